@@ -1,0 +1,1 @@
+"""A disposable SQLite index of the records, and a memo of derived answers."""

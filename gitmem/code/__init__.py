@@ -1,0 +1,1 @@
+"""Symbols and fingerprints of source files."""

@@ -1,0 +1,22 @@
+"""The errors that gitmem raises on purpose."""
+
+
+class GitmemError(Exception):
+    """An operation was refused or could not be done. `hint` is the next step, when there is one."""
+
+    def __init__(self, message: str, *, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class InvalidInputError(GitmemError):
+    """An argument or input file is not acceptable. Nothing was written."""
+
+
+class NotFoundError(GitmemError):
+    """An id, path, symbol or revision names nothing, or more than one thing."""
+
+
+class GitError(GitmemError):
+    """git failed, or did not answer in time."""

@@ -1,0 +1,1 @@
+"""Which records apply to a checkout, and whether their evidence still holds."""

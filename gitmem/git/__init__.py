@@ -1,0 +1,1 @@
+"""The only layer that runs git or imports pygit2."""

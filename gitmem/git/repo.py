@@ -1,0 +1,165 @@
+"""One repository: where it is, its config and its refs."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from gitmem.errors import GitError, NotFoundError
+from gitmem.git.process import Git
+
+DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference")
+
+
+class Ref(NamedTuple):
+    oid: str
+    tree: str
+    target: str  # Where a symbolic ref points, else empty.
+
+
+class Repo:
+    """A repository with a work tree. Config and refs are read once and kept until `reload`."""
+
+    def __init__(self, path: str | None = None) -> None:
+        git = Git.at(os.path.abspath(path or os.curdir), inherit=path is None)
+        found = git.attempt(
+            "rev-parse",
+            "--path-format=absolute",
+            "--show-toplevel",
+            "--git-dir",
+            "--git-common-dir",
+            "--show-object-format",
+            "--show-prefix",
+        )
+        if found.code:
+            raise GitError(
+                f"No git work tree here: {found.complaint}",
+                hint="Change to a checkout, or start one with: git init",
+            )
+        lines = os.fsdecode(found.out).split("\n")
+        self.root, self.git_dir, self.common_dir, self.hash_name, self.prefix = lines[:5]
+        self.state_dir = os.path.join(self.common_dir, "gitmem")
+        self.git = Git(self.root, git.env)
+        if "GIT_DIR" in git.env:
+            self.git.env["GIT_WORK_TREE"] = self.root
+
+    def reload(self, *only: str) -> None:
+        """Forget what was read, or just the named properties."""
+        for name in only or ("config", "refs", "_head", "shallow"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def config(self) -> Mapping[str, list[str]]:
+        """Every value of every key. Git lower-cases section and variable names, but not subsections."""
+        config: dict[str, list[str]] = {}
+        for entry in self.git.fields("config", "-z", "--list"):
+            key, has_value, value = entry.partition("\n")
+            config.setdefault(key, []).append(value if has_value else "true")
+        return config
+
+    def setting(self, key: str) -> str | None:
+        return self.config.get(key, [None])[-1]
+
+    def enabled(self, key: str) -> bool:
+        return (self.setting(key) or "false").lower() not in ("false", "no", "off", "0")
+
+    def configure(self, *args: str) -> None:
+        """Change the repository's own config, waiting briefly for another git that holds it."""
+        for pause in (0.05, 0.2, 0.5, 0):
+            result = self.git.attempt("config", "--local", *args)
+            if result.code in (0, 5):  # 5: there was nothing to unset.
+                self.reload("config")
+                return
+            time.sleep(pause)
+        raise GitError(f"Cannot change git config: {result.complaint}")
+
+    @cached_property
+    def refs(self) -> Mapping[str, Ref]:
+        """Branches, remote branches and our own refs."""
+        spaces = ("heads", "remotes", "memory", "memory-remotes", "notes/memory")
+        shape = "--format=%(refname) %(objectname) %(tree) %(symref)"
+        listed = self.git.attempt("for-each-ref", shape, *(f"refs/{space}" for space in spaces))
+        if listed.code:
+            raise GitError(f"Cannot read the refs: {listed.complaint}", hint="Find the damage with: git fsck")
+        rows = (line.split(" ") for line in os.fsdecode(listed.out).split("\n")[:-1])
+        return {name: Ref(oid, tree, target) for name, oid, tree, target in rows}
+
+    def tip(self, ref: str) -> str | None:
+        return self.refs[ref].oid if ref in self.refs else None
+
+    @cached_property
+    def _head(self) -> tuple[str | None, str | None]:
+        ref = self.git.maybe("symbolic-ref", "-q", "HEAD")
+        if ref is None:
+            return self.git.maybe("rev-parse", "-q", "--verify", "HEAD"), None
+        return self.tip(ref), ref.removeprefix("refs/heads/")
+
+    @property
+    def head(self) -> str | None:
+        """The commit checked out; None before the first commit."""
+        return self._head[0]
+
+    @property
+    def branch(self) -> str | None:
+        """The branch checked out; None when HEAD is detached."""
+        return self._head[1]
+
+    @cached_property
+    def shallow(self) -> tuple[str, ...]:
+        """The commits at which a shallow clone's history is cut off."""
+        try:
+            with open(os.path.join(self.common_dir, "shallow")) as file:
+                return tuple(file.read().split())
+        except FileNotFoundError:
+            return ()
+
+    @property
+    def remotes(self) -> list[str]:
+        return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
+
+    def find_commit(self, revision: str) -> str | None:
+        return self.git.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def commit(self, revision: str) -> str:
+        found = self.find_commit(revision)
+        if found is None:
+            raise NotFoundError(f"No commit is named {revision!r}", hint="See the history with: git log --oneline")
+        return found
+
+    def identity(self, role: str) -> str:
+        """`Name <email> time zone` for the AUTHOR or COMMITTER, as git would write it."""
+        found = self.git.maybe("var", f"GIT_{role}_IDENT")
+        if found is None:
+            raise GitError(
+                "git does not know who you are, and every memory names its author",
+                hint='Tell it with: git config --global user.name "Your Name" '
+                "&& git config --global user.email you@example.com",
+            )
+        return found
+
+    def move_refs(self, *moves: tuple[str, str | None, str | None]) -> None:
+        """Move each (ref, new, old) in one transaction that is on disk when this returns.
+
+        A new value of None deletes the ref. An old value of "" means that the ref must not exist, and None
+        that any value will do. The caller holds the store lock, so a lock file that outlasts git's own wait
+        was left by a killed writer.
+        """
+        script = "".join(
+            f"delete {ref}\n" if new is None else f"update {ref} {new}{'' if old is None else ' ' + old}\n"
+            for ref, new, old in moves
+        )
+        # A reflog would keep erased records alive.
+        options = (*DURABLE, "-c", "core.logAllRefUpdates=false", "-c", "core.filesRefLockTimeout=1000")
+        command = (*options, "update-ref", "--no-deref", "--stdin")
+        try:
+            if self.git.attempt(*command, stdin=os.fsencode(script)).code:
+                for ref, _, _ in moves:
+                    with contextlib.suppress(OSError):
+                        os.unlink(os.path.join(self.common_dir, f"{ref}.lock"))
+                self.git.run(*command, stdin=os.fsencode(script))
+        finally:
+            self.reload("refs")

@@ -1,0 +1,1 @@
+"""Pure data: records, their encoding and validation, and folding them into memories."""

@@ -1,0 +1,1 @@
+"""Ranking memories for a task, and packing them into a token budget."""

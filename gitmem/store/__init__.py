@@ -1,0 +1,1 @@
+"""The layout of records in a git tree, and the lock that writers hold."""
