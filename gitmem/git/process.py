@@ -52,13 +52,7 @@ class Git:
         env = {**self.env, "GIT_TERMINAL_PROMPT": "0"} if detached else self.env
         try:
             return subprocess.Popen(
-                ["git", *args],
-                cwd=self.cwd,
-                env=env,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                start_new_session=detached,
+                ["git", *args], cwd=self.cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=detached
             )
         except OSError as error:
             raise GitError(

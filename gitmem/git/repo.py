@@ -37,8 +37,7 @@ class Repo:
         )
         if found.code:
             raise GitError(
-                f"No git work tree here: {found.complaint}",
-                hint="Change to a checkout, or start one with: git init",
+                f"No git work tree here: {found.complaint}", hint="Change to a checkout, or start one with: git init"
             )
         lines = os.fsdecode(found.out).split("\n")
         self.root, self.git_dir, self.common_dir, self.hash_name, self.prefix = lines[:5]
@@ -144,7 +143,7 @@ class Repo:
     def move_refs(self, *moves: tuple[str, str | None, str | None]) -> None:
         """Move each (ref, new, old) in one transaction that is on disk when this returns.
 
-        A new value of None deletes the ref. An old value of "" means that the ref must not exist, and None
+        A new value of None deletes the ref. An old value of zeros means that the ref must not exist, and None
         that any value will do. The caller holds the store lock, so a lock file that outlasts git's own wait
         was left by a killed writer.
         """

@@ -1,0 +1,81 @@
+"""Comparing and editing git trees by path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from gitmem.errors import GitError
+from gitmem.git.objects import Objects
+
+_FOLDER = b"40000"
+_FILE = b"100644"
+
+Entries = dict[bytes, tuple[bytes, str]]  # Name to mode and id.
+
+
+def read(objects: Objects, tree: str | None) -> Entries:
+    if tree is None:
+        return {}
+    data = objects.read(tree)
+    width = len(tree) // 2
+    entries: Entries = {}
+    try:
+        if data is None:
+            raise ValueError
+        at = 0
+        while at < len(data):
+            end = data.index(b"\0", at)
+            mode, name = data[at:end].split(b" ", 1)
+            at = end + 1 + width
+            entries[name] = (mode, data[end + 1 : at].hex())
+    except ValueError:
+        raise GitError(f"The memory tree {tree} is missing or damaged", hint="Find the damage with: git fsck") from None
+    return entries
+
+
+def subtree(entries: Entries, name: bytes) -> str | None:
+    mode, oid = entries.get(name, (b"", ""))
+    return oid if mode == _FOLDER else None
+
+
+def differences(
+    objects: Objects, old: str | None, new: str | None, depth: int, prefix: bytes = b""
+) -> Iterator[tuple[str, str | None]]:
+    """Each path, exactly `depth` folders down, whose entry differs, with its new id. Equal subtrees are skipped."""
+    if old == new:
+        return
+    before, after = read(objects, old), read(objects, new)
+    for name in before.keys() | after.keys():
+        if before.get(name) == after.get(name):
+            continue
+        if depth:
+            yield from differences(
+                objects, subtree(before, name), subtree(after, name), depth - 1, prefix + name + b"/"
+            )
+        else:
+            yield (prefix + name).decode(errors="replace"), after[name][1] if name in after else None
+
+
+def edit(objects: Objects, tree: str | None, changes: Mapping[str, str | None]) -> str | None:
+    """A tree with these paths set to blobs, or removed. None stands for the empty tree."""
+    entries = read(objects, tree)
+    below: dict[bytes, dict[str, str | None]] = {}
+    for path, blob in changes.items():
+        first, nested, rest = path.partition("/")
+        if nested:
+            below.setdefault(first.encode(), {})[rest] = blob
+        else:
+            _put(entries, first.encode(), _FILE, blob)
+    for name, inner in below.items():
+        _put(entries, name, _FOLDER, edit(objects, subtree(entries, name), inner))
+    # Git sorts a folder as if its name ended in a slash.
+    ordered = sorted(entries.items(), key=lambda item: item[0] + b"/" * (item[1][0] == _FOLDER))
+    data = b"".join(b"%s %s\0%s" % (mode, name, bytes.fromhex(oid)) for name, (mode, oid) in ordered)
+    return objects.write("tree", data) if entries else None
+
+
+def _put(entries: Entries, name: bytes, mode: bytes, oid: str | None) -> None:
+    if oid is None:
+        entries.pop(name, None)
+    else:
+        entries[name] = (mode, oid)

@@ -1,0 +1,133 @@
+"""Records to and from canonical msgpack.
+
+The named tuples in `records` are the schema. Keys are sorted, and a field that has its default value is
+left out unless it belongs to the envelope. Keys that this version does not know are ignored here; they
+survive because records are only ever copied as bytes.
+"""
+
+from __future__ import annotations
+
+import types
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import msgpack
+from blake3 import blake3
+
+from gitmem.errors import InvalidInputError
+from gitmem.model import validate
+from gitmem.model.records import FORMAT, SIGHTINGS, VERSIONS, MemoryId, Origin, Record, RecordId
+
+_ENVELOPE = ("v", "type", "memory", "parents")
+
+
+class Sealed(NamedTuple):
+    """A valid record with its bytes and id."""
+
+    id: RecordId
+    raw: bytes
+    record: Record
+
+
+class Foreign(NamedTuple):
+    """All that is understood of a record from a newer version."""
+
+    memory: MemoryId | None
+
+
+def digest(data: bytes, length: int = 32) -> str:
+    return blake3(data).hexdigest(length)
+
+
+def work_key(origin: Origin) -> str:
+    """Records made at the same point of the same work share this key."""
+    return digest(pack(origin), 12)
+
+
+def pack(value: object) -> bytes:
+    # Paths that are not UTF-8 keep their bytes.
+    return typing.cast(bytes, msgpack.packb(_plain(value), unicode_errors="surrogateescape"))
+
+
+def unpack(raw: bytes) -> Any:
+    return msgpack.unpackb(raw, use_list=False, unicode_errors="surrogateescape")
+
+
+def seal(record: Record) -> Sealed:
+    """Validate and encode a record. Every record that gitmem writes is made here."""
+    validate.check_new(record)
+    if record.type == "add":
+        record = record._replace(memory=_memory_id(_plain(record)))
+    raw = pack(record)
+    validate.check_size(len(raw))
+    return Sealed(RecordId(digest(raw)), raw, record)
+
+
+def load(raw: bytes) -> Record:
+    """Decode bytes that `inspect` has already accepted."""
+    return typing.cast(Record, reader(Record)(unpack(raw)))
+
+
+def inspect(record_id: RecordId, raw: bytes) -> Record | Foreign:
+    """Decode bytes from anywhere, or raise InvalidInputError."""
+    validate.check_size(len(raw))
+    if digest(raw) != record_id:
+        raise InvalidInputError("its content does not match its id")
+    try:
+        fields = unpack(raw)
+        version, kind = reader(int)(fields["v"]), reader(str)(fields["type"])
+        if version > FORMAT or kind not in (*VERSIONS, *SIGHTINGS, "erase"):
+            return Foreign(reader(MemoryId | None)(fields["memory"]))
+        record: Record = reader(Record)(fields)
+        genuine = kind != "add" or record.memory == _memory_id(fields)
+    except (ValueError, TypeError, KeyError, RecursionError, msgpack.UnpackException) as error:
+        raise InvalidInputError("it is not a well-formed record") from error
+    if not genuine:
+        raise InvalidInputError("it claims the id of another memory")
+    validate.check(record)
+    return record
+
+
+def _memory_id(fields: dict[str, Any]) -> MemoryId:
+    """A memory's id is the hash of its first record, so no other record can pose as that one."""
+    rest = {key: value for key, value in fields.items() if key not in ("memory", "sig")}
+    return MemoryId(digest(pack(dict(sorted(rest.items())))))
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, tuple):
+        return value
+    if not hasattr(value, "_fields"):
+        return [_plain(item) for item in value]
+    defaults = value._field_defaults  # type: ignore[attr-defined]
+    return {
+        name: _plain(item)
+        for name, item in sorted(zip(value._fields, value, strict=True))
+        if name not in defaults or item != defaults[name] or name in _ENVELOPE
+    }
+
+
+@cache
+def reader(hint: Any) -> Callable[[Any], Any]:
+    """A function that turns decoded msgpack into the given type, and raises TypeError if it is not one."""
+    if hasattr(hint, "__supertype__"):
+        return reader(hint.__supertype__)
+    if typing.get_origin(hint) in (types.UnionType, typing.Union):
+        inner = reader(typing.get_args(hint)[0])
+        return lambda value: None if value is None else inner(value)
+    if typing.get_origin(hint) is tuple:
+        sequence, item = reader(tuple), reader(typing.get_args(hint)[0])
+        return lambda value: tuple(map(item, sequence(value)))
+    if hasattr(hint, "_fields"):
+        mapping = reader(dict)
+        known = {name: reader(field) for name, field in hint.__annotations__.items()}
+        return lambda value: hint(**{key: known[key](item) for key, item in mapping(value).items() if key in known})
+
+    def exact(value: Any) -> Any:
+        if type(value) is not hint:
+            raise TypeError(f"expected {hint.__name__}")
+        return value
+
+    return exact

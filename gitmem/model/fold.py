@@ -1,0 +1,80 @@
+"""From the versions of one memory to what it says here. Only parents order versions, never clocks."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from gitmem.model.records import Entry, RecordId
+
+
+class Lineage:
+    """All known versions of one memory."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.moment)}
+        self.entries = self._parents_first()
+
+    def _parents_first(self) -> list[Entry]:
+        ordered: dict[RecordId, Entry] = {}
+        waiting = list(reversed(self._by_id.values()))
+        while waiting:
+            missing = [parent for parent in self.parents(waiting[-1]) if parent.id not in ordered]
+            if missing:
+                waiting += missing
+            else:
+                entry = waiting.pop()
+                ordered[entry.id] = entry
+        return list(ordered.values())
+
+    def parents(self, entry: Entry) -> list[Entry]:
+        return [self._by_id[parent] for parent in entry.record.parents if parent in self._by_id]
+
+    def past(self, entry: Entry) -> dict[RecordId, Entry]:
+        """A version and all that it descends from."""
+        found = {entry.id: entry}
+        waiting = [entry]
+        while waiting:
+            for parent in self.parents(waiting.pop()):
+                if parent.id not in found:
+                    found[parent.id] = parent
+                    waiting.append(parent)
+        return found
+
+    def heads(self, applies: Callable[[Entry], bool] = lambda _: True) -> list[Entry]:
+        """The versions that apply and that no applying version descends from, oldest first."""
+        heads: list[Entry] = []
+        replaced: set[RecordId] = set()
+        for entry in reversed(self.entries):
+            if entry.id not in replaced and applies(entry):
+                heads.append(entry)
+                replaced.update(self.past(entry))
+        return heads[::-1]
+
+    def edits(self, entry: Entry) -> set[RecordId]:
+        """The revisions and retirements that led to a version."""
+        return {key for key, earlier in self.past(entry).items() if earlier.record.type in ("revise", "retire")}
+
+    def contenders(self, heads: Sequence[Entry]) -> list[Entry]:
+        """The heads that have a say: one that has only confirmed yields to one that revised or retired."""
+        if len(heads) == 1:
+            return list(heads)
+        edits = [self.edits(head) for head in heads]
+        return [head for head, own in zip(heads, edits, strict=True) if not any(own < other for other in edits)]
+
+    def agree(self, one: Entry, other: Entry) -> bool:
+        return one.content.statement == other.content.statement or self.edits(one) == self.edits(other)
+
+    def confirmed(self, entry: Entry) -> list[Entry]:
+        """A version, then the earlier ones that it only confirms. The statement held for the code of each."""
+        chain = {entry.id: entry}
+        waiting = [entry]
+        while waiting:
+            current = waiting.pop(0)
+            if current.record.type == "confirm":
+                earlier = [p for p in self.parents(current) if p.id not in chain and p.record.type != "retire"]
+                chain.update((parent.id, parent) for parent in earlier)
+                waiting += earlier
+        return list(chain.values())
+
+    def wording(self, entry: Entry) -> Entry:
+        """The version that gave this one its text."""
+        past = self.past(entry)
+        return next(e for e in self.entries if e.id in past and e.content.text == entry.content.text)

@@ -1,0 +1,128 @@
+"""What makes a record acceptable. `codec` applies these rules to all that is written and all that is fetched."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from gitmem.errors import InvalidInputError
+from gitmem.model.records import KINDS, OUTCOMES, VERSIONS, VIAS, Anchor, Content, Origin, Record
+
+MAX_TEXT = 4_000
+MAX_NOTE_BYTES = 256 * 1024
+MAX_ANCHORS = 64
+MAX_TAGS = 32
+MAX_NAME = 200
+MAX_PATH = 4_096
+MAX_RECORD_BYTES = 1024 * 1024
+
+_HASH = r"[0-9a-f]{64}"
+_OID = r"[0-9a-f]{40}|[0-9a-f]{64}"
+
+
+def check_size(size: int) -> None:
+    if size > MAX_RECORD_BYTES:
+        raise InvalidInputError(f"The record is {size:,} bytes; the limit is {MAX_RECORD_BYTES:,}")
+
+
+def check_new(record: Record) -> None:
+    """The rules for a record written here, which may use only the words that this version knows."""
+    if record.type == "add" and record.content:
+        check_choice("kind", record.content.kind, KINDS)
+    check_choice("via", record.via, VIAS)
+    check(record)
+
+
+def check(record: Record) -> None:
+    """The rules for any record."""
+    for value in (record.memory, *record.parents):
+        _expect(_HASH, value, "id")
+    _expect(r"[a-z-]{1,20}", record.via, "via")
+    _limit("The author", len(record.author), 2 * MAX_NAME)
+    _limit("The reason", len(record.reason or ""), MAX_TEXT)
+    _check_time(record.created)
+    _check_origin(record.origin)
+    if record.type in VERSIONS:
+        if record.content is None or (record.type == "add") == bool(record.parents):
+            raise InvalidInputError(f"The {record.type} record lacks its content, or has the wrong parents")
+        check_content(record.content)
+    if record.type in ("revise", "confirm", "retire", "erase") and record.memory is None:
+        raise InvalidInputError(f"The {record.type} record names no memory")
+
+
+def check_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InvalidInputError(f"Unknown {name} {value!r}", hint=f"Use one of: {', '.join(choices)}")
+
+
+def check_content(content: Content) -> None:
+    _expect(r"[a-z-]{1,20}", content.kind, "kind")
+    if not content.text.strip():
+        raise InvalidInputError("The text is empty", hint='Say what was learned: git mem add "..."')
+    for value in (content.text, content.why or "", *content.tags):
+        if re.search("[\0\ud800-\udfff]", value):
+            raise InvalidInputError("The text holds bytes that are not UTF-8 text", hint="Convert it to UTF-8")
+    if content.kind == "note":
+        _limit("The note", len(content.text.encode()), MAX_NOTE_BYTES, "bytes")
+    else:
+        _limit("The text", len(content.text), MAX_TEXT, hint="Shorten it, or store it with: --kind note")
+    _limit("The reason", len(content.why or ""), MAX_TEXT)
+    check_anchor_count(len(content.on) + len(content.about))
+    _limit("The memory", len(content.tags), MAX_TAGS, "tags")
+    for tag in content.tags:
+        _limit("A tag", len(tag), MAX_NAME)
+    if content.outcome is not None:
+        check_choice("outcome", content.outcome, OUTCOMES)
+        if content.kind != "attempt":
+            raise InvalidInputError("Only an attempt has an outcome", hint="Add: --kind attempt")
+    for anchor in content.on:
+        _check_anchor(anchor)
+    for reach in content.about:
+        _check_paths([reach.path])
+        for sample in reach.samples:
+            _check_anchor(sample)
+
+
+def check_anchor_count(count: int) -> None:
+    _limit("The memory", count, MAX_ANCHORS, "anchors", hint="Name their folder with --about instead")
+
+
+def _check_anchor(anchor: Anchor) -> None:
+    _check_paths([anchor.path])
+    _expect(_OID, anchor.blob, "blob id")
+    _limit("A symbol's name", len(anchor.symbol or ""), MAX_PATH)
+    if anchor.lines and (len(anchor.lines) != 2 or not 0 < anchor.lines[0] <= anchor.lines[1]):
+        raise InvalidInputError(f"The line range of {anchor.path!r} is not valid")
+
+
+def _check_origin(origin: Origin) -> None:
+    changes = [change for witness in origin.witnesses for change in witness.changes]
+    for oid in (origin.commit, origin.base, *(change.blob for change in changes)):
+        _expect(_OID, oid, "object id")
+    _expect(r"[^\0-\x20]{1,1000}", origin.branch, "branch name")
+    _check_paths([*origin.uncommitted, *(change.path for change in changes)])
+
+
+def _check_paths(paths: Iterable[str]) -> None:
+    for path in paths:
+        _limit("A path", len(path), MAX_PATH)
+        parts = path.lower().split("/")
+        if "\0" in path or any(part in ("", ".", "..", ".git") for part in parts):
+            raise InvalidInputError(f"{path!r} is not a path inside the work tree")
+
+
+def _check_time(created: str) -> None:
+    _expect(r"[0-9]{4}-[0-9-]{5}T[0-9:]{8}Z", created, "time")
+    try:
+        datetime.fromisoformat(created)
+    except ValueError:
+        raise InvalidInputError(f"{created!r} is not a valid time") from None
+
+
+def _expect(pattern: str, value: str | None, name: str) -> None:
+    if value is not None and not re.fullmatch(pattern, value):
+        raise InvalidInputError(f"{value[:80]!r} is not a valid {name}")
+
+
+def _limit(subject: str, size: int, limit: int, unit: str = "characters", hint: str = "Shorten it") -> None:
+    if size > limit:
+        raise InvalidInputError(f"{subject} has {size:,} {unit}; the limit is {limit:,}", hint=hint)
