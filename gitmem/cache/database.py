@@ -1,0 +1,108 @@
+"""Opening the cache. It is rebuilt when missing, old or damaged, and kept in memory when it cannot be written."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+
+# Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
+# so two installed releases do not undo each other's work.
+VERSION = 1
+
+_SCHEMA = """
+CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, tree TEXT);
+CREATE TABLE records (
+    n INTEGER PRIMARY KEY, id TEXT UNIQUE, blob TEXT, memory TEXT, type TEXT, work TEXT, at TEXT,
+    kind TEXT, created TEXT, nonce TEXT, wording TEXT, general INTEGER, pinned INTEGER
+);
+CREATE INDEX records_memory ON records (memory);
+CREATE INDEX records_at ON records (at);
+CREATE INDEX records_wording ON records (wording);
+CREATE INDEX records_general ON records (memory) WHERE general OR pinned;
+CREATE INDEX records_retired ON records (memory) WHERE type = 'retire';
+CREATE TABLE bodies (record INTEGER PRIMARY KEY, raw BLOB);
+CREATE TABLE held (source INTEGER, record INTEGER, PRIMARY KEY (source, record)) WITHOUT ROWID;
+CREATE TABLE rejected (source INTEGER, id TEXT, reason TEXT, PRIMARY KEY (source, id)) WITHOUT ROWID;
+CREATE TABLE erased (source INTEGER, memory TEXT, blob TEXT, PRIMARY KEY (memory, source)) WITHOUT ROWID;
+CREATE TABLE works (key TEXT PRIMARY KEY, record INTEGER, settled INTEGER) WITHOUT ROWID;
+CREATE INDEX works_open ON works (key) WHERE NOT settled;
+CREATE TABLE covers (work TEXT, record INTEGER, PRIMARY KEY (work, record)) WITHOUT ROWID;
+CREATE TABLE places (record INTEGER, path BLOB, form TEXT, symbol TEXT);
+CREATE INDEX places_path ON places (path);
+CREATE INDEX places_symbol ON places (symbol) WHERE symbol IS NOT NULL;
+CREATE INDEX places_globs ON places (path) WHERE form = 'glob';
+CREATE VIRTUAL TABLE words USING fts5 (text, place, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE memo (key TEXT UNIQUE, stamp TEXT, value BLOB)
+"""
+
+
+class Database:
+    def __init__(self, state_dir: str, wait: float) -> None:
+        self._path = os.path.join(state_dir, "cache", f"index-{VERSION}.sqlite")
+        self._wait = wait
+        try:
+            self.connection = self._open(self._path)
+        except (sqlite3.Error, OSError) as error:
+            self.recover(error)
+
+    def recover(self, error: Exception) -> None:
+        """Start again after a failure: from an empty file if this one is damaged, else in memory."""
+        with contextlib.suppress(AttributeError):
+            self.connection.close()
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_IOERR_SHORT_READ")):
+            with contextlib.suppress(sqlite3.Error, OSError):
+                self.delete()
+                self.connection = self._open(self._path)
+                return
+        self.connection = self._open(":memory:")
+
+    def delete(self) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(self._path + suffix)
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, so that no reader sees half an update."""
+        with _transaction(self.connection):
+            yield self.connection
+
+    def _open(self, path: str) -> sqlite3.Connection:
+        if folder := os.path.dirname(path):
+            os.makedirs(folder, exist_ok=True)
+        connection = sqlite3.connect(path, timeout=self._wait, isolation_level=None)
+        try:
+            if not connection.execute("PRAGMA user_version").fetchone()[0]:
+                self._create(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _create(self, connection: sqlite3.Connection) -> None:
+        # SQLite does not wait for its lock when changing the journal mode.
+        for _ in range(100):
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                    raise
+                time.sleep(0.01)
+        with _transaction(connection):
+            if not connection.execute("PRAGMA user_version").fetchone()[0]:
+                for statement in _SCHEMA.split(";"):
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+@contextlib.contextmanager
+def _transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield

@@ -1,0 +1,176 @@
+"""Bringing the index up to date with the memory trees, reading only what changed."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
+
+from gitmem.cache.terms import terms
+from gitmem.errors import GitError, InvalidInputError
+from gitmem.git.objects import Objects
+from gitmem.model import codec, validate
+from gitmem.model.records import SIGHTINGS, VERSIONS, Content, MemoryId, Record, RecordId
+from gitmem.store import layout
+
+MISSING = "its blob is missing"
+
+
+def wording_key(text: str) -> str:
+    """Equal for texts that differ only in spacing."""
+    return codec.digest(" ".join(text.split()).encode(errors="replace"), 8)
+
+
+class Ingest:
+    """One update, inside one transaction. `backfill` fetches blobs that a partial clone lacks."""
+
+    def __init__(self, db: sqlite3.Connection, objects: Objects, backfill: Callable[[list[str]], None]) -> None:
+        self._db = db
+        self._objects = objects
+        self._backfill = backfill
+        self._lost = False
+        self.news: list[str] = []
+
+    def run(self, trees: Mapping[str, str]) -> None:
+        """Make the index hold exactly the records of these named trees."""
+        known = {name: (n, tree) for n, name, tree in self._db.execute("SELECT n, name, tree FROM sources")}
+        for name, tree in trees.items():
+            if name not in known or known[name][1] != tree:
+                self._update(name, tree, *known.get(name, (None, None)))
+        for name in known.keys() - trees.keys():
+            self._clear(known[name][0])
+            self._db.execute("DELETE FROM sources WHERE name = ?", (name,))
+        if self._lost:
+            self._sweep()
+
+    def _update(self, name: str, tree: str, source: int | None, old: str | None) -> None:
+        db = self._db
+        if source is None:
+            source = db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid or 0
+        try:
+            records = dict(layout.changed_records(self._objects, old, tree))
+            tombstones = dict(layout.changed_tombstones(self._objects, old, tree))
+        except GitError:
+            if old is None:
+                raise
+            self._clear(source)  # The old tree has been pruned.
+            self._update(name, tree, source, None)
+            return
+        self._backfill([blob for blob in (*records.values(), *tombstones.values()) if blob])
+        for record_id, blob in sorted(records.items()):
+            self._hold(source, record_id, blob, replacing=old is not None)
+        for memory, blob in tombstones.items():
+            self._bury(source, memory, blob)
+        # With no tree noted, the next update looks again for what was missing.
+        incomplete = db.execute("SELECT 1 FROM rejected WHERE source = ? AND reason = ?", (source, MISSING)).fetchone()
+        db.execute("UPDATE sources SET tree = ? WHERE n = ?", (None if incomplete else tree, source))
+
+    def _clear(self, source: int) -> None:
+        for table in ("held", "rejected", "erased"):
+            self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
+        self._lost = True
+
+    def _hold(self, source: int, record_id: RecordId, blob: str | None, *, replacing: bool) -> None:
+        db = self._db
+        n, known_blob = db.execute("SELECT n, blob FROM records WHERE id = ?", (record_id,)).fetchone() or (0, "")
+        db.execute("DELETE FROM rejected WHERE source = ? AND id = ?", (source, record_id))
+        if replacing and n and blob != known_blob:
+            db.execute("DELETE FROM held WHERE source = ? AND record = ?", (source, n))
+            self._lost = True
+        if blob is None:
+            return
+        if blob != known_blob:
+            try:
+                raw = self._read(blob)
+                n = self._add(record_id, blob, raw, codec.inspect(record_id, raw))
+            except InvalidInputError as error:
+                db.execute("INSERT INTO rejected VALUES (?, ?, ?)", (source, record_id, error.message))
+                return
+        db.execute("INSERT OR IGNORE INTO held VALUES (?, ?)", (source, n))
+
+    def _read(self, blob: str) -> bytes:
+        validate.check_size(self._objects.size(blob) or 0)
+        raw = self._objects.read(blob)
+        if raw is None:
+            raise InvalidInputError(MISSING)
+        return raw
+
+    def _bury(self, source: int, memory: MemoryId, blob: str | None) -> None:
+        self._db.execute("DELETE FROM erased WHERE source = ? AND memory = ?", (source, memory))
+        self._db.execute("DELETE FROM rejected WHERE source = ? AND id = ?", (source, memory))
+        if blob is None:
+            return
+        try:
+            raw = self._read(blob)
+            record = codec.inspect(RecordId(codec.digest(raw)), raw)
+            if record.memory != memory or (isinstance(record, Record) and record.type != "erase"):
+                raise InvalidInputError("it is not a tombstone for that memory")
+        except InvalidInputError as error:
+            self._db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, memory, error.message))
+        else:
+            self._db.execute("INSERT INTO erased VALUES (?, ?, ?)", (source, memory, blob))
+
+    def _add(self, record_id: RecordId, blob: str, raw: bytes, record: Record | codec.Foreign) -> int:
+        db = self._db
+        kind = record.type if isinstance(record, Record) else "foreign"
+        insert = "INSERT INTO records (id, blob, memory, type) VALUES (?, ?, ?, ?)"
+        n = db.execute(insert, (record_id, blob, record.memory and _storable(record.memory), kind)).lastrowid or 0
+        if not isinstance(record, Record):
+            self.news.append(record_id)
+            return n
+        db.execute("INSERT INTO bodies VALUES (?, ?)", (n, raw))
+        if kind in SIGHTINGS:
+            db.executemany("INSERT OR IGNORE INTO covers VALUES (?, ?)", ((_storable(w), n) for w in record.covers))
+        elif kind in VERSIONS and record.content:
+            self._describe(n, record, record.content)
+        return n
+
+    def _describe(self, n: int, record: Record, content: Content) -> None:
+        db, work = self._db, codec.work_key(record.origin)
+        columns = {
+            "work": work,
+            "at": record.origin.commit,
+            "kind": content.kind,
+            "created": record.created,
+            "nonce": _storable(record.nonce),
+            "wording": wording_key(content.text),
+            "general": not content.on and not content.about,
+            "pinned": content.pinned,
+        }
+        db.execute(f"UPDATE records SET {' = ?, '.join(columns)} = ? WHERE n = ?", (*columns.values(), n))
+        db.execute("INSERT OR IGNORE INTO works VALUES (?, ?, ?)", (work, n, record.origin.universal))
+        if record.type != "retire":
+            db.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", ((n, *place) for place in _places(content)))
+            db.execute("INSERT INTO words (rowid, text, place) VALUES (?, ?, ?)", (n, *_words(content)))
+
+    def _sweep(self) -> None:
+        """Drop the records that no tree holds any more."""
+        db = self._db
+        db.execute("CREATE TEMP TABLE lost AS SELECT n FROM records EXCEPT SELECT record FROM held")
+        for n, raw in db.execute("SELECT record, raw FROM bodies WHERE record IN lost").fetchall():
+            record = codec.load(raw)
+            if record.content and record.type in ("add", "revise", "confirm"):
+                forget = "INSERT INTO words (words, rowid, text, place) VALUES ('delete', ?, ?, ?)"
+                db.execute(forget, (n, *_words(record.content)))
+        for table in ("bodies", "places", "covers", "works"):
+            db.execute(f"DELETE FROM {table} WHERE record IN lost")
+        db.execute("DELETE FROM records WHERE n IN lost")
+        db.execute("INSERT OR IGNORE INTO works SELECT work, n, 0 FROM records WHERE work IS NOT NULL")
+        db.execute("DROP TABLE lost")
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _places(content: Content) -> Iterable[tuple[bytes, str, str | None]]:
+    for anchor in content.on:
+        form = "symbol" if anchor.symbol or anchor.lines else "file"
+        yield os.fsencode(anchor.path), form, anchor.symbol and _storable(anchor.symbol)
+    for reach in content.about:
+        yield os.fsencode(reach.path), _storable(reach.form), None
+
+
+def _words(content: Content) -> tuple[str, str]:
+    said = " ".join([content.text, content.why or "", *content.tags])
+    return " ".join(terms(said)), " ".join(terms(" ".join(content.subjects)))

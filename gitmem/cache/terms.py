@@ -1,0 +1,34 @@
+"""Splitting text into search terms. SQLite then stems them and drops their accents."""
+
+import re
+import unicodedata
+
+# Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul with its attached particles.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_MARKS = "\u0300-\u036f\u0900-\u0dff"  # Accents and Indic vowel signs, which \w leaves out.
+_ASCII_WORD = r"\w+"
+_WORD = rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[\w{_MARKS}])+)"
+_PART = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+"
+
+
+def terms(text: str) -> list[str]:
+    """Words in order. An identifier yields its parts and then itself, so `toCents` meets `to_cents`."""
+    if text.isascii():
+        return [term for word in re.findall(_ASCII_WORD, text) for term in _identifier(word)]
+    found: list[str] = []
+    for run, word in re.findall(_WORD, unicodedata.normalize("NFKC", text)):
+        found += _identifier(word) if word else _pairs(run)
+    return found
+
+
+def _identifier(word: str) -> list[str]:
+    if word.islower() and "_" not in word:
+        return [word.casefold()]
+    parts = re.findall(_PART, word) if word.isascii() else word.split("_")
+    parts = [part.casefold() for part in parts if part]
+    return [*parts, "".join(parts)] if len(parts) > 1 else parts
+
+
+def _pairs(run: str) -> list[str]:
+    """With no spaces to go by, every two neighbouring characters count as a word."""
+    return [run[at : at + 2] for at in range(max(1, len(run) - 1))]

@@ -1,0 +1,173 @@
+"""All the records of a clone: the union of its own ref and the fetched ones, minus what is erased."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from gitmem.cache.database import Database
+from gitmem.cache.index import Held, Index
+from gitmem.cache.memo import Memo, key_of
+from gitmem.errors import GitError
+from gitmem.git import history, trees
+from gitmem.git.objects import Objects, open_objects
+from gitmem.git.repo import Repo
+from gitmem.model.codec import Sealed
+from gitmem.model.records import Entry
+from gitmem.model.text import SHORT_ID, plural
+from gitmem.store import layout
+from gitmem.store.layout import LOCAL_REF, NOTES_REF
+from gitmem.store.lock import StoreLock, UnwritableError
+from gitmem.sync import remotes
+
+_BACKFILL_SECONDS = 30
+
+
+class Archive:
+    """`wait` is how many seconds to wait for another writer."""
+
+    def __init__(self, repo: Repo, warn: Callable[[str], None], wait: float) -> None:
+        self.repo = repo
+        self.warn = warn
+        self.database = Database(repo.state_dir, wait)
+        self.index = Index(self.database)
+        self.memo = Memo(self.database)
+        self._lock = StoreLock(repo.state_dir)
+        self._wait = wait
+
+    @cached_property
+    def objects(self) -> Objects:
+        return open_objects(self.repo)
+
+    def close(self) -> None:
+        if "objects" in self.__dict__:
+            self.objects.close()
+        self.database.connection.close()
+
+    def sources(self) -> dict[str, str]:
+        """The tree of each ref that holds records."""
+        names = (LOCAL_REF, *(remotes.tracking_ref(self.repo, remote) for remote in self.repo.remotes))
+        refs = self.repo.refs
+        return {name: refs[name].tree for name in names if name in refs and refs[name].tree}
+
+    def refresh(self) -> None:
+        """Catch up with the refs, and back up fetched records in the local ref if that can be done at once."""
+        self.reindex()
+        if self.memo.get("folded") != self._stamp():
+            with contextlib.suppress(UnwritableError, GitError, OSError), self.writing(wait=0):
+                pass
+
+    @contextlib.contextmanager
+    def writing(self, wait: float | None = None) -> Iterator[None]:
+        """Hold the lock, with the index current and all fetched records folded in."""
+        with self._lock.held(self._wait if wait is None else wait):
+            self.repo.reload("refs")
+            self.reindex()
+            if self.memo.get("folded") != self._stamp():
+                self._fold()
+            yield
+
+    def append(self, records: Sequence[Sealed], message: str) -> None:
+        """Add records in one commit, which is on disk when this returns."""
+        if not records:
+            return
+        with self.writing():
+            tree = self.extend(LOCAL_REF, new=records)
+            self._move(self.commit(tree, self.repo.tip(LOCAL_REF), message))
+
+    def reindex(self) -> None:
+        if self.index.trees() == self.sources():
+            return
+        from gitmem.cache.ingest import Ingest
+
+        rejected = self.index.rejected()
+        with self.database.writing() as db:
+            # Refs are read again under the cache's lock, lest an older view overwrite a newer one.
+            self.repo.reload("refs")
+            ingest = Ingest(db, self.objects, self._backfill)
+            ingest.run(self.sources())
+        if ingest.news:
+            self.warn(f"{plural(len(ingest.news), 'record')} from a newer gitmem: kept and passed on, but not read")
+        if unread := [item for item in self.index.rejected().items() if item[0] not in rejected]:
+            record, reason = unread[0]
+            self.warn(f"Skipped {plural(len(unread), 'record')} that cannot be read ({record[:SHORT_ID]}: {reason})")
+
+    def _backfill(self, blobs: list[str]) -> None:
+        for remote in history.promisors(self.repo):
+            tips = [self.repo.refs[name].tree for name in self.sources()]
+            absent = history.missing_blobs(self.repo, tips).intersection(blobs)
+            if absent:
+                with contextlib.suppress(GitError):  # Each blob is then reported as missing.
+                    self.objects.fetch_missing(absent, remote, _BACKFILL_SECONDS)
+
+    def extend(self, source: str, known: Sequence[Held] = (), new: Sequence[Sealed] = ()) -> str:
+        """A ref's tree with more records and every tombstone, without what is barred, and with its notes redone."""
+        objects, barred = self.objects, self.index.barred(source)
+        edits: dict[str, str | None] = {layout.record_path(record.id): None for record in barred}
+        edits |= {layout.record_path(record.id): record.blob for record in known}
+        edits |= {layout.record_path(record.id): objects.write("blob", record.raw) for record in new}
+        edits |= {layout.tombstone_path(key): blob for key, blob in self.index.tombstones_lacking(source).items()}
+
+        arriving: dict[str | None, tuple[list[Held], list[Entry]]] = {held.commit: ([], []) for held in barred}
+        for held in known:
+            arriving.setdefault(held.commit, ([], []))[0].append(held)
+        for sealed in new:
+            if content := sealed.record.content:
+                entry = Entry(sealed.id, "", sealed.record, content)
+                arriving.setdefault(sealed.record.origin.commit, ([], []))[1].append(entry)
+        for commit, (indexed, fresh) in arriving.items():
+            if commit:
+                edits[layout.note_path(commit)] = self._note(commit, source, indexed, fresh)
+        return trees.edit(objects, self.sources().get(source), edits) or objects.write("tree", b"")
+
+    def _note(self, commit: str, source: str, known: list[Held], new: list[Entry]) -> str | None:
+        ids = self.index.on_commit(commit, source, (record.id for record in known))
+        newest = [*self.index.by_id(ids[: layout.NOTE_LINES]), *new]
+        return self.objects.write("blob", layout.render_note(newest, len(ids) + len(new))) if newest else None
+
+    def commit(self, tree: str, parent: str | None, message: str) -> str:
+        """Servers may check who made a commit, so it carries the user's own identity."""
+        people = {role: self.repo.identity(role.upper()) for role in ("author", "committer")}
+        return layout.write_commit(self.objects, tree, parent, people, message)
+
+    def _stamp(self) -> str:
+        return key_of(self.sources(), self.repo.tip(LOCAL_REF), self.repo.tip(NOTES_REF))
+
+    def _fold(self) -> None:
+        """Copy what was fetched into the local ref, so that every clone is a full backup."""
+        repo, index = self.repo, self.index
+        fetched = {name: tree for name, tree in self.sources().items() if name != LOCAL_REF}
+        tip = repo.tip(LOCAL_REF)
+        lacking = index.lacking(LOCAL_REF)
+        for name in fetched:
+            remotes.Ledger(repo, name).add(index.held_by(name, (record.id for record in lacking)))
+        erasing = index.tombstones_lacking(LOCAL_REF) or index.barred(LOCAL_REF)
+        if lacking or erasing:
+            # A fetched commit that already holds everything becomes the local one.
+            whole = (name for name in fetched if not index.lacking(name) and not index.tombstones_lacking(name))
+            tip = next((repo.tip(name) for name in whole if not index.barred(name)), None)
+            if tip is None:
+                # After an erasure the chain starts anew, or its history would keep the erased records.
+                parent = None if erasing else repo.tip(LOCAL_REF)
+                tip = self.commit(self.extend(LOCAL_REF, lacking), parent, f"Fetch {plural(len(lacking), 'record')}")
+        if tip is not None:
+            self._move(tip)
+        self.memo.put("folded", self._stamp())
+
+    def adopt(self, source: str) -> None:
+        """Share a remote's commit when the local tree is the same, so that history holds one chain, not two."""
+        sources = self.sources()
+        if source in sources and sources[source] == sources.get(LOCAL_REF):
+            self._move(self.repo.refs[source].oid)
+
+    def _move(self, commit: str) -> None:
+        repo = self.repo
+        before = self._stamp()
+        if (repo.tip(LOCAL_REF), repo.tip(NOTES_REF)) != (commit, commit):
+            fetched = {**self.sources(), LOCAL_REF: ""}
+            repo.move_refs((LOCAL_REF, commit, repo.tip(LOCAL_REF) or "0" * len(commit)), (NOTES_REF, commit, None))
+            self.reindex()
+            # Still folded, unless a fetch came in between.
+            if self.memo.get("folded") == before and {**self.sources(), LOCAL_REF: ""} == fetched:
+                self.memo.put("folded", self._stamp())

@@ -1,0 +1,107 @@
+"""Which remotes share memory, as git config records it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+
+from gitmem.errors import NotFoundError
+from gitmem.git import network
+from gitmem.git.repo import Repo
+from gitmem.model.codec import digest
+from gitmem.model.records import RecordId
+
+# A glob, because an exact refspec makes `git pull` fail while the remote lacks the ref. Not into refs/memory/,
+# which would overwrite unpushed records, nor into refs/remotes/, which would show as a branch.
+_REFSPEC = "+refs/memory/*:refs/memory-remotes/{}/*"
+_ANY_REFSPEC = r"^\+refs/memory/\*:refs/memory-remotes/(.+)/\*$"
+# The pre-push hook fires once for each push URL under one remote name, so consent is given to URLs.
+_URLS = "gitmem.url"
+
+
+def _namespace(repo: Repo, remote: str) -> str | None:
+    """The name in the remote's memory refspec, which `git remote rename` does not update."""
+    matches = (re.match(_ANY_REFSPEC, spec) for spec in repo.config.get(f"remote.{remote}.fetch", ()))
+    return next((match[1] for match in matches if match), None)
+
+
+def tracking_ref(repo: Repo, remote: str) -> str:
+    return f"refs/memory-remotes/{_namespace(repo, remote) or remote}/notes"
+
+
+def sharing(repo: Repo) -> list[str]:
+    """The remotes for which `init` was run."""
+    return [remote for remote in repo.remotes if _namespace(repo, remote)]
+
+
+def is_opted_in(repo: Repo, url: str) -> bool:
+    return network.without_credentials(url) in repo.config.get(_URLS, ())
+
+
+def opted_in_urls(repo: Repo, remote: str) -> list[str]:
+    return [url for url in network.push_urls(repo, remote) if is_opted_in(repo, url)]
+
+
+def choose(repo: Repo, name: str | None) -> str | None:
+    """The remote that is meant: the one named, one already sharing, origin, or the only one."""
+    remotes = repo.remotes
+    if name is not None and name not in remotes:
+        raise NotFoundError(f"There is no remote named {name!r}", hint="List the remotes with: git remote -v")
+    for candidate in (name, *sharing(repo), "origin", repo.setting(f"branch.{repo.branch}.remote")):
+        if candidate in remotes:
+            return candidate
+    if len(remotes) > 1:
+        raise NotFoundError(f"Which remote should carry memory: {', '.join(remotes)}?", hint="Name it with: --remote")
+    return remotes[0] if remotes else None
+
+
+def init_command(remote: str) -> str:
+    return f"Share memory there with: git mem init --remote {shlex.quote(remote)}"
+
+
+def opt_in(repo: Repo, remote: str) -> bool:
+    """Fetch memory from a remote and allow pushes to its first URL. Returns whether anything changed."""
+    changes = []
+    if not _namespace(repo, remote):
+        changes.append((f"remote.{remote}.fetch", _REFSPEC.format(remote)))
+    if not opted_in_urls(repo, remote):
+        changes.append((_URLS, network.without_credentials(network.push_urls(repo, remote)[0])))
+    for key, value in changes:
+        repo.configure("--add", key, value)
+    return bool(changes)
+
+
+def opt_out(repo: Repo) -> list[str]:
+    """Undo `opt_in` for every remote, and name them."""
+    remotes = sharing(repo)
+    for remote in remotes:
+        repo.configure("--unset-all", f"remote.{remote}.fetch", _ANY_REFSPEC)
+    if _URLS in repo.config:
+        repo.configure("--unset-all", _URLS)
+    return remotes
+
+
+class Ledger:
+    """The records that a remote has ever had, so that they can be restored if its ref is deleted or rewound."""
+
+    _WIDTH = 16
+
+    def __init__(self, repo: Repo, tracking: str) -> None:
+        self._path = os.path.join(repo.state_dir, "shared", digest(os.fsencode(tracking), 8))
+
+    def add(self, records: Iterable[RecordId]) -> None:
+        lines = "".join(f"\n{record[: self._WIDTH]}" for record in records)
+        if lines:
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            with open(self._path, "a") as file:
+                file.write(lines)
+
+    def among(self, records: Iterable[RecordId]) -> set[RecordId]:
+        try:
+            with open(self._path, errors="replace") as file:
+                known = set(file.read().split())
+        except FileNotFoundError:
+            return set()
+        return {record for record in records if record[: self._WIDTH] in known}
