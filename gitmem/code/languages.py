@@ -1,0 +1,51 @@
+"""Which adapter reads which file. Adapters and their grammars load only when a file must be parsed."""
+
+from __future__ import annotations
+
+import importlib
+from typing import NamedTuple
+
+from gitmem.code.outline import Adapter, TextAdapter
+
+
+class Language(NamedTuple):
+    name: str
+    version: int  # Raise it whenever the adapter's fingerprints change, so that old anchors are measured again.
+    endings: tuple[str, ...]
+    family: str = ""  # Code moves between the languages of one family.
+    data: bool = False  # Its symbols are keys or headings, which prose does not name reliably.
+
+    @property
+    def scheme(self) -> str:
+        return f"{self.name}/{self.version}"
+
+    @property
+    def adapter(self) -> Adapter:
+        if self is TEXT:
+            return TextAdapter()
+        adapter: Adapter = importlib.import_module(f"gitmem.code.adapters.{self.name}").ADAPTER
+        return adapter
+
+    @property
+    def globs(self) -> list[str]:
+        """Pathspecs for the files that its code could move to."""
+        kin = [other for other in LANGUAGES if other is self or (self.family and other.family == self.family)]
+        return [f"*{ending}" for language in kin for ending in language.endings]
+
+
+TEXT = Language("text", 1, ())
+
+LANGUAGES = (Language("python", 1, (".py", ".pyi", ".pyw")),)
+
+_BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
+
+
+def ending_of(path: str) -> str:
+    """The extension with its dot, or else the whole file name."""
+    name = path.rpartition("/")[2]
+    return name[max(name.rfind("."), 0) :]
+
+
+def language_of(path: str) -> Language:
+    ending = ending_of(path)
+    return _BY_ENDING.get(ending) or _BY_ENDING.get(ending.lower(), TEXT)

@@ -1,0 +1,123 @@
+"""The code of one checkout, as anchors see it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from gitmem.cache.memo import Memo, key_of
+from gitmem.code.languages import language_of
+from gitmem.code.outline import Outline, Symbol
+from gitmem.code.reader import Reader
+from gitmem.git import history
+from gitmem.git.files import Files, StoredFiles
+
+# After this many searches in one operation, reading every file once is cheaper than asking git each time.
+_SEARCHES = 25
+
+
+class Checkout:
+    def __init__(self, files: Files, reader: Reader, memo: Memo) -> None:
+        self.files = files
+        self.reader = reader
+        self.memo = memo
+        self._outlines: dict[str, Outline | None] = {}
+        self._searches: Counter[tuple[str, ...]] = Counter()
+        self._words: dict[tuple[str, ...], dict[bytes, list[str]]] = {}
+        self._others: dict[str, Checkout] = {}
+        self._globs: dict[str, re.Pattern[str]] = {}
+
+    @cached_property
+    def stamp(self) -> str:
+        return key_of(self.files.stamp)
+
+    def outline(self, path: str, *, anew: bool = False) -> Outline | None:
+        """None for a file that is absent, binary or too large."""
+        if anew or path not in self._outlines:
+            file = self.files.read(path)
+            self._outlines[path] = file and self.reader.outline(path, file, anew=anew)
+        return self._outlines[path]
+
+    def symbol(self, path: str, name: str) -> Symbol | None:
+        outline = self.outline(path)
+        return outline.symbols.get(name) if outline else None
+
+    def at(self, commit: str) -> Checkout:
+        """Another checkout of the same repository."""
+        if commit not in self._others:
+            files = StoredFiles(self.files.repo, self.files.objects, commit)
+            self._others[commit] = Checkout(files, self.reader, self.memo)
+        return self._others[commit]
+
+    def earlier(self, commit: str | None) -> Files | None:
+        """The files of a commit, if this clone has it."""
+        if commit is None or not (commit in self._others or history.existing(self.files.repo, [commit])):
+            return None
+        return self.at(commit).files
+
+    def had(self, commit: str | None, path: str, name: str) -> bool:
+        """Whether a symbol is known to have existed at a commit."""
+        return bool(commit and self.earlier(commit) and self.at(commit).symbol(path, name))
+
+    def mentioning(self, name: str, globs: Sequence[str]) -> list[str]:
+        """Files that hold every word of a name."""
+        words, scope = re.findall(r"[A-Za-z0-9_]+", name), tuple(globs)
+        self._searches[scope] += 1
+        if not words or self._searches[scope] <= _SEARCHES:
+            return self.files.containing(words or [name], globs, every=True)
+        if scope not in self._words:
+            self._words[scope] = self._index_words(tuple(glob.lstrip("*") for glob in globs))
+        first, *rest = sorted((self._words[scope].get(word.encode(), []) for word in words), key=len)
+        return sorted(set(first).intersection(*rest))
+
+    def _index_words(self, endings: tuple[str, ...]) -> dict[bytes, list[str]]:
+        index: dict[bytes, list[str]] = {}
+        for path in self.files.paths:
+            if path.endswith(endings) and (file := self.files.read(path)) and file.data:
+                for word in set(re.findall(rb"\w+", file.data)):
+                    index.setdefault(word, []).append(path)
+        return index
+
+    def namesakes(self, name: str, path: str) -> Iterator[tuple[str, Symbol]]:
+        """Symbols of exactly this name in files other than `path`, in its language."""
+        for other in self.mentioning(name, language_of(path).globs):
+            if other != path and (symbol := self.symbol(other, name)):
+                yield other, symbol
+
+    def matching(self, glob: str, paths: Iterable[str]) -> Iterator[str]:
+        """The paths that a glob matches, by the rules of .gitignore, with braces for alternatives."""
+        if glob not in self._globs:
+            # The translation is cached because importing pathspec takes longer than a whole lookup.
+            key = key_of("glob", glob)
+            if (pattern := self.memo.get(key)) is None:
+                self.memo.put(key, pattern := _translate(glob))
+            self._globs[glob] = re.compile(pattern)
+        return filter(self._globs[glob].search, paths)
+
+
+_NOTHING = "(?!)"
+_MAX_ALTERNATIVES = 64
+_MAX_STARS = 8  # Matching time grows with the power of their number.
+
+
+def _translate(glob: str) -> str:
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    done: list[str] = []
+    waiting = [glob]
+    while waiting and len(done) + len(waiting) <= _MAX_ALTERNATIVES:
+        current = waiting.pop()
+        if braces := re.search(r"\{([^{}]*,[^{}]*)\}", current):
+            waiting += [current[: braces.start()] + choice + current[braces.end() :] for choice in braces[1].split(",")]
+        else:
+            done.append(current)
+    if waiting or len(re.findall(r"\*+", glob)) > _MAX_STARS:
+        return _NOTHING
+    try:
+        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one) for one in done]
+        joined = "|".join(f"(?:{pattern})" for pattern, included in patterns if included and isinstance(pattern, str))
+        return re.compile(joined or _NOTHING).pattern
+    except (ValueError, re.error):
+        return _NOTHING

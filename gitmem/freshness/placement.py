@@ -1,0 +1,168 @@
+"""Where the work behind a record is: in this history, on the default branch, on a live branch, or lost."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from gitmem.cache.index import Index
+from gitmem.cache.memo import Memo, key_of
+from gitmem.freshness import trail
+from gitmem.freshness.branches import Branches
+from gitmem.freshness.witness import Witnesses
+from gitmem.git import history
+from gitmem.model.records import Origin, Record, Witness
+
+
+class Work(NamedTuple):
+    """All that is known of where an origin's work went."""
+
+    recorded: set[str]  # Commits that records say hold it.
+    commits: set[str]  # Those, and the ones that only this clone knows of.
+    witnesses: list[tuple[Witness, str | None]]  # Each with the commit after which to look for it.
+    landings: list[Origin]  # Commits of the default branch that hold it.
+    own: list[str]  # Local branches that are the very branch it was done on.
+    visible: bool  # A branch of its name carries it.
+    pending: bool = False  # Its evidence was made in this clone, and has not been committed.
+    in_this_worktree: bool = False
+
+
+class Placement(NamedTuple):
+    here: bool = False
+    landed: bool = False
+    live: bool = False  # On a branch that can be seen.
+    pending_here: bool = False  # Its evidence was left uncommitted in this worktree.
+
+
+def proof(origin: Origin) -> str | None:
+    """The origin's commit, unless that was only where the work started."""
+    return None if origin.start or origin.uncommitted else origin.commit
+
+
+class Placer:
+    def __init__(self, branches: Branches, witnesses: Witnesses, index: Index, memo: Memo) -> None:
+        self.branches = branches
+        self.witnesses = witnesses
+        self._repo = branches.repo
+        self._index = index
+        self._memo = memo
+
+    def place(self, origins: Mapping[str, Origin], head: str | None, branch: str | None) -> dict[str, Placement]:
+        """Place origins, by key, relative to a commit and the local branch that is at it."""
+        ancestors = self.contained(filter(None, map(proof, origins.values())), head)
+        placed = {
+            key: Placement(here=True)
+            for key, origin in origins.items()
+            if origin.universal or proof(origin) in ancestors
+        }
+        rest = {key: origin for key, origin in origins.items() if key not in placed}
+        if not rest:
+            return placed
+
+        sightings = self._index.sightings(rest)
+        slots = {key: key_of("placement", key, self._repo.git_dir) for key in rest}
+        stamps = {key: key_of(self._stamp, head, branch, list(sightings.get(key, ()))) for key in rest}
+        for key in list(rest):
+            if known := self._memo.get(slots[key], stamps[key]):
+                placed[key] = Placement(*known)
+                del rest[key]
+        works = self.works(rest)
+        here = self.held(works, head) if head else set()
+        landed = {key for key, work in works.items() if work.landings}
+        for tip in self.branches.trunks():
+            landed |= self.held({key: works[key] for key in works.keys() - landed - here}, tip)
+        lost = [commit for key in works.keys() - landed - here for commit in works[key].commits]
+        on_branches = history.reachable(self._repo, lost, {oid for _, oid in self.branches.tips.values()})
+        for key, work in works.items():
+            pending_here = work.pending and work.in_this_worktree
+            placed[key] = Placement(
+                here=key in here or branch in work.own or (pending_here and branch is rest[key].branch is None),
+                landed=key in landed,
+                live=bool(work.own or work.visible or work.commits & on_branches),
+                pending_here=pending_here,
+            )
+            self._memo.put(slots[key], list(placed[key]), stamps[key])
+        return placed
+
+    @cached_property
+    def _stamp(self) -> str:
+        branches = self.branches
+        return key_of(branches.tips, branches.marks, branches.default, branches.clone_id(), self._repo.shallow)
+
+    def contained(self, commits: Iterable[str], tip: str | None) -> set[str]:
+        """Those of the commits that are ancestors of the tip.
+
+        Each is remembered with the last tip that contained it. That tip is recent, so asking after it instead
+        is a short walk however old the commit is.
+        """
+        if tip is None:
+            return set()
+        proxies = {commit: self._memo.get(f"in/{commit}") for commit in set(commits) - {tip}}
+        good = {tip} | history.reachable(self._repo, set(filter(None, proxies.values())) - {tip}, [tip])
+        found = {commit for commit, proxy in proxies.items() if proxy in good}
+        found |= history.reachable(self._repo, proxies.keys() - found, [tip])
+        for commit in found:
+            if proxies[commit] != tip:
+                self._memo.put(f"in/{commit}", tip)
+        return found | {tip}
+
+    def held(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        """The keys of the works that are in a commit's history."""
+        if not works:
+            return set()
+        ancestors = self.contained((commit for work in works.values() for commit in work.commits), tip)
+        edges = self.contained(self._repo.shallow, tip).intersection(self._repo.shallow)
+        # What landed before a shallow clone's history begins is taken to be in the part that is cut off.
+        cut_at = history.commit_time(self._repo, *edges) if edges else -1
+        return {
+            key
+            for key, work in works.items()
+            if work.commits & ancestors
+            or any(landing.time <= cut_at for landing in work.landings)
+            or any(self.witnesses.appears(witness, base, tip) for witness, base in work.witnesses)
+        }
+
+    def works(self, origins: Mapping[str, Origin]) -> dict[str, Work]:
+        sightings = self._index.sightings(origins) if origins else {}
+        return {key: self._work(origin, sightings.get(key, {}).values()) for key, origin in origins.items()}
+
+    def _work(self, origin: Origin, sightings: Collection[Record]) -> Work:
+        branches = self.branches
+        places = [origin, *(sighting.origin for sighting in sightings)]
+        recorded = set(filter(None, map(proof, places)))
+        witnesses = [(witness, place.base or origin.base) for place in places for witness in place.witnesses]
+        if origin.uncommitted or origin.start:  # Nothing before the record can be its work.
+            witnesses[: len(origin.witnesses)] = [(witness, origin.commit) for witness in origin.witnesses]
+        landings = [sighting.origin for sighting in sightings if sighting.type == "landed"]
+        if (origin.trunk or (origin.branch and origin.branch == branches.default)) and proof(origin):
+            landings.append(origin)
+        work = Work(recorded, set(recorded), witnesses, landings, [], False)
+        names = {place.branch for place in places}
+
+        # 1. The clone that made the record knows which commits followed it.
+        if origin.clone and origin.clone == branches.clone_id():
+            found = trail.follow(branches, origin)
+            work = work._replace(own=found.own, pending=found.pending, in_this_worktree=found.in_this_worktree)
+            names.add(found.branch)
+            for commit in history.existing(self._repo, found.commits) - recorded:
+                work.commits.add(commit)
+                work.witnesses.extend(self.of_tip(found.own[0] if found.own else None, commit, origin.commit))
+        if landings:
+            return work
+
+        # 2. A branch of its name that holds the work tells what the work had become when it was merged.
+        for name, tip in set(branches.tips.values()):
+            if name in names and name != branches.default and self.held({"": work}, tip):
+                work = work._replace(visible=True)
+                if tip not in work.commits:
+                    work.witnesses.extend(self.of_tip(None, tip, origin.commit))
+        return work
+
+    def of_tip(self, branch: str | None, tip: str, fallback: str | None) -> list[tuple[Witness, str | None]]:
+        """The witness of a branch's own work up to a tip, if it has any."""
+        base = self.branches.base(tip)
+        fork = self.branches.fork(branch, tip, base)
+        if fork is None and fallback:  # A single-branch clone does not see the default branch.
+            fork = history.merge_base(self._repo, tip, list(history.existing(self._repo, [fallback])))
+        return [(self.witnesses.of_range(fork, tip), base or fork)] if fork and fork != tip else []
