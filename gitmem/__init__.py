@@ -1,1 +1,43 @@
+"""Memory for coding agents that lives in git and knows when the code has moved on.
+
+The names exported here are the whole public API; the modules below are free to change.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from gitmem.errors import GitError, GitmemError, InvalidInputError, NotFoundError
+
+if TYPE_CHECKING:
+    from gitmem.library.repository import Repository
+    from gitmem.results import Conflict, Context, Event, Evidence, Hook, Memory, Remote, Setting, Setup, Status, Synced
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "Conflict",
+    "Context",
+    "Event",
+    "Evidence",
+    "GitError",
+    "GitmemError",
+    "Hook",
+    "InvalidInputError",
+    "Memory",
+    "NotFoundError",
+    "Remote",
+    "Repository",
+    "Setting",
+    "Setup",
+    "Status",
+    "Synced",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use, so that a hook pays only for what it needs."""
+        if name not in __all__:
+            raise AttributeError(f"module 'gitmem' has no attribute {name!r}")
+        module = "gitmem.library.repository" if name == "Repository" else "gitmem.results"
+        return getattr(importlib.import_module(module), name)

@@ -1,0 +1,58 @@
+"""The command group, and the one place where errors become messages and exit codes."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+import click
+
+from gitmem import GitmemError, __version__
+from gitmem.cli import completion, maintain, recall, remember, setup, share
+from gitmem.cli.output import say
+
+GROUPS: dict[str, list[click.Command]] = {
+    "Set up": [setup.init, setup.uninstall, setup.config, completion.completion],
+    "Remember": [remember.add],
+    "Recall": [recall.context, recall.search, recall.list_, recall.show],
+    "Keep true": [maintain.status, maintain.confirm, maintain.revise, maintain.forget],
+    "Share": [share.sync, share.log],
+    "Plumbing": [setup.hook],
+}
+
+
+class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:<10}", command.get_short_help_str(80)) for command in commands])
+
+
+@click.group(
+    cls=_Commands,
+    commands=[command for commands in GROUPS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="git mem %(version)s")
+def cli() -> None:
+    """Memory for coding agents that lives in git and knows when the code has moved on.
+
+    Ids may be shortened to any unique prefix. Exit codes: 0 done, 1 refused or findings, 2 usage.
+    """
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="git mem")
+    except GitmemError as error:
+        say("error", error.message)
+        if error.hint:
+            say("hint", error.hint)
+        sys.exit(1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

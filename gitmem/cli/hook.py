@@ -1,0 +1,70 @@
+"""`git mem hook NAME`. Whatever goes wrong, it prints at most a line and exits 0, within a bounded time."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Sequence
+
+from gitmem.errors import GitmemError
+from gitmem.model.text import SHORT_ID, one_line, plural, summary
+
+NAMES = ("pre-push", "post-merge", "post-rewrite", "post-commit")
+
+_LOCK_WAIT = 3
+_LOCAL_SECONDS = 15  # For all that is not waiting for the remote.
+_SHOWN = 5
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that nothing on the way up mistakes it for its own failure."""
+
+
+def _expire(*_: object) -> None:
+    raise _OutOfTime
+
+
+def _say(message: str) -> None:
+    sys.stderr.write(f"gitmem: {one_line(message)}\n")
+
+
+def run(name: str, args: Sequence[str]) -> None:
+    signal.signal(signal.SIGALRM, _expire)
+    signal.alarm(_LOCAL_SECONDS)
+    try:
+        _run(name, args)
+    except _OutOfTime:
+        _say(f"The {name} hook ran out of time. Catch up with: git mem sync")
+    except GitmemError as error:
+        _say(f"The {name} hook was skipped: {error.message}")
+    except Exception as error:
+        _say(f"The {name} hook failed: {error!r}. See whether this works: git mem status")
+    finally:
+        signal.alarm(0)
+
+
+def _run(name: str, args: Sequence[str]) -> None:
+    from gitmem.git.repo import Repo
+    from gitmem.library import githooks
+    from gitmem.library.workspace import Workspace, operate
+
+    reads = name in ("pre-push", "post-rewrite") and sys.stdin and not sys.stdin.isatty()
+    given = sys.stdin.buffer.read().decode(errors="surrogateescape") if reads else ""
+    if name == "pre-push" and len(args) < 2:
+        raise GitmemError('it needs the remote and its URL, which git passes as "$@"')
+
+    def act(workspace: Workspace) -> None:
+        signal.alarm(_LOCAL_SECONDS + workspace.settings.number("timeout"))
+        if name == "pre-push":
+            githooks.pre_push(workspace, args[0], args[1], given)
+        elif stale := githooks.after_update(workspace, name, args, given):
+            _say(f"{plural(len(stale), 'memory')} went stale:")
+            for standing in stale[:_SHOWN]:
+                content = standing.entry.content
+                said = one_line(summary(content.kind, content.text), 70)
+                sys.stderr.write(f"  {standing.id[:SHORT_ID]}  {one_line(standing.finding.specs[0])}  {said}\n")
+            if len(stale) > _SHOWN:
+                sys.stderr.write(f"  and {len(stale) - _SHOWN} more\n")
+            _say("See what to confirm or revise with: git mem status")
+
+    operate(Repo(), _say, _LOCK_WAIT, act)

@@ -1,0 +1,74 @@
+"""Text from standard input, a file or the user's editor."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gitmem import GitmemError, InvalidInputError
+from gitmem.git.process import Git
+from gitmem.model.text import decode
+from gitmem.model.validate import MAX_NOTE_BYTES
+
+# Not a comment character: a note's Markdown headings begin with #.
+_SCISSORS = "# ------------------------ >8 ------------------------"
+_ADVICE = "# Write the memory above this line. An empty text cancels."
+_MAX_ENCODED = 4 * MAX_NOTE_BYTES + 4  # The longest note, in UTF-32.
+
+
+def interactive() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty()
+
+
+def read_file(name: str) -> bytes:
+    try:
+        with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
+            return file.read()
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read {name}: {error.strerror}", hint="Name a file, or - for stdin") from None
+
+
+@contextmanager
+def text(argument: str | None, initial: str = "") -> Iterator[str]:
+    """The argument itself; stdin for `-`; without one, the editor on a terminal and stdin otherwise."""
+    if argument is None and interactive():
+        with _edited(initial) as edited:
+            yield edited
+    elif argument in (None, "-"):
+        data = sys.stdin.buffer.read(_MAX_ENCODED + 1) if sys.stdin else b""
+        if len(data) > _MAX_ENCODED:
+            raise InvalidInputError(
+                f"The input is over the limit of {MAX_NOTE_BYTES:,} bytes for a note", hint="Split it"
+            )
+        yield decode(data, "Standard input")
+    else:
+        yield argument or ""
+
+
+@contextmanager
+def _edited(initial: str) -> Iterator[str]:
+    """If the text is then refused, the file stays, so that nothing typed is lost."""
+    editor = Git.at(os.curdir, inherit=True).maybe("var", "GIT_EDITOR")
+    if editor is None:
+        raise InvalidInputError("No editor is set", hint="Set $EDITOR, or give the text as an argument")
+    descriptor, path = tempfile.mkstemp(prefix="gitmem-", suffix=".md")
+    with open(descriptor, "w", encoding="utf-8") as file:
+        file.write(f"{initial}\n{_SCISSORS}\n{_ADVICE}\n")
+    written = None
+    try:
+        failed = subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], check=False).returncode
+        written = decode(read_file(path), path).partition(_SCISSORS)[0].strip()
+        if failed or not written:
+            raise InvalidInputError(f"Nothing was stored: {'the editor failed' if failed else 'the text is empty'}")
+        yield written
+    except GitmemError as error:
+        if written not in ("", initial):
+            error.hint = "\n".join(filter(None, [error.hint, f"Your text is saved in {path}"]))
+            raise
+        os.unlink(path)
+        raise
+    os.unlink(path)

@@ -1,0 +1,94 @@
+"""Commands that read memory."""
+
+from __future__ import annotations
+
+import click
+
+from gitmem import Memory
+from gitmem.cli import options, output, render
+from gitmem.cli.output import json_option, note, repository, show_json
+from gitmem.model.records import KINDS, STATES
+
+
+def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:
+    if as_json:
+        show_json(memories)
+    elif memories:
+        output.show(render.brief(memories))
+    else:
+        note(if_none)
+
+
+@click.command()
+@click.argument("task", nargs=-1)
+@options.paths
+@click.option(
+    "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="The most to use; 2,000 unless configured."
+)
+@json_option
+def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, as_json: bool) -> None:
+    """Print what an agent should know, as Markdown.
+
+    Only fresh memory is served; relevant stale memory is listed apart, to be re-checked. With no TASK or
+    --path, it follows the files changed on this branch, and covers the whole project if there are none.
+
+    \b
+      git mem context "add partial refunds" --path src/pay.py
+    """
+    found = repository().context(" ".join(task), paths=paths, budget=budget)
+    if as_json:
+        show_json(found)
+    elif found.text:
+        click.echo(found.text, nl=False)
+    else:
+        note("Nothing fits in that budget" if found.omitted else "No memory bears on this")
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@options.paths
+@click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="The most to show; 10 by default.")
+@json_option
+def search(query: tuple[str, ...], paths: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Find memories by their words, best first.
+
+    QUERY is plain text, with no operators. Memories on a --path rank higher.
+    """
+    _list(repository().search(" ".join(query), paths=paths, limit=limit), as_json, "No memory matches")
+
+
+@click.command("list")
+@click.argument("path", required=False)
+@click.option("--all", "everything", is_flag=True, help="Include retired memories and those of other branches.")
+@click.option("--state", "states", multiple=True, type=click.Choice(STATES), help="Only this state.")
+@click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind.")
+@click.option("--at", metavar="REV", help="As they stand at this commit, not in the work tree.")
+@json_option
+def list_(
+    path: str | None, everything: bool, states: tuple[str, ...], kinds: tuple[str, ...], at: str | None, as_json: bool
+) -> None:
+    """List fresh and stale memories, oldest first.
+
+    With PATH, only those on it, inside it, or about a folder that holds it.
+    """
+    wanted = states or (STATES if everything else ("fresh", "stale"))
+    narrowed = path or states or kinds or at
+    empty = "No memory matches" if narrowed else 'No memory here. Add one with: git mem add "..."'
+    _list(repository().memories(path, states=wanted, kinds=kinds, at=at), as_json, empty)
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@json_option
+def show(memory_id: str, as_json: bool) -> None:
+    """Show a memory, its history, and the diff that made it stale."""
+    repo = repository()
+    memory = repo.get(memory_id)
+    if as_json:
+        show_json(memory)
+        return
+    output.show(render.card(memory))
+    if len(events := repo.log(memory.id)) > 1:
+        output.show(["", "History:", *render.events(events, texts=False)])
+    if step := render.next_step(memory):
+        output.show(["", step])

@@ -1,0 +1,103 @@
+"""What happens when git pushes, merges or rebases. No verdict depends on any of it having run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from gitmem.errors import GitmemError
+from gitmem.freshness.sharing import Tip
+from gitmem.freshness.view import Standing
+from gitmem.git import history, network
+from gitmem.library import share
+from gitmem.library.workspace import Workspace
+from gitmem.model.text import plural
+from gitmem.store.layout import LOCAL_REF
+from gitmem.sync import pushing, remotes
+
+_HEADS = "refs/heads/"
+
+
+def pre_push(workspace: Workspace, name: str, url: str, updates: str) -> None:
+    repo = workspace.repo
+    flags = pushing.flags_of_calling_push()
+    if flags.dry_run:
+        return
+    rows = [row for line in updates.split("\n") if len(row := line.rsplit(" ", 3)) == 4]
+    if flags.mirror or repo.enabled(f"remote.{name}.mirror"):
+        if repo.tip(LOCAL_REF) or any(row[2] == LOCAL_REF for row in rows):
+            workspace.warn("A mirror push replaces the remote's memory with this clone's, unpublished records included")
+        return
+    if any(row[2].startswith("refs/memory/") for row in rows):
+        return
+    shared = remotes.sharing(repo)
+    if not remotes.is_opted_in(repo, url):
+        if name in shared and not remotes.opted_in_urls(repo, name):
+            workspace.warn(f"Memory was not published, as the URL of {name} has changed. {remotes.init_command(name)}")
+        return
+    remote = name if name in shared else next((one for one in shared if url in network.push_urls(repo, one)), None)
+    if remote is None:
+        return
+    tips = [
+        Tip(commit, repo.branch if local == "HEAD" else _branch(local), target.removeprefix(_HEADS))
+        for local, commit, target, _ in rows
+        if target.startswith(_HEADS) and commit.strip("0")
+    ]
+    try:
+        if sent := share.publish(workspace, remote, url, tips, workspace.settings.number("timeout")):
+            workspace.warn(f"Published {plural(sent, 'memory')} to {remote}")
+    except GitmemError as error:
+        workspace.warn(f"Memory was not published to {remote}: {error.message}. Try again with: git mem sync")
+
+
+def _branch(ref: str) -> str | None:
+    return ref.removeprefix(_HEADS) if ref.startswith(_HEADS) else None
+
+
+def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten: str) -> list[Standing]:
+    """After a merge or a rebase: fetch what the pull left out, and return the memories that it made stale."""
+    repo = workspace.repo
+    if hook == "post-rewrite" and "rebase" not in args:
+        return []
+    _fetch_after_pull(workspace)
+    if hook != "post-rewrite":
+        # A branch is usually deleted right after it is merged, and what it carried should not be lost with it.
+        marked = workspace.placer.branches.marks
+        merged = [tip for tip in share.local_tips(workspace) if tip.branch in marked and tip.branch != repo.branch]
+        if "1" not in args:  # A squash leaves no ancestry to go by.
+            merged = [tip for tip in merged if tip.commit in workspace.placer.contained([tip.commit], repo.head)]
+        if merged:
+            share.note_sightings(workspace, None, merged)
+
+    old_tips = [line.split(" ")[0] for line in rewritten.split("\n") if line]
+    before = repo.find_commit("HEAD^" if hook == "post-commit" else old_tips[-1] if old_tips else "ORIG_HEAD")
+    if before is None or repo.head is None or not workspace.settings.lookup("report")[0]:
+        return []
+    changed = history.changed_paths(repo, before, None if before == repo.head else repo.head)
+    return newly_stale(workspace, before, changed)
+
+
+def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> list[Standing]:
+    index, view = workspace.index, workspace.view()
+    folders = {path[:at] for path in changed for at, character in enumerate(path) if character == "/"}
+    places = [place for path in (*changed, *folders) for place in index.places_at(path)] + index.glob_places()
+    # Code that had moved before is anchored under its old path.
+    outlines = filter(None, map(view.checkout.outline, changed)) if index.has_symbols() else ()
+    places += index.places_named({name for outline in outlines for name in outline.symbols})
+    stale = [s for s in view.resolve(sorted({place.card.memory for place in places})) if s.state == "stale"]
+    earlier = workspace.view(before)
+    return [now for now in stale if any(earlier.judge(version).holds for version in now.lineage.confirmed(now.entry))]
+
+
+def _fetch_after_pull(workspace: Workspace) -> None:
+    """`git pull origin main` skips our refspec. FETCH_HEAD tells whether the last fetch was of that kind."""
+    repo, memo = workspace.repo, workspace.archive.memo
+    try:
+        with open(os.path.join(repo.git_dir, "FETCH_HEAD"), "rb") as file:
+            fetched, stamp = file.read(), str(os.fstat(file.fileno()).st_mtime_ns)
+    except OSError:
+        return
+    if f"'{LOCAL_REF}'".encode() not in fetched and not memo.get("fetched", stamp):
+        memo.put("fetched", True, stamp)
+        for remote in remotes.sharing(repo):
+            share.fetch(workspace, remote, workspace.settings.number("timeout"))

@@ -1,0 +1,109 @@
+"""Reading memory. Nothing here writes a record."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+
+from gitmem.errors import InvalidInputError
+from gitmem.freshness import targets
+from gitmem.freshness.view import Standing
+from gitmem.git import history
+from gitmem.git.files import WorkFiles
+from gitmem.library.workspace import Workspace
+from gitmem.model import validate
+from gitmem.model.records import KINDS, STATES, Entry
+from gitmem.model.text import timestamp
+from gitmem.recall.pack import Packed, pack
+from gitmem.recall.places import Places
+from gitmem.recall.rank import Ranking
+
+_MAX_CHANGED = 200
+_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
+
+
+def _root_paths(workspace: Workspace, typed: Sequence[str]) -> list[str]:
+    """A path may name a file that is yet to be written, so one that does not exist only earns a warning."""
+    checkout = workspace.checkout
+    paths = [path for one in typed if (path := targets.parse(checkout, one).path) != targets.PROJECT]
+    for path in paths:
+        if not checkout.files.is_file(path) and not checkout.files.is_folder(path):
+            workspace.warn(f"There is no {path} in the work tree")
+    return list(dict.fromkeys(paths))
+
+
+def listing(
+    workspace: Workspace, path: str | None, states: Sequence[str], kinds: Sequence[str], at: str | None
+) -> list[Standing]:
+    for state in states:
+        validate.check_choice("state", state, STATES)
+    for kind in kinds:
+        validate.check_choice("kind", kind, KINDS)
+    view = workspace.view(at and workspace.repo.commit(at))
+    paths = _root_paths(workspace, [path]) if path is not None and not at else []
+    if path is not None and at and (stored := targets.parse(view.checkout, path).path) != targets.PROJECT:
+        paths = [stored]
+    places = Places(view, workspace.index)
+    found = [
+        standing
+        for standing in view.resolve(workspace.index.memories())
+        if standing.state in states
+        and (not kinds or standing.entry.content.kind in kinds)
+        and all(places.applies_to(standing, one) for one in paths)
+    ]
+    return sorted(found, key=lambda standing: standing.lineage.entries[0].moment)
+
+
+def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> list[Standing]:
+    if limit < 1:
+        raise InvalidInputError(f"The limit must be at least 1, not {limit}")
+    ranking = Ranking(workspace.view(), workspace.index, query, _root_paths(workspace, paths))
+    return list(islice(filter(None, ranking.standings(ranking.best_first())), limit))
+
+
+def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> Packed:
+    if budget is not None and budget < 1:
+        raise InvalidInputError(f"The budget must be at least 1 token, not {budget}")
+    asked = bool(task.strip() or paths)
+    focus = _root_paths(workspace, paths) if asked else _changed_on_branch(workspace)
+    focused = bool(task.strip() or focus)
+    ranking = Ranking(workspace.view(), workspace.index, task, focus)
+    # With nothing to go by, everything is a candidate.
+    ranking.include(workspace.index.cards(standing=focused))
+    return pack(ranking, budget or workspace.settings.number("budget"), focused=focused)
+
+
+def _changed_on_branch(workspace: Workspace) -> list[str]:
+    """Uncommitted changes, then what this branch has changed since it left the default one."""
+    repo, checkout, branches = workspace.repo, workspace.checkout, workspace.placer.branches
+    assert isinstance(checkout.files, WorkFiles)
+    if repo.head is None:
+        return []
+    touched = dict.fromkeys([*history.changed_paths(repo, repo.head), *checkout.files.dirty])
+    committed = checkout.at(repo.head).files
+    changed = [path for path in touched if checkout.files.differs(committed, path)]
+    if (base := branches.base(repo.head)) and base != repo.head:
+        changed += history.changed_paths(repo, base, repo.head)
+    return list(dict.fromkeys(changed))[:_MAX_CHANGED]
+
+
+def log(workspace: Workspace, prefix: str | None, since: datetime | str | None, author: str | None) -> list[Entry]:
+    start = "" if since is None else _moment(since)
+    memories = [workspace.identify(prefix)] if prefix else workspace.index.changed_since(start)
+    entries = [entry for lineage in workspace.index.lineages(memories).values() for entry in lineage.entries]
+    wanted = (
+        e for e in entries if e.record.created >= start and (author or "").casefold() in e.record.author.casefold()
+    )
+    return sorted(wanted, key=lambda entry: entry.moment, reverse=True)
+
+
+def _moment(since: datetime | str) -> str:
+    text = since.strip().lower().replace("yesterday", "1 day") if isinstance(since, str) else ""
+    if ago := re.fullmatch(rf"([0-9]{{1,3}})[ .]?({'|'.join(_DAYS)})s?(?:[ .]ago)?", text):
+        return timestamp(datetime.now(UTC) - timedelta(days=int(ago[1]) * _DAYS[ago[2]]))
+    try:
+        return timestamp(since)
+    except InvalidInputError as error:
+        raise InvalidInputError(error.message, hint='Write it as 2026-01-31, or as "2 weeks ago"') from None

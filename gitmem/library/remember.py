@@ -1,0 +1,133 @@
+"""Adding memories."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from gitmem.cache.ingest import wording_key
+from gitmem.errors import GitmemError
+from gitmem.freshness import targets
+from gitmem.freshness.capture import capture, capture_reach
+from gitmem.freshness.checkout import Checkout
+from gitmem.freshness.infer import infer
+from gitmem.freshness.view import Standing
+from gitmem.library.workspace import Workspace
+from gitmem.library.writer import Writer, writing
+from gitmem.model import validate
+from gitmem.model.records import KINDS, Anchor, Content, MemoryId, Reach
+
+
+class Draft(NamedTuple):
+    """A memory as it was given. With `on` and `about` both None, they are read from the text."""
+
+    text: str
+    kind: str | None = None
+    on: Sequence[str] | None = None
+    about: Sequence[str] | None = None
+    why: str | None = None
+    tags: Sequence[str] = ()
+    pinned: bool = False
+    outcome: str | None = None
+    created: str | None = None
+    source: str | None = None  # Where it came from, for error messages.
+
+
+def tidy(content: Content) -> Content:
+    """Content without stray spacing or repeats, checked before any work is spent on it."""
+    tags = tuple(dict.fromkeys(filter(None, map(str.strip, content.tags))))
+    text = content.text.replace("\r\n", "\n").strip()
+    tidied = content._replace(text=text, why=(content.why or "").strip() or None, tags=tags)
+    validate.check_content(tidied)
+    return tidied
+
+
+class Locator:
+    """Turns typed anchors and places into recorded ones, each only once."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._anchors: dict[Anchor, Anchor] = {}
+        self._places: dict[Reach, Reach] = {}
+
+    def typed(self, on: Sequence[str], about: Sequence[str]) -> tuple[list[Anchor], list[Reach]]:
+        validate.check_anchor_count(len(on) + len(about))
+        places = (targets.reach(self._checkout, typed) for typed in about)
+        return [targets.evidence(self._checkout, typed) for typed in on], [place for place in places if place]
+
+    def tie(self, content: Content, on: Iterable[Anchor], about: Iterable[Reach]) -> Content:
+        on, about = dict.fromkeys(on), dict.fromkeys(about)
+        self._anchors |= {anchor: capture(self._checkout, anchor) for anchor in on if anchor not in self._anchors}
+        self._places |= {place: capture_reach(self._checkout, place) for place in about if place not in self._places}
+        return content._replace(
+            on=tuple(map(self._anchors.__getitem__, on)), about=tuple(map(self._places.__getitem__, about))
+        )
+
+
+def add(workspace: Workspace, drafts: Sequence[Draft], *, via: str, everywhere: bool) -> list[Standing]:
+    """Store all the drafts in one commit, or none. One that is already known is reinforced instead."""
+    locator = Locator(workspace.checkout)
+    contents = []
+    for draft in drafts:
+        with _blaming(draft):
+            contents.append(_prepare(workspace.checkout, locator, draft))
+
+    ids: list[MemoryId] = []
+    with writing(workspace, via, everywhere=everywhere) as writer:
+        known = _already_known(workspace, contents)
+        done: dict[tuple[object, ...], MemoryId] = {}
+        for draft, content in zip(drafts, contents, strict=True):
+            identity = (wording_key(content.text), content.subjects)
+            with _blaming(draft):
+                if identity not in done and identity in known:
+                    done[identity] = _reinforce(writer, known[identity], draft, content)
+                elif identity not in done:
+                    done[identity] = writer.version("add", content, created=draft.created)
+            ids.append(done[identity])
+    return list(workspace.view().resolve(ids))
+
+
+@contextmanager
+def _blaming(draft: Draft) -> Iterator[None]:
+    try:
+        yield
+    except GitmemError as error:
+        if draft.source is None:
+            raise
+        raise type(error)(f"{draft.source}: {error.message}", hint=error.hint) from error
+
+
+def _prepare(checkout: Checkout, locator: Locator, draft: Draft) -> Content:
+    kind = draft.kind or ("attempt" if draft.outcome else "fact")
+    validate.check_choice("kind", kind, KINDS)
+    content = tidy(Content(draft.text, kind, draft.why, tuple(draft.tags), draft.outcome, draft.pinned))
+    if draft.on is None and draft.about is None:
+        return locator.tie(content, *infer(checkout, content.text, kind))
+    return locator.tie(content, *locator.typed(draft.on or (), draft.about or ()))
+
+
+def _already_known(workspace: Workspace, contents: Sequence[Content]) -> dict[tuple[object, ...], Standing]:
+    """Memories with any of these texts, by their text and where their code is now."""
+    candidates = workspace.view().resolve(workspace.index.worded({wording_key(content.text) for content in contents}))
+    return {
+        (wording_key(standing.entry.content.text), standing.finding.subjects): standing
+        for standing in sorted(candidates, key=lambda standing: (standing.applies, standing.id))
+    }
+
+
+def _reinforce(writer: Writer, known: Standing, draft: Draft, content: Content) -> MemoryId:
+    """Confirm a memory that was learned again, or revise it if the draft says more."""
+    old = known.entry.content
+    kind = content.kind if draft.kind or draft.outcome else old.kind
+    merged = content._replace(
+        text=old.text,
+        kind=kind,
+        why=content.why or old.why,
+        tags=tuple(dict.fromkeys(old.tags + content.tags)),
+        outcome=content.outcome or (old.outcome if kind == old.kind else None),
+        pinned=content.pinned or old.pinned,
+    )
+    same = merged._replace(on=(), about=()) == old._replace(on=(), about=())
+    parents = [head for head in known.heads if head not in known.rivals]  # Saying it again settles no conflict.
+    return writer.version("confirm" if same else "revise", merged, parents)

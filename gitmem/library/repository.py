@@ -1,0 +1,199 @@
+"""The public entry point."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from gitmem.git.repo import Repo
+from gitmem.library import present, reading
+from gitmem.library.settings import OPTIONS
+from gitmem.library.workspace import Workspace, operate
+from gitmem.results import Context, Event, Memory, Setting, Setup, Status, Synced
+from gitmem.sync import remotes
+
+T = TypeVar("T")
+
+_LOCK_WAIT = 60
+
+
+def _many(values: Sequence[str] | None) -> tuple[str, ...] | None:
+    """One string is a sequence too, and would otherwise be taken letter by letter."""
+    return None if values is None else (values,) if isinstance(values, str) else tuple(values)
+
+
+class Repository:
+    """The memory of the git checkout at `path`, by default the current folder.
+
+    Paths given to its methods are relative to that folder, and ids may be unique prefixes. Each call sees the
+    present state and holds nothing open afterwards. Failures raise `GitmemError`; `warn` receives the messages
+    that are not failures. Writers take `via` (`human`, `agent` or `import`), and `everywhere` to make the
+    record apply on every branch at once.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, *, warn: Callable[[str], None] | None = None
+    ) -> None:
+        self._repo = Repo(None if path is None else os.fspath(path))
+        self._warn = warn or (lambda message: None)
+
+    def _run(self, operation: Callable[[Workspace], T], *, remind: bool = True) -> T:
+        repo = copy.copy(self._repo)
+        if remind and repo.remotes and not remotes.sharing(repo):
+            self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
+        return operate(repo, self._warn, _LOCK_WAIT, operation)
+
+    # Modules that only some commands need are imported there, to keep the rest quick to start.
+
+    def init(self, *, remote: str | None = None, hooks: bool = True) -> Setup:
+        """Make `git push` and `git pull` carry memory, and fetch what the remote has."""
+        from gitmem.library import setup
+
+        return self._run(lambda workspace: setup.init(workspace, remote, hooks=hooks), remind=False)
+
+    def uninstall(self) -> Setup:
+        """Restore hooks and config. Memory stays."""
+        from gitmem.library import setup
+
+        return self._run(setup.uninstall, remind=False)
+
+    def settings(self, key: str | None = None) -> list[Setting]:
+        """All settings, or just the one named."""
+
+        def read(workspace: Workspace) -> list[Setting]:
+            found = {name: workspace.settings.lookup(name) for name in (OPTIONS if key is None else [key])}
+            return [
+                Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
+                for name, (value, source) in found.items()
+            ]
+
+        return self._run(read, remind=False)
+
+    def configure(self, key: str, value: str | int | bool | None, *, team: bool = False) -> Setting:
+        """Set a value in git config, or with `team` in .gitmem.toml. None removes it."""
+        self._run(lambda workspace: workspace.settings.store(key, value, team=team), remind=False)
+        return self.settings(key)[0]
+
+    def add(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        on: Sequence[str] | None = None,
+        about: Sequence[str] | None = None,
+        why: str | None = None,
+        tags: Sequence[str] = (),
+        pinned: bool = False,
+        outcome: str | None = None,
+        everywhere: bool = False,
+        via: str = "human",
+    ) -> Memory:
+        """Remember something. With neither `on` nor `about`, they are read from the text.
+
+        The same text on the same code returns the existing memory, reinforced.
+        """
+        from gitmem.library import remember
+
+        draft = remember.Draft(text, kind, _many(on), _many(about), why, _many(tags) or (), pinned, outcome)
+        return present.memory(self._run(lambda space: remember.add(space, [draft], via=via, everywhere=everywhere))[0])
+
+    def add_jsonl(self, data: bytes | str, *, everywhere: bool = False, via: str = "human") -> list[Memory]:
+        """Remember one JSON object a line, all or none. Returns the memories in input order."""
+        from gitmem.library import jsonl, remember
+
+        drafts = jsonl.drafts(data, self._warn)
+        added = self._run(lambda workspace: remember.add(workspace, drafts, via=via, everywhere=everywhere))
+        return list(map(present.memory, added))
+
+    def confirm(self, *ids: str, everywhere: bool = False, via: str = "human") -> list[Memory]:
+        """Declare memories true of the code as it is now. This also restores retired ones and adopts orphans."""
+        from gitmem.library import maintain
+
+        confirmed = self._run(lambda workspace: maintain.confirm(workspace, ids, via=via, everywhere=everywhere))
+        return list(map(present.memory, confirmed))
+
+    def revise(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        kind: str | None = None,
+        on: Sequence[str] | None = None,
+        about: Sequence[str] | None = None,
+        why: str | None = None,
+        tags: Sequence[str] | None = None,
+        pinned: bool | None = None,
+        outcome: str | None = None,
+        everywhere: bool = False,
+        via: str = "human",
+    ) -> Memory:
+        """Replace what is given and keep the rest. The code as it is now becomes the evidence."""
+        from gitmem.library import maintain
+
+        given = {"text": text, "kind": kind, "why": why, "tags": _many(tags), "pinned": pinned, "outcome": outcome}
+        changes = {name: value for name, value in given.items() if value is not None}
+        ties = _many(on), _many(about)
+        return present.memory(
+            self._run(lambda workspace: maintain.revise(workspace, id, changes, *ties, via=via, everywhere=everywhere))
+        )
+
+    def forget(self, *ids: str, why: str | None = None, everywhere: bool = False, via: str = "human") -> list[Memory]:
+        """Retire memories. Their history stays."""
+        from gitmem.library import maintain
+
+        retired = self._run(lambda workspace: maintain.forget(workspace, ids, why, via=via, everywhere=everywhere))
+        return list(map(present.memory, retired))
+
+    def get(self, id: str) -> Memory:
+        """One memory in any state, with the diff of each piece of evidence that has changed."""
+        return self._run(lambda space: present.memory(space.find(space.view(), id), diffs_from=space.checkout))
+
+    def memories(
+        self,
+        path: str | None = None,
+        *,
+        states: Sequence[str] = ("fresh", "stale"),
+        kinds: Sequence[str] = (),
+        at: str | None = None,
+    ) -> list[Memory]:
+        """Memories, oldest first: those that concern `path` if given, as they stand now or `at` a commit."""
+        wanted = _many(states) or (), _many(kinds) or ()
+        return list(map(present.memory, self._run(lambda workspace: reading.listing(workspace, path, *wanted, at))))
+
+    def search(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[Memory]:
+        """Fresh and stale memories, best first."""
+        found = self._run(lambda workspace: reading.search(workspace, query, _many(paths) or (), limit))
+        return list(map(present.memory, found))
+
+    def context(self, task: str = "", *, paths: Sequence[str] = (), budget: int | None = None) -> Context:
+        """What an agent should know. With no task or path, it follows the files changed on this branch."""
+        packed = self._run(lambda workspace: reading.context(workspace, task, _many(paths) or (), budget))
+        return Context(
+            text=packed.text,
+            tokens=packed.tokens,
+            memories=tuple(map(present.memory, packed.served)),
+            recheck=tuple(map(present.memory, packed.recheck)),
+            omitted=packed.omitted,
+        )
+
+    def log(
+        self, id: str | None = None, *, since: datetime | str | None = None, author: str | None = None
+    ) -> list[Event]:
+        """What was recorded on any branch, newest first; of one memory if `id` is given."""
+        return list(map(present.event, self._run(lambda space: reading.log(space, id, since, author), remind=not id)))
+
+    def status(self) -> Status:
+        """What needs attention, and whether sharing works."""
+        from gitmem.library import setup
+
+        return self._run(setup.status)
+
+    def sync(self, *, remote: str | None = None) -> Synced:
+        """Fetch all memory from the remote and publish all of this clone's, whatever its branch."""
+        from gitmem.library import share
+
+        name, received, sent = self._run(lambda workspace: share.sync(workspace, remote))
+        return Synced(remote=name, received=received, sent=sent)

@@ -1,0 +1,71 @@
+"""Exchanging memory with a remote."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gitmem.errors import GitError, NotFoundError
+from gitmem.freshness import sharing
+from gitmem.freshness.sharing import Tip
+from gitmem.git import network
+from gitmem.library.workspace import Workspace
+from gitmem.library.writer import writing
+from gitmem.sync import remotes
+from gitmem.sync.exchange import Exchange
+
+
+def local_tips(workspace: Workspace) -> list[Tip]:
+    """The local branches on which records can have been made."""
+    repo, branches = workspace.repo, workspace.placer.branches
+    names = dict.fromkeys(filter(None, [*branches.marks, repo.branch, branches.default]))
+    return [Tip(tip, name, name) for name in names if (tip := repo.tip(f"refs/heads/{name}"))]
+
+
+def note_sightings(workspace: Workspace, remote: str | None, tips: Sequence[Tip]) -> None:
+    if seen := list(sharing.sightings(workspace.placer, workspace.index, remote, tips)):
+        with writing(workspace) as writer:
+            for sighting in seen:
+                writer.sighting(sighting)
+
+
+def publish(workspace: Workspace, remote: str, url: str, tips: Sequence[Tip], timeout: float) -> int:
+    """Send the memory of what is being pushed, and return how many memories the remote learned of."""
+    # Sightings are written first: they are needed later even if the remote cannot be reached now.
+    note_sightings(workspace, remote, tips)
+    exchange = Exchange(workspace.archive, network.push_endpoint(workspace.repo, remote, url), timeout)
+    exchange.fetch()
+    if exchange.received:
+        note_sightings(workspace, remote, tips)
+    sent = exchange.publish(lambda records: sharing.due(workspace.placer, workspace.index, remote, tips, records))
+    return len({record.memory for record in sent if record.memory})
+
+
+def sync(workspace: Workspace, name: str | None) -> tuple[str, int, int]:
+    """Fetch everything and publish everything. Returns the remote, and the records received and sent."""
+    repo = workspace.repo
+    remote = remotes.choose(repo, name)
+    if remote is None:
+        raise NotFoundError("There is no remote to sync with", hint="Add one with: git remote add origin URL")
+    urls = remotes.opted_in_urls(repo, remote)
+    if not urls and remote in remotes.sharing(repo):
+        raise NotFoundError(
+            f"The URL of {remote} has changed since memory was set up", hint=remotes.init_command(remote)
+        )
+    url = (urls or network.push_urls(repo, remote))[0]
+    exchange = Exchange(workspace.archive, network.push_endpoint(repo, remote, url), None)
+    try:
+        exchange.fetch()
+        note_sightings(workspace, remote, local_tips(workspace))
+        sent = exchange.publish(lambda records: records)
+    except GitError as error:
+        hint = error.hint or "Your memory is safe in this clone. When the remote can take it, run: git mem sync"
+        raise GitError(f"Cannot sync with {remote}: {error.message}", hint=hint) from error
+    return remote, exchange.received, len(sent)
+
+
+def fetch(workspace: Workspace, remote: str, timeout: float | None) -> None:
+    """Fetch if the remote answers, and warn if it does not."""
+    try:
+        Exchange(workspace.archive, network.Endpoint(remote), timeout).fetch()
+    except GitError as error:
+        workspace.warn(f"Memory was not fetched from {remote}: {error.message}. Try again with: git mem sync")

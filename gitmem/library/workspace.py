@@ -1,0 +1,91 @@
+"""What one operation works with. Nothing read here outlives the operation, so the next sees every change."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeVar
+
+from gitmem.code.reader import Reader
+from gitmem.errors import GitmemError, NotFoundError
+from gitmem.freshness.branches import Branches
+from gitmem.freshness.checkout import Checkout
+from gitmem.freshness.placement import Placer
+from gitmem.freshness.view import Standing, View
+from gitmem.freshness.witness import Witnesses
+from gitmem.git.files import WorkFiles
+from gitmem.git.repo import Repo
+from gitmem.library.settings import Settings
+from gitmem.model.records import MemoryId
+from gitmem.model.text import SHORT_ID, one_line
+from gitmem.sync.archive import Archive
+
+T = TypeVar("T")
+
+
+class Workspace:
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+        self.repo = archive.repo
+        self.index = archive.index
+        self.warn = archive.warn
+        self.settings = Settings(self.repo)
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        memo = self.archive.memo
+        return Checkout(WorkFiles(self.repo, self.archive.objects), Reader(memo), memo)
+
+    @cached_property
+    def placer(self) -> Placer:
+        archive = self.archive
+        branches = Branches(self.repo, self.settings.name("default-branch"))
+        return Placer(branches, Witnesses(self.repo, archive.objects, archive.memo), self.index, archive.memo)
+
+    def view(self, commit: str | None = None) -> View:
+        """Memory as it stands now in the work tree, or at a commit."""
+        if commit is None:
+            return View(self.checkout, self.repo.head, self.repo.branch, self.placer, self.index)
+        return View(self.checkout.at(commit), commit, None, self.placer, self.index)
+
+    def identify(self, prefix: str) -> MemoryId:
+        """The one memory whose id begins like this."""
+        typed = prefix.strip().strip("[]").lower()
+        found = self.index.memories(typed) if re.fullmatch("[0-9a-f]+", typed) else []
+        if not found:
+            raise NotFoundError(f"No memory matches {prefix!r}", hint="List them with: git mem list --all")
+        if len(found) > 1:
+            lineages = self.index.lineages(found[:5])
+            named = [f"{key[:SHORT_ID]} {one_line(v.entries[-1].content.text, 50)}" for key, v in lineages.items()]
+            raise NotFoundError(
+                f"{len(found)} memories begin with {prefix!r}", hint="\n  ".join(["Choose one:", *named])
+            )
+        return found[0]
+
+    def find(self, view: View, prefix: str) -> Standing:
+        return next(view.resolve([self.identify(prefix)]))
+
+
+def operate(repo: Repo, warn: Callable[[str], None], wait: float, operation: Callable[[Workspace], T]) -> T:
+    """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
+    archive = Archive(repo, warn, wait)
+
+    def attempt() -> T:
+        archive.refresh()
+        result = operation(Workspace(archive))
+        archive.memo.save()
+        return result
+
+    try:
+        try:
+            return attempt()
+        except sqlite3.DatabaseError as error:
+            archive.database.recover(error)
+            return attempt()
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise GitmemError(f"{error.strerror or error}{place}", hint="Check permissions and free space") from error
+    finally:
+        archive.close()

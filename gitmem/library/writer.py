@@ -1,0 +1,71 @@
+"""The one way in: every record is made, validated and stored here."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+
+from gitmem.freshness.origin import Workplace
+from gitmem.freshness.sharing import Sighting
+from gitmem.library.workspace import Workspace
+from gitmem.model.codec import Sealed, seal
+from gitmem.model.records import Content, Entry, MemoryId, Record
+from gitmem.model.text import plural, timestamp
+
+
+class Writer:
+    def __init__(self, workspace: Workspace, via: str, everywhere: bool) -> None:
+        self._workspace = workspace
+        self._via = via
+        self._everywhere = everywhere
+        self.records: list[Sealed] = []
+
+    @cached_property
+    def _author(self) -> str:
+        return os.fsencode(self._workspace.repo.identity("AUTHOR").rsplit(" ", 2)[0]).decode(errors="replace")
+
+    @cached_property
+    def _workplace(self) -> Workplace:
+        placer = self._workspace.placer
+        return Workplace(self._workspace.checkout, placer.branches, placer.witnesses)
+
+    def _record(self, kind: str, created: str | None = None) -> Record:
+        # The nonce begins with the microsecond, which lists the records of one second in the order they were made.
+        now = datetime.now(UTC)
+        nonce = f"{now.microsecond:05x}{os.urandom(6).hex()}"
+        return Record(kind, self._author, created or timestamp(now), nonce=nonce, via=self._via)
+
+    def version(
+        self,
+        kind: str,
+        content: Content,
+        parents: Sequence[Entry] = (),
+        *,
+        created: str | None = None,
+        reason: str | None = None,
+    ) -> MemoryId:
+        """Add a memory, or a version of the one that the parents belong to."""
+        record = self._record(kind, created)
+        content, origin = self._workplace.place(content, everywhere=self._everywhere)
+        memory = parents[0].record.memory if parents else None
+        ids = tuple(sorted(parent.id for parent in parents))
+        sealed = seal(record._replace(memory=memory, parents=ids, content=content, origin=origin, reason=reason))
+        self.records.append(sealed)
+        assert sealed.record.memory
+        return sealed.record.memory
+
+    def sighting(self, sighting: Sighting) -> None:
+        self.records.append(seal(self._record(sighting.type)._replace(origin=sighting.origin, covers=sighting.covers)))
+
+
+@contextmanager
+def writing(workspace: Workspace, via: str = "human", *, everywhere: bool = False) -> Iterator[Writer]:
+    """Hold the store lock, then store all that was written in one commit; or nothing, after an error."""
+    with workspace.archive.writing():
+        writer = Writer(workspace, via, everywhere)
+        yield writer
+        # The message holds no text of any memory, so that erasing one need not look at messages.
+        workspace.archive.append(writer.records, f"Add {plural(len(writer.records), 'record')}")

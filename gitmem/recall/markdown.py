@@ -1,0 +1,103 @@
+"""Memories as Markdown for an agent.
+
+Every line that holds users' text is a quotation, and holds nothing else, so no text can pose as a heading,
+as another memory or as the end of whatever tag a client wraps around it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from gitmem.freshness.verify import Verdict
+from gitmem.freshness.view import Standing
+from gitmem.model.records import Anchor
+from gitmem.model.text import SHORT_ID, one_line, summary
+
+TITLE = "# Project memory\nQuoted notes from earlier work on this repository. Cite them by id.\n"
+SECTIONS = {
+    "project": "\n## Project-wide\n",
+    "folder": "\n## Folders\n",
+    "file": "\n## Files\n",
+    "symbol": "\n## Symbols\n",
+    "recheck": "\n## Re-check\nThe code behind these has changed, so they may no longer be true.\n",
+}
+_NAMED = 3
+
+_CHANGES = {
+    "changed": "changed",
+    "gone": "is gone",
+    "unparsable": "does not parse",
+    "unverifiable": "cannot be verified",
+}
+
+
+def section_of(standing: Standing) -> str:
+    content = standing.entry.content
+    if standing.state == "stale":
+        return "recheck"
+    if any(anchor.symbol or anchor.lines for anchor in content.on):
+        return "symbol"
+    if content.on or any(reach.form == "file" for reach in content.about):
+        return "file"
+    return "folder" if content.about else "project"
+
+
+def inline(text: str) -> str:
+    return re.sub(r"<(?=\s*/)", r"<\\", one_line(text))
+
+
+def code(name: str) -> str:
+    return f"`{inline(name).replace('`', chr(39))}`"
+
+
+def quote(text: str) -> str:
+    return "  > " + re.sub(r"^(?=[#>]|```|~~~|[-*+] |<)", r"\\", inline(text)) + "\n"
+
+
+def what_changed(anchor: str, state: str, now: str | None) -> str:
+    """A sentence on one piece of evidence that no longer holds; the names arrive ready to show."""
+    if state == "renamed":
+        return f"{anchor} was renamed to {now}"
+    moved = f" and moved to {now}" if now and now != anchor else ""
+    return f"{anchor} {_CHANGES[state]}{moved}"
+
+
+def item(standing: Standing) -> str:
+    content, short = standing.entry.content, standing.id[:SHORT_ID]
+    labels = [f"{content.outcome} attempt" if content.outcome else content.kind]
+    if standing.state == "fresh" and (places := standing.finding.specs):
+        labels.append(f"on {_some([code(place) for place in places])}")
+    if standing.orphan:
+        branch = standing.entry.record.origin.branch
+        labels.append(f"(from {f'branch {code(branch)}' if branch else 'a detached HEAD'}, not known to be merged)")
+    if content.kind == "note":
+        labels.append(f"(in full: `git mem show {short}`)")
+    lines = [f"- [{short}] {' '.join(labels)}\n", quote(summary(content.kind, content.text))]
+    if content.why:
+        lines.append(quote(f"Why: {content.why}"))
+    for rival in standing.rivals:
+        if rival.record.type == "retire":
+            lines.append("  Disputed: it was also forgotten, on another branch or clone.\n")
+        else:
+            lines += ["  Conflicts with another revision:\n", quote(summary(rival.content.kind, rival.content.text))]
+    if standing.state == "stale":
+        lines.append(
+            f"  {_some(_changes(standing))}. Check, then `git mem confirm {short}` or `git mem revise {short}`\n"
+        )
+    return "".join(lines)
+
+
+def _changes(standing: Standing) -> list[str]:
+    content = standing.finding.entry.content
+    pairs: zip[tuple[Anchor, Verdict]] = zip(content.on, standing.finding.on, strict=True)
+    changed = [what_changed(code(a.spec), v.state, v.now and code(v.now.spec)) for a, v in pairs if not v.holds]
+    return changed or [f"Nothing is left at {code(reach.path)}" for reach in content.about]
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
+
+
+def footer(omitted: int) -> str:
+    return f"\n{omitted} more left out. Find them with `git mem search WORDS`.\n" if omitted else ""

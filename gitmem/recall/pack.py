@@ -1,0 +1,75 @@
+"""Choosing the memories that fit a token budget."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmem.freshness.view import Standing
+from gitmem.recall import markdown
+from gitmem.recall.rank import Hit, Ranking
+from gitmem.recall.tokens import estimate
+
+_SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
+_PATIENCE = 100  # Memories in a row that do not fit, before the rest are left unread.
+
+
+class Packed(NamedTuple):
+    text: str
+    tokens: int
+    served: list[Standing]
+    recheck: list[Standing]
+    omitted: int
+
+
+class _Packer:
+    def __init__(self, ranking: Ranking, budget: int, limits: dict[str, int]) -> None:
+        self._ranking = ranking
+        self._room = budget - estimate(markdown.TITLE) - estimate(markdown.footer(len(ranking.hits)))
+        self._shares = {**dict.fromkeys(markdown.SECTIONS, budget), **limits}
+        self._said: set[tuple[object, ...]] = set()
+        self.chosen: dict[str, list[tuple[Standing, str]]] = {section: [] for section in markdown.SECTIONS}
+        self.omitted = 0
+
+    def offer(self, hits: Sequence[Hit]) -> None:
+        misses = 0
+        for read, standing in enumerate(self._ranking.standings(hits), 1):
+            if standing is not None:
+                misses = 0 if self._take(standing) else misses + 1
+            if misses == _PATIENCE:
+                self.omitted += self._ranking.count_unretired(hits[read:])
+                return
+
+    def _take(self, standing: Standing) -> bool:
+        section = markdown.section_of(standing)
+        # Two clones may have learned the same thing before they met.
+        said = (section, standing.entry.content.statement, *(rival.id for rival in standing.rivals))
+        if said in self._said:
+            return True
+        item = markdown.item(standing)
+        cost = estimate(item if self.chosen[section] else markdown.SECTIONS[section] + item)
+        if cost > min(self._room, self._shares[section]):
+            self.omitted += 1
+            return False
+        self._room -= cost
+        self._shares[section] -= cost
+        self._said.add(said)
+        self.chosen[section].append((standing, item))
+        return True
+
+
+def pack(ranking: Ranking, budget: int, *, focused: bool) -> Packed:
+    """With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it."""
+    side = budget // _SIDE_SHARE
+    packer = _Packer(ranking, budget, {"recheck": side, **({"project": side} if focused else {})})
+    hits = sorted(ranking.best_first(), key=lambda hit: not hit.card.pinned)
+    packer.offer([hit for hit in hits if hit.card.general])
+    packer.offer([hit for hit in hits if not hit.card.general])
+
+    sections = [(markdown.SECTIONS[name], items) for name, items in packer.chosen.items() if items]
+    body = "".join(heading + "".join(item for _, item in items) for heading, items in sections)
+    text = (markdown.TITLE + body if body else "") + markdown.footer(packer.omitted)
+    text = text.lstrip("\n") if estimate(text) <= budget else ""
+    recheck = [standing for standing, _ in packer.chosen.pop("recheck")]
+    served = [standing for items in packer.chosen.values() for standing, _ in items]
+    return Packed(text, estimate(text), served, recheck, packer.omitted)

@@ -1,0 +1,145 @@
+"""What the library returns. Field names are also the keys of `--json` output; later releases only add fields."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """One anchor of a memory.
+
+    `state` is `fresh` or `moved` when it holds; otherwise `changed`, `renamed`, `gone`, `unparsable` or
+    `unverifiable`. `now` is where the code is, and `diff` is filled in by `Repository.get` alone.
+    """
+
+    anchor: str
+    now: str | None
+    state: str
+    diff: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conflict:
+    """A statement that contradicts a memory. `reason` is `revision` or `retirement` for a rival version of it."""
+
+    id: str
+    text: str
+    author: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """A memory as it stands in a checkout. `state` is `fresh`, `stale`, `elsewhere` or `retired`.
+
+    `author` and `via` tell who wrote the present text; `created`, `commit` and `branch` where it was first
+    learned. `orphan` means that its branch is gone and not known to have been merged.
+    """
+
+    id: str
+    kind: str
+    text: str
+    why: str | None
+    state: str
+    on: tuple[Evidence, ...]
+    about: tuple[str, ...]
+    tags: tuple[str, ...]
+    author: str
+    via: str
+    created: str
+    updated: str
+    commit: str | None
+    branch: str | None
+    private: bool
+    pinned: bool
+    outcome: str | None
+    orphan: bool
+    conflicts: tuple[Conflict, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Markdown for an agent, what went into it, and how many relevant memories did not fit."""
+
+    text: str
+    tokens: int
+    memories: tuple[Memory, ...]
+    recheck: tuple[Memory, ...]
+    omitted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """One record in the history of the memory `id`. `action` is `add`, `revise`, `confirm` or `forget`."""
+
+    id: str
+    record: str
+    action: str
+    kind: str
+    text: str
+    reason: str | None
+    author: str
+    via: str
+    created: str
+    commit: str | None
+    branch: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hook:
+    """`state` is `installed`, `missing`, `replaced` (by another tool) or `manual`; `fix` says what to do."""
+
+    name: str
+    state: str
+    fix: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remote:
+    """`url` is None when no push URL is opted in; `unpublished` counts memories with records that it lacks."""
+
+    name: str
+    url: str | None
+    unpublished: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    counts: dict[str, int]
+    stale: tuple[Memory, ...]
+    conflicts: tuple[Memory, ...]
+    orphans: tuple[Memory, ...]
+    remotes: tuple[Remote, ...]
+    hooks: tuple[Hook, ...]
+    unreadable: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What `init` or `uninstall` changed, in words, and where that leaves the clone."""
+
+    changes: tuple[str, ...]
+    remote: str | None
+    url: str | None
+    hooks: tuple[Hook, ...]
+    memories: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synced:
+    """Numbers of records."""
+
+    remote: str
+    received: int
+    sent: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """`source` is `default`, `team` (.gitmem.toml) or `git` (git config)."""
+
+    key: str
+    value: str | int | bool | None
+    source: str
+    description: str
