@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 
 import click
 
@@ -24,7 +25,8 @@ def init(remote: str | None, no_hooks: bool, as_json: bool) -> None:
     team's memory. It changes nothing in the work tree, and is harmless to repeat.
     """
     done = repository().init(remote=remote, hooks=not no_hooks)
-    manual.link_beside_program()
+    if link := manual.link_beside_program():
+        done = replace(done, changes=(*done.changes, f"Linked the manual for `git mem --help` at {link}"))
     if as_json:
         show_json(done)
         return

@@ -1,0 +1,34 @@
+# Needs Python 3.11 or newer, git and make. Choose the interpreter with: make test PYTHON=python3.13
+PYTHON ?= python3
+VENV := .venv
+# Relative to the shell's own folder, so that a checkout's path may hold any character.
+IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
+
+.PHONY: test demo docs
+
+test: $(VENV)/installed-dev
+	$(IN_VENV) sh tests/install-tools.sh
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(IN_VENV) $(VENV)/bin/python -m pytest -n auto $(PYTEST_ARGS)
+
+demo: $(VENV)/installed
+	@$(IN_VENV) sh docs/demo.sh
+
+docs: $(VENV)/installed
+	$(VENV)/bin/python docs/generate.py
+
+# pip is the last thing that venv creates, so an interrupted attempt is made again.
+$(VENV)/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "gitmem needs Python 3.11 or newer. Name one with: make PYTHON=python3.11 $(MAKECMDGOALS)" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml $(VENV)/bin/pip
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -e .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml $(VENV)/bin/pip
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -e '.[dev]'
+	@touch $@ $(VENV)/installed

@@ -1,0 +1,22 @@
+"""The generated pages say what the program does."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from gitmem.cli.app import cli
+
+DOCS = Path(__file__).parent.parent / "docs"
+PAGES = runpy.run_path(str(DOCS / "generate.py"))["pages"]()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_generated_page_is_up_to_date(name):
+    assert (DOCS / name).read_text(encoding="utf-8") == PAGES[name], "Write it again with: make docs"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_command_is_described(name):
+    page = PAGES[name].replace("\\-", "-")
+    assert [key for key, command in cli.commands.items() if not command.hidden and f"git mem {key} " not in page] == []
