@@ -83,10 +83,11 @@ def _capture_range(checkout: Checkout, anchor: Anchor) -> Anchor:
             f"No code begins on {anchor.spec}; comments and blank lines are not compared", hint="Widen the range"
         )
     copies = ranges.occurrences(tokens, found.fingerprint, found.head, found.size)
-    return anchor._replace(
+    return _capture_file(checkout, anchor.path)._replace(
+        lines=anchor.lines,
+        scheme=anchor.scheme,
         fingerprint=found.fingerprint,
         shape=found.head,
         size=found.size,
-        twin_count=len(copies) - 1,
-        sketch=sketch(source),
+        repeats=len(copies) - 1,
     )

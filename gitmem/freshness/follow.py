@@ -31,7 +31,7 @@ def identical_file(checkout: Checkout, anchor: Anchor) -> str | None:
     files = checkout.files
     if files.id(anchor.path) is not None:
         return None
-    return newcomer(anchor._replace(twin_count=0) if anchor.lines else anchor, files.with_blob(anchor.blob or ""))
+    return newcomer(anchor, files.with_blob(anchor.blob or ""))
 
 
 def similar_file(checkout: Checkout, anchor: Anchor, since: str | None) -> str | None:

@@ -48,14 +48,15 @@ def sightings(placer: Placer, index: Index, remote: str | None, tips: Sequence[T
         carried = placer.held(unseen, tip.commit)
         if not carried:
             continue
-        if tip.name == branches.default:
-            # Here a tip says something only of work whose recorded commits were left behind.
+        base = branches.base(tip.commit)
+        if tip.name == branches.default or base == tip.commit:
+            # On the default branch, a tip says something only of work whose recorded commits were left behind.
             known = placer.contained((commit for key in carried for commit in works[key].recorded), tip.commit)
             carried = {key for key in carried if not works[key].recorded & known}
             yield from _chunks("witness", Origin(tip.commit, branch=tip.name), carried)
             continue
         # The tip's witness shows its own work only, so it cannot speak for the branch that it is stacked on.
-        fork = branches.fork(tip.branch, tip.commit, branches.base(tip.commit))
+        fork = branches.fork(tip.branch, tip.commit, base)
         carried -= placer.held({key: works[key] for key in carried}, fork) if fork else set()
         if carried:
             found = placer.of_tip(tip.branch, tip.commit, origins[min(carried)].commit)

@@ -118,7 +118,7 @@ class Verifier:
             tokens = checkout.reader.tokens(path, file) if file else []
             found = ranges.occurrences(tokens, anchor.fingerprint or "", anchor.shape or "", anchor.size)
             # With a copy fewer than before, the missing one may be ours.
-            nearest = min(found, key=lambda r: abs(r.first - anchor.lines[0])) if len(found) > anchor.twin_count else ()
+            nearest = min(found, key=lambda r: abs(r.first - anchor.lines[0])) if len(found) > anchor.repeats else ()
             checkout.memo.put(key, lines := tuple(nearest[:2]))
         return tuple(lines)
 

@@ -32,6 +32,7 @@ class Anchor(NamedTuple):
     twins: tuple[str, ...] = ()  # Where equal code already stood.
     twin_count: int = 0
     namesakes: tuple[str, ...] = ()  # Where other code of the same name already stood.
+    repeats: int = 0  # How often a range's code stood elsewhere in its file.
     sketch: tuple[int, ...] = ()  # A sample of a file's line hashes.
     new: bool = False  # The code was written as part of the work this record belongs to.
 

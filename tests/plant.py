@@ -1,0 +1,29 @@
+"""Reading and writing the memory ref with git alone, as another version or a damaged clone would."""
+
+import subprocess
+
+from blake3 import blake3
+
+REF = "refs/memory/notes"
+
+
+def _git(repo, *args, stdin=b""):
+    return subprocess.run(["git", *args], cwd=repo.path, input=stdin, capture_output=True, check=True).stdout
+
+
+def record_path(raw):
+    name = blake3(raw).hexdigest()
+    return "/".join(["objects", *name[:3], name[3:]])
+
+
+def raw_records(repo, ref=REF):
+    paths = repo.git("ls-tree", "-r", "--name-only", ref, "objects").out.split()
+    return {path: _git(repo, "cat-file", "blob", f"{ref}:{path}") for path in paths}
+
+
+def plant(repo, files, ref=REF):
+    """Commit files on top of the memory ref."""
+    script = f"commit {ref}\ncommitter A <a@example.com> 0 +0000\ndata 0\nfrom {ref}^0\n".encode()
+    for path, content in files.items():
+        script += b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(content), content)
+    _git(repo, "fast-import", "--quiet", stdin=script)
