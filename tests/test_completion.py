@@ -81,6 +81,14 @@ def test_ids_come_from_the_repository_that_git_is_pointed_at(solo):
     assert press_tab(solo, "git -C solo mem show ", cwd="..") == [memory[:8]]
 
 
+@pytest.mark.skipif(not shutil.which("fish"), reason="needs fish")
+@pytest.mark.parametrize("program", ["git mem", "git-mem"])
+def test_fish(solo, program):
+    memory = solo.add("Kept (touch ran)")
+    script = f"git mem completion fish | source; complete -C '{program} show '; complete -C '{program} list src/p'"
+    assert solo.run("fish", "-c", script).out.splitlines() == [f"{memory[:8]}\tKept (touch ran)", "src/pay.py"]
+
+
 def test_text_of_a_memory_stays_text(tab, solo):
     memory = solo.add("$(touch ran) `touch ran` *\npaths\tword \x1b[2J")
     assert tab("show ") == [memory[:8]]

@@ -89,6 +89,10 @@ fi
 _FISH = r"""
 function __gitmem_complete
     set -l words (commandline -opc)
+    # What comes before "mem" is git's.
+    if test "$argv[1]" = git; and set -l at (contains -i -- mem $words)
+        set words $words[$at..]
+    end
     set -l typed (commandline -ct)
     set -l answer (printf '%s\0' $words[2..] "$typed" | git-mem completion fish --answer 2>/dev/null)
     if test "$answer[1]" = paths
@@ -101,8 +105,10 @@ function __gitmem_complete
     end
 end
 
-# fish's completion for git hands "git mem" over to this.
 complete -c git-mem -f -a '(__gitmem_complete)'
+# fish's completion for git should hand "git mem" over to the line above, but that of fish 3.6.0 does not.
+complete -c git -f -n 'functions -q __fish_git_using_command; and __fish_git_using_command mem' \
+    -a '(__gitmem_complete git)'
 """
 
 _SCRIPTS = {"bash": _BASH, "zsh": _ZSH, "fish": _FISH}
