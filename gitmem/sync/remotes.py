@@ -27,8 +27,15 @@ def _namespace(repo: Repo, remote: str) -> str | None:
     return next((match[1] for match in matches if match), None)
 
 
+def _free_namespace(repo: Repo, remote: str) -> str:
+    """The remote's own name, unless another remote kept that when it was renamed."""
+    taken = {_namespace(repo, other) for other in repo.remotes}
+    names = (remote, *(f"{remote}-{number}" for number in range(2, 2 * len(repo.remotes) + 2)))
+    return next(name for name in names if name not in taken and (name == remote or name not in repo.remotes))
+
+
 def tracking_ref(repo: Repo, remote: str) -> str:
-    return f"refs/memory-remotes/{_namespace(repo, remote) or remote}/notes"
+    return f"refs/memory-remotes/{_namespace(repo, remote) or _free_namespace(repo, remote)}/notes"
 
 
 def sharing(repo: Repo) -> list[str]:
@@ -65,7 +72,7 @@ def opt_in(repo: Repo, remote: str) -> bool:
     """Fetch memory from a remote and allow pushes to its first URL. Returns whether anything changed."""
     changes = []
     if not _namespace(repo, remote):
-        changes.append((f"remote.{remote}.fetch", _REFSPEC.format(remote)))
+        changes.append((f"remote.{remote}.fetch", _REFSPEC.format(_free_namespace(repo, remote))))
     if not opted_in_urls(repo, remote):
         changes.append((_URLS, network.without_credentials(network.push_urls(repo, remote)[0])))
     for key, value in changes:
