@@ -67,4 +67,6 @@ def _run(name: str, args: Sequence[str]) -> None:
                 sys.stderr.write(f"  and {len(stale) - _SHOWN} more\n")
             _say("See what to confirm or revise with: git mem status")
 
-    operate(Repo(), _say, _LOCK_WAIT, act)
+    repo = Repo()
+    if githooks.has_work(repo, name, args):
+        operate(repo, _say, _LOCK_WAIT, act)

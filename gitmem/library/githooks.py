@@ -9,6 +9,7 @@ from gitmem.errors import GitmemError
 from gitmem.freshness.sharing import Tip
 from gitmem.freshness.view import Standing
 from gitmem.git import history, network
+from gitmem.git.repo import Repo
 from gitmem.library import share
 from gitmem.library.workspace import Workspace
 from gitmem.model.text import plural
@@ -16,6 +17,15 @@ from gitmem.store.layout import LOCAL_REF
 from gitmem.sync import pushing, remotes
 
 _HEADS = "refs/heads/"
+
+
+def has_work(repo: Repo, hook: str, args: Sequence[str]) -> bool:
+    """Hook managers call us on every commit, and a shared hooks folder does so in every repository."""
+    if hook == "post-rewrite" and "rebase" not in args:
+        return False
+    if hook == "post-commit" and repo.find_commit("HEAD^2") is None:
+        return False
+    return bool(remotes.sharing(repo) or repo.tip(LOCAL_REF))
 
 
 def pre_push(workspace: Workspace, name: str, url: str, updates: str) -> None:
@@ -57,8 +67,6 @@ def _branch(ref: str) -> str | None:
 def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten: str) -> list[Standing]:
     """After a merge or a rebase: fetch what the pull left out, and return the memories that it made stale."""
     repo = workspace.repo
-    if hook == "post-rewrite" and "rebase" not in args:
-        return []
     _fetch_after_pull(workspace)
     if hook != "post-rewrite":
         # A branch is usually deleted right after it is merged, and what it carried should not be lost with it.

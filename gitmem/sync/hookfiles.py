@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gitmem.git.repo import Repo
+from gitmem.sync import instructions
 
 NAMES = ("pre-push", "post-merge", "post-rewrite", "post-commit")
 
@@ -59,12 +60,11 @@ class HookFiles:
             return "husky" if self._active.name == "_" and self._active.parent.name == ".husky" else "folder"
         if b"call_lefthook" in _read(self._folder / name):
             return "lefthook"
-        configs = (path for path in self._root.iterdir() if re.fullmatch(_LEFTHOOK_CONFIGS, path.name))
-        return "lefthook" if any(name.encode() in _read(path) for path in configs) else None
+        return "lefthook" if any(name.encode() in _read(path) for path in self._lefthook_configs()) else None
 
     def _team_file(self, manager: str, name: str) -> Path:
         if manager == "lefthook":
-            return self._root / ".lefthook-local" / name / "gitmem.sh"
+            return self._root / instructions.LEFTHOOK_FOLDER / name / "gitmem.sh"
         return (self._active.parent if manager == "husky" else self._active) / name
 
     def states(self) -> list[tuple[str, str, str | None]]:
@@ -72,43 +72,49 @@ class HookFiles:
         return [(name, *self._state(name)) for name in NAMES]
 
     def _state(self, name: str) -> tuple[str, str | None]:
-        if f"hook.gitmem-{name}.command" in self._repo.config:
+        if self._in_config(name):
             return "installed", None
         if manager := self._manager(name):
-            called = re.search(rb"mem hook " + name.encode(), _read(self._team_file(manager, name)))
-            return ("installed", None) if called else ("manual", self._instructions(manager, name))
+            return ("installed", None) if self._is_called(manager, name) else ("manual", self._advice(manager, name))
         slot = self._slot(name)
         if _MARK in _read(slot) and os.access(slot, os.X_OK):
             return "installed", None
         foreign = os.path.lexists(self._folder / name) and _MARK not in _read(slot)
         return "replaced" if foreign else "missing", "git mem init"
 
-    def _instructions(self, manager: str, name: str) -> str:
-        """A shell command for the user to run."""
+    def _in_config(self, name: str) -> bool:
+        return f"hook.gitmem-{name}.command" in self._repo.config and self._has_config_hooks
+
+    @cached_property
+    def _has_config_hooks(self) -> bool:
+        """Newer gits run hooks named in config beside the ones in files, whoever manages those."""
+        return tuple(map(int, re.findall(r"\d+", self._repo.git.text("version"))[:2])) >= _CONFIG_HOOKS_SINCE
+
+    @cached_property
+    def _lefthook_local(self) -> Path:
+        """lefthook reads one personal config only, so a second would hide the first."""
+        found = (path for path in self._lefthook_configs() if "-local." in path.name)
+        return min(found, default=self._root / "lefthook-local.yml")
+
+    def _lefthook_configs(self) -> list[Path]:
+        return [path for path in self._root.iterdir() if re.fullmatch(_LEFTHOOK_CONFIGS, path.name)]
+
+    def _is_called(self, manager: str, name: str) -> bool:
+        if manager == "lefthook" and b"gitmem" not in _read(self._lefthook_local):
+            return False
+        return f"mem hook {name}".encode() in _read(self._team_file(manager, name))
+
+    def _advice(self, manager: str, name: str) -> str:
         path = self._team_file(manager, name)
-        shown = os.path.relpath(path) if path.is_relative_to(self._root) else str(path)
-        target, call = shlex.quote(shown), f'git mem hook {name} "$@"'
-        if manager == "husky":
-            return f"printf '\\n%s\\n' '{call} || true' >> {target}"
         if manager == "lefthook":
-            # A script, because lefthook skips commands when a push has no files.
-            entry = f"{name}: {{scripts: {{gitmem.sh: {{runner: sh, use_stdin: true}}}}}}"
-            local = shlex.quote(os.path.relpath(self._root / "lefthook-local.yml"))
-            return (
-                f"mkdir -p {shlex.quote(os.path.dirname(shown))} && echo '{call} || true' > {target} && "
-                f"printf '\\n%s\\n' '{entry}' >> {local} && lefthook install"
-            )
-        if not path.exists():
-            create = f"mkdir -p {shlex.quote(os.path.dirname(shown))} && printf '#!/bin/sh\\n%s\\n'"
-            return f"{create} '{call} || true' > {target} && chmod +x {target}"
-        # The line keeps the exit status of the command before it, which was the hook's verdict.
-        return f"""printf '\\n%s\\n' 'rc=$?; [ $rc != 0 ] || {call}; [ $rc = 0 ] || exit $rc' >> {target}"""
+            return instructions.for_lefthook(name, path, self._lefthook_local, _read(self._lefthook_local), self._root)
+        return instructions.for_script(name, path, _read(path), self._root)
 
     def install(self) -> list[str]:
         """Install what can be, and say what changed."""
         written, kept = [], []
         for name in NAMES:
-            if self._manager(name):
+            if self._manager(name) or self._in_config(name):
                 written += [name] if self._install_in_config(name) else []
                 continue
             slot = self._slot(name)
@@ -129,13 +135,16 @@ class HookFiles:
         return os.path.relpath(self._displaced)
 
     def _install_in_config(self, name: str) -> bool:
-        """Newer gits run hooks named in config beside the ones in files, whoever manages those."""
-        version = tuple(map(int, re.findall(r"\d+", self._repo.git.text("version"))[:2]))
-        if version < _CONFIG_HOOKS_SINCE or self._state(name)[0] == "installed":
+        if not self._has_config_hooks or (not self._in_config(name) and self._state(name)[0] == "installed"):
             return False
-        python = shlex.quote(sys.executable)
-        # A command that is missing would block the push.
-        command = f'f() {{ [ ! -x {python} ] || {python} -P -m gitmem hook {name} "$@"; return 0; }}; f'
+        python, call = shlex.quote(sys.executable), f'hook {name} "$@"'
+        # The same choice of program as in common.sh. A command that is missing would block the push.
+        run = f"if [ -x {python} ]; then {python} -P -m gitmem {call}; "
+        run += f"elif command -v git-mem >/dev/null; then git-mem {call}; fi"
+        guard = "git rev-parse -q --verify HEAD^2 >/dev/null || return 0; " if name == "post-commit" else ""
+        command = f"f() {{ {guard}{run}; return 0; }}; f"
+        if self._repo.setting(f"hook.gitmem-{name}.command") == command:
+            return False
         self._repo.configure(f"hook.gitmem-{name}.command", command)
         self._repo.configure(f"hook.gitmem-{name}.event", name)
         return True
