@@ -35,7 +35,24 @@ class Language(NamedTuple):
 
 TEXT = Language("text", 1, ())
 
-LANGUAGES = (Language("python", 1, (".py", ".pyi", ".pyw")),)
+LANGUAGES = (
+    Language("python", 1, (".py", ".pyi", ".pyw")),
+    Language("javascript", 1, (".js", ".jsx", ".mjs", ".cjs"), "script"),
+    Language("typescript", 1, (".ts", ".mts", ".cts"), "script"),
+    Language("tsx", 1, (".tsx",), "script"),
+    Language("go", 1, (".go",)),
+    Language("rust", 1, (".rs",)),
+    Language("java", 1, (".java",)),
+    Language("c", 1, (".c",), "c"),
+    # A .h file may be either, and the C++ grammar reads nearly all of C.
+    Language("cpp", 1, (".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), "c"),
+    Language("csharp", 1, (".cs",)),
+    Language("ruby", 1, (".rb", ".rake", ".gemspec", "Rakefile", "Gemfile")),
+    Language("php", 1, (".php",)),
+    Language("kotlin", 1, (".kt", ".kts")),
+    Language("swift", 1, (".swift",)),
+    Language("bash", 1, (".sh", ".bash")),
+)
 
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
 
