@@ -16,3 +16,8 @@ previous() {
 	shift
 	[ ! -x "$earlier" ] || "$earlier" "$@"
 }
+
+# Print the saved input. Its reader may be absent or leave early, which is no error.
+replay() {
+	printf '%s' "${input%.}" 2>/dev/null
+}

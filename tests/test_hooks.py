@@ -209,7 +209,7 @@ def test_b5_git_carries_on_once_gitmem_is_gone(world, carol, removed):
     carol.add(FACT)
     said = push_and_pull(world, carol, bare_path(world))
     assert world.remote.rev(MEMORY) is None
-    assert all("No module named gitmem" in line for line in said.splitlines())
+    assert all("No module named gitmem" in line for line in said.splitlines()), said
 
 
 def test_b5_a_reinstalled_gitmem_is_found_on_the_path(world, carol):
@@ -350,12 +350,13 @@ def test_b7_a_merge_without_a_merge_commit_reports_too(alice, options):
     assert_reported(alice.git("merge", *options, "topic"), memory)
 
 
-def test_b7_a_rebase_that_drops_all_local_commits_reports_what_came_in(world, alice):
+def test_b7_a_rebase_that_drops_its_last_commit_reports_what_came_in(world, alice):
     memory = alice.add(FACT, on=[ANCHOR])
     other = world.clone("other", init=False)
     other.commit({"same.txt": "same\n", "more.txt": "more\n"})
     change_anchor(other)
     other.git("push")
+    alice.commit({"mine.txt": "mine\n"})
     alice.commit({"same.txt": "same\n"})
     assert_reported(alice.git("pull", "--rebase"), memory)
 
