@@ -27,6 +27,7 @@ class Definition(NamedTuple):
     name: str
     kind: str
     nodes: Sequence[Node]  # In source order, with decorators and attributes.
+    context: Sequence[Part] = ()  # What governs it from outside its lines, such as a directive for the whole file.
 
 
 def text(node: Node) -> bytes:
@@ -145,12 +146,14 @@ class SyntaxAdapter(Adapter):
         definitions = list(self._definitions(root))
         stream = _Stream(root, self._rules, (node for definition in definitions for node in definition.nodes))
         merged: dict[str, tuple[str, list[tuple[int, int]], list[bytes]]] = {}
-        for name, kind, nodes in definitions:
+        for name, kind, nodes, context in definitions:
             _, spans, tokens = merged.setdefault(name, (kind, [], []))
             spans.append((line_of(nodes[0].start_byte), line_of(max(nodes[0].start_byte, nodes[-1].end_byte - 1))))
             for node in nodes:
                 seen = stream.slices.get(node.id)
                 tokens += stream.tokens[seen] if seen else _Stream(node, self._rules).tokens
+            for part in context:
+                tokens += [part] if isinstance(part, bytes) else _Stream(part, self._rules).tokens
             if root.has_error:
                 tokens += _errors_around(nodes[0], nodes[-1])
         symbols = {name: symbol(name, *rest) for name, rest in merged.items()}
