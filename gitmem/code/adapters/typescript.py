@@ -1,0 +1,7 @@
+"""TypeScript."""
+
+import tree_sitter_typescript
+
+from gitmem.code.adapters.script import script_adapter
+
+ADAPTER = script_adapter(tree_sitter_typescript.language_typescript)
