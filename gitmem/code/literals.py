@@ -30,8 +30,12 @@ def unquoted(content: bytes) -> bytes:
 
 
 def number(node: Node) -> Sequence[Part]:
+    return [plain_number(text(node))]
+
+
+def plain_number(written: bytes) -> bytes:
     """A number without its separators, the case of its letters, or zeros that only pad a fraction."""
-    spelled = re.sub(rb"[_']", b"", text(node).lower())
+    spelled = re.sub(rb"[_']", b"", written.lower())
     if fraction := re.fullmatch(rb"([0-9]*)\.([0-9]*?)0*((?:e.*|[a-z].*)?)", spelled):
         spelled = b"%s.%s%s" % (fraction[1] or b"0", fraction[2], fraction[3])
-    return [spelled.replace(b"e+", b"e")]
+    return spelled.replace(b"e+", b"e")
