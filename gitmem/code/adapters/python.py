@@ -96,7 +96,7 @@ def _string(node: Node) -> Sequence[Part]:
     parts: list[Part] = []
     value, flavour = "", ""
     for piece in operands(node) if node.type == "concatenated_string" else [node]:
-        start, *inner, end = piece.children
+        start, *inner = piece.children
         prefix = name_of(start).lower()
         flavour = flavour or "".join(letter for letter in "bft" if letter in prefix)
         source, at = text(piece), start.end_byte - piece.start_byte
@@ -104,8 +104,8 @@ def _string(node: Node) -> Sequence[Part]:
             value += _value(source[at : field.start_byte - piece.start_byte], prefix)
             parts += [_literal(value), field]
             value, at = "", field.end_byte - piece.start_byte
-        # The grammar counts a raw string's last backslashes as part of its closing quote.
-        value += _value(source[at : len(source) - len(text(end).lstrip(b"\\"))], prefix)
+        # The grammar counts the escapes that end a raw string as part of its closing quote, so the opening is measured.
+        value += _value(source[at : -len(prefix.lstrip("bfrtu"))], prefix)
     return group(flavour or "str", [*parts, _literal(value)])
 
 
@@ -247,7 +247,7 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(("integer", "float"), _number),
     **dict.fromkeys(("tuple", "expression_list", "pattern_list", "tuple_pattern", "tuple_expression"), _tuple),
     **dict.fromkeys(("subscript", "generic_type"), _subscript),
-    **dict.fromkeys(("attribute", "member_type"), children),
+    **dict.fromkeys(("attribute", "member_type", "case_pattern"), children),
     **dict.fromkeys(("binary_operator", "union_type"), _binary),
     **dict.fromkeys(("call", "class_definition"), _call),
     **dict.fromkeys(("import_from_statement", "future_import_statement"), without("(", ")")),
