@@ -1,0 +1,1 @@
+"""Benchmarks. They are run through the Makefile, and pytest does not collect them."""

@@ -1,0 +1,15 @@
+"""Results as Markdown, ready for docs/benchmarks.md."""
+
+
+def share(part, whole):
+    return f"{part:,} ({part / whole:.2%})" if whole else "0"
+
+
+def row(*cells):
+    print("|", " | ".join(f"{cell:,}" if isinstance(cell, int) else cell for cell in cells), "|", flush=True)
+
+
+def heading(title, *columns):
+    print(f"\n## {title}\n")
+    row(*columns)
+    row("---", *["---:"] * (len(columns) - 1))

@@ -1,0 +1,1 @@
+"""Whether gitmem is right about staleness. docs/benchmarks.md gives the method."""
