@@ -10,13 +10,29 @@ from gitmem.errors import GitError, GitmemError, InvalidInputError, NotFoundErro
 
 if TYPE_CHECKING:
     from gitmem.library.repository import Repository
-    from gitmem.results import Conflict, Context, Event, Evidence, Hook, Memory, Remote, Setting, Setup, Status, Synced
+    from gitmem.results import (
+        Check,
+        Conflict,
+        Context,
+        Diff,
+        Event,
+        Evidence,
+        Hook,
+        Memory,
+        Remote,
+        Setting,
+        Setup,
+        Status,
+        Synced,
+    )
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Check",
     "Conflict",
     "Context",
+    "Diff",
     "Event",
     "Evidence",
     "GitError",

@@ -10,13 +10,16 @@ class Evidence:
     """One anchor of a memory.
 
     `state` is `fresh` or `moved` when it holds; otherwise `changed`, `renamed`, `gone`, `unparsable` or
-    `unverifiable`. `now` is where the code is, and `diff` is filled in by `Repository.get` alone.
+    `unverifiable`. `now` is where the code is, and `path` its file. `diff`, and a symbol's `line`, are filled in
+    only by `get`, `diff` and `check`.
     """
 
     anchor: str
     now: str | None
     state: str
-    diff: str | None = None
+    path: str | None
+    line: int | None
+    diff: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +70,30 @@ class Context:
     memories: tuple[Memory, ...]
     recheck: tuple[Memory, ...]
     omitted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diff:
+    """What happened to memory since the commit `base`. `previous` has the earlier text of each revised id."""
+
+    base: str
+    added: tuple[Memory, ...]
+    revised: tuple[Memory, ...]
+    confirmed: tuple[Memory, ...]
+    retired: tuple[Memory, ...]
+    stale: tuple[Memory, ...]
+    previous: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """The files changed since `base`, the fixes that this undoes, what it leaves stale, and what governs it."""
+
+    base: str
+    changed: tuple[str, ...]
+    regressions: tuple[Memory, ...]
+    stale: tuple[Memory, ...]
+    governing: tuple[Memory, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from world import World
 def isolated(tmp_path, monkeypatch):
     """No test sees the developer's git settings, editor or repository."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "GITMEM_", "XDG_")) or name in ("EDITOR", "VISUAL", "NO_COLOR", "EMAIL"):
+        if name.startswith(("GIT_", "GITMEM_", "GITHUB_", "XDG_")) or name in ("EDITOR", "VISUAL", "NO_COLOR", "EMAIL"):
             monkeypatch.delenv(name)
     home = tmp_path / "home"
     home.mkdir()

@@ -2,14 +2,13 @@
 
 import json
 import os
-import pty
 import re
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from terminal import Terminal
 from world import Clone
 
 import gitmem
@@ -18,16 +17,7 @@ CAPTURE = "src/pay.py::Gateway.capture"
 
 
 def on_terminal(repo, *args, env=None):
-    """Run with a terminal on stdin and stdout, and return the exit code and all that was printed."""
-    ours, theirs = pty.openpty()
-    environment = {**os.environ, "TMPDIR": str(repo.path.parent), **(env or {})}
-    done = subprocess.run(
-        ["git", "mem", *args], cwd=repo.path, stdin=theirs, stdout=theirs, stderr=theirs, env=environment
-    )
-    os.close(theirs)
-    printed = os.read(ours, 65536).decode()
-    os.close(ours)
-    return done.returncode, printed
+    return Terminal(repo, *args, env=env).finish()
 
 
 def editor(text):
@@ -46,7 +36,7 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
         "text": "Zero is refused",
         "why": None,
         "state": "stale",
-        "on": [{"anchor": CAPTURE, "now": CAPTURE, "state": "changed"}],
+        "on": [{"anchor": CAPTURE, "now": CAPTURE, "state": "changed", "path": "src/pay.py", "line": 7}],
         "about": [],
         "tags": ["t"],
         "author": "Dev <dev@example.com>",

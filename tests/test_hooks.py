@@ -293,7 +293,7 @@ def assert_reported(result, memory):
     lines = result.err[result.err.index("gitmem: ") :].splitlines()
     assert lines[0] == "gitmem: 1 memory went stale:"
     assert all(part in lines[1] for part in (memory[:7], ANCHOR, FACT))
-    assert lines[2].endswith("git mem status")
+    assert lines[2].endswith("git mem review")
     assert result.err.count("gitmem: ") == 2
 
 

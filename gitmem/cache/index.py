@@ -95,6 +95,9 @@ class Index:
     def changed_since(self, time: str) -> list[MemoryId]:
         return self._column(f"SELECT DISTINCT memory FROM records WHERE created >= ? AND {_LIVE} ORDER BY memory", time)
 
+    def of_kind(self, kind: str) -> list[MemoryId]:
+        return self._column(f"SELECT DISTINCT memory FROM records WHERE kind = ? AND {_LIVE} ORDER BY memory", kind)
+
     def ever_retired(self) -> set[MemoryId]:
         return set(self._column("SELECT memory FROM records WHERE type = 'retire'"))
 

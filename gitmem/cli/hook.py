@@ -61,11 +61,13 @@ def _run(name: str, args: Sequence[str]) -> None:
             _say(f"{plural(len(stale), 'memory')} went stale:")
             for standing in stale[:_SHOWN]:
                 content = standing.entry.content
+                changed = (anchor.spec for anchor, verdict in standing.finding.verdicts if not verdict.holds)
+                culprit = next(changed, standing.finding.specs[-1])
                 said = one_line(summary(content.kind, content.text), 70)
-                sys.stderr.write(f"  {standing.id[:SHORT_ID]}  {one_line(standing.finding.specs[0])}  {said}\n")
+                sys.stderr.write(f"  {standing.id[:SHORT_ID]}  {one_line(culprit)}  {said}\n")
             if len(stale) > _SHOWN:
                 sys.stderr.write(f"  and {len(stale) - _SHOWN} more\n")
-            _say("See what to confirm or revise with: git mem status")
+            _say("Go through them with: git mem review")
 
     repo = Repo()
     if githooks.has_work(repo, name, args):

@@ -56,7 +56,7 @@ def _status_lines(found: Status) -> Iterator[str]:
             if len(memories) > _SHOWN:
                 yield f"and {len(memories) - _SHOWN:,} more"
     if found.stale or found.conflicts or found.orphans:
-        yield from ("", "Look closer with: git mem show ID. Then confirm, revise or forget it.")
+        yield from ("", "Go through them with: git mem review")
 
 
 @click.command()

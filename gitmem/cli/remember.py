@@ -33,7 +33,7 @@ def add(
     """Remember something.
 
     TEXT may be - for stdin; without it, your editor opens. With neither --on nor --about, the files, folders
-    and symbols that the text names are used. --on, --about and --tag can be repeated.
+    and symbols that the text names are used.
 
     \b
       git mem add "Retries are safe only with an idempotency key" --on src/pay.py::Gateway.capture

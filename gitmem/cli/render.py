@@ -23,7 +23,7 @@ def _kind(memory: Memory) -> str:
     return f"{memory.outcome} attempt" if memory.outcome else memory.kind
 
 
-def _places(memory: Memory) -> str:
+def places(memory: Memory) -> str:
     on = [evidence.now or evidence.anchor for evidence in memory.on]
     groups = [(word, names) for word, names in (("on", on), ("about", memory.about)) if names]
     return "; ".join(f"{word} {_some(names)}" for word, names in groups) or "project-wide"
@@ -37,7 +37,7 @@ def _some(names: Sequence[str]) -> str:
 def heading(memory: Memory) -> str:
     flags = [word for word, present in (("pinned", memory.pinned), ("conflict", memory.conflicts)) if present]
     state = paint(memory.state, _STATE_COLOURS[memory.state])
-    parts = [short(memory.id), state, _kind(memory), paint(_places(memory), dim=True), *(f"[{flag}]" for flag in flags)]
+    parts = [short(memory.id), state, _kind(memory), paint(places(memory), dim=True), *(f"[{flag}]" for flag in flags)]
     return "  ".join(parts)
 
 
@@ -89,7 +89,12 @@ def card(memory: Memory) -> Iterator[str]:
             yield from _indented(conflict.text)
     if notes := list(remarks(memory)):
         yield from ("", *(paint(remark, bold=True) for remark in notes))
-    for evidence in memory.on if memory.state == "stale" else ():
+    if memory.state == "stale":
+        yield from diffs(memory)
+
+
+def diffs(memory: Memory) -> Iterator[str]:
+    for evidence in memory.on:
         if evidence.diff:
             yield from (paint(line, _DIFF_COLOURS.get(line[4:5])) for line in _indented(evidence.diff))
         elif evidence.state not in HOLDING:

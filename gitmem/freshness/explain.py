@@ -83,11 +83,16 @@ def _counterpart(old: File, span: tuple[int, ...], new: File) -> Lines | None:
     return found
 
 
-def counterpart(checkout: Checkout, anchor: Anchor, path: str) -> tuple[int, ...]:
-    """The first and last of the lines that replaced a changed range; empty when that cannot be told."""
-    old, file = _old_code(checkout, anchor), checkout.files.read(path)
-    lines = _counterpart(old[1], old[0].lines, file) if old and file else None
+def corresponding(old: File, span: tuple[int, ...], new: File) -> tuple[int, ...]:
+    """The first and last of the lines that stand in place of a span; empty when none do."""
+    lines = _counterpart(old, span, new)
     return (lines[0][0], lines[-1][0]) if lines else ()
+
+
+def counterpart(checkout: Checkout, anchor: Anchor, path: str) -> tuple[int, ...]:
+    """The lines that replaced a changed range; empty when that cannot be told."""
+    old, file = _old_code(checkout, anchor), checkout.files.read(path)
+    return corresponding(old[1], old[0].lines, file) if old and file else ()
 
 
 def _unified(before: Lines, after: Lines, old_name: str, new_name: str) -> str:

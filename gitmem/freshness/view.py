@@ -27,9 +27,13 @@ class Finding(NamedTuple):
         return all(verdict.holds for verdict in self.on) and (not self.about or any(self.about))
 
     @property
+    def verdicts(self) -> list[tuple[Anchor, Verdict]]:
+        return list(zip(self.entry.content.on, self.on, strict=True))
+
+    @property
     def anchors(self) -> list[Anchor]:
         """Where its evidence is now, or last was."""
-        return [verdict.now or anchor for anchor, verdict in zip(self.entry.content.on, self.on, strict=True)]
+        return [verdict.now or anchor for anchor, verdict in self.verdicts]
 
     @property
     def places(self) -> list[str]:
@@ -73,11 +77,23 @@ class Standing(NamedTuple):
 
 
 class View:
-    def __init__(self, checkout: Checkout, head: str | None, branch: str | None, placer: Placer, index: Index) -> None:
+    """With `strict`, a record applies only if its work is in this history, wherever else it has landed."""
+
+    def __init__(
+        self,
+        checkout: Checkout,
+        head: str | None,
+        branch: str | None,
+        placer: Placer,
+        index: Index,
+        *,
+        strict: bool = False,
+    ) -> None:
         self.checkout = checkout
         self.head = head
         self.verifier = Verifier(checkout)
         self._branch = branch
+        self._strict = strict
         self._placer = placer
         self._index = index
         self._placements: dict[str, Placement] = {}
@@ -108,7 +124,9 @@ class View:
             orphan = not any(
                 place.live or place.landed for place in (self._placements[e.work] for e in lineage.entries)
             )
-            heads = lineage.heads(lambda entry: self._orphan_holds(lineage, entry)) if orphan else []
+            heads = (
+                lineage.heads(lambda entry: self._orphan_holds(lineage, entry)) if orphan and not self._strict else []
+            )
             if not heads:
                 entry = latest[-1]
                 state = "retired" if all(head.record.type == "retire" for head in latest) else "elsewhere"
@@ -143,7 +161,7 @@ class View:
         written = [anchor for anchor in entry.content.on if anchor.new]
         proven = bool(written) and all(map(self.verifier.stands, written)) and any(anchor.blob for anchor in written)
         retirement = entry.record.type == "retire"
-        return (proven or placement.landed) and self._matches(self.judge(entry), retirement)
+        return (proven or (placement.landed and not self._strict)) and self._matches(self.judge(entry), retirement)
 
     @staticmethod
     def _matches(finding: Finding, retirement: bool) -> bool:

@@ -98,6 +98,9 @@ class Files(ABC):
     def is_folder(self, path: str) -> bool:
         return path in self.folders
 
+    def lacks(self, path: str) -> bool:
+        return not self.is_file(path) and not self.is_folder(path)
+
     def containing(self, words: Iterable[str], globs: Iterable[str], *, every: bool) -> list[str]:
         """Text files among `globs` that hold every one of the words, or any."""
         options, revisions = self._grep_scope()
@@ -211,6 +214,10 @@ class WorkFiles(Files):
     def is_folder(self, path: str) -> bool:
         """Whether git sees files there: a folder that holds only ignored leftovers is gone."""
         return path in self.folders or self._is_submodule(path)
+
+    def lacks(self, path: str) -> bool:
+        """A quick guess, without asking git: a folder may hold only ignored files."""
+        return not self._mode(path) and path not in self._sparse
 
     def _is_submodule(self, path: str) -> bool:
         return self._index.paths.get(path, ("",))[0] == _SUBMODULE

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gitmem.errors import InvalidInputError
+from gitmem.freshness.capture import capture
 from gitmem.freshness.explain import counterpart
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
@@ -18,7 +19,7 @@ from gitmem.model.text import SHORT_ID
 
 
 def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: bool) -> list[Standing]:
-    locator = Locator(workspace.checkout)
+    locator = Locator(workspace)
     with writing(workspace, via, everywhere=everywhere) as writer:
         standings = _find_all(workspace, ids)
         for standing in standings:
@@ -44,7 +45,7 @@ def revise(
         raise InvalidInputError("Nothing to revise", hint=f'Give the new text: git mem revise {prefix} "..."')
     if "kind" in changes:
         validate.check_choice("kind", changes["kind"], KINDS)
-    locator = Locator(workspace.checkout)
+    locator = Locator(workspace)
     with writing(workspace, via, everywhere=everywhere) as writer:
         standing = workspace.find(workspace.view(), prefix)
         if standing.rivals and "text" not in changes:
@@ -65,18 +66,13 @@ def revise(
 def forget(
     workspace: Workspace, ids: Sequence[str], reason: str | None, *, via: str, everywhere: bool
 ) -> list[Standing]:
-    locator = Locator(workspace.checkout)
     with writing(workspace, via, everywhere=everywhere) as writer:
         standings = _find_all(workspace, ids)
         for standing in standings:
             if standing.state != "retired" or everywhere:
-                # The code as it stands, even if absent, is the evidence: older code keeps the memory.
-                content, finding = standing.entry.content, standing.finding
-                pairs = zip(finding.entry.content.on, finding.on, strict=True)
-                found = [_now(workspace, a, v) or (None if a.lines else Anchor(a.path, a.symbol)) for a, v in pairs]
-                content = locator.tie(content, filter(None, found), ())._replace(about=content.about)
-                lost = tuple(Anchor(*a[:3]) for a, now in zip(finding.entry.content.on, found, strict=True) if not now)
-                writer.version("retire", content._replace(on=content.on + lost), standing.heads, reason=reason)
+                content = standing.entry.content
+                evidence = tuple(_as_it_stands(workspace, *pair) for pair in standing.finding.verdicts)
+                writer.version("retire", content._replace(on=evidence), standing.heads, reason=reason)
     return list(workspace.view().resolve(standing.id for standing in standings))
 
 
@@ -98,12 +94,19 @@ def _now(workspace: Workspace, anchor: Anchor, verdict: Verdict) -> Anchor | Non
     if now is None or (now.symbol and not checkout.symbol(now.path, now.symbol)):
         return None
     lines = counterpart(checkout, anchor, now.path) if anchor.lines and not verdict.holds else now.lines
-    return Anchor(now.path, now.symbol, lines) if lines or not anchor.lines else None
+    return Anchor(now.path, now.symbol, lines, before=anchor.before) if lines or not anchor.lines else None
+
+
+def _as_it_stands(workspace: Workspace, anchor: Anchor, verdict: Verdict) -> Anchor:
+    """A retirement's evidence is the code as it is, even if absent, so that older code keeps the memory."""
+    now = _now(workspace, anchor, verdict)
+    found = capture(workspace.checkout, now) if now else Anchor(anchor.path, anchor.symbol, anchor.lines)
+    return found._replace(before=anchor.before)
 
 
 def _evidence(workspace: Workspace, standing: Standing, *, required: bool = True) -> list[Anchor]:
     found = []
-    for anchor, verdict in zip(standing.finding.entry.content.on, standing.finding.on, strict=True):
+    for anchor, verdict in standing.finding.verdicts:
         if now := _now(workspace, anchor, verdict):
             found.append(now)
         elif required:

@@ -3,30 +3,36 @@
 from __future__ import annotations
 
 from gitmem.freshness.checkout import Checkout
+from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
-from gitmem.model.records import Entry
+from gitmem.model.records import Anchor, Entry
 from gitmem.results import Conflict, Event, Evidence, Memory
 
 
-def memory(standing: Standing, diffs_from: Checkout | None = None) -> Memory:
+def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> Evidence:
+    now, diff = verdict.now, None
+    line = now.lines[0] if now and now.lines else None
+    if checkout and now and now.symbol and (symbol := checkout.symbol(now.path, now.symbol)):
+        line = symbol.spans[0][0]
+    if checkout and not verdict.holds:
+        from gitmem.freshness.explain import code_diff
+
+        diff = code_diff(checkout, anchor, verdict)
+    state = verdict.state if anchor.blob else "gone"
+    return Evidence(anchor=anchor.spec, now=now and now.spec, state=state, path=now and now.path, line=line, diff=diff)
+
+
+def memory(standing: Standing, checkout: Checkout | None = None) -> Memory:
+    """With a checkout, it includes what takes reading the code: diffs and the lines of symbols."""
     lineage, finding, content = standing.lineage, standing.finding, standing.entry.content
     first, wording = lineage.entries[0].record, lineage.wording(standing.entry).record
-    evidence = []
-    for anchor, verdict in zip(finding.entry.content.on, finding.on, strict=True):
-        diff = None
-        if diffs_from and not verdict.holds:
-            from gitmem.freshness.explain import code_diff
-
-            diff = code_diff(diffs_from, anchor, verdict)
-        state = verdict.state if anchor.blob else "gone"
-        evidence.append(Evidence(anchor=anchor.spec, now=verdict.now and verdict.now.spec, state=state, diff=diff))
     return Memory(
         id=standing.id,
         kind=content.kind,
         text=content.text,
         why=content.why,
         state=standing.state,
-        on=tuple(evidence),
+        on=tuple(_evidence(anchor, verdict, checkout) for anchor, verdict in finding.verdicts),
         about=tuple(finding.places),
         tags=content.tags,
         author=wording.author,

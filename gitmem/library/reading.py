@@ -12,6 +12,7 @@ from gitmem.freshness import targets
 from gitmem.freshness.view import Standing
 from gitmem.git import history
 from gitmem.git.files import WorkFiles
+from gitmem.library import ranges
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
 from gitmem.model.records import KINDS, STATES, Entry
@@ -41,7 +42,7 @@ def listing(
         validate.check_choice("state", state, STATES)
     for kind in kinds:
         validate.check_choice("kind", kind, KINDS)
-    view = workspace.view(at and workspace.repo.commit(at))
+    view = (ranges.committed(workspace, at) if at else ranges.work_tree(workspace)).view(workspace)
     paths = _root_paths(workspace, [path]) if path is not None and not at else []
     if path is not None and at and (stored := targets.parse(view.checkout, path).path) != targets.PROJECT:
         paths = [stored]
@@ -54,6 +55,18 @@ def listing(
         and all(places.applies_to(standing, one) for one in paths)
     ]
     return sorted(found, key=lambda standing: standing.lineage.entries[0].moment)
+
+
+def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Standing]:
+    """By file, so that memories on the same code come together."""
+    me = workspace.repo.identity("AUTHOR").partition("<")[2].partition(">")[0].casefold() if mine else ""
+    found = [
+        standing
+        for standing in listing(workspace, path, ("fresh", "stale", "elsewhere"), (), None)
+        if (standing.state == "stale" or standing.rivals or standing.orphan)
+        and (not mine or any(f"<{me}>" in entry.record.author.casefold() for entry in standing.lineage.entries))
+    ]
+    return sorted(found, key=lambda standing: standing.finding.specs)
 
 
 def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> list[Standing]:

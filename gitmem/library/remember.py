@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from typing import NamedTuple
 
 from gitmem.cache.ingest import wording_key
@@ -46,10 +47,11 @@ def tidy(content: Content) -> Content:
 class Locator:
     """Turns typed anchors and places into recorded ones, each only once."""
 
-    def __init__(self, checkout: Checkout) -> None:
-        self._checkout = checkout
-        self._anchors: dict[Anchor, Anchor] = {}
-        self._places: dict[Reach, Reach] = {}
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._checkout = checkout = workspace.checkout
+        self._anchor = cache(partial(capture, checkout))
+        self._place = cache(partial(capture_reach, checkout))
 
     def typed(self, on: Sequence[str], about: Sequence[str]) -> tuple[list[Anchor], list[Reach]]:
         validate.check_anchor_count(len(on) + len(about))
@@ -57,17 +59,24 @@ class Locator:
         return [targets.evidence(self._checkout, typed) for typed in on], [place for place in places if place]
 
     def tie(self, content: Content, on: Iterable[Anchor], about: Iterable[Reach]) -> Content:
-        on, about = dict.fromkeys(on), dict.fromkeys(about)
-        self._anchors |= {anchor: capture(self._checkout, anchor) for anchor in on if anchor not in self._anchors}
-        self._places |= {place: capture_reach(self._checkout, place) for place in about if place not in self._places}
-        return content._replace(
-            on=tuple(map(self._anchors.__getitem__, on)), about=tuple(map(self._places.__getitem__, about))
-        )
+        """Content with the code as it is now. What an anchor knows of the code before a fix is kept."""
+        anchors = [self._anchor(target)._replace(before=target.before) for target in dict.fromkeys(on)]
+        if content.kind == "fix":
+            anchors = [anchor if anchor.before or not anchor.blob else self._with_past(anchor) for anchor in anchors]
+        return content._replace(on=tuple(anchors), about=tuple(map(self._place, dict.fromkeys(about))))
+
+    def _with_past(self, anchor: Anchor) -> Anchor:
+        from gitmem.freshness import fixes
+
+        repo, branches = self._workspace.repo, self._workspace.placer.branches
+        own_branch = repo.head and repo.branch != branches.default
+        fork = branches.fork(repo.branch, repo.head, branches.base(repo.head)) if repo.head and own_branch else None
+        return anchor._replace(before=fixes.before(self._checkout, anchor, fork))
 
 
 def add(workspace: Workspace, drafts: Sequence[Draft], *, via: str, everywhere: bool) -> list[Standing]:
     """Store all the drafts in one commit, or none. One that is already known is reinforced instead."""
-    locator = Locator(workspace.checkout)
+    locator = Locator(workspace)
     contents = []
     for draft in drafts:
         with _blaming(draft):
@@ -120,7 +129,11 @@ def _reinforce(writer: Writer, known: Standing, draft: Draft, content: Content) 
     """Confirm a memory that was learned again, or revise it if the draft says more."""
     old = known.entry.content
     kind = content.kind if draft.kind or draft.outcome else old.kind
+    past = {
+        now.spec: anchor.before for now, (anchor, _) in zip(known.finding.anchors, known.finding.verdicts, strict=True)
+    }
     merged = content._replace(
+        on=tuple(anchor._replace(before=past.get(anchor.spec) or anchor.before) for anchor in content.on),
         text=old.text,
         kind=kind,
         why=content.why or old.why,

@@ -12,7 +12,7 @@ from gitmem.git.repo import Repo
 from gitmem.library import present, reading
 from gitmem.library.settings import OPTIONS
 from gitmem.library.workspace import Workspace, operate
-from gitmem.results import Context, Event, Memory, Setting, Setup, Status, Synced
+from gitmem.results import Check, Context, Diff, Event, Memory, Setting, Setup, Status, Synced
 from gitmem.sync import remotes
 
 T = TypeVar("T")
@@ -149,7 +149,7 @@ class Repository:
 
     def get(self, id: str) -> Memory:
         """One memory in any state, with the diff of each piece of evidence that has changed."""
-        return self._run(lambda space: present.memory(space.find(space.view(), id), diffs_from=space.checkout))
+        return self._run(lambda space: present.memory(space.find(space.view(), id), space.checkout))
 
     def memories(
         self,
@@ -184,6 +184,25 @@ class Repository:
     ) -> list[Event]:
         """What was recorded on any branch, newest first; of one memory if `id` is given."""
         return list(map(present.event, self._run(lambda space: reading.log(space, id, since, author), remind=not id)))
+
+    def review(self, path: str | None = None, *, mine: bool = False) -> list[Memory]:
+        """The memories that need a decision: stale, in conflict or orphaned."""
+        return list(map(present.memory, self._run(lambda workspace: reading.doubtful(workspace, path, mine=mine))))
+
+    def diff(self, commits: str | None = None) -> Diff:
+        """What a range does to memory. `A..B` runs from their merge base to B, and `A` to the work tree.
+
+        By default, A is the default branch.
+        """
+        from gitmem.library import changes
+
+        return self._run(lambda workspace: changes.diff(workspace, commits))
+
+    def check(self, commits: str | None = None, *, staged: bool = False) -> Check:
+        """Whether a range, as for `diff`, undoes a fix. With `staged`, it ends at the index and starts at HEAD."""
+        from gitmem.library import changes
+
+        return self._run(lambda workspace: changes.check(workspace, commits, staged=staged))
 
     def status(self) -> Status:
         """What needs attention, and whether sharing works."""

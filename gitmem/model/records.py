@@ -18,6 +18,17 @@ VERSIONS = ("add", "revise", "confirm", "retire")
 SIGHTINGS = ("witness", "landed")
 
 
+class Before(NamedTuple):
+    """Anchored code as it was before a fix."""
+
+    blob: str | None = None  # None when the fix created it.
+    symbol: str | None = None  # What was measured: for a line range, the symbol around it.
+    scheme: str | None = None
+    fingerprint: str | None = None
+    added: tuple[int, ...] = ()  # Hashes of runs of tokens that the fix put in.
+    removed: tuple[int, ...] = ()  # And of those that it took out.
+
+
 class Anchor(NamedTuple):
     """Evidence: a piece of code, with enough about it to judge it after the old version is gone."""
 
@@ -34,6 +45,7 @@ class Anchor(NamedTuple):
     namesakes: tuple[str, ...] = ()  # Where other code of the same name already stood.
     repeats: int = 0  # How often a range's code stood elsewhere in its file.
     sketch: tuple[int, ...] = ()  # A sample of a file's line hashes.
+    before: tuple[Before, ...] = ()
     new: bool = False  # The code was written as part of the work this record belongs to.
 
     @property

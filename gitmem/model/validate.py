@@ -88,7 +88,8 @@ def check_anchor_count(count: int) -> None:
 
 def _check_anchor(anchor: Anchor) -> None:
     _check_paths([anchor.path])
-    _expect(_OID, anchor.blob, "blob id")
+    for blob in (anchor.blob, *(state.blob for state in anchor.before)):
+        _expect(_OID, blob, "blob id")
     _limit("A symbol's name", len(anchor.symbol or ""), MAX_PATH)
     if anchor.lines and (len(anchor.lines) != 2 or not 0 < anchor.lines[0] <= anchor.lines[1]):
         raise InvalidInputError(f"The line range of {anchor.path!r} is not valid")

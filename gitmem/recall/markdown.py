@@ -9,9 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
-from gitmem.model.records import Anchor
 from gitmem.model.text import SHORT_ID, one_line, summary
 
 TITLE = "# Project memory\nQuoted notes from earlier work on this repository. Cite them by id.\n"
@@ -66,8 +64,12 @@ def what_changed(anchor: str, state: str, now: str | None) -> str:
 def item(standing: Standing) -> str:
     content, short = standing.entry.content, standing.id[:SHORT_ID]
     labels = [f"{content.outcome} attempt" if content.outcome else content.kind]
-    if standing.state == "fresh" and (places := standing.finding.specs):
-        labels.append(f"on {_some([code(place) for place in places])}")
+    for word, names in (
+        ("on", [anchor.spec for anchor in standing.finding.anchors]),
+        ("about", standing.finding.places),
+    ):
+        if names and standing.state == "fresh":
+            labels.append(f"{word} {_some([code(name) for name in names])}")
     if standing.orphan:
         branch = standing.entry.record.origin.branch
         labels.append(f"(from {f'branch {code(branch)}' if branch else 'a detached HEAD'}, not known to be merged)")
@@ -90,7 +92,7 @@ def item(standing: Standing) -> str:
 
 def _changes(standing: Standing) -> list[str]:
     content = standing.finding.entry.content
-    pairs: zip[tuple[Anchor, Verdict]] = zip(content.on, standing.finding.on, strict=True)
+    pairs = standing.finding.verdicts
     changed = [what_changed(code(a.spec), v.state, v.now and code(v.now.spec)) for a, v in pairs if not v.holds]
     return changed or [f"Nothing is left at {code(reach.path)}" for reach in content.about]
 

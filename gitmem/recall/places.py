@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -32,8 +31,7 @@ class Places:
     @cached_property
     def _vanished(self) -> list[Place]:
         """Files and folders that memories name and that are no longer there."""
-        root = self._files.repo.root
-        paths = [path for path in self._index.place_paths() if not os.path.lexists(f"{root}/{path}")]
+        paths = [path for path in self._index.place_paths() if self._files.lacks(path)]
         return [place for path in paths for place in self._index.places_at(path) if place.form != "glob"]
 
     def concerning(self, path: str) -> list[Place]:
@@ -78,8 +76,11 @@ class Places:
 
     def applies_to(self, standing: Standing, path: str) -> bool:
         """Whether the version in force concerns the path; the index also lists what earlier versions did."""
-        content, checkout = standing.finding.entry.content, self._view.checkout
-        if any(f"{own}/".startswith(f"{path}/") or path.startswith(f"{own}/") for own in standing.finding.paths):
+        inside = any(f"{own}/".startswith(f"{path}/") for own in standing.finding.paths)
+        return inside or self.reaches(standing, path)
+
+    def reaches(self, standing: Standing, path: str) -> bool:
+        if any(f"{path}/".startswith(f"{place}/") for place in standing.finding.places):
             return True
-        globs = [reach.path for reach in content.about if reach.form == "glob"]
-        return any(any(checkout.matching(glob, [path, *self._files.under(path)])) for glob in globs)
+        globs = [reach.path for reach in standing.finding.entry.content.about if reach.form == "glob"]
+        return any(any(self._view.checkout.matching(glob, [path, *self._files.under(path)])) for glob in globs)

@@ -1,0 +1,110 @@
+"""Walking through the memories that need a decision, one key for each."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from collections import Counter
+
+import click
+
+from gitmem import GitmemError, InvalidInputError, Memory, Repository
+from gitmem.cli import inputs, render
+from gitmem.cli.output import json_option, note, paint, repository, say, show, show_json
+
+_ACTIONS = {"c": "confirm", "r": "revise", "a": "re-anchor", "f": "forget", "s": "skip", "q": "quit"}
+_DONE = {"c": "confirmed", "r": "revised", "a": "re-anchored", "f": "forgotten", "s": "skipped"}
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.option("--mine", is_flag=True, help="Only memories that you wrote or changed.")
+@json_option
+def review(path: str | None, mine: bool, as_json: bool) -> None:
+    """Go through stale, conflicting and orphaned memories.
+
+    Each is shown with the diff of its code. One key confirms, revises, re-anchors, forgets or skips it, and each
+    answer is stored at once. Without a terminal, they are only listed.
+    """
+    repo = repository()
+    waiting = repo.review(path, mine=mine)
+    if as_json:
+        show_json(waiting)
+    elif not waiting:
+        note("Nothing to review")
+    elif not inputs.interactive():
+        show(render.brief(waiting))
+        note("Run this in a terminal to go through them, or use: git mem confirm, revise or forget")
+    else:
+        tally = _walk(repo, waiting)
+        counts = ", ".join(f"{count} {outcome}" for outcome, count in tally.items()) or "Nothing changed"
+        left = len(waiting) - tally.total() + tally["skipped"]
+        show(["", f"{counts}. {f'{left} left' if left else 'All done'}"])
+
+
+def _walk(repo: Repository, waiting: list[Memory]) -> Counter[str]:
+    tally: Counter[str] = Counter()
+    for number, listed in enumerate(waiting, 1):
+        memory = repo.get(listed.id)
+        show(["", paint(f"[{number}/{len(waiting)}]", bold=True), *render.card(memory), ""])
+        key = _decide(repo, memory)
+        if key == "q":
+            break
+        tally[_DONE.get(key, "revised")] += 1
+    return tally
+
+
+def _decide(repo: Repository, memory: Memory) -> str:
+    """Ask until something has been done, and return its key."""
+    texts = [memory.text, *(rival.text for rival in memory.conflicts if rival.reason == "revision")][:9]
+    actions = dict(_ACTIONS)
+    if memory.conflicts:
+        del actions["c"], actions["a"]
+        actions = {str(number): f"keep text {number}" for number in range(1, len(texts) + 1)} | actions
+    while True:
+        click.echo("  ".join(f"{paint(f'[{key}]', 'cyan')} {name}" for key, name in actions.items()) + " ", nl=False)
+        key = _key(actions)
+        click.echo(actions[key])
+        try:
+            if done := _act(repo, memory, key, texts):
+                show([render.heading(done)])
+            return key
+        except GitmemError as error:
+            say("error", error.message)
+            if error.hint:
+                say("hint", error.hint)
+
+
+def _key(actions: dict[str, str]) -> str:
+    try:
+        while (key := click.getchar().lower()) not in actions:
+            if not key:
+                return "q"
+    except (KeyboardInterrupt, EOFError):
+        return "q"
+    return key
+
+
+def _act(repo: Repository, memory: Memory, key: str, texts: list[str]) -> Memory | None:
+    if key == "c":
+        return repo.confirm(memory.id)[0]
+    if key == "f":
+        return repo.forget(memory.id)[0]
+    if key == "a":
+        return _reanchor(repo, memory)
+    if key == "r":
+        with inputs.text(None, "\n\n".join(texts)) as text:
+            return repo.revise(memory.id, text)
+    return repo.revise(memory.id, texts[int(key) - 1]) if key.isdigit() else None
+
+
+def _reanchor(repo: Repository, memory: Memory) -> Memory:
+    click.echo("Anchors such as src/pay.py::capture, or a folder/ or glob for reach: ", nl=False)
+    try:
+        words = shlex.split(sys.stdin.readline())
+    except ValueError as error:
+        raise InvalidInputError(f"Cannot read that: {error}") from None
+    if not words:
+        raise InvalidInputError("No anchor was given")
+    about = [word for word in words if word.endswith("/") or word == "." or ("*" in word and "::" not in word)]
+    return repo.revise(memory.id, on=[word for word in words if word not in about], about=about or None)
