@@ -1,0 +1,9 @@
+"""C++."""
+
+import tree_sitter_cpp
+
+from gitmem.code.cfamily.adapter import WordAdapter
+from gitmem.code.cfamily.declarations import LEXER, definitions
+from gitmem.code.cfamily.macros import annotations
+
+ADAPTER = WordAdapter(tree_sitter_cpp.language, definitions, LEXER, annotations)
