@@ -16,6 +16,8 @@ from gitmem.code.reader import parse
         ("a.go", "// +build linux\n\npackage p\nfunc F() {}", "linux", "unix", {"F"}),
         ("a.go", "package p\nvar (\n//go:embed one\nA string\nB int\n)", "one", "two", {"A"}),
         ("a.go", 'package p\n// #define N 1\nimport "C"\nvar A = C.N\nvar B = 0', "1", "2", {"A"}),
+        ("a.go", 'package p\nimport (\n// #define N 1\n"C"\n)\nvar A = C.N', "1", "2", {"A"}),
+        ("a.go", 'package p\n// Note 1\n\nimport "C"\nvar A = C.N', "1", "2", set()),
         ("a.js", "export const a = 1, b = 2", "1", "3", {"a"}),
         ("a.js", "export const a = 1, b = 2", "const", "let", {"a", "b"}),
         ("a.js", "export const a = 1", "export ", "", {"a"}),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import tree_sitter_go
 from tree_sitter import Node
@@ -74,19 +75,28 @@ def _implied(root: Node) -> Iterator[tuple[int, list[Part]]]:
             yield spec.id, [*([] if own else repeated), *[b"iota=%d" % index] * counts]
 
 
-def _preamble(node: Node) -> bool:
-    """Whether a comment is C code: one of those directly above `import "C"`."""
-    while node.type == "comment" and (after := node.next_named_sibling) is not None:
-        if after.start_point.row > node.end_point.row + 1:
-            return False
-        node = after
-    return node.type.startswith("import_") and bool(re.fullmatch(rb'(import[\s(]*)?"C"[\s)]*', text(node)))
+@lru_cache(maxsize=1)  # Every comment at the top of a file asks.
+def _preamble(parent: Node) -> list[Node]:
+    """The comments that are C code: those directly above `import "C"`."""
+    found: list[Node] = []
+    above: list[Node] = []
+    for node in parent.named_children if b'"C"' in text(parent) else ():
+        if above and node.start_point.row > above[-1].end_point.row + 1:
+            above = []
+        if node.type == "comment":
+            above.append(node)
+            continue
+        if node.type.startswith("import_") and re.search(rb'(?m)^(import)?[\s(]*"C"', text(node)):
+            found += above
+        above = []
+    return found
 
 
 def _definitions(root: Node) -> Iterator[Definition]:
     header = [node for node in root.named_children if node.type == "comment" and re.match(_FILE_DIRECTIVE, text(node))]
-    comments = _below(root, "comment") if b'"C"' in text(root) else ()
-    c_code = [node for node in comments if _preamble(node)]
+    imports = [node for node in root.named_children if node.type == "import_declaration"]
+    lists = [specs for node in imports for specs in _below(node, "import_spec_list")]
+    c_code = [node for parent in (*lists, root) for node in _preamble(parent)]
     implied = dict(_implied(root))
     for definition in _FINDER(root):
         node = definition.nodes[-1]
@@ -96,15 +106,12 @@ def _definitions(root: Node) -> Iterator[Definition]:
 
 def _expected_output(node: Node) -> bool:
     """Whether a comment is what `go test` compares an example's output with."""
-    comments: Node | None = node
-    while comments is not None and comments.type == "comment":
-        if re.match(rb"(?i)/[/*]\s*(unordered )?output:", text(comments)):
-            function: Node | None = comments
-            while function is not None and function.type != "function_declaration":
-                function = function.parent
-            return function is not None and any(name.startswith("Example") for name in named(function))
-        comments = comments.prev_sibling
-    return False
+    function: Node | None = node
+    while function is not None and function.type != "function_declaration":
+        function = function.parent
+    if function is None or not any(name.startswith("Example") for name in named(function)):
+        return False
+    return bool(re.search(rb"(?i)/[/*]\s*(unordered )?output:", text(function)[: node.end_byte - function.start_byte]))
 
 
 def _comment(node: Node) -> Sequence[Part]:
@@ -117,7 +124,7 @@ def _comment(node: Node) -> Sequence[Part]:
         # The older `+build` lines only repeat a `go:build` line, where there is one.
         repeats = b"+build" in text(node) and re.search(rb"(?m)^//go:build ", text(parent))
         return () if repeats else [b" ".join(text(node).split())]
-    if parent.type in ("source_file", "import_spec_list") and _preamble(node):
+    if parent.type in ("source_file", "import_spec_list") and node in _preamble(parent):
         return [text(node).rstrip()]
     return _DIRECTIVE(node)
 

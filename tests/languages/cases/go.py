@@ -45,8 +45,8 @@ func Checkout(cart *Cart[int], retries int) error {
 // Package shop sells things.
 package shop
 import ("fmt"; "errors")
-const (Limit = (0XFF*1_024))
-const (Open State = iota+1; Paid)
+const (Limit = (0XFF*1_024);)
+const (Open State = iota+1; Paid;)
 //go:embed terms.txt
 // The small print.
 var terms string
@@ -83,7 +83,7 @@ func Checkout(
         ('x := "a\\\\\\x41\\u00e9"', "x := `a\\Aé` // Note"),
         ("x := 0XAB + 1E3", "x := 0xab + 1e3"),
         ("x := []int{1, 2}", "x := []int{\n1,\n2,\n}"),
-        ("a();; b()", "a()\nb()"),
+        ("a(); b();", "a()\nb()"),
         ("for ; a; {}", "for a {}"),
         ("for ;; {}", "for {}"),
         ("switch (a) {}", "switch a {}"),
@@ -116,7 +116,7 @@ func Checkout(
         ("x := 010", "x := 10"),
         ("type A B", "type A = B"),
         ("var a = 1", "const a = 1"),
-        ("const (a = iota; b = iota)", "const a = iota; const b = iota"),
+        ("const (a = iota; b = iota;)", "const a = iota; const b = iota"),
         ("g()\n// Output:\n// a", "g()\n// Output:\n// b"),
     ],
     dependent=("Paid",),

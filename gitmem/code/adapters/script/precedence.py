@@ -56,7 +56,9 @@ _LEVELS = {
     **dict.fromkeys(_CASTS, _BINARY["in"]),
     **dict.fromkeys((*_PREFIX, "infer_type"), _UNARY),
     **dict.fromkeys(("member_expression", "subscript_expression", "non_null_expression", "new_expression"), _ATOM),
-    **dict.fromkeys(("array_type", "lookup_type", "type_query", "literal_type", "instantiation_expression"), _ATOM),
+    **dict.fromkeys(
+        ("array_type", "optional_type", "lookup_type", "type_query", "literal_type", "instantiation_expression"), _ATOM
+    ),
 }
 FLAT = (*_LEVELS, "binary_expression")
 
@@ -68,7 +70,7 @@ def _operator(node: Node) -> str:
 
 def _level(node: Node) -> int:
     if node.type == "binary_expression":
-        return _BINARY[_operator(node)]
+        return _BINARY.get(_operator(node), _ATOM)
     if node.type == "infer_type" and len(operands(node)) > 1:
         return _ARROW_TYPE
     if node.type in POSTFIX and any(child.type in ("optional_chain", "?.") for child in node.children):
@@ -85,8 +87,8 @@ def _loosest(node: Node) -> int:
             level = min(level, _level(node))
             enclosing = node.type in (*POSTFIX, *_CASTS, "lookup_type")
             waiting += operands(node)[:1] if enclosing else operands(node)
-        elif node.type in PARENTHESES and (inner := _loosest(_inside(node))) >= _OPTIONAL:
-            level = min(level, inner)  # These may be dropped themselves, as in `new ((a()).b)`.
+        elif node.type in PARENTHESES and _inside(node).type in POSTFIX:
+            waiting.append(_inside(node))  # These may be dropped themselves, as in `new ((a()).b)`.
     return level
 
 
@@ -122,6 +124,8 @@ def _needed_before(operation: Node, token: str) -> int:
         return _UPDATE if token == "**" else _level(operation)
     if token in ("optional_chain", "?."):
         return _OPTIONAL
+    if operation.type == "optional_type":
+        return _CALL
     if operation.type == "conditional_type":
         return {"extends": _ARROW_TYPE + 1, "?": _ARROW_TYPE}.get(token, _ASSIGNMENT)
     return {"]": _SEQUENCE, ",": _SEQUENCE, ":": _ASSIGNMENT, "?": _ASSIGNMENT + 1}.get(

@@ -17,6 +17,7 @@ _DIRECTIVE = re.compile(
     rb"|^/\*\s*webpack[A-Z]\w+:[\s\S]*"
 )
 _ESCAPE = re.compile(r"\\(?:x(\w\w)|u\{(\w+)\}|u(\w{4})|([0-3][0-7]{0,2}|[4-7][0-7]?)|(.))", re.DOTALL)
+_PLAIN_NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{0,3}[1-9])?")  # As a key, it is spelled as it is written.
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "\n": ""}
 _KEYED = ("method_definition", "method_signature", "property_signature", "public_field_definition", "enum_assignment")
 _KEY_FIELDS = {"pair": "key", "pair_pattern": "key", "field_definition": "property", **dict.fromkeys(_KEYED, "name")}
@@ -50,7 +51,7 @@ def _string(node: Node) -> Sequence[Part]:
     value = _ESCAPE.sub(_unescape, content.decode(errors="surrogateescape"))
     field = _KEY_FIELDS.get(parent.type)
     is_key = parent.type == "enum_body" or (field and parent.child_by_field_name(field) == node)
-    bare = is_key and re.fullmatch(r"(?!\d)[\w$]+|(?:0|[1-9][0-9]{0,14})(?:\.[0-9]*[1-9])?", value)
+    bare = is_key and (value.replace("$", "_").isidentifier() or _PLAIN_NUMBER.fullmatch(value))
     encoded = value.encode(errors="surrogatepass")
     return [encoded if bare else literal(encoded)]
 
