@@ -52,7 +52,7 @@ class Lexer:
             if word.sort == "string" and (count := self._continued(words, word, after)):
                 first = words[-count]
                 prefix, _, rest = word.text[1:].partition(b'"')
-                if first.text.startswith(literal(prefix + b'"')) or not prefix:
+                if first.text.startswith(literal(prefix + b'"')) or not (prefix or self._plus):
                     words[-count:] = [first._replace(text=first.text + rest, end=word.end)]
                     continue
             words.append(word)
@@ -79,6 +79,10 @@ class Lexer:
             elif sort != "skip":
                 directive = directive or (line_start and text == b"#")
                 line_start = False
+                if sort == "raw" and re.fullmatch(rb'(?:@|\$@|@\$|\$(?!"""))".*"', text, re.DOTALL):
+                    # C#'s verbatim and interpolated strings keep their spelling, but join others of their kind.
+                    yield Word(literal(text[:-1]), "string", *match.span(), directive)
+                    continue
                 yield Word(_spelling(sort, text, self._plus), sort, *match.span(), directive)
 
 

@@ -94,4 +94,5 @@ TEST(Shop, Pays) { EXPECT_EQ(1, 2); }
         ("a = 1_Km;", "a = 1_km;"),
         ("a << (b & c);", "a << b & c;"),
     ],
+    dependent=("shop.Cart.total",),  # Declared in its class, and defined outside it.
 )

@@ -71,6 +71,7 @@ namespace Shop;
     anchor="Cart.Checkout",
     wrapper="class A { void F() {\n%s\n} }\n",
     same=[
+        ('a = @"bc" + $"{d}e";', 'a = @"b" + @"c" + $"{d}" + $"e";'),
         ("a = new B { C = 1 };", "a = new B { C = 1, };"),
         ('a = """\n  b\n  """;', 'a = """\n      b\n      """;'),
         ("#pragma warning disable 618\na();", "a();"),
@@ -78,6 +79,7 @@ namespace Shop;
         ("a = 1.ToString() + b[1..2];", "a = 1 .ToString() + b[1 .. 2];"),
     ],
     different=[
+        ('a = $"b{c}";', 'a = $"b" + "{c}";'),
         ("a = (b?.c).d;", "a = b?.c.d;"),
         ("a = (b ?? c) + d;", "a = b ?? c + d;"),
         ("a = (b + c) * d;", "a = b + c * d;"),
