@@ -47,12 +47,13 @@ def _definitions(root: Node) -> Iterator[Definition]:
 
 def _governing(node: Node) -> Iterator[Part]:
     """The `cfg` attributes of everything around a definition, and the trait that it implements."""
-    while (outer := node.parent) is not None:
-        node = outer
-        if trait := node.child_by_field_name("trait"):
+    outer: Node | None = node
+    while outer and (outer := outer.parent):
+        if trait := outer.child_by_field_name("trait"):
             yield _last_name(trait).encode()
         attributes = []
-        before, inner = node.prev_named_sibling, node.named_child(0)
+        before = outer.prev_named_sibling
+        inner: Node | None = outer.named_child(0)
         while before and (before.is_extra or before.type == "attribute_item"):
             attributes.append(before)
             before = before.prev_named_sibling
@@ -92,7 +93,12 @@ def _string(node: Node) -> Sequence[Part]:
 
 def _tuple(node: Node) -> Sequence[Part]:
     """In a type or a pattern, a comma is all that tells a tuple of one from parentheses."""
-    return keep(node) if len(operands(node)) == 1 else without(",")(node)
+    return keep(node) if len(_members(node)) == 1 else without(",")(node)
+
+
+def _members(node: Node) -> list[Node]:
+    """The grammar does not count `_` as a named node."""
+    return [child for child in node.children if child.type == "_" or (child.is_named and not child.is_extra)]
 
 
 def _parentheses(node: Node) -> Sequence[Part]:
@@ -154,7 +160,7 @@ def _unbraced(node: Node) -> Sequence[Part]:
 
 def _alternatives(node: Node) -> Sequence[Part]:
     """A pattern may start with a bar. Nesting among alternatives means nothing."""
-    return keep(node) if node.has_error else [part for child in operands(node) for part in (b"|", child)][1:]
+    return keep(node) if node.has_error else [part for child in _members(node) for part in (b"|", child)][1:]
 
 
 def _use(node: Node) -> Sequence[Part]:
@@ -194,10 +200,15 @@ def _token_tree(node: Node) -> Sequence[Part]:
             return group(node.type, operands(code))
     parts = [part for part in children(node) if isinstance(part, bytes) or not part.is_extra or part.is_error]
     commas = [part for part in parts if isinstance(part, Node) and part.type == ","]
-    # A lone comma between parentheses may make a tuple.
-    if commas and commas[-1] is parts[-2] and (len(commas) > 1 or outer == "attribute" or text(node)[:1] != b"("):
+    if commas and commas[-1] is parts[-2] and (len(commas) > 1 or not _may_be_tuple(node)):
         del parts[-2]
     return group(node.type, parts)
+
+
+def _may_be_tuple(tree: Node) -> bool:
+    before = tree.prev_sibling
+    called = before and before.type == "identifier" and before.end_byte == tree.start_byte and text(before) != b"in"
+    return text(tree).startswith(b"(") and not called
 
 
 def _parse_at(offset: int, code: bytes) -> Node:
@@ -207,7 +218,7 @@ def _parse_at(offset: int, code: bytes) -> Node:
 
 
 def _extern(node: Node) -> Sequence[Part]:
-    return [b"extern", *(operands(node) or [literal(b'"C')])]
+    return [b"extern", *operands(node)] if operands(node) else [b"extern", literal(b'"C')]
 
 
 _LANGUAGE = Language(tree_sitter_rust.language())

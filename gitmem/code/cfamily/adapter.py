@@ -15,14 +15,13 @@ from tree_sitter import Node
 
 from gitmem.code.cfamily.lexer import Lexer, Word
 from gitmem.code.cfamily.parentheses import is_redundant
-from gitmem.code.cfamily.preprocessor import Preprocessed
+from gitmem.code.cfamily.preprocessor import DEPTH, Preprocessed
 from gitmem.code.outline import Outline, Token, fingerprint, symbol
 from gitmem.code.syntax import Definition, SyntaxAdapter, line_finder
 
 Noise = Callable[[Sequence[bytes]], Collection[int]]
 
 _STAND_INS = {"string": b'""', "raw": b'""', "number": b"0", "character": b"0"}
-_DEPTH = {b"{": 1, b"(": 1, b"}": -1, b")": -1}
 _LABELS = (b"public", b"protected", b"private", b"slots", b"signals", b"Q_SLOTS", b"Q_SIGNALS")
 
 
@@ -94,12 +93,12 @@ class _File:
             if code[first - 1] == b":" and code[first - 2] in _LABELS:
                 break
             first -= 1
-        depth = sum(_DEPTH.get(text, 0) for text in code[first : last + 1])
+        depth = sum(DEPTH.get(text, 0) for text in code[first : last + 1])
         # In C, attributes may follow the closing brace of a type.
         ends = (b";",) if kind == "constant" or nodes[-1].type.endswith("_specifier") else (b";", b"}")
-        while last + 1 < len(code) and depth >= 0 and (depth or code[last] not in ends):
+        while last + 1 < len(code) and depth >= 0 and (depth or code[last] not in ends or _goes_on(code, last)):
             last += 1
-            depth += _DEPTH.get(code[last], 0)
+            depth += DEPTH.get(code[last], 0)
         return self.preprocessed.code[first], self._with_other_branches(self.preprocessed.code[first], last)
 
     def _with_other_branches(self, first: int, last: int) -> int:
@@ -130,6 +129,11 @@ class _File:
                 after = self._bounds(node)[1] + 1
                 if code[after - 1 : after + 1] == [b"}", b";"]:
                     yield after
+
+
+def _goes_on(code: Sequence[bytes], at: int) -> bool:
+    """A brace does not end a function if it closes a member's initialiser or a `try`."""
+    return code[at] == b"}" and code[at + 1] in (b",", b"{", b"catch")
 
 
 def _spaced(code: Sequence[bytes], hidden: Collection[int]) -> Iterator[bytes]:

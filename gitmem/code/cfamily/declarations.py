@@ -57,6 +57,10 @@ def _names(node: Node) -> Iterator[str]:
         arguments = declarator.child_by_field_name("parameters")
         if arguments and not node.child_by_field_name("type") and MACRO.fullmatch(text(name)) and not _in_record(node):
             yield ".".join(re.findall(r"\w+", name_of(declarator)))  # `TEST(Cart, Adds) {...}` is TEST.Cart.Adds.
+        elif node.type == "function_definition" and declarator.type == "parenthesized_declarator":
+            # C's grammar reads `TEST(adds) {...}` as a type and a name.
+            head = name_of(node.child_by_field_name("type") or declarator) + name_of(declarator)
+            yield _dotted(name) if _is_function(declarator) else ".".join(re.findall(r"\w+", head))
         else:
             yield _dotted(name)
 
@@ -72,7 +76,7 @@ def _declaration(node: Node) -> str | None:
     declarator = node.child_by_field_name("declarator")
     if declarator is None:
         return None
-    if not _is_function(declarator):
+    if node.type != "function_definition" and not _is_function(declarator):
         return "constant"
     if _in_block(node):  # A loop macro, or a variable with constructor arguments.
         return None

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from gitmem.code.cfamily.lexer import NAME
 
-MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]{2,}|__\w+")
+MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]{2,}")
 
 _BUILT_IN = (b"void", b"char", b"short", b"int", b"long", b"float", b"double", b"signed", b"unsigned", b"bool", b"auto")
 _OPENERS = (
@@ -22,7 +22,7 @@ _BOUNDARIES = (b";", b"{", b"}")
 _LONGEST_CALL = 200  # In words.
 
 
-def annotations(code: Sequence[bytes]) -> set[int]:
+def annotating(code: Sequence[bytes]) -> set[int]:
     """The positions of such macros and of their arguments."""
     hidden: set[int] = set()
     before = b";"
@@ -30,7 +30,13 @@ def annotations(code: Sequence[bytes]) -> set[int]:
         if at in hidden:
             continue
         end = _after_call(code, at) if MACRO.fullmatch(word) else at
-        if end > at and _annotates(before, word, *[*code[end : end + 2], b"", b""][:2]):
+        if word.startswith(b"__") and end == at and _is_name(code[min(at + 1, len(code) - 1)]):
+            # As in `int __init f()`. Library headers spell ordinary names this way too.
+            annotates, end = before in (b"*", *_BUILT_IN) or code[min(at + 1, len(code) - 1)] in _OPENERS, at + 1
+        else:
+            namespace = code[max(at - 2, 0)] == b"namespace" and code[end : end + 1] == [b"{"] and _is_name(before)
+            annotates = end > at and (namespace or _annotates(before, word, *[*code[end : end + 2], b"", b""][:2]))
+        if annotates:
             hidden.update(range(at, end))
         else:
             before = word

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gitmem.code.cfamily.lexer import END, Word
 
-_DEPTH = {b"{": 1, b"(": 1, b"}": -1, b")": -1}
+DEPTH = {b"{": 1, b"(": 1, b"}": -1, b")": -1}
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Preprocessed:
                     start, hidden = None, any(conditional.lopsided for conditional in self._open)
             elif not hidden:
                 self.code.append(at)
-                self._depth += _DEPTH.get(word.text, 0)
+                self._depth += DEPTH.get(word.text, 0)
 
     def _directive(self, words: Sequence[Word], first: int, last: int) -> None:
         line = tuple(word.text for word in words[first : last + 1])

@@ -37,6 +37,8 @@ API int checkout(cart_t *cart)
     }
     return total;
 }
+
+TEST(pays) { checkout(0); }
 """,
     restyled="""\
 #  include <stdio.h>
@@ -61,6 +63,7 @@ int checkout(cart_t* cart) {
     puts("too "
          "much"); }
   return (total); }
+TEST( pays ) { checkout(0); }
 """,
     symbols={
         "LIMIT": "constant",
@@ -75,6 +78,7 @@ int checkout(cart_t* cart) {
         "names": "constant",
         "retries": "constant",
         "checkout": "function",
+        "TEST.pays": "function",
     },
     anchor="checkout",
     wrapper="void f(void) {\n%s\n}\n",

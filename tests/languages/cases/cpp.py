@@ -6,7 +6,7 @@ CASE = Case(
     source="""\
 #pragma once
 
-namespace shop {
+namespace shop VISIBILITY(default) {
 
 constexpr int kLimit = 10 * 1024;
 
@@ -44,7 +44,7 @@ TEST(Shop, Pays) {
 """,
     restyled="""\
 #pragma once
-namespace shop
+namespace shop VISIBILITY(default)
 {
 constexpr int kLimit = (10 * 1'024);
 using Prices = std::vector< std::vector<int> >;

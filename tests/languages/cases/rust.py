@@ -88,6 +88,9 @@ mod tests { static SEEN: bool = false; }
     anchor="Cart.checkout",
     wrapper="fn f() {\n    %s\n}\n",
     same=[
+        ("match a { _ => b }", "match a { | _ => b }"),
+        ("let (a, _) = b;", "let (a, _,) = b;"),
+        ("m! { a => g(b) }", "m! { a => g(b,) }"),
         ("g(a, b)", "g((a), b,)"),
         ("a * b + c", "(a * b) + c"),
         ("let (a, b) = (1, 2);", "let (a, b,) = (1, 2,);"),
@@ -104,6 +107,8 @@ mod tests { static SEEN: bool = false; }
         ("0xff + 1.0", "0xFF + 1."),
     ],
     different=[
+        ("let (_,) = b;", "let (_) = b;"),
+        ("let (A | _) = b;", "let (| A) = b;"),
         ("(a,)", "(a)"),
         ("let (a,) = b;", "let (a) = b;"),
         ("let a: (u8,);", "let a: (u8);"),
