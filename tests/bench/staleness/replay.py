@@ -29,15 +29,27 @@ def fates(before, after):
             yield (path, name), "moved" if arrivals[name, code] else "changed", arrivals[name, code]
 
 
+def _anchors(functions, files):
+    """The symbol for each function that has one. gitmem may qualify a name by more scopes than the parser does."""
+    offered = defaultdict(list)
+    for path, name in symbols_in(files):
+        offered[path, name.rpartition(".")[2]].append(name)
+    for path, name in functions:
+        names = offered[path, name.rpartition(".")[2]]
+        fuller = [n for n in names if set(name.split(".")) <= set(n.split(".")) and (path, n) not in functions]
+        if name in names or len(fuller) == 1:
+            yield (path, name), (path, name if name in names else fuller[0])
+
+
 def _span(old, new, before, after, note):
-    offered = symbols_in(old)
+    anchors = dict(_anchors(before, old))
     with scratch.repository(old) as repo:
-        repo.anchor([key for key in before if key in offered])
+        repo.anchor(anchors.values())
         repo.commit(new)
         verdicts = repo.verdicts()
     count = Counter(functions=len(before))
     for (path, name), fate, homes in fates(before, after):
-        memory = verdicts.get((path, name))
+        memory = verdicts.get(anchors.get((path, name)))
         if memory is None:
             count["unanchored"] += 1
             note("unanchored", f"{path}::{name}")
@@ -48,7 +60,7 @@ def _span(old, new, before, after, note):
             count["missed" if changed else "false"] += 1
             note("MISSED" if changed else "false alarm", evidence.anchor, fate, homes, evidence.state, evidence.now)
         count["moved"] += fate == "moved"
-        count["followed"] += fresh and evidence.now in [f"{home}::{name}" for home in homes]
+        count["followed"] += fresh and evidence.now.partition("::")[0] in homes
         count["file"] += not changed and old[path] != new.get(path)
     return count
 
