@@ -168,7 +168,7 @@ def _signature(node: Node) -> Sequence[Part]:
 
 def _parenthesized_type(node: Node) -> Sequence[Part]:
     """The grammar cannot always tell `(*T)(x)` from `*T(x)`, and nests the arrows of channel types wrongly."""
-    matters = node.parent and node.parent.type in ("type_conversion_expression", "channel_type", "pointer_type")
+    matters = node.parent and node.parent.type in ("type_conversion_expression", "channel_type")
     return keep(node) if matters else unwrap(node)
 
 

@@ -2,6 +2,6 @@
 
 import tree_sitter_javascript
 
-from gitmem.code.adapters.script import script_adapter
+from gitmem.code.adapters.script import ScriptAdapter
 
-ADAPTER = script_adapter(tree_sitter_javascript.language)
+ADAPTER = ScriptAdapter(tree_sitter_javascript.language)

@@ -2,6 +2,6 @@
 
 import tree_sitter_typescript
 
-from gitmem.code.adapters.script import script_adapter
+from gitmem.code.adapters.script import ScriptAdapter
 
-ADAPTER = script_adapter(tree_sitter_typescript.language_tsx)
+ADAPTER = ScriptAdapter(tree_sitter_typescript.language_tsx)

@@ -114,7 +114,7 @@ const handlers = {
   },
 };
 Legacy.prototype.run = function* () {};
-exports.refund = (cart) => cart.undo();
+exports.refund = exports.undo = (cart) => cart.undo();
 register(
   function plugin() {},
 );
@@ -138,7 +138,7 @@ export async function checkout(
 }
 const handlers = {'open'() {}, nested: {close: function() {}}}
 ;(Legacy.prototype.run = function *() {})
-exports.refund = cart => cart.undo()
+exports.refund = (exports.undo = cart => cart.undo())
 register(function plugin() {})
 export default () => (
     <b title='Shop'>
@@ -161,6 +161,7 @@ export default () => (
         "handlers.nested.close": "method",
         "Legacy.run": "function",
         "exports.refund": "function",
+        "exports.undo": "function",
         "plugin": "function",
         "default": "function",
     },

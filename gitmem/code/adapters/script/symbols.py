@@ -31,11 +31,17 @@ def _owner(node: Node, through: tuple[str, ...]) -> str:
     return parent.type if parent else ""
 
 
+def _value(node: Node) -> Node | None:
+    if node.type in _CASTS:
+        return next(iter(operands(node)), None)
+    return node.child_by_field_name("value") or node.child_by_field_name("right")
+
+
 def _bound(node: Node, function: str = "function") -> str:
     """The kind of the value that a node gives a name to."""
-    value = node.child_by_field_name("value") or node.child_by_field_name("right")
-    while value is not None and value.type in (*_CASTS, "assignment_expression") and operands(value):
-        value = value.child_by_field_name("right") or operands(value)[0]
+    value = _value(node)
+    while value is not None and value.type in (*_CASTS, "assignment_expression"):
+        value = _value(value)
     if value is not None and value.type in _FUNCTIONS:
         return function
     return "class" if value is not None and value.type == "class" else "constant"
@@ -46,8 +52,7 @@ def _variable(node: Node) -> str | None:
 
 
 def _assignment(node: Node) -> str | None:
-    owner = _owner(node, ("parenthesized_expression", "assignment_expression"))
-    return _bound(node) if owner in ("expression_statement", "variable_declarator") else None
+    return _bound(node) if _owner(node, _CASTS) == "expression_statement" else None
 
 
 def _pair(node: Node) -> str | None:
@@ -74,6 +79,11 @@ def _names(node: Node) -> Iterator[str]:
         yield "default"
     elif name := node.child_by_field_name(_NAME_FIELDS.get(node.type, "name")):
         yield from _targets(name)
+    value = _value(node)
+    while value is not None and value.type in (*_CASTS, "assignment_expression"):  # As in `a = b = value`.
+        if target := value.child_by_field_name("left"):
+            yield from _targets(target)
+        value = _value(value)
 
 
 def _targets(node: Node) -> Iterator[str]:
