@@ -52,6 +52,10 @@ LANGUAGES = (
     Language("kotlin", 1, (".kt", ".kts")),
     Language("swift", 1, (".swift",)),
     Language("bash", 1, (".sh", ".bash")),
+    Language("json_keys", 1, (".json", ".jsonc"), data=True),
+    Language("toml_keys", 1, (".toml",), data=True),
+    Language("yaml_keys", 1, (".yaml", ".yml"), data=True),
+    Language("markdown_sections", 1, (".md", ".markdown"), data=True),
 )
 
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
