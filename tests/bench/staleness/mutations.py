@@ -7,11 +7,30 @@ from languages.mutate import mutations
 
 from bench import corpus, report, scratch
 from bench.staleness.symbols import symbols_in
+from gitmem.code.languages import language_of
 
 SEED = 0
 FILES = 40
 EACH = 200  # Of every sort, in every language.
 SORTS = ("operator", "literal", "name")
+
+
+def _means_nothing(path, source, change):
+    """A TypeScript type may open with `|` or `&`, and either is only decoration."""
+    joins_types = path.endswith((".ts", ".tsx")) and change.new in (b"&", b"|")
+    return joins_types and source[: change.start].rstrip().endswith((b"=", b"=>", b":", b"(", b"<", b","))
+
+
+def _in_definitions(path, source):
+    """The changes to choose from. A line of Bash often holds other commands beside an assignment."""
+    language = language_of(path)
+    root = language.adapter.parse(source) if language.name == "bash" else None
+    for change in mutations(path, source):
+        node = root and root.descendant_for_byte_range(change.start - (change.start == change.end), change.end)
+        while node and node.type not in ("function_definition", "variable_assignment", "declaration_command"):
+            node = node.parent
+        if (node or not root) and not _means_nothing(path, source, change):
+            yield change
 
 
 def _candidates(path, source):
@@ -22,7 +41,7 @@ def _candidates(path, source):
             edges.update({first, last})
             for line in range(first, last + 1):
                 around[line].append(key)
-    for change in mutations(path, source):
+    for change in _in_definitions(path, source):
         line = change.line(source)
         # Spans are whole lines, so where two symbols share one, it is unknown which of them holds the change.
         if around[line] and edges[line] < 2:
