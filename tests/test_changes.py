@@ -248,3 +248,14 @@ def test_the_pre_commit_entry_stops_a_commit_that_undoes_a_fix(solo):
     refused = solo.git("commit", "-am", "Simplify", check=False)
     assert (refused.code, "undoes a fix" in refused.err) == (1, True)
     solo.commit({"src/pay.py": PAY, "other.txt": "other\n"})
+
+
+def test_c13_a_fix_recorded_after_the_branch_began_is_guarded_there_too(solo):
+    solo.commit({"src/pay.py": BUGGY})
+    solo.commit({"src/pay.py": PAY})
+    solo.git("branch", "feature")
+    solo.commit({"other.txt": "other\n"})
+    solo.add("Zero amounts were charged", kind="fix", on=[CAPTURE])
+    solo.git("switch", "-q", "feature")
+    solo.git("revert", "--no-edit", "HEAD")
+    assert len(solo.api.check().regressions) == len(solo.api.check("main..feature").regressions) == 1

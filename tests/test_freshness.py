@@ -268,3 +268,42 @@ def test_under_another_scheme_the_old_blob_is_measured_again_or_the_anchor_canno
     solo.edit("src/ledger.py", "def ", "# Comment.\ndef ")
     assert evidence(solo, kept) == ("fresh", CAPTURE)
     assert evidence(solo, lost) == ("unverifiable", "src/ledger.py::post_entry")
+
+
+CALL = "def connect(a):\n    check_auth()\n    return open_link(\n        a.verify,\n        30,\n    )\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        (4, "a.verify", "not a.verify"),
+        (4, "a.verify", "a.verify.inverse"),
+        (5, "30", "30 * 60"),
+        (2, "    check_auth()\n", "    check_auth() or None\n"),
+        (2, "def connect(a):\n    check_auth()", "def other():\n    check_auth()\ndef connect(a):\n    pass"),
+    ],
+)
+def test_a_range_is_not_found_inside_new_code_or_in_another_symbol(solo, line, old, new):
+    solo.commit({"link.py": CALL})
+    memory = solo.add("Known", on=[f"link.py:{line}"])
+    solo.write({"link.py": "def connect(a):\n    check_auth()\n    return open_link(a.verify, 30)\n"})
+    assert solo.state(memory) == "fresh"
+    solo.write({"link.py": CALL.replace(old, new)})
+    assert solo.state(memory) == "stale"
+
+
+def test_a_backup_copy_is_no_move(solo):
+    memories = [solo.add("Known", on=[anchor]) for anchor in (CENTS, "src/pay.py")]
+    solo.git("mv", "src/pay.py", "src/billing.py")
+    solo.write({"src/pay.py.orig": PAY, "src/billing.py": PAY.replace("100", "10")})
+    assert [evidence(solo, memory) for memory in memories] == [
+        ("changed", "src/billing.py::to_cents"),
+        ("changed", "src/billing.py"),
+    ]
+
+
+def test_a_change_outside_a_symbols_lines_that_governs_it_has_a_diff(solo):
+    solo.commit({"a.go": "//go:build linux\n\npackage a\n\nfunc Run() {}\n"})
+    memory = solo.add("Known", on=["a.go::Run"])
+    solo.edit("a.go", "linux", "darwin")
+    assert "+//go:build darwin" in solo.api.get(memory).on[0].diff

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
@@ -18,7 +18,8 @@ def named(node: Node) -> list[str]:
     return [name_of(name) for name in node.children_by_field_name("name") if name.is_named]
 
 
-class Finder(NamedTuple):
+@dataclass(frozen=True)
+class Finder:
     """What the node types of a language mean. `kinds` may map a type to a function that decides for each node."""
 
     kinds: Mapping[str, str | Callable[[Node], str | None]]  # function, method, class, type, module or constant

@@ -2,38 +2,65 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from gitmem.code.outline import Token, fingerprint
+from gitmem.code.outline import Outline, Token, fingerprint
+from gitmem.model.records import Anchor
 
-_HEAD = 4
-
-
-class Range(NamedTuple):
-    first: int
-    last: int
-    fingerprint: str
-    head: str  # The hash of its first few tokens, which makes the search for it linear.
-    size: int
+_HEAD = 4  # Tokens. Their hash makes the search for a range linear.
 
 
-def cut(tokens: Sequence[Token], first: int, last: int) -> Range | None:
-    """The range on these lines, or None when they hold nothing that counts."""
+def measure(anchor: Anchor, tokens: Sequence[Token], outline: Outline) -> Anchor | None:
+    """The anchor with the marks of its lines, or None when they hold nothing that counts."""
+    first, last = anchor.lines
     inside = [at for at, token in enumerate(tokens) if token.line is not None and first <= token.line <= last]
-    return _range(tokens[inside[0] : inside[-1] + 1]) if inside else None
+    if not inside:
+        return None
+    start, end = inside[0], inside[-1] + 1
+    around = [
+        (span[1] - span[0], symbol.name)
+        for symbol in outline.symbols.values()
+        for span in symbol.spans
+        if span[0] <= first and last <= span[1] and symbol.kind != "key"
+    ]
+    measured = anchor._replace(
+        fingerprint=_fingerprint(tokens[start:end]),
+        shape=fingerprint([token.text for token in tokens[start:end][:_HEAD]]),
+        size=end - start,
+        within=min(around)[1] if around else None,
+        edges=tuple(zlib.crc32(token.text) for token in _neighbours(tokens, start, end)),
+    )
+    return measured._replace(repeats=max(0, len(occurrences(measured, tokens, outline)) - 1))
 
 
-def occurrences(tokens: Sequence[Token], wanted: str, head: str, size: int) -> list[Range]:
-    width = min(_HEAD, size)
+def occurrences(anchor: Anchor, tokens: Sequence[Token], outline: Outline) -> list[tuple[int, int]]:
+    """The first and last line of each place that reads as the range did, within its symbol if that is there."""
+    size, width = anchor.size, min(_HEAD, anchor.size)
     texts = [token.text for token in tokens]
-    starts = (at for at in range(len(tokens) - size + 1) if tokens[at].line is not None)
-    windows = (_range(tokens[at : at + size]) for at in starts if fingerprint(texts[at : at + width]) == head)
-    return [window for window in windows if window.fingerprint == wanted] if size > 0 else []
+    home = outline.symbols.get(anchor.within or "")
+    found = []
+    for start in range(len(tokens) - size + 1) if size > 0 else ():
+        if tokens[start].line is None or fingerprint(texts[start : start + width]) != anchor.shape:
+            continue
+        window = tokens[start : start + size]
+        lines = [token.line for token in window if token.line is not None]
+        # It must fill its lines, or a formatter must have joined it to what it stood next to before.
+        # Otherwise it is only a part of something new, as `a` is of `not a`.
+        sides = zip(_neighbours(tokens, start, start + size), (lines[0], lines[-1]), anchor.edges, strict=False)
+        whole = all(token.line != line or zlib.crc32(token.text) == edge for token, line, edge in sides)
+        at_home = home is None or any(first <= lines[0] <= last for first, last in home.spans)
+        if whole and at_home and _fingerprint(window) == anchor.fingerprint:
+            found.append((min(lines), max(lines)))
+    return found
 
 
-def _range(tokens: Sequence[Token]) -> Range:
-    lines = [token.line for token in tokens if token.line is not None]
-    texts = [token.text for token in tokens]
-    whole = fingerprint([b"%d" % tokens[0].depth, *texts])
-    return Range(min(lines), max(lines), whole, fingerprint(texts[:_HEAD]), len(tokens))
+def _fingerprint(tokens: Sequence[Token]) -> str:
+    return fingerprint([b"%d" % tokens[0].depth, *(token.text for token in tokens)])
+
+
+def _neighbours(tokens: Sequence[Token], start: int, end: int) -> tuple[Token, Token]:
+    def nearest(positions: range) -> Token:
+        return next((tokens[at] for at in positions if tokens[at].line is not None), Token(b"", None))
+
+    return nearest(range(start - 1, -1, -1)), nearest(range(end, len(tokens)))

@@ -48,6 +48,11 @@ class Branches:
         alone = len(names) <= 1 and not any(ref.startswith("refs/remotes/") for ref in self.tips)
         return next(iter(names), repo.branch) if alone else None
 
+    @property
+    def unknown_default(self) -> bool:
+        """Whether the setting looks mistyped. A shallow clone may well lack the branch."""
+        return bool(self._configured and self.tips and not self.trunks() and not self.repo.shallow)
+
     def trunks(self, under: str = "refs/") -> list[str]:
         """The commits of the default branch, here and on the remotes."""
         return sorted({oid for ref, (name, oid) in self.tips.items() if name == self.default and ref.startswith(under)})
@@ -60,7 +65,7 @@ class Branches:
             self._reflogs[ref] = history.reflog(self.repo, ref)
         return self._reflogs[ref]
 
-    def _birth(self, branch: str) -> Move | None:
+    def birth(self, branch: str) -> Move | None:
         """When the branch was created, or last started over with `switch -C`."""
         return next(
             (m for m in reversed(self.reflog(f"refs/heads/{branch}")) if m.message.startswith("branch: ")), None
@@ -68,7 +73,7 @@ class Branches:
 
     def fork(self, branch: str | None, commit: str, base: str | None) -> str | None:
         """Where a branch's own work begins: at `base`, or later if it was stacked on another branch."""
-        birth = self._birth(branch) if branch else None
+        birth = self.birth(branch) if branch else None
         if birth is None or birth.oid == base or birth.message.endswith(f"/{branch}"):
             return base
         others = [oid for name, oid in self.tips.values() if name != branch]
@@ -87,7 +92,7 @@ class Branches:
         return [name for name, mark in self.marks.items() if mark == line and self._unbroken(name, mark)]
 
     def _unbroken(self, branch: str, mark: str) -> bool:
-        birth = self._birth(branch)
+        birth = self.birth(branch)
         return birth is None or mark.endswith(move_key(birth))
 
     def mark(self, branch: str) -> str:
@@ -95,7 +100,7 @@ class Branches:
         self.repo.reload("config")
         mark = self.repo.setting(_MARK.format(branch))
         if mark is None or not self._unbroken(branch, mark):
-            birth = self._birth(branch)
+            birth = self.birth(branch)
             mark = os.urandom(6).hex() + (move_key(birth) if birth else "")
             self.repo.configure(_MARK.format(branch), mark)
         self.marks[branch] = mark

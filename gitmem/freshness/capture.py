@@ -70,24 +70,16 @@ def _capture_file(checkout: Checkout, path: str) -> Anchor:
 
 def _capture_range(checkout: Checkout, anchor: Anchor) -> Anchor:
     file = checkout.files.read(anchor.path)
-    source = file and source_of(file)
-    if file is None or source is None:
+    source, outline = file and source_of(file), checkout.outline(anchor.path)
+    if file is None or source is None or outline is None:
         raise InvalidInputError(f"{anchor.path} is binary or above 2 MB", hint="Anchor the whole file")
     length = source.removesuffix(b"\n").count(b"\n") + 1
     if anchor.lines[1] > length:
         raise InvalidInputError(f"{anchor.spec} runs past the end of the file", hint=f"It has {length} lines")
-    tokens = checkout.reader.tokens(anchor.path, file)
-    found = ranges.cut(tokens, *anchor.lines)
+    whole = _capture_file(checkout, anchor.path)._replace(lines=anchor.lines, scheme=anchor.scheme)
+    found = ranges.measure(whole, checkout.reader.tokens(anchor.path, file), outline)
     if found is None:
         raise InvalidInputError(
             f"No code begins on {anchor.spec}; comments and blank lines are not compared", hint="Widen the range"
         )
-    copies = ranges.occurrences(tokens, found.fingerprint, found.head, found.size)
-    return _capture_file(checkout, anchor.path)._replace(
-        lines=anchor.lines,
-        scheme=anchor.scheme,
-        fingerprint=found.fingerprint,
-        shape=found.head,
-        size=found.size,
-        repeats=len(copies) - 1,
-    )
+    return found

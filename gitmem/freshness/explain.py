@@ -31,6 +31,9 @@ def code_diff(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> str | Non
         after = _excerpt(checkout, now, file)
     if before is None or after is None:
         return None
+    if file and [text for _, text in before] == [text for _, text in after]:
+        # What changed lies outside its lines, as a build directive or a class's name does.
+        before, after = _lines(old[1]) or [], _lines(file) or []
     return _unified(before, after, anchor.spec, now.spec if now else "/dev/null")
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator, Sequence
 
-from gitmem.code.outline import Outline
 from gitmem.freshness import explain
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.verify import Verdict, Verifier
@@ -52,7 +51,7 @@ def _state(checkout: Checkout, anchor: Anchor, then: Checkout, verdict: Verdict)
     outline, file, now = then.outline(old.path), then.files.read(old.path), checkout.files.read(anchor.path)
     if outline is None or file is None or now is None:
         return Before(then.files.id(old.path))
-    name = anchor.symbol or _enclosing(checkout, anchor, outline)
+    name = anchor.symbol or (anchor.within if anchor.within in outline.symbols else None)
     then_scope, scope = Anchor(old.path, name), Anchor(anchor.path, name)
     was, fixed = _runs(then, then_scope), _runs(checkout, scope)
     added, removed = fixed - was, was - fixed
@@ -63,18 +62,6 @@ def _state(checkout: Checkout, anchor: Anchor, then: Checkout, verdict: Verdict)
         removed &= _runs(then, then_scope, [explain.corresponding(now, near, file) or (0, 0)])
     measured = outline.symbols[name] if name else outline
     return Before(file.id, name, outline.scheme, measured.fingerprint, _sample(added), _sample(removed))
-
-
-def _enclosing(checkout: Checkout, anchor: Anchor, earlier: Outline) -> str | None:
-    """The smallest symbol around a line range that was there before the fix too."""
-    outline = checkout.outline(anchor.path) if anchor.lines else None
-    around = [
-        (last - first, symbol.name)
-        for symbol in (outline.symbols.values() if outline else ())
-        for first, last in symbol.spans
-        if first <= anchor.lines[0] and anchor.lines[1] <= last and symbol.name in earlier.symbols
-    ]
-    return min(around)[1] if around else None
 
 
 def _sample(runs: set[int]) -> tuple[int, ...]:

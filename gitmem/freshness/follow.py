@@ -31,7 +31,11 @@ def identical_file(checkout: Checkout, anchor: Anchor) -> str | None:
     files = checkout.files
     if files.id(anchor.path) is not None:
         return None
-    return newcomer(anchor, files.with_blob(anchor.blob or ""))
+    # A backup such as pay.py.orig is no move. A whole file may change its extension, if git is told of it.
+    kin = (ending_of(anchor.path), *(glob[1:] for glob in language_of(anchor.path).globs))
+    copies = files.with_blob(anchor.blob or "")
+    renamed = [path for path in copies if anchor.symbol is None and not files.untracked(path)]
+    return newcomer(anchor, [path for path in copies if path.endswith(kin) or path in renamed])
 
 
 def similar_file(checkout: Checkout, anchor: Anchor, since: str | None) -> str | None:

@@ -37,6 +37,10 @@ class Workplace:
             anchor._replace(new=anchor in pending or (fork is not None and not self._was_at(fork, anchor)))
             for anchor in content.on
         )
+        if not origin.trunk:  # A commit that lacks the new evidence does not stand for this record's work.
+            written = {anchor.path for anchor in flagged if anchor.new}
+            fitting = (w for w in origin.witnesses[1:] if written <= {change.path for change in w.changes})
+            origin = origin._replace(witnesses=(*origin.witnesses[:1], *fitting))
         if paths:
             origin = origin._replace(uncommitted=paths, witnesses=self._witness_uncommitted(paths), cursor=self._cursor)
         return content._replace(on=flagged), origin._replace(everywhere=everywhere)
@@ -64,6 +68,8 @@ class Workplace:
             return origin._replace(trunk=True, base=base), None
 
         fork = branches.fork(branch, head, base)
+        if fork and fork != head and self._has_landed(self._witnesses.of_range(fork, head), base):
+            fork = head  # The branch was squashed and goes on, so new work begins here.
         origin = origin._replace(
             base=base, start=fork == head, line=branch and branches.mark(branch), cursor=self._cursor
         )
@@ -74,9 +80,12 @@ class Workplace:
             found = [self._witnesses.of_range(fork, head)] if fork else []
             # A last commit that was picked from the default branch would make this branch seem merged.
             last = self._witnesses.of_commit(head)
-            if last not in found and not any(self._witnesses.appears(last, base, tip) for tip in branches.trunks()):
+            if last not in found and not self._has_landed(last, base):
                 found.append(last)
         return origin._replace(witnesses=tuple(witness for witness in found if witness.changes)), fork
+
+    def _has_landed(self, witness: Witness, base: str | None) -> bool:
+        return any(self._witnesses.appears(witness, base, tip) for tip in self._branches.trunks())
 
     def _was_at(self, commit: str | None, anchor: Anchor) -> bool:
         return commit is not None and Verifier(self._checkout.at(commit)).stands(anchor)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from gitmem.freshness.branches import Branches
 from gitmem.freshness.witness import Witnesses
 from gitmem.git import history
 from gitmem.model.records import Origin, Record, Witness
+
+# Work that was squashed into one of these is on its way, not lost. Asking this of every branch would be slow.
+_LONG_LIVED = r"dev|develop|development|next|staging"
 
 
 class Work(NamedTuple):
@@ -74,12 +78,15 @@ class Placer:
             landed |= self.held({key: works[key] for key in works.keys() - landed - here}, tip)
         lost = [commit for key in works.keys() - landed - here for commit in works[key].commits]
         on_branches = history.reachable(self._repo, lost, {oid for _, oid in self.branches.tips.values()})
+        staging = set()
+        for tip in {oid for name, oid in self.branches.tips.values() if re.fullmatch(_LONG_LIVED, name)}:
+            staging |= self.held({key: works[key] for key in works.keys() - landed - here}, tip)
         for key, work in works.items():
             pending_here = work.pending and work.in_this_worktree
             placed[key] = Placement(
                 here=key in here or branch in work.own or (pending_here and branch is rest[key].branch is None),
                 landed=key in landed,
-                live=bool(work.own or work.visible or work.commits & on_branches),
+                live=bool(work.own or work.visible or work.commits & on_branches) or key in staging,
                 pending_here=pending_here,
             )
             self._memo.put(slots[key], list(placed[key]), stamps[key])
@@ -112,9 +119,7 @@ class Placer:
         if not works:
             return set()
         ancestors = self.contained((commit for work in works.values() for commit in work.commits), tip)
-        edges = self.contained(self._repo.shallow, tip).intersection(self._repo.shallow)
-        # What landed before a shallow clone's history begins is taken to be in the part that is cut off.
-        cut_at = history.commit_time(self._repo, *edges) if edges else -1
+        cut_at = self._cut_at(tip)
         return {
             key
             for key, work in works.items()
@@ -122,6 +127,29 @@ class Placer:
             or any(landing.time <= cut_at for landing in work.landings)
             or any(self.witnesses.appears(witness, base, tip) for witness, base in work.witnesses)
         }
+
+    def _cut_at(self, tip: str) -> int:
+        """What landed before a shallow history begins is taken to be in the part that is cut off, unless the cut is
+        on another branch, which may have left the default one long before."""
+        repo, branches = self._repo, self.branches
+        edges = self.contained(repo.shallow, tip).intersection(repo.shallow)
+        if edges:
+            remote = {oid for ref, (_, oid) in branches.tips.items() if ref.startswith("refs/remotes/")}
+            edges -= history.reachable(repo, edges, remote) - history.reachable(repo, edges, branches.trunks())
+        return history.commit_time(repo, *edges) if edges else -1
+
+    def _taken_off(self, origin: Origin, work: Work) -> bool:
+        """Whether a commit that was made on the default branch, and not yet pushed, was then taken off it."""
+        commit, branches = origin.commit, self.branches
+        if commit is None or commit == origin.base:
+            return False
+        if origin.clone == branches.clone_id():
+            return not work.own and origin.branch is not None
+        everywhere = {oid for _, oid in branches.tips.values()}
+        return bool(
+            history.reachable(self._repo, [commit], everywhere)
+            - history.reachable(self._repo, [commit], branches.trunks())
+        )
 
     def works(self, origins: Mapping[str, Origin]) -> dict[str, Work]:
         sightings = self._index.sightings(origins) if origins else {}
@@ -135,8 +163,6 @@ class Placer:
         if origin.uncommitted or origin.start:  # Nothing before the record can be its work.
             witnesses[: len(origin.witnesses)] = [(witness, origin.commit) for witness in origin.witnesses]
         landings = [sighting.origin for sighting in sightings if sighting.type == "landed"]
-        if (origin.trunk or (origin.branch and origin.branch == branches.default)) and proof(origin):
-            landings.append(origin)
         work = Work(recorded, set(recorded), witnesses, landings, [], False)
         names = {place.branch for place in places}
 
@@ -148,6 +174,9 @@ class Placer:
             for commit in history.existing(self._repo, found.commits) - recorded:
                 work.commits.add(commit)
                 work.witnesses.extend(self.of_tip(found.own[0] if found.own else None, commit, origin.commit))
+        on_default = origin.trunk or (origin.branch and origin.branch == branches.default)
+        if on_default and proof(origin) and not self._taken_off(origin, work):
+            landings.append(origin)
         if landings:
             return work
 

@@ -55,15 +55,41 @@ def follow(branches: Branches, origin: Origin) -> Trail:
             own = [branch] if branch and any(m.oid == since for m in branches.reflog(f"refs/heads/{branch}")) else []
 
     worked = bool(commits) or not origin.start
-    if own:
-        for name in own:
-            commits += _own_commits(_after(branches, name, since), worked)
-            tip = branches.repo.tip(f"refs/heads/{name}")
-            if tip and (name == branches.default or ((worked or commits) and branches.base(tip) != tip)):
-                commits.append(tip)
-    else:
-        commits += _own_commits(_while_on(branch, since, steps), worked)
+    if not own:
+        moves = _while_on(branches, branch, since, steps) if steps else _merges(branches, origin)
+        commits += _own_commits(_until_dropped(branches, since, moves, worked), worked)
+    for name in list(own):
+        moves = _after(branches, name, since)
+        kept = _until_dropped(branches, since, moves, worked)
+        commits += _own_commits(kept, worked)
+        tip = branches.repo.tip(f"refs/heads/{name}")
+        if kept != moves:
+            own = [other for other in own if other != name or name != branches.default]
+        elif tip and (name == branches.default or ((worked or commits) and branches.base(tip) != tip)):
+            commits.append(tip)
     return Trail(branch, own, list(dict.fromkeys(commits)), False, local)
+
+
+def _until_dropped(branches: Branches, since: str | None, moves: list[Move], worked: bool) -> list[Move]:
+    """The moves before a reset that threw the work away, and after which its files were not committed again."""
+    repo = branches.repo
+    for at, move in ((at, move) for at, move in enumerate(moves) if move.message.startswith("reset: ")):
+        left = moves[at - 1].oid if at else since
+        work = since if worked else next(iter(_own_commits(moves[:at], worked)), None)
+        if left and work and not history.reachable(repo, [work], [move.oid]):
+            base = history.merge_base(repo, left, [move.oid])
+            dropped = history.changed_paths(repo, base, left) if base and base != left else []
+            again = [later.oid for later in moves[at + 1 :] if later.message.startswith(_COMMITTING)][:1]
+            if dropped and not history.blobs_written(repo, again, dropped[:_MAX_COMMITS]):
+                return moves[:at]
+    return moves
+
+
+def _merges(branches: Branches, origin: Origin) -> list[Move]:
+    """When a branch's worktree and reflog are both gone, the default branch's reflog may tell of its merge."""
+    later = _after(branches, branches.default, origin.base) if branches.default and origin.cursor else []
+    merges = (move for move in later if move.message.startswith(f"merge {origin.branch}: "))
+    return [move._replace(message="commit") for move in merges][:1] if origin.start else []
 
 
 def _since_cursor(branches: Branches, origin: Origin) -> tuple[list[Step] | None, bool]:
@@ -102,15 +128,16 @@ def _first_commit_of_evidence(branches: Branches, origin: Origin, steps: Sequenc
     return next((at for at in touching if recorded & touched[steps[at][1].oid]), touching[0] if touching else None)
 
 
-def _while_on(branch: str | None, commit: str | None, steps: Sequence[Step]) -> list[Move]:
+def _while_on(branches: Branches, branch: str | None, commit: str | None, steps: Sequence[Step]) -> list[Move]:
     """The moves of a branch that is now deleted, up to where its name may have been used again."""
     moves: list[Move] = []
     tip = commit
+    namesake = branches.birth(branch) if branch else None
     for current, move in steps:
         if move.message.startswith("checkout: "):
             if branch is None and move.oid == tip and not moves:
                 branch = current  # A detached HEAD was given a name.
-            elif current == branch and (move.oid != tip or not moves):
+            elif current == branch and (move.oid != tip or (namesake and int(move.time) >= int(namesake.time))):
                 break
         elif current == branch:
             moves.append(move)

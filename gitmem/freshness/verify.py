@@ -114,12 +114,11 @@ class Verifier:
         checkout = self.checkout
         key = key_of("range", anchor, path, checkout.files.id(path))
         if (lines := checkout.memo.get(key)) is None:
-            file = checkout.files.read(path)
-            tokens = checkout.reader.tokens(path, file) if file else []
-            found = ranges.occurrences(tokens, anchor.fingerprint or "", anchor.shape or "", anchor.size)
+            file, outline = checkout.files.read(path), checkout.outline(path)
+            found = ranges.occurrences(anchor, checkout.reader.tokens(path, file), outline) if file and outline else []
             # With a copy fewer than before, the missing one may be ours.
-            nearest = min(found, key=lambda r: abs(r.first - anchor.lines[0])) if len(found) > anchor.repeats else ()
-            checkout.memo.put(key, lines := tuple(nearest[:2]))
+            nearest = min(found, key=lambda r: abs(r[0] - anchor.lines[0])) if len(found) > anchor.repeats else ()
+            checkout.memo.put(key, lines := nearest)
         return tuple(lines)
 
     def remeasured(self, anchor: Anchor, path: str) -> Anchor | None:
@@ -132,8 +131,7 @@ class Verifier:
         if old is None or outline is None:
             return None
         if anchor.lines:
-            cut = ranges.cut(reader.tokens(path, old), *anchor.lines)
-            return cut and anchor._replace(fingerprint=cut.fingerprint, shape=cut.head, size=cut.size)
+            return ranges.measure(anchor, reader.tokens(path, old), outline)
         if anchor.symbol is None:
             return anchor._replace(fingerprint=outline.fingerprint)
         symbol = outline.symbols.get(anchor.symbol)

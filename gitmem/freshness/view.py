@@ -117,7 +117,7 @@ class View:
                 yield self._standings.get(memory)
 
     def _stand(self, memory: MemoryId, lineage: Lineage) -> Standing:
-        heads = lineage.heads(self._applies)
+        heads = lineage.heads(lambda entry: self._applies(entry) and not self._undone(lineage, entry))
         orphan = False
         if not heads:
             latest = lineage.heads()
@@ -162,6 +162,14 @@ class View:
         proven = bool(written) and all(map(self.verifier.stands, written)) and any(anchor.blob for anchor in written)
         retirement = entry.record.type == "retire"
         return (proven or (placement.landed and not self._strict)) and self._matches(self.judge(entry), retirement)
+
+    def _undone(self, lineage: Lineage, entry: Entry) -> bool:
+        """Whether a version spoke of uncommitted code that has since been stashed, discarded or reverted."""
+        if not entry.record.origin.uncommitted or entry.record.type not in ("revise", "retire"):
+            return False
+        earlier = (version for parent in lineage.parents(entry) for version in lineage.confirmed(parent))
+        changed = not all(verdict.holds for verdict in self.judge(entry).on)
+        return changed and any(version.content.on and self.judge(version).holds for version in earlier)
 
     @staticmethod
     def _matches(finding: Finding, retirement: bool) -> bool:

@@ -70,6 +70,9 @@ class Files(ABC):
         """The id that git stores for the file, after its filters."""
         return self.id(path)
 
+    def untracked(self, path: str) -> bool:
+        return False
+
     def differs(self, other: Files, path: str) -> bool:
         return self.id(path) != other.id(path)
 

@@ -94,8 +94,15 @@ class Repo:
     def _head(self) -> tuple[str | None, str | None]:
         ref = self.git.maybe("symbolic-ref", "-q", "HEAD")
         if ref is None:
-            return self.git.maybe("rev-parse", "-q", "--verify", "HEAD"), None
+            return self.git.maybe("rev-parse", "-q", "--verify", "HEAD"), self._being_rebased()
         return self.tip(ref), ref.removeprefix("refs/heads/")
+
+    def _being_rebased(self) -> str | None:
+        for state in ("rebase-merge", "rebase-apply"):
+            with contextlib.suppress(OSError), open(os.path.join(self.git_dir, state, "head-name"), "rb") as file:
+                name = os.fsdecode(file.read().strip())
+                return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
+        return None
 
     @property
     def head(self) -> str | None:
@@ -104,7 +111,7 @@ class Repo:
 
     @property
     def branch(self) -> str | None:
-        """The branch checked out; None when HEAD is detached."""
+        """The branch checked out or being rebased; None when HEAD is detached."""
         return self._head[1]
 
     @cached_property

@@ -42,7 +42,7 @@ def _what_happened(before: Standing, after: Standing) -> str | None:
         return "retired" if after.state == "retired" else None
     if before.heads == after.heads:
         return None
-    edited = before.lineage.edits(before.entry) != after.lineage.edits(after.entry)
+    edited = before.lineage.edits(before.entry) != after.lineage.edits(after.entry) or before.rivals != after.rivals
     return "revised" if edited else "confirmed"
 
 
@@ -52,14 +52,16 @@ def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
     changed = ranges.changed_paths(workspace, old, new)
 
     known = workspace.index.of_kind("fix")
-    regressions = _undone(after, known)
+    stale = _left_stale(workspace, before, after, changed)
+    regressions = _undone(after, [*stale, *_without(after.resolve(known), stale)])
     # With no range and no commits to compare, the question can only be whether every fix still stands.
     if typed or staged or old.commit != new.commit:
-        regressions = _without(regressions, _undone(before, known))
+        regressions = _without(regressions, _undone(before, before.resolve(known)))
     shown = _present(regressions, new)
     if not typed and not staged:  # What is staged may differ from both the commit and the work tree.
         index, head = ranges.staged(workspace), ranges.committed(workspace, "HEAD")
-        only_staged = _without(_undone(index.view(workspace), known), _undone(head.view(workspace), known), regressions)
+        undone = [_undone(view, view.resolve(known)) for view in (index.view(workspace), head.view(workspace))]
+        only_staged = _without(undone[0], undone[1], regressions)
         regressions, shown = regressions + only_staged, shown + _present(only_staged, index)
 
     places = Places(after, workspace.index)
@@ -74,7 +76,7 @@ def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
         base=old.commit or "",
         changed=tuple(changed),
         regressions=shown,
-        stale=_present(_without(_left_stale(workspace, before, after, changed), regressions), new),
+        stale=_present(_without(stale, regressions), new),
         governing=_present(governing, new),
     )
 
@@ -89,10 +91,10 @@ def _without(standings: Iterable[Standing], *others: Iterable[Standing]) -> list
     return [standing for standing in standings if standing.id not in excluded]
 
 
-def _undone(view: View, memories: Sequence[MemoryId]) -> list[Standing]:
+def _undone(view: View, standings: Iterable[Standing]) -> list[Standing]:
     return [
         standing
-        for standing in view.resolve(memories)
+        for standing in standings
         if standing.state == "stale"
         and standing.entry.content.kind == "fix"
         and any(fixes.undone(view.verifier, *pair) for pair in standing.finding.verdicts)

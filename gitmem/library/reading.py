@@ -73,7 +73,7 @@ def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -
     if limit < 1:
         raise InvalidInputError(f"The limit must be at least 1, not {limit}")
     ranking = Ranking(workspace.view(), workspace.index, query, _root_paths(workspace, paths))
-    return list(islice(filter(None, ranking.standings(ranking.best_first())), limit))
+    return list(islice(filter(None, ranking.standings(ranking.best_first())), min(limit, workspace.index.count())))
 
 
 def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> Packed:

@@ -42,6 +42,8 @@ class Workspace:
     def placer(self) -> Placer:
         archive = self.archive
         branches = Branches(self.repo, self.settings.name("default-branch"))
+        if branches.unknown_default:
+            self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
         return Placer(branches, Witnesses(self.repo, archive.objects, archive.memo), self.index, archive.memo)
 
     def view(self, commit: str | None = None) -> View:

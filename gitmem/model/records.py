@@ -43,7 +43,9 @@ class Anchor(NamedTuple):
     twins: tuple[str, ...] = ()  # Where equal code already stood.
     twin_count: int = 0
     namesakes: tuple[str, ...] = ()  # Where other code of the same name already stood.
-    repeats: int = 0  # How often a range's code stood elsewhere in its file.
+    within: str | None = None  # The symbol around a range.
+    edges: tuple[int, ...] = ()  # Hashes of the tokens before and after a range.
+    repeats: int = 0  # How often a range's code stood elsewhere in that symbol, or else in its file.
     sketch: tuple[int, ...] = ()  # A sample of a file's line hashes.
     before: tuple[Before, ...] = ()
     new: bool = False  # The code was written as part of the work this record belongs to.

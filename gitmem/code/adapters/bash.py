@@ -131,5 +131,5 @@ _RULES: dict[str, Rule] = {
 }
 
 ADAPTER = SyntaxAdapter(
-    tree_sitter_bash.language, governed(_FIND.__call__, lambda root: filter(_is_shebang, root.children[:1])), _RULES
+    tree_sitter_bash.language, governed(_FIND, lambda root: filter(_is_shebang, root.children[:1])), _RULES
 )

@@ -54,4 +54,4 @@ _LEXER = Lexer(
     plus=True,
 )
 
-ADAPTER = WordAdapter(tree_sitter_c_sharp.language, _FINDER.__call__, _LEXER)
+ADAPTER = WordAdapter(tree_sitter_c_sharp.language, _FINDER, _LEXER)

@@ -29,4 +29,4 @@ _FINDER = Finder(
 
 _LEXER = Lexer(raw=rb'"""(?:\\.|[^\\])*?"""', name=rb"non-sealed\b|@interface\b|" + NAME, plus=True)
 
-ADAPTER = WordAdapter(tree_sitter_java.language, _FINDER.__call__, _LEXER)
+ADAPTER = WordAdapter(tree_sitter_java.language, _FINDER, _LEXER)

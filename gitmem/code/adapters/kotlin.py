@@ -141,4 +141,4 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(_SEPARATED, separated),
 }
 
-ADAPTER = SyntaxAdapter(tree_sitter_kotlin.language, _FIND.__call__, _RULES)
+ADAPTER = SyntaxAdapter(tree_sitter_kotlin.language, _FIND, _RULES)

@@ -129,6 +129,6 @@ _RULES: dict[str, Rule] = {
 
 ADAPTER = SyntaxAdapter(
     tree_sitter_php.language_php,
-    governed(_FIND.__call__, lambda root: [node for node in root.children if node.type == "declare_statement"]),
+    governed(_FIND, lambda root: [node for node in root.children if node.type == "declare_statement"]),
     _RULES,
 )
