@@ -303,7 +303,15 @@ def test_a_backup_copy_is_no_move(solo):
 
 
 def test_a_change_outside_a_symbols_lines_that_governs_it_has_a_diff(solo):
-    solo.commit({"a.go": "//go:build linux\n\npackage a\n\nfunc Run() {}\n"})
+    solo.commit({"a.go": "//go:debug panicnil=1\n\npackage a\n\nfunc Run() {}\n"})
     memory = solo.add("Known", on=["a.go::Run"])
-    solo.edit("a.go", "linux", "darwin")
-    assert "+//go:build darwin" in solo.api.get(memory).on[0].diff
+    solo.edit("a.go", "=1", "=0")
+    assert "+//go:debug panicnil=0" in solo.api.get(memory).on[0].diff
+
+
+@pytest.mark.parametrize(("old", "new"), [("if DEBUG", "if not DEBUG"), ("\nLIMIT", "\n    LIMIT")])
+def test_c9_a_constant_depends_on_the_conditions_around_it(solo, old, new):
+    solo.commit({"conf.py": "if DEBUG:\n    RETRY = 1\nelse:\n    RETRY = 5\nLIMIT = 2\n"})
+    memory = solo.add("Known", on=["conf.py::RETRY", "conf.py::LIMIT"])
+    solo.edit("conf.py", old, new)
+    assert solo.state(memory) == "stale"

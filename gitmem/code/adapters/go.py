@@ -93,7 +93,8 @@ def _preamble(parent: Node) -> list[Node]:
 
 
 def _definitions(root: Node) -> Iterator[Definition]:
-    header = [node for node in root.named_children if node.type == "comment" and re.match(_FILE_DIRECTIVE, text(node))]
+    # A build constraint says where code is compiled, not what it does, so it counts for the whole file only.
+    header = [node for node in root.named_children if node.type == "comment" and text(node).startswith(b"//go:debug")]
     imports = [node for node in root.named_children if node.type == "import_declaration"]
     lists = [specs for node in imports for specs in _below(node, "import_spec_list")]
     c_code = [node for parent in (*lists, root) for node in _preamble(parent)]

@@ -41,9 +41,21 @@ def _definitions(parent: Node, scope: str = "", in_function: bool = False) -> It
             yield from _definitions(body, f"{scope}{name_of(name)}.", node.type == "function_definition")
         elif node.type in ("expression_statement", "assignment", "augmented_assignment", "type_alias_statement"):
             if not in_function:
-                yield from (Definition(scope + target, "constant", [outer]) for target in _assigned(node))
+                yield from (
+                    Definition(scope + target, "constant", [outer], _conditions(outer)) for target in _assigned(node)
+                )
         elif node.type.endswith(("_statement", "_clause", "block", "ERROR")):
             yield from _definitions(node, scope, in_function)
+
+
+def _conditions(node: Node) -> list[Part]:
+    """The branches that an assignment is in, which decide what value its name gets."""
+    parts: list[Part] = []
+    while (parent := node.parent) is not None and parent.type not in _SCOPES:
+        if parent.type.endswith(("_statement", "_clause")):
+            parts += [parent.type.encode(), *parent.children_by_field_name("condition")]
+        node = parent
+    return parts
 
 
 def _assigned(node: Node | None) -> Iterator[str]:

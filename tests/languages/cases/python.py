@@ -61,6 +61,8 @@ async def checkout(
     anchor="checkout",
     wrapper="async def f():\n    %s\n",
     same=[
+        (r"""x = r'\"'""", r'''x = r"\""'''),
+        ("match a:\n      case {0: (1 as z)}: pass", "match a:\n      case {0: 1 as z}: pass"),
         ("x = 'a'", 'x = u"a"  # type: str'),
         ("x = 'ab\\n\\''", "x = ('a'\n     r'b' \"\\x0a'\")"),
         ("x = r'\\d\\\\'", "x = '\\\\d\\\\\\\\'"),
@@ -84,6 +86,7 @@ async def checkout(
         ("if a: b\n    elif c: d\n    else: e", "if a: b\n    else:\n      if c: d\n      else: e"),
     ],
     different=[
+        (r'''x = r"\""''', r"""x = r'\''"""),
         ("x = (a,)", "x = (a)"),
         ("a, = b", "(a) = b"),
         ("x[a,]", "x[a]"),
