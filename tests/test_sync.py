@@ -324,7 +324,7 @@ def test_a9_nothing_shows_in_status_branches_or_tags(world, alice):
     before = visible()
     carol.api.init()
     carol.git("fetch")
-    assert carol.api.get(memory) in carol.api.search("deploys")
+    assert [found.id for found in carol.api.search("deploys")] == [carol.api.get(memory).id]
     assert FACT in carol.api.context("deploys").text
     assert carol.api.status().counts["fresh"] == len(carol.api.log()) == 1
     assert visible() == before
