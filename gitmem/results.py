@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gitmem.model.records import Value
+
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
@@ -24,12 +26,25 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Conflict:
-    """A statement that contradicts a memory. `reason` is `revision` or `retirement` for a rival version of it."""
+    """A statement that contradicts a memory.
+
+    `reason` is `revision` or `retirement` for a rival version of the same memory, and `number`, `negation` or
+    `property` for another memory on the same code.
+    """
 
     id: str
     text: str
     author: str
     reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """The ends of a relation are entities or the ids of memories."""
+
+    source: str
+    type: str
+    target: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +74,34 @@ class Memory:
     outcome: str | None
     orphan: bool
     conflicts: tuple[Conflict, ...]
+    duplicates: tuple[str, ...]  # The ids of memories that say nearly the same.
+    key: str | None  # Of a property.
+    value: Value | None
+    link: Link | None  # Of a relation.
+    ranking: tuple[str, ...]  # Why it was chosen, in words, when that was asked.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Property:
+    """`source` is the entity on which it was set."""
+
+    key: str
+    value: Value
+    source: str
+    memory: Memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entity:
+    """What is known of the `project`, or of a `folder`, `file` or `symbol`, as `form` says."""
+
+    entity: str
+    form: str
+    facts: tuple[Memory, ...]
+    notes: tuple[Memory, ...]
+    properties: tuple[Property, ...]
+    relations: tuple[Memory, ...]
+    dependents: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +179,7 @@ class Status:
     counts: dict[str, int]
     stale: tuple[Memory, ...]
     conflicts: tuple[Memory, ...]
+    duplicates: tuple[Memory, ...]
     orphans: tuple[Memory, ...]
     remotes: tuple[Remote, ...]
     hooks: tuple[Hook, ...]

@@ -49,6 +49,11 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
         "outcome": None,
         "orphan": False,
         "conflicts": [],
+        "duplicates": [],
+        "key": None,
+        "value": None,
+        "link": None,
+        "ranking": [],
     }
 
 

@@ -10,19 +10,20 @@ from collections.abc import Iterator
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 1
+VERSION = 2
 
 _SCHEMA = """
 CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, tree TEXT);
 CREATE TABLE records (
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, blob TEXT, memory TEXT, type TEXT, work TEXT, at TEXT,
-    kind TEXT, created TEXT, nonce TEXT, wording TEXT, general INTEGER, pinned INTEGER
+    kind TEXT, created TEXT, nonce TEXT, wording TEXT, gist TEXT, key TEXT, general INTEGER, pinned INTEGER
 );
 CREATE INDEX records_memory ON records (memory);
 CREATE INDEX records_at ON records (at);
 CREATE INDEX records_wording ON records (wording);
 CREATE INDEX records_general ON records (memory) WHERE general OR pinned;
 CREATE INDEX records_retired ON records (memory) WHERE type = 'retire';
+CREATE INDEX records_kind ON records (kind, memory) WHERE kind IN ('fix', 'property', 'relation');
 CREATE TABLE bodies (record INTEGER PRIMARY KEY, raw BLOB);
 CREATE TABLE held (source INTEGER, record INTEGER, PRIMARY KEY (source, record)) WITHOUT ROWID;
 CREATE TABLE rejected (source INTEGER, id TEXT, reason TEXT, PRIMARY KEY (source, id)) WITHOUT ROWID;
@@ -30,6 +31,7 @@ CREATE TABLE erased (source INTEGER, memory TEXT, blob TEXT, PRIMARY KEY (memory
 CREATE TABLE works (key TEXT PRIMARY KEY, record INTEGER, settled INTEGER) WITHOUT ROWID;
 CREATE INDEX works_open ON works (key) WHERE NOT settled;
 CREATE TABLE covers (work TEXT, record INTEGER, PRIMARY KEY (work, record)) WITHOUT ROWID;
+CREATE TABLE links (end TEXT, record INTEGER, PRIMARY KEY (end, record)) WITHOUT ROWID;
 CREATE TABLE places (record INTEGER, path BLOB, form TEXT, symbol TEXT);
 CREATE INDEX places_path ON places (path);
 CREATE INDEX places_symbol ON places (symbol) WHERE symbol IS NOT NULL;

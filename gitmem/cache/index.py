@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.cache.database import Database
@@ -46,6 +46,10 @@ class Place(NamedTuple):
     form: str  # symbol, file, folder or glob
     symbol: str | None
     card: Card
+
+    @property
+    def spec(self) -> str:
+        return self.path if self.symbol is None else f"{self.path}::{self.symbol}"
 
 
 _CARD = "memory, kind, created, general, pinned"
@@ -96,7 +100,9 @@ class Index:
         return self._column(f"SELECT DISTINCT memory FROM records WHERE created >= ? AND {_LIVE} ORDER BY memory", time)
 
     def of_kind(self, kind: str) -> list[MemoryId]:
-        return self._column(f"SELECT DISTINCT memory FROM records WHERE kind = ? AND {_LIVE} ORDER BY memory", kind)
+        """For the kinds that are looked up as a whole: fix, property and relation."""
+        indexed = "kind IN ('fix', 'property', 'relation') AND kind = ?"
+        return self._column(f"SELECT DISTINCT memory FROM records WHERE {indexed} AND {_LIVE} ORDER BY memory", kind)
 
     def ever_retired(self) -> set[MemoryId]:
         return set(self._column("SELECT memory FROM records WHERE type = 'retire'"))
@@ -108,14 +114,26 @@ class Index:
         only = "(general OR pinned) AND" if standing else ""
         return [Card(*row) for row in self._rows(f"SELECT {_CARD} FROM records WHERE {only} {_LIVE}")]
 
-    def matching(self, terms: Sequence[str], limit: int) -> list[tuple[Card, float]]:
-        """The versions that hold any of the terms, best first, with their BM25 scores."""
+    def cards_of(self, memories: Iterable[MemoryId]) -> list[Card]:
+        return [
+            Card(*row)
+            for row in self._rows(f"SELECT {_CARD} FROM records WHERE memory IN {_LIST} AND {_LIVE}", _listed(memories))
+        ]
+
+    def matching(self, terms: Sequence[str], limit: int) -> list[tuple[int, Card, float]]:
+        """The versions that hold any of the terms, best first, each with its row number and its BM25 score."""
         if not terms:
             return []
         best = "SELECT rowid AS hit, -bm25(words, 1.0, 0.5) AS score FROM words WHERE words MATCH ?"
-        query = f"SELECT {_CARD}, score FROM ({best}) JOIN records ON n = hit ORDER BY score DESC, id LIMIT ?"
-        rows = self._rows(query, _any_of(terms), limit)
-        return [(Card(*row[:-1]), row[-1]) for row in rows]
+        query = f"SELECT n, {_CARD}, score FROM ({best}) JOIN records ON n = hit ORDER BY score DESC, id LIMIT ?"
+        return [(row[0], Card(*row[1:-1]), row[-1]) for row in self._rows(query, _any_of(terms), limit)]
+
+    def holding(self, term: str, numbers: Container[int]) -> tuple[int, list[int]]:
+        """How many versions hold a term, and which of these rows do."""
+        holders = json.loads(
+            self._column("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", _any_of([term]))[0]
+        )
+        return len(holders), [number for number in holders if number in numbers]
 
     def matches(self, record: RecordId, terms: Sequence[str]) -> bool:
         query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = (SELECT n FROM records WHERE id = ?)"
@@ -146,6 +164,32 @@ class Index:
 
     def count(self) -> int:
         return int(self._column("SELECT count(*) FROM records")[0])
+
+    # Conflicts and relations
+
+    def _at_site(self, columns: str, condition: str, path: str, symbol: str | None, *values: str) -> list[Any]:
+        """Rows of the versions on exactly this code. The empty path is the project."""
+        if not path:
+            return self._rows(
+                f"SELECT {columns} FROM records WHERE (general OR pinned) AND general AND {condition}", *values
+            ).fetchall()
+        query = (
+            f"SELECT {columns} FROM places JOIN records ON n = record WHERE path = ? AND +symbol IS ? AND {condition}"
+        )
+        return self._rows(
+            query, os.fsencode(path), symbol and symbol.encode(errors="replace").decode(), *values
+        ).fetchall()
+
+    def gists(self, path: str, symbol: str | None) -> list[tuple[MemoryId, str]]:
+        return self._at_site("DISTINCT memory, gist", "gist IS NOT NULL", path, symbol)
+
+    def with_key(self, key: str, sites: Iterable[tuple[str, str | None]]) -> list[MemoryId]:
+        return [row[0] for site in sites for row in self._at_site("memory", "key = ?", *site, key)]
+
+    def linking(self, memories: Iterable[MemoryId]) -> list[MemoryId]:
+        """The relations that have any of the memories as an end."""
+        query = f"SELECT DISTINCT memory FROM links JOIN records ON n = record WHERE end IN {_LIST} ORDER BY memory"
+        return self._column(query, _listed(memories))
 
     # Branches
 

@@ -6,11 +6,12 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 
-from gitmem.cache.terms import terms
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git.objects import Objects
 from gitmem.model import codec, validate
+from gitmem.model.gist import gist
 from gitmem.model.records import SIGHTINGS, VERSIONS, Content, MemoryId, Record, RecordId
+from gitmem.model.terms import terms
 from gitmem.store import layout
 
 MISSING = "its blob is missing"
@@ -134,13 +135,17 @@ class Ingest:
             "created": record.created,
             "nonce": _storable(record.nonce),
             "wording": wording_key(content.text),
-            "general": not content.on and not content.about,
+            "general": content.general,
+            "key": content.key,
+            "gist": _gist(content),
             "pinned": content.pinned,
         }
         db.execute(f"UPDATE records SET {' = ?, '.join(columns)} = ? WHERE n = ?", (*columns.values(), n))
         db.execute("INSERT OR IGNORE INTO works VALUES (?, ?, ?)", (work, n, record.origin.universal))
         if record.type != "retire":
             db.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", ((n, *place) for place in _places(content)))
+            ends = content.link.memories if content.link else ()
+            db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?)", ((end, n) for end in ends))
             db.execute("INSERT INTO words (rowid, text, place) VALUES (?, ?, ?)", (n, *_words(content)))
 
     def _sweep(self) -> None:
@@ -152,7 +157,7 @@ class Ingest:
             if record.content and record.type in ("add", "revise", "confirm"):
                 forget = "INSERT INTO words (words, rowid, text, place) VALUES ('delete', ?, ?, ?)"
                 db.execute(forget, (n, *_words(record.content)))
-        for table in ("bodies", "places", "covers", "works"):
+        for table in ("bodies", "places", "covers", "links", "works"):
             db.execute(f"DELETE FROM {table} WHERE record IN lost")
         db.execute("DELETE FROM records WHERE n IN lost")
         db.execute("INSERT OR IGNORE INTO works SELECT work, n, 0 FROM records WHERE work IS NOT NULL")
@@ -163,12 +168,17 @@ def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _gist(content: Content) -> str | None:
+    found = None if content.kind in ("note", "property", "relation") else gist(content.text)
+    return found.encode() if found else None
+
+
 def _places(content: Content) -> Iterable[tuple[bytes, str, str | None]]:
     for anchor in content.on:
         form = "symbol" if anchor.symbol or anchor.lines else "file"
         yield os.fsencode(anchor.path), form, anchor.symbol and _storable(anchor.symbol)
     for reach in content.about:
-        yield os.fsencode(reach.path), _storable(reach.form), None
+        yield os.fsencode(reach.path), _storable(reach.form), reach.symbol and _storable(reach.symbol)
 
 
 def _words(content: Content) -> tuple[str, str]:

@@ -50,7 +50,12 @@ def _status_lines(found: Status) -> Iterator[str]:
     yield from render.hooks(found.hooks)
     if found.unreadable:
         yield paint(f"{plural(found.unreadable, 'record')} cannot be read, and had no effect", "red")
-    for title, memories in (("Stale", found.stale), ("In conflict", found.conflicts), ("Orphaned", found.orphans)):
+    for title, memories in (
+        ("Stale", found.stale),
+        ("In conflict", found.conflicts),
+        ("Repeated", found.duplicates),
+        ("Orphaned", found.orphans),
+    ):
         if memories:
             yield from ("", paint(f"{title}:", bold=True), *render.brief(memories[:_SHOWN]))
             if len(memories) > _SHOWN:
@@ -114,6 +119,23 @@ def revise(
             everywhere=everywhere,
             via=via,
         )
+    if as_json:
+        show_json(memory)
+    else:
+        show([render.heading(memory)])
+
+
+@click.command()
+@click.argument("keep", metavar="ID")
+@click.argument("others", nargs=-1, required=True, metavar="OTHER_ID...")
+@options.writer
+@json_option
+def merge(keep: str, others: tuple[str, ...], everywhere: bool, via: str, as_json: bool) -> None:
+    """Make one memory of several that say the same.
+
+    The first keeps its text and takes over the reasons, tags and code of the others, which are retired.
+    """
+    memory = repository().merge(keep, *others, everywhere=everywhere, via=via)
     if as_json:
         show_json(memory)
     else:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import click
 
-from gitmem import Memory
-from gitmem.cli import options, output, render
+from gitmem import Entity, Memory
+from gitmem.cli import entities, options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
-from gitmem.model.records import KINDS, STATES
+from gitmem.model.records import ALL_KINDS, STATES
+
+explain_option = click.option("--explain", is_flag=True, help="Show why each memory was chosen.")
 
 
 def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:
@@ -25,8 +27,9 @@ def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:
 @click.option(
     "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="The most to use; 2,000 unless configured."
 )
+@explain_option
 @json_option
-def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, as_json: bool) -> None:
+def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, explain: bool, as_json: bool) -> None:
     """Print what an agent should know, as Markdown.
 
     Only fresh memory is served; relevant stale memory is listed apart, to be re-checked. With no TASK or
@@ -35,11 +38,13 @@ def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, a
     \b
       git mem context "add partial refunds" --path src/pay.py
     """
-    found = repository().context(" ".join(task), paths=paths, budget=budget)
+    found = repository().context(" ".join(task), paths=paths, budget=budget, explain=explain)
     if as_json:
         show_json(found)
     elif found.text:
         click.echo(found.text, nl=False)
+        if explain:
+            output.show(["", "Why these were chosen:", *render.brief([*found.memories, *found.recheck])])
     else:
         note("Nothing fits in that budget" if found.omitted else "No memory bears on this")
 
@@ -48,44 +53,61 @@ def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, a
 @click.argument("query", nargs=-1, required=True)
 @options.paths
 @click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="The most to show; 10 by default.")
+@explain_option
 @json_option
-def search(query: tuple[str, ...], paths: tuple[str, ...], limit: int, as_json: bool) -> None:
+def search(query: tuple[str, ...], paths: tuple[str, ...], limit: int, explain: bool, as_json: bool) -> None:
     """Find memories by their words, best first.
 
     QUERY is plain text, with no operators. Memories on a --path rank higher.
     """
-    _list(repository().search(" ".join(query), paths=paths, limit=limit), as_json, "No memory matches")
+    _list(repository().search(" ".join(query), paths=paths, limit=limit, explain=explain), as_json, "No memory matches")
 
 
 @click.command("list")
 @click.argument("path", required=False)
 @click.option("--all", "everything", is_flag=True, help="Include retired memories and those of other branches.")
 @click.option("--state", "states", multiple=True, type=click.Choice(STATES), help="Only this state.")
-@click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind.")
+@click.option("--kind", "kinds", multiple=True, type=click.Choice(ALL_KINDS), help="Only this kind.")
+@click.option(
+    "--where", multiple=True, metavar="KEY=VALUE", help="Only on entities that have or inherit this property."
+)
 @click.option("--at", metavar="REV", help="As they stand at this commit, not in the work tree.")
 @json_option
 def list_(
-    path: str | None, everything: bool, states: tuple[str, ...], kinds: tuple[str, ...], at: str | None, as_json: bool
+    path: str | None,
+    everything: bool,
+    states: tuple[str, ...],
+    kinds: tuple[str, ...],
+    where: tuple[str, ...],
+    at: str | None,
+    as_json: bool,
 ) -> None:
     """List fresh and stale memories, oldest first.
 
     With PATH, only those on it, inside it, or about a folder that holds it.
     """
     wanted = states or (STATES if everything else ("fresh", "stale"))
-    narrowed = path or states or kinds or at
+    narrowed = path or states or kinds or where or at
     empty = "No memory matches" if narrowed else 'No memory here. Add one with: git mem add "..."'
-    _list(repository().memories(path, states=wanted, kinds=kinds, at=at), as_json, empty)
+    _list(repository().memories(path, states=wanted, kinds=kinds, where=where, at=at), as_json, empty)
 
 
 @click.command()
-@click.argument("memory_id", metavar="ID")
+@click.argument("name", metavar="ID|ENTITY")
 @json_option
-def show(memory_id: str, as_json: bool) -> None:
-    """Show a memory, its history, and the diff that made it stale."""
+def show(name: str, as_json: bool) -> None:
+    """Show a memory, or all that is known of an entity.
+
+    A memory comes with its history and the diff that made it stale. For a folder, file or symbol, one card has
+    its facts, notes, properties, relations and dependents.
+    """
     repo = repository()
-    memory = repo.get(memory_id)
+    memory = repo.show(name)
     if as_json:
         show_json(memory)
+        return
+    if isinstance(memory, Entity):
+        output.show(entities.card(memory))
         return
     output.show(render.card(memory))
     if len(events := repo.log(memory.id)) > 1:

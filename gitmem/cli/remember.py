@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from gitmem.cli import inputs, options, render
-from gitmem.cli.output import json_option, note, repository, show, show_json
+from gitmem.cli.output import json_option, note, repository, say, show, show_json
 from gitmem.model.text import SHORT_ID, plural
 
 
@@ -67,6 +67,10 @@ def add(
         show_json(memory)
         return
     show([render.heading(memory)])
+    for remark in render.overlaps(memory):
+        say("warning", remark)
+    if memory.conflicts:
+        say("hint", render.next_step(memory) or "")
     if len(repo.log(memory.id)) > 1:
         note("It was already known, and is now reinforced")
     elif not on and not about and (memory.on or memory.about):

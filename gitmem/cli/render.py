@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitmem import Event, Evidence, Hook, Memory
 from gitmem.cli.output import paint
 from gitmem.freshness.verify import HOLDING
 from gitmem.model.text import SHORT_ID, one_line, summary, visible
+from gitmem.recall.compare import COMPATIBLE
 from gitmem.recall.markdown import what_changed
 
 _STATE_COLOURS = {"fresh": "green", "stale": "red", "elsewhere": "blue", "retired": None}
@@ -57,11 +59,29 @@ def remarks(memory: Memory) -> Iterator[str]:
         yield f"from {branch}; its work is not in this checkout"
 
 
+def overlaps(memory: Memory) -> Iterator[str]:
+    """How a memory contradicts or repeats others."""
+    for conflict in memory.conflicts:
+        other = (
+            conflict.id[:SHORT_ID]
+            if conflict.id != memory.id
+            else f"a {conflict.reason} by {one_line(conflict.author)}"
+        )
+        yield f"conflicts with {other}" + (
+            f": {one_line(conflict.text, 100)}" if conflict.reason != "retirement" else ""
+        )
+    for duplicate in memory.duplicates:
+        pair = f"{duplicate[:SHORT_ID]} {memory.id[:SHORT_ID]}"
+        yield f"says nearly the same as {duplicate[:SHORT_ID]}. Make them one with: git mem merge {pair}"
+
+
 def brief(memories: Iterable[Memory]) -> Iterator[str]:
     for memory in memories:
         yield heading(memory)
         yield f"    {summary(memory.kind, memory.text)}"
         yield from (paint(f"  ! {remark}", "red" if memory.state == "stale" else None) for remark in remarks(memory))
+        yield from (paint(f"  ! {remark}", "yellow") for remark in overlaps(memory))
+        yield from (paint(f"  · {one_line(reason)}", dim=True) for reason in memory.ranking)
 
 
 def _indented(text: str) -> Iterator[str]:
@@ -85,7 +105,8 @@ def card(memory: Memory) -> Iterator[str]:
         if conflict.reason == "retirement":
             yield from ("", paint(f"Conflict: {one_line(conflict.author)} forgot it meanwhile", "red"))
         else:
-            yield from ("", paint(f"Conflicts with the revision by {one_line(conflict.author)}:", "red"))
+            other = "the revision" if conflict.id == memory.id else conflict.id[:SHORT_ID]
+            yield from ("", paint(f"Conflicts with {other} by {one_line(conflict.author)}:", "red"))
             yield from _indented(conflict.text)
     if notes := list(remarks(memory)):
         yield from ("", *(paint(remark, bold=True) for remark in notes))
@@ -103,6 +124,13 @@ def diffs(memory: Memory) -> Iterator[str]:
 
 def next_step(memory: Memory) -> str | None:
     name = memory.id[:SHORT_ID]
+    if memory.conflicts and memory.key:
+        return f"Settle it with: git mem set {shlex.quote(one_line(next(iter(memory.about), ':/')))} {memory.key}=VALUE"
+    if others := [conflict.id[:SHORT_ID] for conflict in memory.conflicts if conflict.id != memory.id]:
+        both = f"git mem link {name} {COMPATIBLE} {others[0]}"
+        return f"Forget or revise the one that is wrong: git mem forget {others[0]}\nIf both are true: {both}"
+    if memory.duplicates and memory.state == "fresh" and not memory.conflicts:
+        return next(overlaps(memory)).replace("says", "It says", 1)
     if memory.conflicts:
         return f'Settle it with: git mem revise {name} "..."  or  git mem forget {name}'
     if memory.state == "stale":

@@ -11,9 +11,10 @@ import click
 from gitmem import GitmemError, InvalidInputError, Memory, Repository
 from gitmem.cli import inputs, render
 from gitmem.cli.output import json_option, note, paint, repository, say, show, show_json
+from gitmem.recall.compare import COMPATIBLE
 
 _ACTIONS = {"c": "confirm", "r": "revise", "a": "re-anchor", "f": "forget", "s": "skip", "q": "quit"}
-_DONE = {"c": "confirmed", "r": "revised", "a": "re-anchored", "f": "forgotten", "s": "skipped"}
+_DONE = {"c": "confirmed", "r": "revised", "a": "re-anchored", "f": "forgotten", "b": "kept both", "s": "skipped"}
 
 
 @click.command()
@@ -46,6 +47,9 @@ def _walk(repo: Repository, waiting: list[Memory]) -> Counter[str]:
     tally: Counter[str] = Counter()
     for number, listed in enumerate(waiting, 1):
         memory = repo.get(listed.id)
+        if memory.state != "stale" and not memory.conflicts and not memory.orphan:
+            tally["settled with another"] += 1
+            continue
         show(["", paint(f"[{number}/{len(waiting)}]", bold=True), *render.card(memory), ""])
         key = _decide(repo, memory)
         if key == "q":
@@ -54,13 +58,19 @@ def _walk(repo: Repository, waiting: list[Memory]) -> Counter[str]:
     return tally
 
 
+def _choices(memory: Memory, texts: list[str]) -> dict[str, str]:
+    actions = {key: name for key, name in _ACTIONS.items() if key not in "ra" or not (memory.key or memory.link)}
+    if any(rival.id == memory.id or rival.reason == "property" for rival in memory.conflicts):
+        keep = {str(number): f"keep text {number}" for number in range(1, len(texts) + 1)}
+        return keep | {key: name for key, name in actions.items() if key not in "ca"}
+    return ({"b": "both are true"} if memory.conflicts else {}) | actions
+
+
 def _decide(repo: Repository, memory: Memory) -> str:
     """Ask until something has been done, and return its key."""
-    texts = [memory.text, *(rival.text for rival in memory.conflicts if rival.reason == "revision")][:9]
-    actions = dict(_ACTIONS)
-    if memory.conflicts:
-        del actions["c"], actions["a"]
-        actions = {str(number): f"keep text {number}" for number in range(1, len(texts) + 1)} | actions
+    rivals = (rival.text for rival in memory.conflicts if rival.reason in ("revision", "property"))
+    texts = [memory.text, *rivals][:9]
+    actions = _choices(memory, texts)
     while True:
         click.echo("  ".join(f"{paint(f'[{key}]', 'cyan')} {name}" for key, name in actions.items()) + " ", nl=False)
         key = _key(actions)
@@ -88,6 +98,12 @@ def _key(actions: dict[str, str]) -> str:
 def _act(repo: Repository, memory: Memory, key: str, texts: list[str]) -> Memory | None:
     if key == "c":
         return repo.confirm(memory.id)[0]
+    if key == "b":
+        for rival in (rival for rival in memory.conflicts if rival.id != memory.id):
+            repo.link(memory.id, COMPATIBLE, rival.id)
+        return repo.get(memory.id)
+    if key.isdigit() and memory.key:
+        return repo.set(f":/{next(iter(memory.about), '')}", [texts[int(key) - 1]])[0]
     if key == "f":
         return repo.forget(memory.id)[0]
     if key == "a":

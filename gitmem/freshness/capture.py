@@ -50,6 +50,8 @@ def capture(checkout: Checkout, target: Anchor) -> Anchor:
 
 def capture_reach(checkout: Checkout, target: Reach) -> Reach:
     """A place, with a few of its files by which to follow it."""
+    if target.symbol is not None:
+        return target._replace(samples=(capture(checkout, Anchor(target.path, target.symbol)),))
     if target.form == "file":
         paths = [target.path] if checkout.files.id(target.path) else []
     else:

@@ -75,11 +75,21 @@ def _path(checkout: Checkout, word: str, marked: bool) -> Anchor | Reach | None:
 
 def _symbol(checkout: Checkout, name: str, places: list[Reach]) -> Anchor | None:
     """The one symbol that a name means. The files and folders that the text names settle a tie."""
+    found = symbols_named(checkout, name)
+    near = [anchor for anchor in found if any(f"{anchor.path}/".startswith(f"{place.path}/") for place in places)]
+    candidates = near or found
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def symbols_named(checkout: Checkout, name: str) -> list[Anchor]:
+    """The symbols whose name, after that of their module, ends like this."""
+    if not re.fullmatch(_NAME, name):
+        return []
     *qualifiers, last = [part for part in name.split(".") if part not in ("self", "this", "cls")] or [name]
     globs = [f"*{ending}" for language in LANGUAGES if not language.data for ending in language.endings]
     paths = checkout.mentioning(last, globs)
-    if len(paths) > _MAX_LOOKUPS and not qualifiers and not places:
-        return None  # A word this common is the language's, or a library's.
+    if len(paths) > _MAX_LOOKUPS and not qualifiers:
+        return []  # A word this common is the language's, or a library's.
     found = []
     for path in paths:
         module = re.sub(r"(/(__init__|index|mod))?\.\w+$", "", path).replace("/", ".")
@@ -87,6 +97,4 @@ def _symbol(checkout: Checkout, name: str, places: list[Reach]) -> Anchor | None
         for symbol in outline.symbols if outline else ():
             if f".{module}.{symbol}".endswith("." + ".".join([*qualifiers, last])):
                 found.append(Anchor(path, symbol))
-    near = [a for a in found if any(f"{a.path}/".startswith(f"{place.path}/") for place in places)]
-    candidates = near or found
-    return candidates[0] if len(candidates) == 1 else None
+    return found

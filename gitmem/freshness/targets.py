@@ -11,10 +11,8 @@ from gitmem.code.languages import TEXT, language_of
 from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.freshness.checkout import Checkout
 from gitmem.git.repo import Repo
-from gitmem.model.records import Anchor, Reach
+from gitmem.model.records import PROJECT, Anchor, Reach
 from gitmem.model.text import one_line
-
-PROJECT = "."
 
 
 def root_path(repo: Repo, typed: str) -> str:

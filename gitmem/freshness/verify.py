@@ -44,21 +44,24 @@ class Verifier:
             self._verdicts[anchor, since] = self.in_place(anchor, anchor.path) or self._away(anchor, since)
         return self._verdicts[anchor, since]
 
-    def reach(self, reach: Reach, since: str | None) -> str | None:
+    def reach(self, reach: Reach, since: str | None) -> Reach | None:
         """Where the place is now, or None when nothing is left of it."""
         if self.exists(reach):
-            return reach.path
+            return reach
         moves = [(sample, self.evidence(sample, since).now) for sample in reach.samples]
-        if reach.form == "file":
-            return next((now.path for _, now in moves if now), None)
+        if reach.form != "folder":
+            return next((Reach(now.path, reach.form, symbol=now.symbol) for _, now in moves if now), None)
         tails = [(sample.path.removeprefix(reach.path), now.path) for sample, now in moves if now]
         folders = {path.removesuffix(tail) for tail, path in tails if path.endswith(tail)}
-        return folders.pop() if len(folders) == 1 else None
+        return Reach(folders.pop(), "folder") if len(folders) == 1 else None
 
     def exists(self, reach: Reach) -> bool:
         files = self.checkout.files
         if reach.form == "glob":
             return any(self.checkout.matching(reach.path, files.paths))
+        if reach.symbol is not None:
+            unchanged = any(files.id(sample.path) == sample.blob for sample in reach.samples)
+            return unchanged or self.checkout.symbol(reach.path, reach.symbol) is not None
         return files.is_file(reach.path) or files.is_folder(reach.path)
 
     def stands(self, anchor: Anchor) -> bool:

@@ -13,6 +13,7 @@ from gitmem.freshness.verify import Verdict, Verifier
 from gitmem.git.files import WorkFiles
 from gitmem.model.fold import Lineage
 from gitmem.model.records import Anchor, Content, Entry, MemoryId, Reach
+from gitmem.model.text import SHORT_ID
 
 
 class Finding(NamedTuple):
@@ -20,11 +21,13 @@ class Finding(NamedTuple):
 
     entry: Entry
     on: tuple[Verdict, ...]
-    about: tuple[str | None, ...]  # Where each place is now.
+    about: tuple[Reach | None, ...]  # Where each place is now.
 
     @property
     def holds(self) -> bool:
-        return all(verdict.holds for verdict in self.on) and (not self.about or any(self.about))
+        # A relation needs both of its ends; any other memory needs only somewhere left to apply.
+        placed = all(self.about) if self.entry.content.link else not self.about or any(self.about)
+        return placed and all(verdict.holds for verdict in self.on)
 
     @property
     def verdicts(self) -> list[tuple[Anchor, Verdict]]:
@@ -36,13 +39,17 @@ class Finding(NamedTuple):
         return [verdict.now or anchor for anchor, verdict in self.verdicts]
 
     @property
-    def places(self) -> list[str]:
+    def reaches(self) -> list[Reach]:
         """The same for its reach."""
-        return [now or reach.path for reach, now in zip(self.entry.content.about, self.about, strict=True)]
+        return [now or reach for reach, now in zip(self.entry.content.about, self.about, strict=True)]
+
+    @property
+    def places(self) -> list[str]:
+        return [reach.spec for reach in self.reaches]
 
     @property
     def paths(self) -> list[str]:
-        return [anchor.path for anchor in self.anchors] + self.places
+        return [anchor.path for anchor in self.anchors] + [reach.path for reach in self.reaches]
 
     @property
     def specs(self) -> list[str]:
@@ -51,7 +58,7 @@ class Finding(NamedTuple):
     @property
     def subjects(self) -> tuple[str, ...]:
         """As `Content.subjects`, for where the code is now."""
-        return Content("", on=tuple(self.anchors), about=tuple(map(Reach, self.places))).subjects
+        return Content("", on=tuple(self.anchors), about=tuple(self.reaches)).subjects
 
     @property
     def moves(self) -> list[tuple[str, str]]:
@@ -70,6 +77,15 @@ class Standing(NamedTuple):
     finding: Finding
     rivals: list[Entry]
     orphan: bool  # Its branch is gone, and is not known to have been merged.
+    # Other memories on the same code, once `Comparer` has looked: those that contradict it, and why,
+    clashes: tuple[tuple[str, Standing], ...] = ()
+    echoes: tuple[Standing, ...] = ()  # and those that say the same.
+
+    @property
+    def text(self) -> str:
+        """A relation is worded by where its ends are now."""
+        link = self.entry.content.link
+        return link.describe(self.finding.places, SHORT_ID) if link else self.entry.content.text
 
     @property
     def applies(self) -> bool:

@@ -12,7 +12,7 @@ from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
 from gitmem.library.remember import Locator, tidy
 from gitmem.library.workspace import Workspace
-from gitmem.library.writer import writing
+from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
 from gitmem.model.records import KINDS, Anchor, Reach
 from gitmem.model.text import SHORT_ID
@@ -27,7 +27,7 @@ def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: b
                 raise _unsettled(standing)
             content = locator.tie(standing.entry.content, _evidence(workspace, standing), _reach(standing))
             writer.version("confirm", content, standing.heads)
-    return list(workspace.view().resolve(standing.id for standing in standings))
+    return workspace.standings(standing.id for standing in standings)
 
 
 def revise(
@@ -51,6 +51,13 @@ def revise(
         if standing.rivals and "text" not in changes:
             raise _unsettled(standing)
         old = standing.entry.content
+        if old.kind not in KINDS and (
+            changes.keys() - {"why", "tags", "pinned"} or on is not None or about is not None
+        ):
+            hint = f"Use: git mem {'set ENTITY KEY=VALUE' if old.key else 'link FROM TYPE TO, and forget this one'}"
+            raise InvalidInputError(
+                f"Memory {standing.id[:SHORT_ID]} is a {old.kind}, and has no text to revise", hint=hint
+            )
         keeps_outcome = changes.get("kind", old.kind) == "attempt"
         content = tidy(old._replace(**{"outcome": old.outcome if keeps_outcome else None, **changes}))
         anchors, places = locator.typed(on or (), about or ())
@@ -60,7 +67,7 @@ def revise(
         if about is None:
             places = _reach(standing, required=on is None)
         writer.version("revise", locator.tie(content, anchors, places), standing.heads)
-    return next(workspace.view().resolve([standing.id]))
+    return workspace.standings([standing.id])[0]
 
 
 def forget(
@@ -70,10 +77,38 @@ def forget(
         standings = _find_all(workspace, ids)
         for standing in standings:
             if standing.state != "retired" or everywhere:
-                content = standing.entry.content
-                evidence = tuple(_as_it_stands(workspace, *pair) for pair in standing.finding.verdicts)
-                writer.version("retire", content._replace(on=evidence), standing.heads, reason=reason)
-    return list(workspace.view().resolve(standing.id for standing in standings))
+                _retire(workspace, writer, standing, reason)
+    return workspace.standings(standing.id for standing in standings)
+
+
+def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, everywhere: bool) -> Standing:
+    """One memory takes over the reasons, tags and code of others, which are retired."""
+    locator = Locator(workspace)
+    with writing(workspace, via, everywhere=everywhere) as writer:
+        kept, *rest = everyone = _find_all(workspace, [keep, *others])
+        contents = [standing.entry.content for standing in everyone]
+        if not rest:
+            raise InvalidInputError("Merging takes two different memories", hint="Name the one to keep first")
+        if len({(content.key, content.value, content.link) for content in contents}) > 1:
+            raise InvalidInputError("Only equal properties or relations can be merged", hint="Forget the wrong one")
+        if torn := [standing for standing in everyone if standing.rivals]:
+            raise _unsettled(torn[0])
+        merged = contents[0]._replace(
+            why=" ".join(dict.fromkeys(content.why for content in contents if content.why)) or None,
+            tags=tuple(dict.fromkeys(tag for content in contents for tag in content.tags)),
+            pinned=any(content.pinned for content in contents),
+        )
+        on = {a.spec: a for s in reversed(everyone) for a in _evidence(workspace, s, required=s is kept)}
+        about = [reach for s in everyone for reach in _reach(s, required=s is kept)]
+        writer.version("revise", locator.tie(tidy(merged), on.values(), about), kept.heads)
+        for standing in rest:
+            _retire(workspace, writer, standing, f"Merged into {kept.id[:SHORT_ID]}")
+    return workspace.standings([kept.id])[0]
+
+
+def _retire(workspace: Workspace, writer: Writer, standing: Standing, reason: str | None) -> None:
+    evidence = tuple(_as_it_stands(workspace, *pair) for pair in standing.finding.verdicts)
+    writer.version("retire", standing.entry.content._replace(on=evidence), standing.heads, reason=reason)
 
 
 def _find_all(workspace: Workspace, prefixes: Sequence[str]) -> list[Standing]:
@@ -116,9 +151,10 @@ def _evidence(workspace: Workspace, standing: Standing, *, required: bool = True
 
 def _reach(standing: Standing, *, required: bool = True) -> list[Reach]:
     about = standing.finding.entry.content.about
-    found = [Reach(now, reach.form) for reach, now in zip(about, standing.finding.about, strict=True) if now]
-    if about and required and not found:
-        raise _nothing_left(standing, about[0].path, "--about PATH")
+    found = [now._replace(samples=()) for now in standing.finding.about if now]
+    lost = [reach for reach, now in zip(about, standing.finding.about, strict=True) if not now]
+    if lost and required and (not found or standing.entry.content.link):
+        raise _nothing_left(standing, lost[0].spec, "--about PATH")
     return found
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Iterator
+
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
 from gitmem.model.records import Anchor, Entry
-from gitmem.results import Conflict, Event, Evidence, Memory
+from gitmem.results import Conflict, Event, Evidence, Link, Memory
 
 
 def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> Evidence:
@@ -22,14 +25,14 @@ def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> Ev
     return Evidence(anchor=anchor.spec, now=now and now.spec, state=state, path=now and now.path, line=line, diff=diff)
 
 
-def memory(standing: Standing, checkout: Checkout | None = None) -> Memory:
+def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> Memory:
     """With a checkout, it includes what takes reading the code: diffs and the lines of symbols."""
     lineage, finding, content = standing.lineage, standing.finding, standing.entry.content
     first, wording = lineage.entries[0].record, lineage.wording(standing.entry).record
     return Memory(
         id=standing.id,
         kind=content.kind,
-        text=content.text,
+        text=standing.text,
         why=content.why,
         state=standing.state,
         on=tuple(_evidence(anchor, verdict, checkout) for anchor, verdict in finding.verdicts),
@@ -45,16 +48,31 @@ def memory(standing: Standing, checkout: Checkout | None = None) -> Memory:
         pinned=content.pinned,
         outcome=content.outcome,
         orphan=standing.orphan and standing.state != "retired",
-        conflicts=tuple(
-            Conflict(
-                id=standing.id,
-                text=rival.content.text,
-                author=rival.record.author,
-                reason="retirement" if rival.record.type == "retire" else "revision",
-            )
-            for rival in standing.rivals
-        ),
+        conflicts=tuple(_conflicts(standing)),
+        duplicates=tuple(echo.id for echo in standing.echoes),
+        key=content.key,
+        value=json.loads(content.value) if content.value else None,
+        link=_link(standing),
+        ranking=ranking,
     )
+
+
+def _link(standing: Standing) -> Link | None:
+    link = standing.entry.content.link
+    if link is None:
+        return None
+    source, target = link.ends(standing.finding.places)
+    return Link(source=source, type=link.type, target=target)
+
+
+def _conflicts(standing: Standing) -> Iterator[Conflict]:
+    for rival in standing.rivals:
+        reason = "retirement" if rival.record.type == "retire" else "revision"
+        yield Conflict(id=standing.id, text=rival.content.text, author=rival.record.author, reason=reason)
+    for reason, other in standing.clashes:
+        yield Conflict(
+            id=other.id, text=other.text, author=other.lineage.wording(other.entry).record.author, reason=reason
+        )
 
 
 def event(entry: Entry) -> Event:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
@@ -15,8 +15,9 @@ from gitmem.git.files import WorkFiles
 from gitmem.library import ranges
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
-from gitmem.model.records import KINDS, STATES, Entry
+from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Anchor, Entry, Value
 from gitmem.model.text import timestamp
+from gitmem.recall.compare import Comparer
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.places import Places
 from gitmem.recall.rank import Ranking
@@ -25,26 +26,35 @@ _MAX_CHANGED = 200
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 
 
-def _root_paths(workspace: Workspace, typed: Sequence[str]) -> list[str]:
+def _focus(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
     """A path may name a file that is yet to be written, so one that does not exist only earns a warning."""
     checkout = workspace.checkout
-    paths = [path for one in typed if (path := targets.parse(checkout, one).path) != targets.PROJECT]
-    for path in paths:
-        if not checkout.files.is_file(path) and not checkout.files.is_folder(path):
-            workspace.warn(f"There is no {path} in the work tree")
-    return list(dict.fromkeys(paths))
+    found = []
+    for anchor in dict.fromkeys(targets.parse(checkout, one) for one in typed):
+        if anchor.path != PROJECT:
+            if checkout.files.lacks(anchor.path):
+                workspace.warn(f"There is no {anchor.path} in the work tree")
+            outline = checkout.outline(anchor.path) if anchor.symbol else None
+            names = targets.symbols_called(outline.symbols, anchor.symbol or "") if outline else []
+            found += [Anchor(anchor.path, name) for name in names] or [Anchor(anchor.path)]
+    return found
 
 
 def listing(
-    workspace: Workspace, path: str | None, states: Sequence[str], kinds: Sequence[str], at: str | None
+    workspace: Workspace,
+    path: str | None,
+    states: Sequence[str],
+    kinds: Sequence[str],
+    at: str | None,
+    where: Mapping[str, Value] | None = None,
 ) -> list[Standing]:
     for state in states:
         validate.check_choice("state", state, STATES)
     for kind in kinds:
-        validate.check_choice("kind", kind, KINDS)
+        validate.check_choice("kind", kind, ALL_KINDS)
     view = (ranges.committed(workspace, at) if at else ranges.work_tree(workspace)).view(workspace)
-    paths = _root_paths(workspace, [path]) if path is not None and not at else []
-    if path is not None and at and (stored := targets.parse(view.checkout, path).path) != targets.PROJECT:
+    paths = [one.path for one in _focus(workspace, [path])] if path is not None and not at else []
+    if path is not None and at and (stored := targets.parse(view.checkout, path).path) != PROJECT:
         paths = [stored]
     places = Places(view, workspace.index)
     found = [
@@ -54,7 +64,13 @@ def listing(
         and (not kinds or standing.entry.content.kind in kinds)
         and all(places.applies_to(standing, one) for one in paths)
     ]
-    return sorted(found, key=lambda standing: standing.lineage.entries[0].moment)
+    if where:
+        from gitmem.library.entities import having
+
+        found = having(workspace, view, found, where)
+    return sorted(
+        map(Comparer(view, workspace.index).annotate, found), key=lambda standing: standing.lineage.entries[0].moment
+    )
 
 
 def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Standing]:
@@ -63,29 +79,36 @@ def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Stan
     found = [
         standing
         for standing in listing(workspace, path, ("fresh", "stale", "elsewhere"), (), None)
-        if (standing.state == "stale" or standing.rivals or standing.orphan)
+        if (standing.state == "stale" or standing.rivals or standing.clashes or standing.orphan)
         and (not mine or any(f"<{me}>" in entry.record.author.casefold() for entry in standing.lineage.entries))
     ]
     return sorted(found, key=lambda standing: standing.finding.specs)
 
 
-def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> list[Standing]:
+def _ranking(workspace: Workspace, task: str, focus: Sequence[Anchor]) -> Ranking:
+    ranking = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened())
+    ranking.follow_relations()
+    return ranking
+
+
+def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[Standing], Ranking]:
     if limit < 1:
         raise InvalidInputError(f"The limit must be at least 1, not {limit}")
-    ranking = Ranking(workspace.view(), workspace.index, query, _root_paths(workspace, paths))
-    return list(islice(filter(None, ranking.standings(ranking.best_first())), min(limit, workspace.index.count())))
+    ranking = _ranking(workspace, query, _focus(workspace, paths))
+    best = filter(None, ranking.standings(ranking.best_first()))
+    return list(islice(best, min(limit, len(ranking.hits)))), ranking
 
 
-def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> Packed:
+def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
     if budget is not None and budget < 1:
         raise InvalidInputError(f"The budget must be at least 1 token, not {budget}")
     asked = bool(task.strip() or paths)
-    focus = _root_paths(workspace, paths) if asked else _changed_on_branch(workspace)
+    focus = _focus(workspace, paths) if asked else list(map(Anchor, _changed_on_branch(workspace)))
     focused = bool(task.strip() or focus)
-    ranking = Ranking(workspace.view(), workspace.index, task, focus)
-    # With nothing to go by, everything is a candidate.
-    ranking.include(workspace.index.cards(standing=focused))
-    return pack(ranking, budget or workspace.settings.number("budget"), focused=focused)
+    ranking = _ranking(workspace, task, focus)
+    reason = "is project-wide" if focused else "is in the project, and no task or change narrows that"
+    ranking.include(workspace.index.cards(standing=focused), reason)
+    return pack(ranking, budget or workspace.settings.number("budget"), focused=focused), ranking
 
 
 def _changed_on_branch(workspace: Workspace) -> list[str]:

@@ -94,7 +94,7 @@ def add(workspace: Workspace, drafts: Sequence[Draft], *, via: str, everywhere: 
                 elif identity not in done:
                     done[identity] = writer.version("add", content, created=draft.created)
             ids.append(done[identity])
-    return list(workspace.view().resolve(ids))
+    return workspace.standings(ids)
 
 
 @contextmanager
@@ -122,6 +122,7 @@ def _already_known(workspace: Workspace, contents: Sequence[Content]) -> dict[tu
     return {
         (wording_key(standing.entry.content.text), standing.finding.subjects): standing
         for standing in sorted(candidates, key=lambda standing: (standing.applies, standing.id))
+        if standing.entry.content.kind in KINDS
     }
 
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
+from gitmem.freshness.view import Standing
 from gitmem.git.repo import Repo
 from gitmem.library import present, reading
 from gitmem.library.settings import OPTIONS
 from gitmem.library.workspace import Workspace, operate
-from gitmem.results import Check, Context, Diff, Event, Memory, Setting, Setup, Status, Synced
+from gitmem.model.records import MemoryId, Value
+from gitmem.recall.rank import Ranking
+from gitmem.results import Check, Context, Diff, Entity, Event, Memory, Setting, Setup, Status, Synced
 from gitmem.sync import remotes
 
 T = TypeVar("T")
@@ -23,6 +26,24 @@ _LOCK_WAIT = 60
 def _many(values: Sequence[str] | None) -> tuple[str, ...] | None:
     """One string is a sequence too, and would otherwise be taken letter by letter."""
     return None if values is None else (values,) if isinstance(values, str) else tuple(values)
+
+
+def _values(workspace: Workspace, given: Mapping[str, Value | None] | Sequence[str]) -> Mapping[str, Value | None]:
+    if isinstance(given, Mapping):
+        return given
+    if not given:
+        return {}
+    from gitmem.library import entities
+
+    return entities.assignments(workspace, _many(given) or ())
+
+
+def _detailed(workspace: Workspace, memory: MemoryId) -> Memory:
+    return present.memory(workspace.standings([memory])[0], workspace.checkout)
+
+
+def _ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[Memory]:
+    return [present.memory(found, ranking=ranking.explain(found.id) if explain else ()) for found in standings]
 
 
 class Repository:
@@ -108,6 +129,49 @@ class Repository:
         added = self._run(lambda workspace: remember.add(workspace, drafts, via=via, everywhere=everywhere))
         return list(map(present.memory, added))
 
+    def set(
+        self,
+        entity: str,
+        values: Mapping[str, Value | None] | Sequence[str],
+        *,
+        everywhere: bool = False,
+        via: str = "human",
+    ) -> list[Memory]:
+        """Set properties, from a mapping or from KEY=VALUE strings. None, or an empty VALUE, removes one."""
+        from gitmem.library import entities
+
+        def write(workspace: Workspace) -> list[Standing]:
+            return entities.set_properties(
+                workspace, entity, _values(workspace, values), via=via, everywhere=everywhere
+            )
+
+        return list(map(present.memory, self._run(write)))
+
+    def link(
+        self,
+        source: str,
+        type: str,
+        target: str,
+        *,
+        why: str | None = None,
+        everywhere: bool = False,
+        via: str = "human",
+    ) -> Memory:
+        """Relate two entities or memories."""
+        from gitmem.library import entities
+
+        return present.memory(
+            self._run(lambda space: entities.link(space, source, type, target, why, via=via, everywhere=everywhere))
+        )
+
+    def merge(self, keep: str, *others: str, everywhere: bool = False, via: str = "human") -> Memory:
+        """Keep one memory's text, give it the reasons, tags and code of the others, and retire those."""
+        from gitmem.library import maintain
+
+        return present.memory(
+            self._run(lambda space: maintain.merge(space, keep, others, via=via, everywhere=everywhere))
+        )
+
     def confirm(self, *ids: str, everywhere: bool = False, via: str = "human") -> list[Memory]:
         """Declare memories true of the code as it is now. This also restores retired ones and adopts orphans."""
         from gitmem.library import maintain
@@ -149,7 +213,20 @@ class Repository:
 
     def get(self, id: str) -> Memory:
         """One memory in any state, with the diff of each piece of evidence that has changed."""
-        return self._run(lambda space: present.memory(space.find(space.view(), id), space.checkout))
+        return self._run(lambda workspace: _detailed(workspace, workspace.identify(id)))
+
+    def show(self, name: str) -> Memory | Entity:
+        """Open a memory by its id, which also renews its rank in this clone, or an entity by its name."""
+        from gitmem.library import card, entities
+
+        def read(workspace: Workspace) -> Memory | Entity:
+            found = entities.memory_or_entity(workspace, name)
+            if not isinstance(found, str):
+                return card.card(workspace, found)
+            workspace.usage.open(found)
+            return _detailed(workspace, found)
+
+        return self._run(read)
 
     def memories(
         self,
@@ -157,25 +234,34 @@ class Repository:
         *,
         states: Sequence[str] = ("fresh", "stale"),
         kinds: Sequence[str] = (),
+        where: Mapping[str, Value] | Sequence[str] = (),
         at: str | None = None,
     ) -> list[Memory]:
-        """Memories, oldest first: those that concern `path` if given, as they stand now or `at` a commit."""
-        wanted = _many(states) or (), _many(kinds) or ()
-        return list(map(present.memory, self._run(lambda workspace: reading.listing(workspace, path, *wanted, at))))
+        """Memories, oldest first, as they stand now or `at` a commit.
 
-    def search(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[Memory]:
-        """Fresh and stale memories, best first."""
-        found = self._run(lambda workspace: reading.search(workspace, query, _many(paths) or (), limit))
-        return list(map(present.memory, found))
+        `path` keeps those that concern it, and `where` those on entities with these properties.
+        """
 
-    def context(self, task: str = "", *, paths: Sequence[str] = (), budget: int | None = None) -> Context:
+        def read(workspace: Workspace) -> list[Standing]:
+            values = {key: "" if value is None else value for key, value in _values(workspace, where).items()}
+            return reading.listing(workspace, path, _many(states) or (), _many(kinds) or (), at, values)
+
+        return list(map(present.memory, self._run(read)))
+
+    def search(self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False) -> list[Memory]:
+        """Fresh and stale memories, best first. `explain` fills in their `ranking`."""
+        return _ranked(*self._run(lambda space: reading.search(space, query, _many(paths) or (), limit)), explain)
+
+    def context(
+        self, task: str = "", *, paths: Sequence[str] = (), budget: int | None = None, explain: bool = False
+    ) -> Context:
         """What an agent should know. With no task or path, it follows the files changed on this branch."""
-        packed = self._run(lambda workspace: reading.context(workspace, task, _many(paths) or (), budget))
+        packed, ranking = self._run(lambda workspace: reading.context(workspace, task, _many(paths) or (), budget))
         return Context(
             text=packed.text,
             tokens=packed.tokens,
-            memories=tuple(map(present.memory, packed.served)),
-            recheck=tuple(map(present.memory, packed.recheck)),
+            memories=tuple(_ranked(packed.served, ranking, explain)),
+            recheck=tuple(_ranked(packed.recheck, ranking, explain)),
             omitted=packed.omitted,
         )
 

@@ -65,14 +65,15 @@ def _hooks(workspace: Workspace) -> tuple[Hook, ...]:
 
 def status(workspace: Workspace) -> Status:
     repo, index = workspace.repo, workspace.index
-    standings = sorted(workspace.view().resolve(index.memories()), key=lambda s: (s.finding.paths, s.id))
+    standings = sorted(workspace.standings(index.memories()), key=lambda s: (s.finding.paths, s.id))
     shared = remotes.sharing(repo)
     lacking = {name: {held.memory for held in index.lacking(remotes.tracking_ref(repo, name))} for name in shared}
     hooks = _hooks(workspace)
     return Status(
         counts={state: sum(standing.state == state for standing in standings) for state in STATES},
         stale=tuple(present.memory(standing) for standing in standings if standing.state == "stale"),
-        conflicts=tuple(present.memory(standing) for standing in standings if standing.rivals),
+        conflicts=tuple(present.memory(standing) for standing in standings if standing.rivals or standing.clashes),
+        duplicates=tuple(present.memory(standing) for standing in standings if standing.echoes),
         orphans=tuple(present.memory(s) for s in standings if s.orphan and s.state != "retired"),
         remotes=tuple(
             Remote(name=name, url=_url(workspace, name), unpublished=len(lacking[name] - {None})) for name in shared

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
@@ -20,6 +20,8 @@ from gitmem.git.repo import Repo
 from gitmem.library.settings import Settings
 from gitmem.model.records import MemoryId
 from gitmem.model.text import SHORT_ID, one_line
+from gitmem.recall.compare import Comparer
+from gitmem.store.usage import Usage
 from gitmem.sync.archive import Archive
 
 T = TypeVar("T")
@@ -31,6 +33,7 @@ class Workspace:
         self.repo = archive.repo
         self.index = archive.index
         self.warn = archive.warn
+        self.usage = Usage(self.repo.state_dir)
         self.settings = Settings(self.repo)
 
     @cached_property
@@ -51,6 +54,11 @@ class Workspace:
         if commit is None:
             return View(self.checkout, self.repo.head, self.repo.branch, self.placer, self.index)
         return View(self.checkout.at(commit), commit, None, self.placer, self.index)
+
+    def standings(self, memories: Iterable[MemoryId]) -> list[Standing]:
+        """Memories as they stand now, each with those that contradict or repeat it."""
+        view = self.view()
+        return list(map(Comparer(view, self.index).annotate, view.resolve(memories)))
 
     def identify(self, prefix: str) -> MemoryId:
         """The one memory whose id begins like this."""

@@ -1,5 +1,6 @@
 """What is stored. Field names are the keys of the stored format; see docs/format.md."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, NewType
 
 FORMAT = 1
@@ -8,9 +9,14 @@ MemoryId = NewType("MemoryId", str)
 RecordId = NewType("RecordId", str)
 
 KINDS = ("fact", "decision", "convention", "gotcha", "fix", "attempt", "note")
+ALL_KINDS = (*KINDS, "property", "relation")  # These two are written by `set` and `link`.
 OUTCOMES = ("worked", "failed")
 VIAS = ("human", "agent", "import")
 STATES = ("fresh", "stale", "elsewhere", "retired")
+
+PROJECT = "."
+
+Value = str | int | float | bool | list[str | int | float | bool]
 
 # Each of these holds the whole memory as it then stood, so none needs its parents to be understood.
 VERSIONS = ("add", "revise", "confirm", "retire")
@@ -60,13 +66,42 @@ class Anchor(NamedTuple):
             return f"{self.path}:{first}" if first == last else f"{self.path}:{first}-{last}"
         return self.path
 
+    @property
+    def entity(self) -> str:
+        """Its symbol, or else its file."""
+        return self.path if self.symbol is None else self.spec
+
 
 class Reach(NamedTuple):
     """Where a memory applies."""
 
     path: str
-    form: str = "file"  # Or "folder", or "glob".
-    samples: tuple[Anchor, ...] = ()  # Files by which to follow it when it moves.
+    form: str = "file"  # Or "folder", "glob", or for a property or a relation, "symbol".
+    samples: tuple[Anchor, ...] = ()  # By which to follow it when it moves.
+    symbol: str | None = None
+
+    @property
+    def spec(self) -> str:
+        return self.path if self.symbol is None else f"{self.path}::{self.symbol}"
+
+
+class Link(NamedTuple):
+    """Each end is a memory's id, "." for the project, or "0" or "1" for that entry of the content's `about`."""
+
+    type: str
+    source: str
+    target: str
+
+    @property
+    def memories(self) -> list[MemoryId]:
+        return [MemoryId(end) for end in (self.source, self.target) if len(end) > 1]
+
+    def ends(self, places: Sequence[str], digits: int | None = None) -> list[str]:
+        """The ends by name, given the names of the places."""
+        return [places[int(end)] if end in ("0", "1") else end[:digits] for end in (self.source, self.target)]
+
+    def describe(self, places: Sequence[str], digits: int) -> str:
+        return f" {self.type} ".join(self.ends(places, digits))
 
 
 class Content(NamedTuple):
@@ -78,6 +113,14 @@ class Content(NamedTuple):
     pinned: bool = False
     on: tuple[Anchor, ...] = ()
     about: tuple[Reach, ...] = ()
+    key: str | None = None  # Of a property.
+    value: str | None = None  # Of a property, as JSON.
+    link: Link | None = None  # Of a relation.
+
+    @property
+    def general(self) -> bool:
+        """Whether it is project-wide."""
+        return not (self.on or self.about or self.link)
 
     @property
     def statement(self) -> tuple[object, ...]:
@@ -87,7 +130,7 @@ class Content(NamedTuple):
 
     @property
     def subjects(self) -> tuple[str, ...]:
-        return tuple(sorted({anchor.spec for anchor in self.on} | {f"@{reach.path}" for reach in self.about}))
+        return tuple(sorted({anchor.spec for anchor in self.on} | {f"@{reach.spec}" for reach in self.about}))
 
 
 class Change(NamedTuple):

@@ -1,11 +1,12 @@
 """What makes a record acceptable. `codec` applies these rules to all that is written and all that is fetched."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import KINDS, OUTCOMES, VERSIONS, VIAS, Anchor, Content, Origin, Record
+from gitmem.model.records import ALL_KINDS, OUTCOMES, VERSIONS, VIAS, Anchor, Content, Origin, Record
 
 MAX_TEXT = 4_000
 MAX_NOTE_BYTES = 256 * 1024
@@ -27,7 +28,7 @@ def check_size(size: int) -> None:
 def check_new(record: Record) -> None:
     """The rules for a record written here, which may use only the words that this version knows."""
     if record.type == "add" and record.content:
-        check_choice("kind", record.content.kind, KINDS)
+        check_choice("kind", record.content.kind, ALL_KINDS)
     check_choice("via", record.via, VIAS)
     check(record)
 
@@ -74,12 +75,38 @@ def check_content(content: Content) -> None:
         check_choice("outcome", content.outcome, OUTCOMES)
         if content.kind != "attempt":
             raise InvalidInputError("Only an attempt has an outcome", hint="Add: --kind attempt")
+    _check_structure(content)
     for anchor in content.on:
         _check_anchor(anchor)
     for reach in content.about:
         _check_paths([reach.path])
         for sample in reach.samples:
             _check_anchor(sample)
+
+
+def _check_structure(content: Content) -> None:
+    """A property has its key and value, a relation its link, and no other kind has either."""
+    is_property, link = content.kind == "property", content.link
+    if (content.key is not None, content.value is not None, bool(link)) != (
+        is_property,
+        is_property,
+        content.kind == "relation",
+    ):
+        raise InvalidInputError(
+            f"That is not how a {content.kind} is written",
+            hint="Use `git mem set` for properties, `link` for relations",
+        )
+    if is_property:
+        _expect(r"[^\W\d][\w.-]{0,99}", content.key, "key", "Use letters, digits, _, . and -")
+        _limit("The value", len(content.value or ""), MAX_TEXT)
+        try:
+            json.loads(content.value or "")
+        except (ValueError, RecursionError):
+            raise InvalidInputError(f"The value of {content.key} is not JSON") from None
+    if link:
+        _expect(r"[a-z][a-z0-9-]{0,39}", link.type, "type of relation", "Use a word such as depends-on")
+        for end in (link.source, link.target):
+            _expect("|".join([_HASH, r"\.", *"01"[: len(content.about)]]), end, "end of a relation")
 
 
 def check_anchor_count(count: int) -> None:
@@ -119,9 +146,9 @@ def _check_time(created: str) -> None:
         raise InvalidInputError(f"{created!r} is not a valid time") from None
 
 
-def _expect(pattern: str, value: str | None, name: str) -> None:
+def _expect(pattern: str, value: str | None, name: str, hint: str | None = None) -> None:
     if value is not None and not re.fullmatch(pattern, value):
-        raise InvalidInputError(f"{value[:80]!r} is not a valid {name}")
+        raise InvalidInputError(f"{value[:80]!r} is not a valid {name}", hint=hint)
 
 
 def _limit(subject: str, size: int, limit: int, unit: str = "characters", hint: str = "Shorten it") -> None:

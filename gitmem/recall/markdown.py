@@ -18,6 +18,7 @@ SECTIONS = {
     "folder": "\n## Folders\n",
     "file": "\n## Files\n",
     "symbol": "\n## Symbols\n",
+    "relation": "\n## Relations\n",
     "recheck": "\n## Re-check\nThe code behind these has changed, so they may no longer be true.\n",
 }
 _NAMED = 3
@@ -34,7 +35,9 @@ def section_of(standing: Standing) -> str:
     content = standing.entry.content
     if standing.state == "stale":
         return "recheck"
-    if any(anchor.symbol or anchor.lines for anchor in content.on):
+    if content.link:
+        return "relation"
+    if any(anchor.symbol or anchor.lines for anchor in content.on) or any(reach.symbol for reach in content.about):
         return "symbol"
     if content.on or any(reach.form == "file" for reach in content.about):
         return "file"
@@ -68,14 +71,14 @@ def item(standing: Standing) -> str:
         ("on", [anchor.spec for anchor in standing.finding.anchors]),
         ("about", standing.finding.places),
     ):
-        if names and standing.state == "fresh":
+        if names and standing.state == "fresh" and not content.link:
             labels.append(f"{word} {_some([code(name) for name in names])}")
     if standing.orphan:
         branch = standing.entry.record.origin.branch
         labels.append(f"(from {f'branch {code(branch)}' if branch else 'a detached HEAD'}, not known to be merged)")
     if content.kind == "note":
         labels.append(f"(in full: `git mem show {short}`)")
-    lines = [f"- [{short}] {' '.join(labels)}\n", quote(summary(content.kind, content.text))]
+    lines = [f"- [{short}] {' '.join(labels)}\n", quote(summary(content.kind, standing.text))]
     if content.why:
         lines.append(quote(f"Why: {content.why}"))
     for rival in standing.rivals:
@@ -83,6 +86,9 @@ def item(standing: Standing) -> str:
             lines.append("  Disputed: it was also forgotten, on another branch or clone.\n")
         else:
             lines += ["  Conflicts with another revision:\n", quote(summary(rival.content.kind, rival.content.text))]
+    for _, other in standing.clashes:
+        if other.state == "fresh":
+            lines += [f"  Conflicts with [{other.id[:SHORT_ID]}]:\n", quote(other.text)]
     if standing.state == "stale":
         lines.append(
             f"  {_some(_changes(standing))}. Check, then `git mem confirm {short}` or `git mem revise {short}`\n"
@@ -94,7 +100,8 @@ def _changes(standing: Standing) -> list[str]:
     content = standing.finding.entry.content
     pairs = standing.finding.verdicts
     changed = [what_changed(code(a.spec), v.state, v.now and code(v.now.spec)) for a, v in pairs if not v.holds]
-    return changed or [f"Nothing is left at {code(reach.path)}" for reach in content.about]
+    lost = (reach for reach, now in zip(content.about, standing.finding.about, strict=True) if not now)
+    return changed or [f"Nothing is left at {code(reach.spec)}" for reach in lost]
 
 
 def _some(names: Sequence[str]) -> str:

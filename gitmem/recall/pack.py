@@ -62,7 +62,7 @@ def pack(ranking: Ranking, budget: int, *, focused: bool) -> Packed:
     """With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it."""
     side = budget // _SIDE_SHARE
     packer = _Packer(ranking, budget, {"recheck": side, **({"project": side} if focused else {})})
-    hits = sorted(ranking.best_first(), key=lambda hit: not hit.card.pinned)
+    hits = sorted(ranking.best_first(convincing=True), key=lambda hit: not hit.card.pinned)
     packer.offer([hit for hit in hits if hit.card.general])
     packer.offer([hit for hit in hits if not hit.card.general])
 

@@ -1,92 +1,151 @@
-"""Ordering memories by how much they bear on a task and its paths."""
+"""Ordering memories by how much they bear on a task and the code being worked on.
+
+A memory's relevance is the sum of its signals, each between 0 and 1. Its score is that, times the weight of
+its kind, times what is left of it after fading.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from gitmem.cache.index import Card, Index
-from gitmem.cache.terms import terms
+from gitmem.cache.index import Card, Index, Place
 from gitmem.freshness.view import Standing, View
-from gitmem.model.records import MemoryId
+from gitmem.model.records import Anchor, MemoryId
+from gitmem.model.text import SHORT_ID
+from gitmem.recall import decay, wording
+from gitmem.recall.compare import COMPATIBLE, Comparer
 from gitmem.recall.places import Places
+from gitmem.recall.properties import Properties
 
-_MAX_TERMS = 64
-_MAX_MATCHES = 2_000
-_STOP_WORDS = (
-    "a about after all also an and any are as at be been before but by can could did do does for from had has "
-    "have how i if in into is it its just let me my no not of on or our please should so some than that the their "
-    "them then there these they this those to too up us was we were what when where which while who why will with "
-    "would you your"
-)
-_CLOSENESS = {"symbol": 1.0, "file": 1.0, "folder": 0.5, "glob": 0.5}
+# What is one step away counts half: a folder above the file, a callee, the other end of a relation.
+_ONE_STEP = 0.5
+_BACKGROUND = 0.01  # For memories that nothing ties to the task, so that kind and age still order them.
+_SEEDS = 20  # The best hits, whose relations are followed.
+
+
+class Signal(NamedTuple):
+    strength: float
+    reason: str
+    convincing: bool = True  # Enough by itself to put the memory in front of an agent.
 
 
 class Hit(NamedTuple):
     card: Card
-    text: float = 0.0
-    path: float = 0.0
-
-    @property
-    def score(self) -> float:
-        return self.text + self.path
-
-
-def query_terms(query: str) -> list[str]:
-    """Whatever was typed is only ever words: no character of it is an operator."""
-    found, stop_words = list(dict.fromkeys(terms(query))), set(_STOP_WORDS.split())
-    return ([term for term in found if term not in stop_words] or found)[:_MAX_TERMS]
+    signals: dict[str, Signal]  # By source: words, path, calls, relation, meaning or standing.
 
 
 class Ranking:
-    def __init__(self, view: View, index: Index, task: str, paths: Sequence[str]) -> None:
+    """`opened` has the time at which memories were last opened."""
+
+    def __init__(self, view: View, index: Index, task: str, focus: Sequence[Anchor], opened: Mapping[MemoryId, str]):
         self._view = view
         self._index = index
-        self._terms = query_terms(task)
-        self._paths = paths
+        self._terms = wording.query_terms(task)
+        self._focus = focus
+        self._opened = opened
+        self._now = datetime.now(UTC)
         self._places = Places(view, index)
+        self._comparer = Comparer(view, index)
+        self._properties = Properties(view, index)
         self.hits: dict[MemoryId, Hit] = {}
-        self._match_text()
+        for match in wording.matches(index, self._terms):
+            self.add(match.card, "words", Signal(match.score, f"has {', '.join(match.words)}", match.convincing))
         self._match_paths()
 
-    def _match_text(self) -> None:
-        matches = self._index.matching(self._terms, _MAX_MATCHES)
-        for card, score in matches:
-            self.hits.setdefault(card.memory, Hit(card, text=score / matches[0][1]))
+    def add(self, card: Card, source: str, signal: Signal) -> None:
+        """Of several signals from one source the strongest counts, and of several versions the latest."""
+        hit = self.hits.get(card.memory)
+        if hit is None or card.created > hit.card.created:
+            hit = self.hits[card.memory] = Hit(card, hit.signals if hit else {})
+        if source not in hit.signals or signal.strength > hit.signals[source].strength:
+            hit.signals[source] = signal
 
     def _match_paths(self) -> None:
         """A path counts for more the fewer memories it has."""
         total, weights = self._index.count(), 0.0
-        scores: dict[MemoryId, float] = {}
-        for path in self._paths:
-            near: dict[MemoryId, float] = {}
-            for place in self._places.concerning(path):
-                memory = place.card.memory
-                near[memory] = max(near.get(memory, 0), _CLOSENESS.get(place.form, 0.5))
-                self.hits.setdefault(memory, Hit(place.card))
+        found: dict[MemoryId, tuple[float, Place]] = {}
+        for focus in self._focus:
+            near: dict[MemoryId, tuple[float, Place]] = {}
+            for place in self._places.concerning(focus.path):
+                closeness = _closeness(focus, place)
+                if closeness >= near.get(place.card.memory, (0,))[0]:
+                    near[place.card.memory] = (closeness, place)
             rarity = math.log(1 + total / len(near)) if near else 0
             weights += rarity
-            for memory, closeness in near.items():
-                scores[memory] = scores.get(memory, 0) + rarity * closeness
-        for memory, score in scores.items():
-            self.hits[memory] = self.hits[memory]._replace(path=score / weights)
+            for memory, (closeness, place) in near.items():
+                found[memory] = (found.get(memory, (0,))[0] + rarity * closeness, place)
+        for strength, place in found.values():
+            self.add(place.card, "path", Signal(strength / weights, f"is on {place.spec}"))
 
-    def include(self, cards: Iterable[Card]) -> None:
-        """Rank these too, although nothing ties them to the task."""
+    def include(self, cards: Iterable[Card], reason: str) -> None:
         for card in cards:
-            self.hits.setdefault(card.memory, Hit(card))
+            self.add(card, "standing", Signal(_BACKGROUND, "is pinned" if card.pinned else reason))
 
-    def best_first(self) -> list[Hit]:
-        by_age = sorted(self.hits.values(), key=lambda hit: (hit.card.created, hit.card.memory), reverse=True)
-        return sorted(by_age, key=lambda hit: -hit.score)
+    def follow_calls(self, callees: Iterable[tuple[str, str]]) -> None:
+        """Bring in what is known of the symbols that the focus calls, and the hazards of their files."""
+        own = {focus.path for focus in self._focus if focus.symbol is None}
+        for path, symbol in callees:
+            for place in self._places.concerning(path) if path not in own else ():
+                on_it = place.symbol is not None and f"{symbol}.".startswith(f"{place.symbol}.")
+                if on_it or (place.form == "file" and place.card.kind == "gotcha"):
+                    strength = _ONE_STEP if place.symbol == symbol else _ONE_STEP**2
+                    self.add(place.card, "calls", Signal(strength, f"is on {place.spec}, which this code calls"))
+
+    def follow_relations(self) -> None:
+        """Bring in the other end of each relation that touches the focus or one of the best hits."""
+        seeds = [hit for hit in self.best_first(convincing=True) if hit.signals.keys() - {"standing"}]
+        strengths = {hit.card.memory: min(1.0, _relevance(hit)) for hit in seeds}
+        relations = [hit.card.memory for hit in seeds if hit.card.kind == "relation" and "path" in hit.signals]
+        relations += self._index.linking(hit.card.memory for hit in seeds[:_SEEDS])
+        for relation in self._view.resolve(dict.fromkeys(relations)):
+            link = relation.entry.content.link
+            if link is None or link.type == COMPATIBLE or relation.state != "fresh":
+                continue
+            ends = list(self._view.resolve(link.memories))
+            strength = _ONE_STEP * max(strengths.get(memory, 0) for memory in (relation.id, *link.memories))
+            if all(end.applies for end in ends):
+                cards = [*self._index.cards_of([relation.id, *link.memories]), *self._across(relation)]
+                for card in cards:
+                    if strengths.get(card.memory, 0) < strength:
+                        reason = f"is linked by the {link.type} relation {relation.id[:SHORT_ID]}"
+                        self.add(card, "relation", Signal(strength, reason))
+
+    def _across(self, relation: Standing) -> Iterator[Card]:
+        """What is known of exactly the entities that a relation joins."""
+        for reach in relation.finding.reaches:
+            for place in self._index.places_at(reach.path):
+                if reach.symbol in (None, place.symbol) and place.card.kind not in ("relation", "property"):
+                    yield place.card
+
+    def _age(self, card: Card) -> float:
+        return decay.age_in_days(max(card.created, self._opened.get(card.memory, "")), self._now)
+
+    def score(self, hit: Hit) -> float:
+        return _relevance(hit) * decay.weight(hit.card.kind) * decay.fading(hit.card, self._age(hit.card))
+
+    def best_first(self, *, convincing: bool = False) -> list[Hit]:
+        hits = (h for h in self.hits.values() if not convincing or any(s.convincing for s in h.signals.values()))
+        return sorted(hits, key=lambda hit: (self.score(hit), hit.card.created, hit.card.memory), reverse=True)
+
+    def explain(self, memory: MemoryId) -> tuple[str, ...]:
+        hit = self.hits[memory]
+        card, age = hit.card, self._age(hit.card)
+        return (
+            *(f"{source} +{signal.strength:.2f}: it {signal.reason}" for source, signal in hit.signals.items()),
+            f"kind x{decay.weight(card.kind):.2f}: {card.kind}",
+            f"age x{decay.fading(card, age):.2f}: learned, confirmed or opened {int(age)} days ago",
+            f"score {self.score(hit):.2f}",
+        )
 
     def standings(self, hits: Sequence[Hit]) -> Iterator[Standing | None]:
-        """For each hit, the memory if it applies here. The index covers every version, so a hit counts only if
-        the version in force would have been one."""
+        """For each hit, the memory if it applies here."""
         resolved = self._view.resolve_each((hit.card.memory for hit in hits), batch=100)
         for hit, standing in zip(hits, resolved, strict=True):
-            yield standing if standing and standing.applies and self._still_hit(hit, standing) else None
+            wanted = standing and standing.applies and self._still_hit(hit, standing) and self._in_force(hit, standing)
+            yield self._comparer.annotate(standing) if standing and wanted else None
 
     def count_unretired(self, hits: Sequence[Hit]) -> int:
         """How many of the hits could be served, without the cost of judging each."""
@@ -94,11 +153,35 @@ class Ranking:
         return sum(hit.card.memory not in retired for hit in hits)
 
     def _still_hit(self, hit: Hit, standing: Standing) -> bool:
-        content = standing.entry.content
+        """The index covers every version, so a hit counts only if the version in force would have been one."""
+        content, signals = standing.entry.content, hit.signals
         if all(entry.content.statement == content.statement for entry in standing.lineage.entries):
             return True
-        if not hit.score:
-            return content.pinned or not content.subjects or not (self._terms or self._paths)
-        if hit.path and any(self._places.applies_to(standing, path) for path in self._paths):
+        if "standing" in signals and (content.pinned or content.general or not (self._terms or self._focus)):
             return True
-        return self._index.matches(standing.entry.id, self._terms)
+        if "path" in signals and any(self._places.applies_to(standing, focus.path) for focus in self._focus):
+            return True
+        indirect = signals.keys() & {"calls", "relation", "meaning"}
+        return bool(indirect) or self._index.matches(standing.entry.id, self._terms)
+
+    def _in_force(self, hit: Hit, standing: Standing) -> bool:
+        """Not a property that a nearer one overrides, nor a relation to a memory that does not apply."""
+        content = standing.entry.content
+        if content.link:
+            return sum(end.applies for end in self._view.resolve(content.link.memories)) == len(content.link.memories)
+        if content.key and self._focus and standing.state == "fresh":
+            return any(self._properties.in_force(standing, focus.entity) for focus in self._focus)
+        return True
+
+
+def _relevance(hit: Hit) -> float:
+    return sum(signal.strength for signal in hit.signals.values())
+
+
+def _closeness(focus: Anchor, place: Place) -> float:
+    if place.form in ("folder", "glob"):
+        return 1.0 if place.path == focus.path else _ONE_STEP
+    if focus.symbol is None or place.symbol is None:
+        return 1.0
+    nested = f"{focus.symbol}.".startswith(f"{place.symbol}.") or place.symbol.startswith(f"{focus.symbol}.")
+    return 1.0 if nested else _ONE_STEP**2

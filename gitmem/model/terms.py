@@ -11,6 +11,15 @@ _WORD = rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[\w{_MARKS}])+)"
 _PART = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+"
 
 
+_COMMON = (
+    "a about after all also an and any are as at be been before but by can could did do does for from had has have "
+    "how i if in into is it its just let me my no not of on or our please s should so some t than that the their them "
+    "then there these they this those to too up us was we were what when where which while who why will with would "
+    "you your"
+)
+STOP_WORDS = frozenset(_COMMON.split())
+
+
 def terms(text: str) -> list[str]:
     """Words in order. An identifier yields its parts and then itself, so `toCents` meets `to_cents`."""
     if text.isascii():

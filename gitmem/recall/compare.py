@@ -1,0 +1,92 @@
+"""Finding the memories on the same code that contradict or repeat one another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from gitmem.cache.index import Index
+from gitmem.freshness.view import Standing, View
+from gitmem.model.gist import Gist, gist
+from gitmem.model.records import Anchor, MemoryId, Reach
+
+COMPATIBLE = "compatible-with"  # The relation by which users say that two memories are both true.
+
+# With this many numbers in one sentence frame, it is a list ("step 1 ...", "step 2 ..."), not a dispute.
+_SERIES = 4
+_MAX_PEERS = 8
+
+Site = tuple[str, str | None]  # A path and a symbol; the empty path is the project.
+
+
+def sites(standing: Standing) -> set[Site]:
+    """Where a memory is, and where it was recorded."""
+    finding, content = standing.finding, standing.finding.entry.content
+    ties: tuple[Anchor | Reach, ...] = (*finding.anchors, *finding.reaches, *content.on, *content.about)
+    return {(tie.path, tie.symbol) for tie in ties} or {("", None)}
+
+
+class Comparer:
+    def __init__(self, view: View, index: Index) -> None:
+        self._view = view
+        self._index = index
+        self._groups: dict[Site, dict[tuple[str, ...], dict[MemoryId, Gist]]] = {}
+
+    def annotate(self, standing: Standing) -> Standing:
+        """The standing with its `clashes` and `echoes`."""
+        content = standing.entry.content
+        if not standing.applies or content.kind in ("note", "relation"):
+            return standing
+        pairs = list(self._other_values(standing) if content.key else self._other_statements(standing))
+        if pairs and (excused := self._excused(standing.id)):
+            pairs = [(reason, peer) for reason, peer in pairs if peer.id not in excused or reason == "property"]
+        return standing._replace(
+            clashes=tuple(pair for pair in pairs if pair[0] != "repeat"),
+            echoes=tuple(peer for reason, peer in pairs if reason == "repeat"),
+        )
+
+    def _peers(self, standing: Standing, candidates: Iterable[MemoryId]) -> Iterator[Standing]:
+        """Those of the candidates whose version in force is on the same code."""
+        own = sites(standing)
+        others = sorted(set(candidates) - {standing.id})
+        return (peer for peer in self._view.resolve(others) if peer.applies and not own.isdisjoint(sites(peer)))
+
+    def _other_values(self, standing: Standing) -> Iterator[tuple[str, Standing]]:
+        content = standing.entry.content
+        for peer in self._peers(standing, self._index.with_key(content.key or "", sites(standing))):
+            if peer.entry.content.key == content.key:
+                yield "repeat" if peer.entry.content.value == content.value else "property", peer
+
+    def _other_statements(self, standing: Standing) -> Iterator[tuple[str, Standing]]:
+        groups = [group for site in sites(standing) if (group := self._group(site))]
+        own = gist(standing.entry.content.text) if groups else None
+        if own is None:
+            return
+        buckets = [bucket for group in groups for key in own.keys if len(bucket := group.get(key, {})) > 1]
+        near = [
+            memory
+            for bucket in buckets
+            if len(bucket) <= _MAX_PEERS
+            for memory, other in bucket.items()
+            if own.contradiction(other) or own.repeats(other)
+        ]
+        peers = [(peer, gist(peer.entry.content.text)) for peer in self._peers(standing, near)]
+        series = len({own.numbers, *(other.numbers for _, other in peers if other)}) >= _SERIES
+        for peer, other in peers:
+            reason = other and (own.contradiction(other) or ("repeat" if own.repeats(other) else None))
+            if reason and not (series and reason == "number"):
+                yield reason, peer
+
+    def _group(self, site: Site) -> dict[tuple[str, ...], dict[MemoryId, Gist]]:
+        """The statements at a site, under the keys by which near ones meet."""
+        if site not in self._groups:
+            group = self._groups[site] = {}
+            rows = self._index.gists(*site)
+            for memory, encoded in rows if len(rows) > 1 else ():
+                found = Gist.decode(encoded)
+                for key in found.keys:
+                    group.setdefault(key, {})[memory] = found
+        return self._groups[site]
+
+    def _excused(self, memory: MemoryId) -> set[str]:
+        relations = (s.entry.content.link for s in self._view.resolve(self._index.linking([memory])) if s.applies)
+        return {end for link in relations if link and link.type == COMPATIBLE for end in (link.source, link.target)}

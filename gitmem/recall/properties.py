@@ -1,0 +1,59 @@
+"""Properties, inherited from the project down through folders and files to symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from gitmem.cache.index import Index
+from gitmem.freshness.view import Standing, View
+from gitmem.model.records import PROJECT
+from gitmem.recall.places import folders_of
+
+
+def entity_of(standing: Standing) -> str:
+    return next(iter(standing.finding.places), PROJECT)
+
+
+def ancestry(entity: str) -> Iterator[str]:
+    """An entity, then each one that holds it."""
+    path, _, symbol = entity.partition("::")
+    while symbol:
+        yield f"{path}::{symbol}"
+        symbol = symbol.rpartition(".")[0]
+    if path != PROJECT:
+        yield from (path, *folders_of(path))
+    yield PROJECT
+
+
+class Properties:
+    def __init__(self, view: View, index: Index) -> None:
+        self._view = view
+        self._index = index
+
+    @cached_property
+    def _by_entity(self) -> dict[str, dict[str, list[Standing]]]:
+        found: dict[str, dict[str, list[Standing]]] = {}
+        for standing in sorted(self._view.resolve(self._index.of_kind("property")), key=lambda s: s.entry.moment):
+            if standing.state == "fresh" and (key := standing.entry.content.key):
+                found.setdefault(entity_of(standing), {}).setdefault(key, []).append(standing)
+        return found
+
+    def own(self, entity: str) -> dict[str, list[Standing]]:
+        """By key, oldest first. A key has several when clones set it without knowing of each other."""
+        return self._by_entity.get(entity, {})
+
+    def effective(self, entity: str) -> dict[str, list[Standing]]:
+        """The same, with what is inherited. The nearest entity that sets a key wins."""
+        found: dict[str, list[Standing]] = {}
+        for holder in ancestry(entity):
+            found = {**self.own(holder), **found}
+        return dict(sorted(found.items()))
+
+    def in_force(self, standing: Standing, entity: str) -> bool:
+        """Whether a property holds for an entity or for something inside it."""
+        if entity in ancestry(entity_of(standing)):
+            return True
+        return any(
+            found.id == standing.id for found in self.effective(entity).get(standing.entry.content.key or "", ())
+        )
