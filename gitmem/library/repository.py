@@ -13,6 +13,7 @@ from gitmem.git.repo import Repo
 from gitmem.library import present, reading
 from gitmem.library.settings import OPTIONS
 from gitmem.library.workspace import Workspace, operate
+from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId, Value
 from gitmem.recall.rank import Ranking
 from gitmem.results import Check, Context, Diff, Entity, Event, Memory, Setting, Setup, Status, Synced
@@ -51,13 +52,20 @@ class Repository:
 
     Paths given to its methods are relative to that folder, and ids may be unique prefixes. Each call sees the
     present state and holds nothing open afterwards. Failures raise `GitmemError`; `warn` receives the messages
-    that are not failures. Writers take `via` (`human`, `agent` or `import`), and `everywhere` to make the
+    that are not failures, and `progress` the name, the finished steps and the total of long work.
+
+    Writers take `via` (`human`, `agent` or `import`), and `everywhere` to make the
     record apply on every branch at once.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str] | None = None, *, warn: Callable[[str], None] | None = None
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        warn: Callable[[str], None] | None = None,
+        progress: Progress | None = None,
     ) -> None:
+        self._progress = progress
         self._repo = Repo(None if path is None else os.fspath(path))
         self._warn = warn or (lambda message: None)
 
@@ -65,7 +73,7 @@ class Repository:
         repo = copy.copy(self._repo)
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
-        return operate(repo, self._warn, _LOCK_WAIT, operation)
+        return operate(repo, self._warn, _LOCK_WAIT, operation, self._progress)
 
     # Modules that only some commands need are imported there, to keep the rest quick to start.
 

@@ -18,6 +18,7 @@ from gitmem.freshness.witness import Witnesses
 from gitmem.git.files import WorkFiles
 from gitmem.git.repo import Repo
 from gitmem.library.settings import Settings
+from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId
 from gitmem.model.text import SHORT_ID, one_line
 from gitmem.recall.compare import Comparer
@@ -28,7 +29,8 @@ T = TypeVar("T")
 
 
 class Workspace:
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, progress: Progress | None = None) -> None:
+        self.progress = progress
         self.archive = archive
         self.repo = archive.repo
         self.index = archive.index
@@ -78,13 +80,19 @@ class Workspace:
         return next(view.resolve([self.identify(prefix)]))
 
 
-def operate(repo: Repo, warn: Callable[[str], None], wait: float, operation: Callable[[Workspace], T]) -> T:
+def operate(
+    repo: Repo,
+    warn: Callable[[str], None],
+    wait: float,
+    operation: Callable[[Workspace], T],
+    progress: Progress | None = None,
+) -> T:
     """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
     archive = Archive(repo, warn, wait)
 
     def attempt() -> T:
         archive.refresh()
-        result = operation(Workspace(archive))
+        result = operation(Workspace(archive, progress))
         archive.memo.save()
         return result
 
