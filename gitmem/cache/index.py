@@ -120,6 +120,11 @@ class Index:
             for row in self._rows(f"SELECT {_CARD} FROM records WHERE memory IN {_LIST} AND {_LIVE}", _listed(memories))
         ]
 
+    def stated(self) -> dict[RecordId, Card]:
+        """The versions that say something: all but retirements."""
+        query = f"SELECT id, {_CARD} FROM records WHERE type != 'retire' AND {_LIVE}"
+        return {row[0]: Card(*row[1:]) for row in self._rows(query)}
+
     def matching(self, terms: Sequence[str], limit: int) -> list[tuple[int, Card, float]]:
         """The versions that hold any of the terms, best first, each with its row number and its BM25 score."""
         if not terms:

@@ -1,6 +1,6 @@
 """Settings: git config first, then the team's tracked .gitmem.toml, then the default.
 
-Nothing that names a command to run or a place to push to may ever be read from the tracked file.
+Nothing that names a command to run, a model to load or a place to push to may ever be read from the tracked file.
 """
 
 from __future__ import annotations
@@ -22,11 +22,15 @@ class Option(NamedTuple):
     type: type
     default: Value
     description: str
+    personal: bool = False  # Never read from the tracked file.
 
 
 OPTIONS = {
     "budget": Option(int, 2000, "Tokens that `context` may use"),
     "default-branch": Option(str, None, "The branch on which work lands; found from the remote when unset"),
+    "model": Option(
+        str, None, "The hub name or folder of the model for semantic search; read from git config only", personal=True
+    ),
     "report": Option(bool, True, "Whether a merge or rebase names the memories that it made stale"),
     "timeout": Option(int, 10, "Seconds that a hook may wait for the remote"),
 }
@@ -61,12 +65,12 @@ class Settings:
 
     def lookup(self, key: str) -> tuple[Value, str]:
         """A setting's value, and where it comes from."""
-        default = _option(key).default
+        option = _option(key)
         if (personal := self._repo.setting(f"gitmem.{key}")) is not None:
             return _parse(key, personal, f"gitmem.{key} in git config"), "git"
-        if key in self.team:
+        if not option.personal and key in self.team:
             return _parse(key, self.team[key], f"{key} in {TEAM_FILE}"), "team"
-        return default, "default"
+        return option.default, "default"
 
     def number(self, key: str) -> int:
         return int(self.lookup(key)[0] or 0)
@@ -76,7 +80,10 @@ class Settings:
 
     def store(self, key: str, value: Value, *, team: bool) -> None:
         """Set a value, or remove it with None."""
-        _option(key)
+        if _option(key).personal and team and value is not None:
+            raise InvalidInputError(
+                f"{key} is never read from {TEAM_FILE}", hint=f"Set it for yourself with: git mem config {key} VALUE"
+            )
         parsed = None if value is None else _parse(key, value, key)
         if team:
             self._store_for_team(key, parsed)
