@@ -95,7 +95,7 @@ def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -
     if limit < 1:
         raise InvalidInputError(f"The limit must be at least 1, not {limit}")
     ranking = _ranking(workspace, query, _focus(workspace, paths))
-    best = filter(None, ranking.standings(ranking.best_first()))
+    best = map(ranking.annotate, filter(None, ranking.standings(ranking.best_first())))
     return list(islice(best, min(limit, len(ranking.hits)))), ranking
 
 

@@ -75,7 +75,10 @@ def gist(text: str) -> Gist | None:
 
 
 def _stem(word: str) -> str:
-    for ending in ("ies", "ied", "ing", "es", "ed", "s", "e", "y"):
-        if word.endswith(ending) and len(word) - len(ending) >= 2 and not word.endswith("ss"):
-            return word.removesuffix(ending).removesuffix("y")
+    """Crude, but the same for a word's forms: retry, retries, retried and retrying."""
+    for endings in (("s",), ("ing", "ed"), ("e",), ("y", "i")):
+        for ending in endings:
+            if word.endswith(ending) and len(word) - len(ending) >= 2 and not word.endswith(("ss", "eed")):
+                word = word.removesuffix(ending)
+                break
     return word

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from gitmem.cache.index import Index
 from gitmem.freshness.view import Standing, View
@@ -29,7 +30,8 @@ class Comparer:
     def __init__(self, view: View, index: Index) -> None:
         self._view = view
         self._index = index
-        self._groups: dict[Site, dict[tuple[str, ...], dict[MemoryId, Gist]]] = {}
+        self._rows = cache(lambda site: index.gists(*site))
+        self._group = cache(self._by_key)
 
     def annotate(self, standing: Standing) -> Standing:
         """The standing with its `clashes` and `echoes`."""
@@ -57,17 +59,18 @@ class Comparer:
                 yield "repeat" if peer.entry.content.value == content.value else "property", peer
 
     def _other_statements(self, standing: Standing) -> Iterator[tuple[str, Standing]]:
-        groups = [group for site in sites(standing) if (group := self._group(site))]
-        own = gist(standing.entry.content.text) if groups else None
+        crowded = [site for site in sites(standing) if len(self._rows(site)) > 1]
+        own = gist(standing.entry.content.text) if crowded else None
         if own is None:
             return
-        buckets = [bucket for group in groups for key in own.keys if len(bucket := group.get(key, {})) > 1]
+        groups = [self._group(site, len(own.words) + more) for site in crowded for more in (-1, 0, 1)]
+        buckets = [bucket for group in groups for key in own.keys if (bucket := group.get(key))]
         near = [
             memory
             for bucket in buckets
             if len(bucket) <= _MAX_PEERS
             for memory, other in bucket.items()
-            if own.contradiction(other) or own.repeats(other)
+            if memory != standing.id and (own.contradiction(other) or own.repeats(other))
         ]
         peers = [(peer, gist(peer.entry.content.text)) for peer in self._peers(standing, near)]
         series = len({own.numbers, *(other.numbers for _, other in peers if other)}) >= _SERIES
@@ -76,16 +79,15 @@ class Comparer:
             if reason and not (series and reason == "number"):
                 yield reason, peer
 
-    def _group(self, site: Site) -> dict[tuple[str, ...], dict[MemoryId, Gist]]:
-        """The statements at a site, under the keys by which near ones meet."""
-        if site not in self._groups:
-            group = self._groups[site] = {}
-            rows = self._index.gists(*site)
-            for memory, encoded in rows if len(rows) > 1 else ():
+    def _by_key(self, site: Site, length: int) -> dict[tuple[str, ...], dict[MemoryId, Gist]]:
+        """The statements of so many words at a site, under the keys by which near ones meet."""
+        group: dict[tuple[str, ...], dict[MemoryId, Gist]] = {}
+        for memory, encoded in self._rows(site):
+            if encoded.count(" ", 0, encoded.index("|")) + 1 == length:
                 found = Gist.decode(encoded)
                 for key in found.keys:
                     group.setdefault(key, {})[memory] = found
-        return self._groups[site]
+        return group
 
     def _excused(self, memory: MemoryId) -> set[str]:
         relations = (s.entry.content.link for s in self._view.resolve(self._index.linking([memory])) if s.applies)

@@ -46,9 +46,14 @@ class _Packer:
         said = (section, standing.entry.content.statement, *(rival.id for rival in standing.rivals))
         if said in self._said:
             return True
+        heading = "" if self.chosen[section] else markdown.SECTIONS[section]
+        room = min(self._room, self._shares[section])
+        # Looking for conflicts is the costly part, and can only make an item longer.
+        if estimate(heading + markdown.item(standing)) <= room:
+            standing = self._ranking.annotate(standing)
         item = markdown.item(standing)
-        cost = estimate(item if self.chosen[section] else markdown.SECTIONS[section] + item)
-        if cost > min(self._room, self._shares[section]):
+        cost = estimate(heading + item)
+        if cost > room:
             self.omitted += 1
             return False
         self._room -= cost

@@ -48,7 +48,7 @@ class Ranking:
         self._opened = opened
         self._now = datetime.now(UTC)
         self._places = Places(view, index)
-        self._comparer = Comparer(view, index)
+        self.annotate = Comparer(view, index).annotate
         self._properties = Properties(view, index)
         self.hits: dict[MemoryId, Hit] = {}
         for match in wording.matches(index, self._terms):
@@ -145,7 +145,7 @@ class Ranking:
         resolved = self._view.resolve_each((hit.card.memory for hit in hits), batch=100)
         for hit, standing in zip(hits, resolved, strict=True):
             wanted = standing and standing.applies and self._still_hit(hit, standing) and self._in_force(hit, standing)
-            yield self._comparer.annotate(standing) if standing and wanted else None
+            yield standing if wanted else None
 
     def count_unretired(self, hits: Sequence[Hit]) -> int:
         """How many of the hits could be served, without the cost of judging each."""

@@ -13,7 +13,7 @@ _MAX_MATCHES = 2_000
 _TELLING_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
 # The share of the task that a memory must cover, for each tenfold of the store's size: among ten memories one
 # shared word means something, and among ten thousand some memory shares two words with anything.
-_COVERAGE = 0.11
+_COVERAGE = 0.1
 
 
 class Match(NamedTuple):
