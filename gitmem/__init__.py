@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gitmem.library.repository import Repository
     from gitmem.results import (
         Check,
+        CodeMatch,
         Conflict,
         Context,
         Diff,
@@ -33,6 +34,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Check",
+    "CodeMatch",
     "Conflict",
     "Context",
     "Diff",

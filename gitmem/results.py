@@ -214,3 +214,14 @@ class Setting:
     value: str | int | bool | None
     source: str
     description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeMatch:
+    """A symbol, the line on which it starts, and the cosine of its meaning with the query's."""
+
+    path: str
+    symbol: str
+    kind: str
+    line: int
+    score: float

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import click
 
-from gitmem import Entity, Memory
+from gitmem import CodeMatch, Entity, Memory
 from gitmem.cli import entities, options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
 from gitmem.model.records import ALL_KINDS, STATES
+from gitmem.model.text import one_line
 
 explain_option = click.option("--explain", is_flag=True, help="Show why each memory was chosen.")
 
@@ -53,14 +54,38 @@ def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, e
 @click.argument("query", nargs=-1, required=True)
 @options.paths
 @click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="The most to show; 10 by default.")
+@click.option("--code", is_flag=True, help="Find symbols of the work tree by meaning, instead of memories.")
 @explain_option
 @json_option
-def search(query: tuple[str, ...], paths: tuple[str, ...], limit: int, explain: bool, as_json: bool) -> None:
+def search(
+    query: tuple[str, ...], paths: tuple[str, ...], limit: int, code: bool, explain: bool, as_json: bool
+) -> None:
     """Find memories by their words, best first.
 
-    QUERY is plain text, with no operators. Memories on a --path rank higher.
+    QUERY is plain text, with no operators. Memories on a --path rank higher. With the `model` setting, meaning
+    counts too. --code needs that setting, and looks only within any --path.
+
+    \b
+      git mem search --code "where failed payments are retried" --path src
     """
-    _list(repository().search(" ".join(query), paths=paths, limit=limit, explain=explain), as_json, "No memory matches")
+    if code and explain:
+        raise click.UsageError("--explain is for memories: --code ranks by its score alone.")
+    repo, text = repository(), " ".join(query)
+    if code:
+        _list_code(repo.search_code(text, paths=paths, limit=limit), as_json)
+    else:
+        _list(repo.search(text, paths=paths, limit=limit, explain=explain), as_json, "No memory matches")
+
+
+def _list_code(matches: list[CodeMatch], as_json: bool) -> None:
+    if as_json:
+        show_json(matches)
+    elif matches:
+        output.show(
+            f"{one.score:.2f}  {one_line(one.path)}:{one.line}  {one.kind} {one_line(one.symbol)}" for one in matches
+        )
+    else:
+        note("There are no symbols to search")
 
 
 @click.command("list")

@@ -16,7 +16,7 @@ from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId, Value
 from gitmem.recall.rank import Ranking
-from gitmem.results import Check, Context, Diff, Entity, Event, Memory, Setting, Setup, Status, Synced
+from gitmem.results import Check, CodeMatch, Context, Diff, Entity, Event, Memory, Setting, Setup, Status, Synced
 from gitmem.sync import remotes
 
 T = TypeVar("T")
@@ -259,6 +259,12 @@ class Repository:
     def search(self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False) -> list[Memory]:
         """Fresh and stale memories, best first. `explain` fills in their `ranking`."""
         return _ranked(*self._run(lambda space: reading.search(space, query, _many(paths) or (), limit)), explain)
+
+    def search_code(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[CodeMatch]:
+        """The symbols nearest in meaning, best first, within `paths` if given. Needs the `model` setting."""
+        from gitmem.library import meaning
+
+        return self._run(lambda space: meaning.search_code(space, query, _many(paths) or (), limit), remind=False)
 
     def context(
         self, task: str = "", *, paths: Sequence[str] = (), budget: int | None = None, explain: bool = False
