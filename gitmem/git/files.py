@@ -66,6 +66,13 @@ class Files(ABC):
             self._ids[path] = file.id if file else None
         return self._ids[path]
 
+    def ids(self, paths: Iterable[str]) -> dict[str, str]:
+        """An id for the content of each file that exists, without reading those that git knows to be unchanged."""
+        return {path: oid for path in paths if (oid := self._listed_id(path))}
+
+    def _listed_id(self, path: str) -> str | None:
+        return self.id(path)
+
     def blob(self, path: str) -> str | None:
         """The id that git stores for the file, after its filters."""
         return self.id(path)
@@ -197,6 +204,9 @@ class WorkFiles(Files):
         if path not in self._blobs:
             self._blobs[path] = self.repo.git.text("hash-object", "--", path)
         return self._blobs[path]
+
+    def _listed_id(self, path: str) -> str | None:
+        return self.id(path) if path in self.dirty else self._index.id(path)
 
     def differs(self, other: Files, path: str) -> bool:
         return (self.blob(path) if path in self.dirty else self._index.id(path)) != other.id(path)

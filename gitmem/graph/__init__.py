@@ -1,0 +1,1 @@
+"""Who defines, imports and uses what."""
