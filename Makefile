@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: test demo docs bench-staleness
+.PHONY: test demo docs bench-staleness bench-budget bench-budget-calibrate bench-map
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -22,6 +22,15 @@ docs: $(VENV)/installed
 # docs/benchmarks.md lists the programs that this needs, and the options for BENCH_ARGS.
 bench-staleness: $(VENV)/installed
 	PYTHONPATH=tests $(VENV)/bin/python -m bench.staleness $(BENCH_ARGS)
+
+bench-budget: $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m bench.budget
+
+bench-budget-calibrate: $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m bench.budget.calibrate
+
+bench-map: $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m bench.map $(BENCH_ARGS)
 
 # pip is the last thing that venv creates, so an interrupted attempt is made again.
 $(VENV)/bin/pip:

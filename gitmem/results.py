@@ -225,3 +225,34 @@ class CodeMatch:
     kind: str
     line: int
     score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapSymbol:
+    name: str
+    kind: str
+    line: int
+    signature: str
+    memories: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapFile:
+    """`memories` counts those on the file or its symbols, `stale` ones too; `inherited`, those by folder or glob."""
+
+    path: str
+    memories: int
+    stale: int
+    inherited: int
+    symbols: tuple[MapSymbol, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Map:
+    """An outline as Markdown, its files, the central modules with no memory, and how many files did not fit."""
+
+    text: str
+    tokens: int
+    files: tuple[MapFile, ...]
+    without_memory: tuple[str, ...]
+    omitted: int

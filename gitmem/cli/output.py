@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Iterable
 
 import click
 
 from gitmem import Repository
+from gitmem.cli.progress import Bar
 from gitmem.model.text import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -17,7 +19,15 @@ _LABELS = {"error": "red", "warning": "yellow", "hint": "cyan"}
 
 
 def repository() -> Repository:
-    return Repository(warn=lambda message: say("warning", message))
+    bar = Bar()
+    # An error or an interrupt must not leave the bar on the screen and the cursor hidden.
+    click.get_current_context().call_on_close(bar.close)
+
+    def warn(message: str) -> None:
+        bar.close()
+        say("warning", message)
+
+    return Repository(warn=warn, progress=bar if sys.stderr and sys.stderr.isatty() else None)
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

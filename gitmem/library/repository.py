@@ -16,7 +16,7 @@ from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId, Value
 from gitmem.recall.rank import Ranking
-from gitmem.results import Check, CodeMatch, Context, Diff, Entity, Event, Memory, Setting, Setup, Status, Synced
+from gitmem.results import Check, CodeMatch, Context, Diff, Entity, Event, Map, Memory, Setting, Setup, Status, Synced
 from gitmem.sync import remotes
 
 T = TypeVar("T")
@@ -278,6 +278,12 @@ class Repository:
             recheck=tuple(_ranked(packed.recheck, ranking, explain)),
             omitted=packed.omitted,
         )
+
+    def map(self, paths: Sequence[str] = (), *, budget: int | None = None) -> Map:
+        """A ranked outline of the code, or of that around `paths`, which marks where memory exists."""
+        from gitmem.library.map import outline
+
+        return self._run(lambda workspace: outline(workspace, _many(paths) or (), budget))
 
     def log(
         self, id: str | None = None, *, since: datetime | str | None = None, author: str | None = None

@@ -72,3 +72,21 @@ def debian(name, version, folder):
     with tempfile.TemporaryDirectory() as scratch:
         run("apt-get", "download", f"{name}={version}-*", cwd=scratch)
         run("dpkg-deb", "--extract", next(Path(scratch).glob("*.deb")), folder)
+
+
+@_cached
+def sdist(name, version, folder):
+    """The contents of a source release, which has the tests and docs that a wheel lacks."""
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        options = ["--no-deps", f"--no-binary={name}", "--dest", scratch]
+        run(sys.executable, "-m", "pip", "download", *options, f"{name}=={version}")
+        with tarfile.open(next(Path(scratch).glob("*.tar.gz"))) as archive:
+            archive.extractall(scratch, filter="data")
+        next(path for path in Path(scratch).iterdir() if path.is_dir()).rename(folder)
+
+
+@_cached
+def environment(name, version, folder):
+    """A virtual environment that holds a package and its dependencies."""
+    run(sys.executable, "-m", "venv", folder)
+    run(folder / "bin/python", "-m", "pip", "install", f"{name}=={version}")

@@ -1,0 +1,1 @@
+"""Whether `context` keeps to its budget, as real tokenizers count."""
