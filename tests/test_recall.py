@@ -132,3 +132,29 @@ def test_e5_text_cannot_pose_as_output_or_as_another_memory(solo):
         assert not re.search("[\x1b\x9b\u202e\u200b\U000e0041\r]", output)
     assert not any(re.search(r"(?m)^(#|- \[)", output) for output in shown)
     assert json.loads(shown[-1])[0]["text"] == hostile
+
+
+def test_a_gotcha_on_a_function_reaches_whoever_edits_its_caller(solo):
+    source = (
+        "from src import ledger\n\n\ndef settle(book):\n    ledger.post_entry(book, 1)\n\n\ndef idle():\n    pass\n"
+    )
+    solo.commit({"src/settle.py": source})
+    solo.add("Posting is not atomic", on=["src/ledger.py::post_entry"], kind="gotcha")
+    solo.add("Rounds", on=["src/pay.py::to_cents"], kind="gotcha")
+    (found,) = solo.api.context(paths=["src/settle.py"], explain=True).memories
+    assert found.ranking[0] == "calls +0.50: it is on src/ledger.py::post_entry, which this code uses"
+    assert solo.api.context(paths=["src/settle.py::idle"]).memories == ()
+    solo.git("mv", "src/ledger.py", "src/books.py")
+    solo.write({"src/settle.py": source.replace("ledger", "books")})
+    assert texts(solo.api.context(paths=["src/settle.py::settle"]).memories) == ["Posting is not atomic"]
+    assert solo.api.show("post_entry").dependents == ("src/settle.py::settle",)
+    assert solo.api.show("src/books.py").dependents == ("src/settle.py",)
+
+
+def test_in_a_large_store_one_shared_word_is_not_enough_for_context(solo):
+    words = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"]
+    load(solo, [{"text": f"{a} {b} {c}", "about": ["src"]} for a in words for b in words for c in words])
+    solo.add("The crust of the parser is thin", about=["src"])
+    task = "bake a sourdough loaf with a crisp crust"
+    assert (len(solo.api.search(task)), solo.api.context(task).memories) == (1, ())
+    assert len(solo.api.context("thicken the parser crust").memories) == 1

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 
 from gitmem.freshness.view import Standing
+from gitmem.graph.graph import Graph
 from gitmem.library import present
 from gitmem.library.workspace import Workspace
-from gitmem.model.records import PROJECT, Reach
+from gitmem.model.records import PROJECT, Anchor, Reach
 from gitmem.recall.compare import Comparer
 from gitmem.recall.places import Places
 from gitmem.recall.properties import Properties, ancestry, entity_of
@@ -27,6 +28,7 @@ def card(workspace: Workspace, place: Reach | None) -> Entity:
     declared = [
         r.link.source for r in relations if r.link and r.link.type == "depends-on" and name in ancestry(r.link.target)
     ]
+    declared += _users(workspace, place) if place else []
     return Entity(
         entity=name,
         form=place.form if place else "project",
@@ -45,6 +47,16 @@ def card(workspace: Workspace, place: Reach | None) -> Entity:
         relations=tuple(relations),
         dependents=tuple(dict.fromkeys(source for source in declared if name not in ancestry(source))),
     )
+
+
+def _users(workspace: Workspace, place: Reach) -> list[str]:
+    """The symbols that are known to use a symbol, or the files that use a file or a folder."""
+    graph = Graph(workspace.checkout, workspace.progress)
+    if place.symbol:
+        calls = (call for call in graph.callers(place.path, place.symbol) if call.confidence == "high")
+        return sorted({Anchor(call.path, call.symbol).spec for call in calls})
+    inside = workspace.checkout.files.under(place.path) or [place.path]
+    return sorted({user for path in inside for user in graph.importers(path)})
 
 
 def _concerns(places: Places, standing: Standing, place: Reach | None) -> bool:

@@ -23,6 +23,7 @@ from gitmem.recall.places import Places
 from gitmem.recall.rank import Ranking
 
 _MAX_CHANGED = 200
+_MAX_CALLERS = 20  # Files whose calls are followed.
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 
 
@@ -85,10 +86,27 @@ def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Stan
     return sorted(found, key=lambda standing: standing.finding.specs)
 
 
-def _ranking(workspace: Workspace, task: str, focus: Sequence[Anchor]) -> Ranking:
+def _ranking(workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_meaning: bool = True) -> Ranking:
     ranking = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened())
+    if focus and workspace.index.count():
+        ranking.follow_calls(_callees(workspace, focus[:_MAX_CALLERS]))
+    if by_meaning and task.strip() and workspace.settings.name("model"):
+        from gitmem.library.meaning import similar
+
+        ranking.weigh_meaning(similar(workspace, task))
     ranking.follow_relations()
     return ranking
+
+
+def _callees(workspace: Workspace, focus: Sequence[Anchor]) -> dict[str, dict[str, bool]]:
+    from gitmem.graph.graph import Graph
+
+    graph, files = Graph(workspace.checkout), workspace.checkout.files
+    found: dict[str, dict[str, bool]] = {}
+    for call in (call for one in focus if files.is_file(one.path) for call in graph.calls_from(one.path, one.symbol)):
+        symbols = found.setdefault(call.target_path, {})
+        symbols[call.target_symbol] = symbols.get(call.target_symbol, False) or call.confidence == "high"
+    return found
 
 
 def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[Standing], Ranking]:

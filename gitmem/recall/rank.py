@@ -23,6 +23,8 @@ from gitmem.recall.properties import Properties
 # What is one step away counts half: a folder above the file, a callee, the other end of a relation.
 _ONE_STEP = 0.5
 _BACKGROUND = 0.01  # For memories that nothing ties to the task, so that kind and age still order them.
+_RELATED = 0.25  # Cosines. Unrelated sentences seldom reach the first, and those on one subject pass the second.
+_SAME_SUBJECT = 0.45
 _SEEDS = 20  # The best hits, whose relations are followed.
 
 
@@ -84,15 +86,30 @@ class Ranking:
         for card in cards:
             self.add(card, "standing", Signal(_BACKGROUND, "is pinned" if card.pinned else reason))
 
-    def follow_calls(self, callees: Iterable[tuple[str, str]]) -> None:
-        """Bring in what is known of the symbols that the focus calls, and the hazards of their files."""
+    def follow_calls(self, callees: Mapping[str, Mapping[str, bool]]) -> None:
+        """Bring in what is known of the symbols that the focus uses, and the hazards of their files.
+
+        `callees` has, by file, each symbol and whether it was resolved rather than guessed from its name.
+        """
         own = {focus.path for focus in self._focus if focus.symbol is None}
-        for path, symbol in callees:
-            for place in self._places.concerning(path) if path not in own else ():
-                on_it = place.symbol is not None and f"{symbol}.".startswith(f"{place.symbol}.")
-                if on_it or (place.form == "file" and place.card.kind == "gotcha"):
-                    strength = _ONE_STEP if place.symbol == symbol else _ONE_STEP**2
-                    self.add(place.card, "calls", Signal(strength, f"is on {place.spec}, which this code calls"))
+        for path, symbols in callees.items():
+            if path in own or not (self._index.places_at(path) or self._index.places_named(symbols)):
+                continue
+            for place in self._places.concerning(path):
+                if place.symbol in symbols:
+                    strength = _ONE_STEP if symbols[place.symbol] else _ONE_STEP**2
+                elif place.card.kind == "gotcha" and place.form in ("file", "symbol"):
+                    around = f"{place.symbol}." if place.symbol else ""
+                    strength = _ONE_STEP**2 * any(sure and name.startswith(around) for name, sure in symbols.items())
+                else:
+                    continue
+                if strength:
+                    self.add(place.card, "calls", Signal(strength, f"is on {place.spec}, which this code uses"))
+
+    def weigh_meaning(self, similar: Iterable[tuple[Card, float]]) -> None:
+        for card, cosine in similar:
+            if cosine >= _RELATED:
+                self.add(card, "meaning", Signal(cosine, "is near in meaning", convincing=cosine >= _SAME_SUBJECT))
 
     def follow_relations(self) -> None:
         """Bring in the other end of each relation that touches the focus or one of the best hits."""
@@ -161,8 +178,9 @@ class Ranking:
             return True
         if "path" in signals and any(self._places.applies_to(standing, focus.path) for focus in self._focus):
             return True
-        indirect = signals.keys() & {"calls", "relation", "meaning"}
-        return bool(indirect) or self._index.matches(standing.entry.id, self._terms)
+        current = hit.card.created >= standing.lineage.wording(standing.entry).record.created
+        indirect = signals.keys() - {"standing", "path", "words"}
+        return bool(indirect and current) or self._index.matches(standing.entry.id, self._terms)
 
     def _in_force(self, hit: Hit, standing: Standing) -> bool:
         """Not a property that a nearer one overrides, nor a relation to a memory that does not apply."""
