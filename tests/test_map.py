@@ -73,6 +73,7 @@ def test_tests_vendored_and_generated_code_do_not_lead_unless_named(shop, path, 
 def test_around_a_path_come_what_it_uses_and_what_uses_it(shop):
     first, *rest = paths(shop.api.map("shop/refund.py"))
     assert (first, sorted(rest)) == ("shop/refund.py", ["shop/api.py", "shop/ledger.py"])
+    assert [symbol.name for symbol in shop.api.map("shop/refund.py").files[1].symbols] == ["undo"]
     assert shop.json("map", "refund.py", cwd="shop")["text"] == shop.api.map("shop/ref*.py").text
     assert shop.api.map(".") == shop.api.map()
     assert "def audit()" in shop.api.map("shop/ledger.py::audit", budget=90).text

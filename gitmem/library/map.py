@@ -24,6 +24,7 @@ from gitmem.results import Map, MapFile, MapSymbol
 
 _CENTRAL = 10
 _NAMED = 5
+_SHORTLIST = 4000  # Symbols. Each costs several tokens, so all budgets up to this can share one cached ranking.
 _TRACED = 30  # Around more files than this, their users are ranked as files, not by the symbols that call.
 _GENERATED = rb"(?im)^\W*(@generated|(code |this file (is|was) )?(auto-?|automatically )?generated\b.*do not edit)"
 _HEADER_BYTES = 600
@@ -34,11 +35,12 @@ def outline(workspace: Workspace, typed: Sequence[str], budget: int | None) -> M
         raise InvalidInputError(f"The budget must be at least 1 token, not {budget}")
     files, view = workspace.checkout.files, workspace.view()
     focus, wanted = _focus(workspace, typed)
-    ranked = _ranked(workspace, focus)
+    budget = budget or workspace.settings.number("budget")
+    ranked = _ranked(workspace, focus, max(budget, _SHORTLIST))
     known = cache(partial(_known, view, Places(view, workspace.index)))
     bare = [path for path in ranked.files[:_CENTRAL] if not known(path).memories]
 
-    outliner = Outliner(files, ranked.symbols, known, budget or workspace.settings.number("budget"))
+    outliner = Outliner(files, ranked, known, budget)
     outliner.name_bare(bare[:_NAMED])
     # What was asked for comes first, but leaves two fifths for the code around it.
     inside = [symbol for symbol in ranked.symbols if symbol.path in focus]
@@ -79,20 +81,21 @@ def _focus(workspace: Workspace, typed: Sequence[str]) -> tuple[set[str], set[tu
     return paths, {(anchor.path, anchor.symbol) for anchor in anchors}
 
 
-def _ranked(workspace: Workspace, focus: set[str]) -> Centrality:
+def _ranked(workspace: Workspace, focus: set[str], length: int) -> Centrality:
     """The ranking of the whole repository is cached, and so is that around the last paths."""
     checkout = workspace.checkout
     key = key_of("map", bool(focus))
-    stamp = key_of(__version__, VERSION, centrality.SCHEME, checkout.stamp, repr(sorted(focus)))
+    stamp = key_of(__version__, VERSION, centrality.SCHEME, checkout.stamp, repr((sorted(focus), length)))
     if cached := checkout.memo.get(key, stamp):
-        return Centrality(list(cached[0]), list(map(Ranked._make, cached[1])))
+        return Centrality(list(cached[0]), list(map(Ranked._make, cached[1])), cached[2])
     from gitmem.graph.graph import Graph
 
     graph = Graph(checkout, workspace.progress)
     traced = sorted(focus) if len(focus) <= _TRACED else []
     callers = [call for path in traced for call in graph.callers(path, None) if call.path not in focus]
     found = centrality.rank(graph.overview(), focus, callers, partial(_generated, checkout.files))
-    checkout.memo.put(key, [found.files, list(map(list, found.symbols))], stamp)
+    found = found.shortlist(length, focus)
+    checkout.memo.put(key, [found.files, list(map(list, found.symbols)), found.total], stamp)
     return found
 
 

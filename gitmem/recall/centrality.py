@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 
 Definition = tuple[str, str, int]
 
-SCHEME = 1  # Raise it when the order changes, since rankings are cached.
+SCHEME = 2  # Raise it when the order changes, since rankings are cached.
 
 _DAMPING = 0.5  # With the usual 0.85, rank drains into the helpers at the bottom of every import chain.
 _ROUNDS = 12
 _LEAK = 5  # Added to the weight of a file's links, so that its only import does not inherit all of its rank.
 _BACKWARD = 0.5  # Around given paths, the weight of a step from code to what uses it.
+_CALLER = 2  # And how much of a user's rank goes to each symbol that makes such a use.
 _MINOR = 0.02  # What is left of the weight of code that is not the project's own work.
 _MINOR_VOTE = 0.3  # Its uses count for more: what tests and examples call is the public interface.
 _INTERNAL = 0.1  # The share of a file's rank that its own uses give out.
@@ -44,10 +45,22 @@ class Ranked(NamedTuple):
     kind: str
     line: int
 
+    @property
+    def parents(self) -> list[tuple[str, str]]:
+        """The path and name of what may hold it, outermost first."""
+        parts = self.name.split(".")
+        return [(self.path, ".".join(parts[:n])) for n in range(1, len(parts))]
+
 
 class Centrality(NamedTuple):
     files: list[str]  # The project's own files that define something, best first.
     symbols: list[Ranked]  # Best first.
+    total: int  # How many files have a ranked symbol.
+
+    def shortlist(self, length: int, focus: Collection[str]) -> Centrality:
+        """The best symbols with what holds them, and all those in `focus`."""
+        best = {key for symbol in self.symbols[:length] for key in (symbol[:2], *symbol.parents)}
+        return self._replace(symbols=[symbol for symbol in self.symbols if symbol[:2] in best or symbol.path in focus])
 
 
 def _page_rank(links: Mapping[str, Mapping[str, float]], starts: Mapping[str, float]) -> dict[str, float]:
@@ -108,7 +121,7 @@ def rank(
             scores[key] += ranks[path] * weight * (_INTERNAL / inward if key[0] == path else _DAMPING / outward)
     calls = Counter(call.path for call in callers)
     for call in callers:
-        scores[call.path, call.symbol] += ranks[call.path] / calls[call.path]
+        scores[call.path, call.symbol] += _CALLER * ranks[call.path] / sqrt(calls[call.path])
 
     # A file that builds on much of the project tells more of it than a helper that needs nothing.
     breadth = {path: (1 + len(links[path])) ** _BREADTH for path in paths}
@@ -123,7 +136,9 @@ def rank(
         scored += [(score * scale / sqrt(n), Ranked(path, *one)) for n, (score, one) in enumerate(own, 1)]
     scored.sort(key=lambda pair: -pair[0])
     files = [path for path in paths if ranks[path] and definitions.get(path) and path not in minor]
-    return Centrality(sorted(files, key=lambda path: -ranks[path] * breadth[path]), [symbol for _, symbol in scored])
+    files.sort(key=lambda path: -ranks[path] * breadth[path])
+    symbols = [symbol for _, symbol in scored]
+    return Centrality(files, symbols, len({symbol.path for symbol in symbols}))
 
 
 def _interesting(definitions: Sequence[Definition]) -> dict[Definition, float]:
@@ -133,7 +148,8 @@ def _interesting(definitions: Sequence[Definition]) -> dict[Definition, float]:
     kept.sort(key=itemgetter(2))
     lengths: Counter[str] = Counter()
     for (name, _, line), following in zip_longest(kept, kept[1:]):
-        length = following[2] - line if following else _LONG // 2
+        # The graph does not say where the last one ends, so it is taken to be as long as the average.
+        length = following[2] - line if following else line // len(kept)
         lengths[name] += length + 1
         lengths[name.rpartition(".")[0]] += length
     return {

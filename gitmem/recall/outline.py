@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gitmem.code.reader import source_of
 from gitmem.git.files import Files
 from gitmem.model.text import plural
-from gitmem.recall.centrality import Ranked
+from gitmem.recall.centrality import Centrality, Ranked
 from gitmem.recall.markdown import code, inline
 from gitmem.recall.signatures import signature
 from gitmem.recall.tokens import estimate
@@ -35,12 +35,12 @@ class Known(NamedTuple):
 class Outliner:
     """`known` is asked only about the files that are considered."""
 
-    def __init__(self, files: Files, ranked: Sequence[Ranked], known: Callable[[str], Known], budget: int) -> None:
+    def __init__(self, files: Files, ranked: Centrality, known: Callable[[str], Known], budget: int) -> None:
         self._files = files
         self._known = known
         self._budget = budget
-        self._by_name = {symbol[:2]: symbol for symbol in ranked}
-        self._total = len({symbol.path for symbol in ranked})
+        self._by_name = {symbol[:2]: symbol for symbol in ranked.symbols}
+        self._total = ranked.total
         self._sources: dict[str, list[bytes]] = {}
         self._bare = ""
         self.room = budget - estimate(_TITLE) - estimate(_rest(self._total))
@@ -86,9 +86,7 @@ class Outliner:
         return body and _TITLE + body + self._bare + _rest(self.omitted)
 
     def _parents(self, symbol: Ranked) -> list[Ranked]:
-        parts = symbol.name.split(".")
-        names = (".".join(parts[:n]) for n in range(1, len(parts)))
-        return [parent for name in names if (parent := self._by_name.get((symbol.path, name)))]
+        return [self._by_name[key] for key in symbol.parents if key in self._by_name]
 
     def _signature(self, symbol: Ranked) -> str:
         if symbol.path not in self._sources:
