@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: test demo docs bench-staleness bench-budget bench-budget-calibrate bench-map
+.PHONY: test demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -28,6 +28,9 @@ bench-budget: $(VENV)/installed
 
 bench-budget-calibrate: $(VENV)/installed
 	PYTHONPATH=tests $(VENV)/bin/python -m bench.budget.calibrate
+
+bench-impact: $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m bench.impact
 
 bench-map: $(VENV)/installed
 	PYTHONPATH=tests $(VENV)/bin/python -m bench.map $(BENCH_ARGS)

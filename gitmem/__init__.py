@@ -11,6 +11,7 @@ from gitmem.errors import GitError, GitmemError, InvalidInputError, NotFoundErro
 if TYPE_CHECKING:
     from gitmem.library.repository import Repository
     from gitmem.results import (
+        Caller,
         Check,
         CodeMatch,
         Conflict,
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
         Event,
         Evidence,
         Hook,
+        Impact,
         Link,
         Map,
         MapFile,
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Caller",
     "Check",
     "CodeMatch",
     "Conflict",
@@ -47,6 +50,7 @@ __all__ = [
     "GitError",
     "GitmemError",
     "Hook",
+    "Impact",
     "InvalidInputError",
     "Link",
     "Map",

@@ -256,3 +256,26 @@ class Map:
     files: tuple[MapFile, ...]
     without_memory: tuple[str, ...]
     omitted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """A line that uses some code. `symbol` is None at the top level of a file.
+
+    `confidence` is `high` when imports and scopes lead there, and `low` when only the name matches.
+    """
+
+    path: str
+    symbol: str | None
+    line: int
+    confidence: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Impact:
+    """`importers` import the module without being callers. `tests` use the code or one of its callers."""
+
+    callers: tuple[Caller, ...]
+    importers: tuple[str, ...]
+    tests: tuple[str, ...]
+    memories: tuple[Memory, ...]

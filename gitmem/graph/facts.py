@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.code.languages import TEXT, language_of
-from gitmem.code.reader import source_of
-from gitmem.freshness.checkout import Checkout
 
 VERSION = 1  # Raise it whenever scanning or resolving changes its answers.
 
@@ -35,49 +34,18 @@ class Facts(NamedTuple):
     uses: Sequence[Use] = ()
 
 
+@lru_cache(maxsize=4096)
 def family_of(path: str) -> str | None:
     """The group of languages that can use one another's names; None for what is not code."""
     language = language_of(path)
     return None if language is TEXT or language.data else language.family or language.name
 
 
-class Sources:
-    """The facts of a checkout's files. Each content is scanned once."""
-
-    def __init__(self, checkout: Checkout) -> None:
-        self._files = checkout.files
-        self._memo = checkout.memo
-        self._facts: dict[str, Facts] = {}
-        self.ids: Mapping[str, str] = {}  # Blob ids that are known without reading the file.
-
-    def __getitem__(self, path: str) -> Facts:
-        if path not in self._facts:
-            blob = family_of(path) and (self.ids.get(path) or self._files.id(path))
-            self._facts[path] = (self.cached(path, blob) or self._scan(path)) if blob else Facts()
-        return self._facts[path]
-
-    def cached(self, path: str, blob: str) -> Facts | None:
-        found = self._memo.get(_key(path, blob))
-        return Facts(*found) if found else None
-
-    def _scan(self, path: str) -> Facts:
-        file, family = self._files.read(path), family_of(path)
-        if file is None:
-            return Facts()
-        source, facts = source_of(file), Facts()
-        if source and not _minified(source):
-            scanner = importlib.import_module(f"gitmem.graph.scan.{family if family in RESOLVED else 'words'}")
-            facts = scanner.scan(path, source)
-        # Line endings may make the work tree's id differ from the index's.
-        for blob in {file.id, self.ids.get(path, file.id)}:
-            self._memo.put(_key(path, blob), list(facts))
-        return facts
-
-
-def _key(path: str, blob: str) -> str:
-    return f"graph/{VERSION}/{language_of(path).scheme}/{blob}"
-
-
-def _minified(source: bytes) -> bool:
-    """Bundles are slow to read, and their names mean nothing."""
-    return len(source) > 5_000 + 500 * source.count(b"\n")
+def scan(path: str, source: bytes) -> Facts:
+    # Minified bundles are slow to read, and their names mean nothing.
+    if not source or len(source) > 5_000 + 500 * source.count(b"\n"):
+        return Facts()
+    family = family_of(path)
+    scanner = importlib.import_module(f"gitmem.graph.scan.{family if family in RESOLVED else 'words'}")
+    facts: Facts = scanner.scan(path, source)
+    return facts

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.cache.memo import key_of
 from gitmem.code.languages import language_of
 from gitmem.freshness.checkout import Checkout
-from gitmem.graph.facts import RESOLVED, VERSION, Sources, family_of
+from gitmem.graph.facts import RESOLVED, VERSION, family_of
 from gitmem.graph.links import Link, imported, links
 from gitmem.graph.modules import Modules
 from gitmem.graph.names import Names, distinctive, kinds
 from gitmem.graph.resolve import Resolver
+from gitmem.graph.sources import Sources
 from gitmem.model.progress import Progress
 
 if TYPE_CHECKING:
@@ -86,6 +87,14 @@ class Graph:
         users = [user for user, name in self._users.get(path, ()) if wanted(path, name)]
         calls = (call for user in dict.fromkeys(users) for call in self._all_calls(user))
         return [call for call in calls if wanted(call.target_path, call.target_symbol) and not inside(call)]
+
+    def users(self, path: str, symbol: str) -> list[str]:
+        """The files that use exactly this symbol. Cheaper than `callers`, since no line is looked up."""
+        return [user for user, name in self._users.get(path, ()) if name == symbol]
+
+    def kind(self, path: str, symbol: str) -> str | None:
+        found = self._sources[path].definitions.get(symbol)
+        return found[0] if found else None
 
     def importers(self, path: str) -> list[str]:
         """The files that import this one, or a name of it that another passes on."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitmem.graph.facts import HERE, SUPER, WHOLE, Ref, Sources, family_of
+from gitmem.graph.facts import HERE, SUPER, WHOLE, Ref, family_of
 from gitmem.graph.modules import Modules
+from gitmem.graph.sources import Sources
 
 # A file, a symbol in it or None for the module, and how many names were still to be followed from there.
 Step = tuple[str, str | None, int]

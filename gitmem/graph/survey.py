@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from gitmem.cache.memo import key_of
 from gitmem.code.languages import LANGUAGES
 from gitmem.freshness.checkout import Checkout
-from gitmem.graph.facts import VERSION, WHOLE, Facts, Sources, family_of
+from gitmem.graph.facts import VERSION, WHOLE, Facts, family_of
 from gitmem.graph.links import HIGH, imported, links
 from gitmem.graph.modules import Modules, is_configuration
 from gitmem.graph.names import Names
 from gitmem.graph.resolve import Resolver
+from gitmem.graph.sources import Sources
 from gitmem.model.progress import Progress
 
 _LOW_WEIGHT = 0.25
@@ -55,7 +56,7 @@ class Survey:
         edited = [path for path, blob in self._ids.items() if path not in entries or entries[path].blob != blob]
         changed: set[str] = set()
         everything = not entries
-        for path in self._counted("Reading code", edited):
+        for path in self._counted("Reading code", self._sources.load(edited), len(edited)):
             facts = self._sources[path]
             if not everything:
                 before = self._sources.cached(path, entries[path].blob)
@@ -63,12 +64,13 @@ class Survey:
                 changed.update(_differences(path, before or Facts(), facts))
             definitions = [(name, kind, line) for name, (kind, line) in facts.definitions.items()]
             entries[path] = Entry(self._ids[path], definitions, (), "")
+        self.entries = entries = dict(sorted(entries.items()))
         stale = list(entries) if everything else edited
         if changed and not everything:
             stale = sorted(
                 {*edited, *(p for p, e in entries.items() if not changed.isdisjoint(e.consulted.split("\n")))}
             )
-        for path in self._counted("Linking code", stale):
+        for path in self._counted("Linking code", stale, len(stale)):
             self._link(path)
         return bool(edited)
 
@@ -84,10 +86,10 @@ class Survey:
         uses = [(*target, weight) for target, weight in weights.items()]
         self.entries[path] = self.entries[path]._replace(uses=uses, consulted="\n".join(sorted(resolver.consulted)))
 
-    def _counted(self, what: str, paths: Sequence[str]) -> Iterator[str]:
+    def _counted(self, what: str, paths: Iterable[str], total: int) -> Iterator[str]:
         for done, path in enumerate(paths, 1):
             yield path
-            self._progress(what, done, len(paths))
+            self._progress(what, done, total)
 
 
 def _differences(path: str, before: Facts, after: Facts) -> Iterator[str]:

@@ -16,7 +16,21 @@ from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId, Value
 from gitmem.recall.rank import Ranking
-from gitmem.results import Check, CodeMatch, Context, Diff, Entity, Event, Map, Memory, Setting, Setup, Status, Synced
+from gitmem.results import (
+    Check,
+    CodeMatch,
+    Context,
+    Diff,
+    Entity,
+    Event,
+    Impact,
+    Map,
+    Memory,
+    Setting,
+    Setup,
+    Status,
+    Synced,
+)
 from gitmem.sync import remotes
 
 T = TypeVar("T")
@@ -235,6 +249,12 @@ class Repository:
             return _detailed(workspace, found)
 
         return self._run(read)
+
+    def impact(self, anchor: str) -> Impact:
+        """The callers, importers, tests and memories of a file, a `FILE::SYMBOL` or a symbol with no namesake."""
+        from gitmem.library import impact
+
+        return self._run(lambda workspace: impact.impact(workspace, anchor))
 
     def memories(
         self,

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from tree_sitter import Language, Node, Query, QueryCursor
@@ -30,6 +30,12 @@ def _query(language: Language, patterns: str) -> Query:
 def capture(language: Language, patterns: str, root: Node) -> Mapping[str, list[Node]]:
     """The nodes of each capture, in no particular order."""
     return defaultdict(list, QueryCursor(_query(language, patterns)).captures(root))
+
+
+@lru_cache(maxsize=8192)
+def _split(written: bytes) -> tuple[str, Sequence[str]]:
+    head, *rest = _DOT.split(written.decode(errors="replace"))
+    return head, rest
 
 
 def in_order(nodes: Iterable[Node]) -> list[Node]:
@@ -122,7 +128,7 @@ class Scan:
         chain = _CHAIN.match(self._source, offset)
         if chain is None:
             return []
-        head, *rest = _DOT.split(chain[1].decode(errors="replace"))
+        head, rest = _split(chain[1])
         bindings = self._bindings(self.scopes.at(offset), head)
         if bindings is None:
             return [(HERE, (head, *rest))]
@@ -138,7 +144,7 @@ class Scan:
 
     def _meanings(self, scope: Scope | None, written: bytes, called: bool, shared: bool) -> list[tuple[Ref, int]]:
         """Each thing that a dotted name may be, and how many of its names count as used. No scope: it is a member."""
-        head, *rest = _DOT.split(written.decode(errors="replace"))
+        head, rest = _split(written)
         bindings = self._bindings(scope, head)
         if bindings is None and scope is not None:
             return [((HERE, (head, *rest)), len(rest) + 1)] if shared else []
@@ -159,16 +165,13 @@ class Scan:
         Where `shared`, a name that nothing here binds may come from another file.
         """
         uses: dict[tuple[str | None, Ref, int, bool], list[int]] = {}
-        known: dict[tuple[Scope | None, bytes, bool], list[tuple[Ref, int]]] = {}
         dotted, end = set(members), 0
         for offset in sorted(dotted.union(names)):
             if offset < end or not (chain := _CHAIN.match(self._source, offset)):
                 continue
             end, called = chain.end(), chain.lastindex == 2
-            key = (None if offset in dotted else self.scopes.at(offset), chain[1], called)
-            if (meanings := known.get(key)) is None:
-                meanings = known[key] = self._meanings(*key, shared)
-            for ref, written in meanings:
+            scope = None if offset in dotted else self.scopes.at(offset)
+            for ref, written in self._meanings(scope, chain[1], called, shared):
                 line = self._line_of(chain.end(1) - 1)
                 uses.setdefault((self.symbols.at(offset), ref, written, called), []).append(line)
         bases: dict[str, list[Ref]] = {}

@@ -1,0 +1,67 @@
+"""The facts of a checkout's files. Each content is scanned once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from gitmem.code.languages import language_of
+from gitmem.code.reader import source_of
+from gitmem.freshness.checkout import Checkout
+from gitmem.graph.facts import VERSION, Facts, family_of, scan
+
+_BATCH = 4_000  # Files held in memory at once.
+
+
+class Sources:
+    def __init__(self, checkout: Checkout) -> None:
+        self._files = checkout.files
+        self._memo = checkout.memo
+        self._facts: dict[str, Facts] = {}
+        self.ids: Mapping[str, str] = {}  # Blob ids that are known without reading the file.
+
+    def __getitem__(self, path: str) -> Facts:
+        if path not in self._facts and not self._recall(path):
+            self._keep(path, scan(path, self._source(path)))
+        return self._facts[path]
+
+    def load(self, paths: Sequence[str]) -> Iterator[str]:
+        """Make many files ready, and yield each when it is."""
+        for start in range(0, len(paths), _BATCH):
+            jobs = []
+            for path in paths[start : start + _BATCH]:
+                if path in self._facts or self._recall(path):
+                    yield path
+                else:
+                    jobs.append((path, self._source(path)))
+            if jobs:
+                from gitmem.graph.workers import scan_all
+
+                for path, facts in scan_all(jobs):
+                    self._keep(path, facts)
+                    yield path
+
+    def cached(self, path: str, blob: str) -> Facts | None:
+        found = self._memo.get(_key(path, blob))
+        return Facts(*found) if found else None
+
+    def _recall(self, path: str) -> bool:
+        blob = family_of(path) and (self.ids.get(path) or self._files.id(path))
+        if facts := self.cached(path, blob) if blob else Facts():
+            self._facts[path] = facts
+        return facts is not None
+
+    def _source(self, path: str) -> bytes:
+        self._files.id(path)  # Files remember it, so it stays that of the content read here.
+        file = self._files.read(path)
+        return (file and source_of(file)) or b""
+
+    def _keep(self, path: str, facts: Facts) -> None:
+        self._facts[path] = facts
+        # Line endings may make the work tree's id differ from the index's.
+        read = self._files.id(path)
+        for blob in {read, self.ids.get(path, read)} if read else ():
+            self._memo.put(_key(path, blob), list(facts))
+
+
+def _key(path: str, blob: str) -> str:
+    return f"graph/{VERSION}/{language_of(path).scheme}/{blob}"
