@@ -232,3 +232,15 @@ def test_a_folder_in_the_work_tree_does_not_stand_in_for_a_hub_model(solo, folde
     assert "Cannot download the model" in result.err
     solo.api.configure("model", "./model")
     assert gitmem.Repository(solo.path / "src").search_code(QUERY)[0].symbol == "Gateway.refund"
+
+
+def test_meaning_counts_in_search_and_context_for_the_text_in_force(repo):
+    memory = repo.add(REFUNDS, about=["src"])
+    repo.add(DEPLOYS, about=["src"])
+    assert [found.id for found in repo.api.search(QUERY)] == [memory]
+    assert [found.id for found in repo.api.context("reimburse a purchase to the customer's credit-card").memories] == [
+        memory
+    ]
+    assert repo.api.context("prune the apple trees").memories == ()
+    repo.api.revise(memory, "Logs rotate nightly")
+    assert repo.api.search(QUERY) == []

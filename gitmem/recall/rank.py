@@ -96,7 +96,7 @@ class Ranking:
             if path in own or not (self._index.places_at(path) or self._index.places_named(symbols)):
                 continue
             for place in self._places.concerning(path):
-                if place.symbol in symbols:
+                if place.symbol and place.symbol in symbols:
                     strength = _ONE_STEP if symbols[place.symbol] else _ONE_STEP**2
                 elif place.card.kind == "gotcha" and place.form in ("file", "symbol"):
                     around = f"{place.symbol}." if place.symbol else ""
