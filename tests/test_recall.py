@@ -158,3 +158,8 @@ def test_in_a_large_store_one_shared_word_is_not_enough_for_context(solo):
     task = "bake a sourdough loaf with a crisp crust"
     assert (len(solo.api.search(task)), solo.api.context(task).memories) == (1, ())
     assert len(solo.api.context("thicken the parser crust").memories) == 1
+
+
+def test_a_path_in_a_query_does_not_match_every_file_of_its_language(solo):
+    load(solo, [{"text": "Refuses zero", "on": [CAPTURE]}, {"text": "Append only", "on": ["src/ledger.py"]}])
+    assert texts(solo.api.search("look at src/ledger.py")) == ["Append only"]

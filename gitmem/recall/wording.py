@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import NamedTuple
 
 from gitmem.cache.index import Card, Index
 from gitmem.model.terms import STOP_WORDS, terms
 
+# In `src/ledger.py`, only one word says anything.
+_PATH_NOISE = r"\b(?:src|lib)/|(?<=\w)\.(?:py|[jt]sx?|go|rs|java|[ch]|cpp|cs|rb|php|kt|swift|sh|md)\b"
 _MAX_TERMS = 64
 _MAX_MATCHES = 2_000
 _TELLING_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
@@ -25,7 +28,7 @@ class Match(NamedTuple):
 
 def query_terms(query: str) -> list[str]:
     """Whatever was typed is only ever words: no character of it is an operator."""
-    found = list(dict.fromkeys(terms(query)))
+    found = list(dict.fromkeys(terms(re.sub(_PATH_NOISE, " ", query)) or terms(query)))
     telling = [term for term in found if term not in STOP_WORDS] or found
     # The end of a pasted trace says as much as its beginning.
     return telling if len(telling) <= _MAX_TERMS else telling[: _MAX_TERMS // 2] + telling[-_MAX_TERMS // 2 :]
