@@ -337,3 +337,13 @@ def test_workers_change_no_answer_even_when_they_fail(monkeypatch, executable):
     monkeypatch.setattr(sys, "executable", executable)
     assert {path: pack([facts]) for path, facts in workers.scan_all(jobs)} == expected
     assert (len(scanned_here) < len(jobs)) == works
+
+
+def test_an_edit_that_git_overlooks_is_not_cached_as_the_committed_content(world):
+    committed = "def first(): ...\n"
+    clone = world.repository("code", {"a.py": committed})
+    clone.git("update-index", "--assume-unchanged", "a.py")
+    clone.write({"a.py": "def second(): ...\n"})
+    ask(clone, Graph.overview)
+    clone.write({"b.py": committed})
+    assert list(ask(clone, Graph.overview).definitions["b.py"]) == [("first", "function", 1)]

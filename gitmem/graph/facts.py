@@ -33,6 +33,10 @@ class Facts(NamedTuple):
     imports: Sequence[Ref] = ()
     uses: Sequence[Use] = ()
 
+    @property
+    def symbols(self) -> list[tuple[str, str, int]]:
+        return [(name, kind, line) for name, (kind, line) in self.definitions.items()]
+
 
 @lru_cache(maxsize=4096)
 def family_of(path: str) -> str | None:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.cache.memo import key_of
 from gitmem.code.languages import language_of
 from gitmem.freshness.checkout import Checkout
+from gitmem.graph.collector import uncollected
 from gitmem.graph.facts import RESOLVED, VERSION, family_of
 from gitmem.graph.links import Link, imported, links
 from gitmem.graph.modules import Modules
-from gitmem.graph.names import Names, distinctive, kinds
+from gitmem.graph.names import Names, distinctive
 from gitmem.graph.resolve import Resolver
 from gitmem.graph.sources import Sources
 from gitmem.model.progress import Progress
@@ -60,7 +61,8 @@ class Graph:
     def _survey(self) -> Survey:
         from gitmem.graph.survey import Survey
 
-        return Survey(self._checkout, self._sources, self._progress)
+        with uncollected():
+            return Survey(self._checkout, self._sources, self._progress)
 
     def calls_from(self, path: str, symbol: str | None = None) -> list[Call]:
         """What a file, or one symbol of it, uses. Only files near it are read, so names are guessed among those."""
@@ -100,6 +102,7 @@ class Graph:
         """The files that import this one, or a name of it that another passes on."""
         return [user for user, name in self._users.get(path, ()) if name is None]
 
+    @uncollected()
     def overview(self) -> Overview:
         entries = self._survey.entries
         return Overview(
@@ -123,7 +126,7 @@ class Graph:
             near = [*self._resolver.modules.siblings(path), *imported(self._resolver, path, self._sources[path])]
         else:
             near = self._mentioning(path)
-        return Names((other, kinds(self._sources[other].definitions)) for other in dict.fromkeys(near))
+        return Names({other: self._sources[other].symbols for other in near})
 
     def _mentioning(self, path: str) -> list[str]:
         """The files that may define what this one uses, nearest first."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from gitmem.graph.facts import RESOLVED, family_of
@@ -31,15 +32,14 @@ def distinctive(name: str) -> bool:
 class Names:
     """The distinctive names that just one symbol of some files has."""
 
-    def __init__(self, definitions: Iterable[tuple[str, Iterable[tuple[str, str]]]]) -> None:
-        self._found: dict[tuple[str | None, str], list[tuple[str, str, str]]] = {}
-        for path, symbols in definitions:
-            family = family_of(path)
-            for symbol, kind in symbols:
-                self._found.setdefault((family, symbol.rpartition(".")[2]), []).append((path, symbol, kind))
+    def __init__(self, definitions: Mapping[str, Iterable[tuple[str, str, int]]]) -> None:
+        self._found: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        for path, symbols in definitions.items():
+            for symbol, kind, _ in symbols:
+                self._found[symbol.rpartition(".")[2]].append((path, symbol, kind))
 
     def guess(self, family: str | None, name: str) -> list[tuple[str, str]]:
-        found = self._found.get((family, name), []) if distinctive(name) else []
+        found = [entry for entry in self._found.get(name, ()) if family_of(entry[0]) == family and distinctive(name)]
         # A constructor goes by its class's name.
         found = [entry for entry in found if not entry[1].endswith(f"{name}.{name}")]
         if family in RESOLVED:  # There, only a call of a member is guessed at.
@@ -47,7 +47,3 @@ class Names:
         # A C function is declared in one file and defined in another.
         alone = len(found) == 1 or (family == "c" and len(found) == 2 and found[0][1] == found[1][1])
         return [(path, symbol) for path, symbol, _ in found] if alone else []
-
-
-def kinds(definitions: Mapping[str, tuple[str, int]]) -> Iterable[tuple[str, str]]:
-    return ((symbol, kind) for symbol, (kind, _) in definitions.items())

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from gitmem.code.languages import language_of
 from gitmem.code.reader import source_of
 from gitmem.freshness.checkout import Checkout
+from gitmem.git.objects import object_id
 from gitmem.graph.facts import VERSION, Facts, family_of, scan
 
 _BATCH = 4_000  # Files held in memory at once.
@@ -17,6 +18,7 @@ class Sources:
         self._files = checkout.files
         self._memo = checkout.memo
         self._facts: dict[str, Facts] = {}
+        self._scanned: dict[str, list[str]] = {}  # The ids of the content that was read for each file.
         self.ids: Mapping[str, str] = {}  # Blob ids that are known without reading the file.
 
     def __getitem__(self, path: str) -> Facts:
@@ -51,15 +53,19 @@ class Sources:
         return facts is not None
 
     def _source(self, path: str) -> bytes:
-        self._files.id(path)  # Files remember it, so it stays that of the content read here.
         file = self._files.read(path)
-        return (file and source_of(file)) or b""
+        if file is None:
+            return b""
+        self._scanned[path] = [file.id]
+        # Line endings may make the index's id differ. Any other difference means that it is of other content.
+        if file.data and (listed := self.ids.get(path, file.id)) != file.id:
+            plain = object_id(self._files.repo.hash_name, "blob", file.data.replace(b"\r\n", b"\n"))
+            self._scanned[path] += [listed] * (plain == listed)
+        return source_of(file) or b""
 
     def _keep(self, path: str, facts: Facts) -> None:
         self._facts[path] = facts
-        # Line endings may make the work tree's id differ from the index's.
-        read = self._files.id(path)
-        for blob in {read, self.ids.get(path, read)} if read else ():
+        for blob in self._scanned.pop(path, ()):
             self._memo.put(_key(path, blob), list(facts))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from gitmem.cache.memo import key_of
@@ -34,7 +34,7 @@ class Survey:
         self._progress = progress or (lambda what, done, total: None)
         files, memo = checkout.files, checkout.memo
         self.resolver = Resolver(sources, Modules(files, listed=True))
-        self._names = cache(self._names_anew)
+        self.guess = cache(lambda family, name: self._names.guess(family, name))
         ids = files.ids(sorted(path for path in files.paths if family_of(path) or is_configuration(path)))
         sources.ids = self._ids = {path: blob for path, blob in ids.items() if family_of(path)}
         # A new file or setting can change the meaning of any import, so then all is resolved again, from cached facts.
@@ -45,11 +45,9 @@ class Survey:
         if self._update():
             memo.put(key, list(self.entries.items()), stamp)
 
-    def guess(self, family: str | None, name: str) -> list[tuple[str, str]]:
-        return self._names().guess(family, name)
-
-    def _names_anew(self) -> Names:
-        return Names((path, (found[:2] for found in entry.definitions)) for path, entry in self.entries.items())
+    @cached_property
+    def _names(self) -> Names:
+        return Names({path: entry.definitions for path, entry in self.entries.items()})
 
     def _update(self) -> bool:
         entries = self.entries
@@ -62,8 +60,7 @@ class Survey:
                 before = self._sources.cached(path, entries[path].blob)
                 everything = before is None
                 changed.update(_differences(path, before or Facts(), facts))
-            definitions = [(name, kind, line) for name, (kind, line) in facts.definitions.items()]
-            entries[path] = Entry(self._ids[path], definitions, (), "")
+            entries[path] = Entry(self._ids[path], facts.symbols, (), "")
         self.entries = entries = dict(sorted(entries.items()))
         stale = list(entries) if everything else edited
         if changed and not everything:

@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import IO
 
+from gitmem.graph.collector import uncollected
 from gitmem.graph.facts import Facts, scan
 from gitmem.model.codec import pack, unpack
 
@@ -41,6 +42,7 @@ def scan_all(jobs: Sequence[Job]) -> Iterator[tuple[str, Facts]]:
                 yield from ((path, scan(path, source)) for path, source in share)
 
 
+@uncollected()
 def work() -> None:
     jobs = unpack(sys.stdin.buffer.read())
     sys.stdout.buffer.write(pack([[path, scan(path, source)] for path, source in jobs]))
@@ -56,7 +58,8 @@ def _processes(size: int) -> int:
 
 def _start(stack: contextlib.ExitStack, jobs: list[Job]) -> tuple[subprocess.Popen[bytes], IO[bytes]] | None:
     try:
-        given, answer = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+        given = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        answer = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         given.write(pack(jobs))
         given.seek(0)
         command = [sys.executable, *_PROGRAM, *filter(None, sys.path)]

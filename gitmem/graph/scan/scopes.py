@@ -148,6 +148,8 @@ class Scan:
         bindings = self._bindings(scope, head)
         if bindings is None and scope is not None:
             return [((HERE, (head, *rest)), len(rest) + 1)] if shared else []
+        if not (bindings or called):
+            return []
         found: list[tuple[Ref, int]] = []
         for binding in bindings or ():
             if isinstance(binding, Instance):
