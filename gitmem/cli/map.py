@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 import click
 
 from gitmem.cli.output import json_option, note, repository, show_json
@@ -21,6 +23,7 @@ def map_(paths: tuple[str, ...], budget: int | None, as_json: bool) -> None:
     \b
       git mem map src/billing --budget 1000
     """
+    gc.disable()  # The graph is a mass of live objects, and collecting among them is a fifth of a first run.
     found = repository().map(paths, budget=budget)
     if as_json:
         show_json(found)
