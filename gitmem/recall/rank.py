@@ -20,7 +20,7 @@ from gitmem.recall.compare import COMPATIBLE, Comparer
 from gitmem.recall.places import Places
 from gitmem.recall.properties import Properties
 
-# What is one step away counts half: a folder above the file, a callee, the other end of a relation.
+# What is one step away counts half: a folder above the file, a callee, the other end of a relation, a paraphrase.
 _ONE_STEP = 0.5
 _BACKGROUND = 0.01  # For memories that nothing ties to the task, so that kind and age still order them.
 _RELATED = 0.25  # Cosines. Unrelated sentences seldom reach the first, and those on one subject pass the second.
@@ -109,7 +109,11 @@ class Ranking:
     def weigh_meaning(self, similar: Iterable[tuple[Card, float]]) -> None:
         for card, cosine in similar:
             if cosine >= _RELATED:
-                self.add(card, "meaning", Signal(cosine, "is near in meaning", convincing=cosine >= _SAME_SUBJECT))
+                self.add(
+                    card,
+                    "meaning",
+                    Signal(_ONE_STEP * cosine, "is near in meaning", convincing=cosine >= _SAME_SUBJECT),
+                )
 
     def follow_relations(self) -> None:
         """Bring in the other end of each relation that touches the focus or one of the best hits."""
