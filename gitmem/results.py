@@ -116,6 +116,28 @@ class Context:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """A memory that waits to be accepted; or, with the `action` `revise` or `forget`, a change to memory `target`.
+
+    Its paths are relative to the root. `evidence` is the quotation behind it, and `source` where that is from.
+    """
+
+    text: str
+    kind: str = "fact"
+    why: str | None = None
+    on: tuple[str, ...] = ()
+    about: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    outcome: str | None = None
+    evidence: str = ""
+    source: str = ""
+    via: str = "agent"
+    action: str = "add"
+    target: str | None = None
+    id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Diff:
     """What happened to memory since the commit `base`. `previous` has the earlier text of each revised id."""
 

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 2
+VERSION = 3
 
 _SCHEMA = """
 CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, tree TEXT);
 CREATE TABLE records (
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, blob TEXT, memory TEXT, type TEXT, work TEXT, at TEXT,
-    kind TEXT, created TEXT, nonce TEXT, wording TEXT, gist TEXT, key TEXT, general INTEGER, pinned INTEGER
+    kind TEXT, created TEXT, nonce TEXT, wording TEXT, gist TEXT, key TEXT, general INTEGER, pinned INTEGER,
+    private INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX records_memory ON records (memory);
 CREATE INDEX records_at ON records (at);

@@ -91,6 +91,8 @@ class Index:
         for entry in map(_entry, self._rows(f"{_ENTRY} WHERE memory IN {_LIST} AND {_LIVE}", _listed(grouped))):
             assert entry.record.memory
             grouped[entry.record.memory].append(entry)
+        for memory, entries in grouped.items():  # Nobody else has a say in a private memory.
+            grouped[memory] = [entry for entry in entries if entry.record.private] or entries
         return {memory: Lineage(entries) for memory, entries in grouped.items() if entries}
 
     def worded(self, keys: Iterable[str]) -> list[MemoryId]:
@@ -125,13 +127,14 @@ class Index:
         query = f"SELECT id, {_CARD} FROM records WHERE type != 'retire' AND {_LIVE}"
         return {row[0]: Card(*row[1:]) for row in self._rows(query)}
 
-    def matching(self, terms: Sequence[str], limit: int) -> list[tuple[int, Card, float]]:
+    def matching(self, terms: Sequence[str], limit: int, kinds: Sequence[str] = ()) -> list[tuple[int, Card, float]]:
         """The versions that hold any of the terms, best first, each with its row number and its BM25 score."""
         if not terms:
             return []
         best = "SELECT rowid AS hit, -bm25(words, 1.0, 0.5) AS score FROM words WHERE words MATCH ?"
-        query = f"SELECT n, {_CARD}, score FROM ({best}) JOIN records ON n = hit ORDER BY score DESC, id LIMIT ?"
-        return [(row[0], Card(*row[1:-1]), row[-1]) for row in self._rows(query, _any_of(terms), limit)]
+        only = f"WHERE kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
+        query = f"SELECT n, {_CARD}, score FROM ({best}) JOIN records ON n = hit {only} ORDER BY score DESC, id LIMIT ?"
+        return [(row[0], Card(*row[1:-1]), row[-1]) for row in self._rows(query, _any_of(terms), *kinds, limit)]
 
     def holding(self, term: str, numbers: Container[int]) -> tuple[int, list[int]]:
         """How many versions hold a term, and which of these rows do."""
@@ -241,9 +244,9 @@ class Index:
         return [Held(*row) for row in self._rows(query, *values)]
 
     def lacking(self, source: str) -> list[Held]:
-        """The records, tombstones aside, that some other tree has and this one does not."""
+        """The records, tombstones aside, that some other shared tree has and this one does not."""
         unbarred = "(memory IS NULL OR memory NOT IN (SELECT memory FROM erased))"
-        return self._held(f"n NOT IN {_HELD_BY} AND {unbarred}", source)
+        return self._held(f"n NOT IN {_HELD_BY} AND {unbarred} AND NOT private", source)
 
     def held_by(self, source: str, records: Iterable[RecordId]) -> list[RecordId]:
         return self._column(f"SELECT id FROM records WHERE id IN {_LIST} AND n IN {_HELD_BY}", _listed(records), source)

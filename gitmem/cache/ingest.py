@@ -13,6 +13,7 @@ from gitmem.model.gist import gist
 from gitmem.model.records import SIGHTINGS, VERSIONS, Content, MemoryId, Record, RecordId
 from gitmem.model.terms import terms
 from gitmem.store import layout
+from gitmem.store.private import PRIVATE
 
 MISSING = "its blob is missing"
 
@@ -25,9 +26,12 @@ def wording_key(text: str) -> str:
 class Ingest:
     """One update, inside one transaction. `backfill` fetches blobs that a partial clone lacks."""
 
-    def __init__(self, db: sqlite3.Connection, objects: Objects, backfill: Callable[[list[str]], None]) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, objects_of: Callable[[str], Objects], backfill: Callable[[list[str]], None]
+    ) -> None:
         self._db = db
-        self._objects = objects
+        self._objects_of = objects_of
+        self._name = ""  # Of the source being read.
         self._backfill = backfill
         self._lost = False
         self.news: list[str] = []
@@ -45,12 +49,13 @@ class Ingest:
             self._sweep()
 
     def _update(self, name: str, tree: str, source: int | None, old: str | None) -> None:
-        db = self._db
+        db, objects = self._db, self._objects_of(name)
+        self._name = name
         if source is None:
             source = db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid or 0
         try:
-            records = dict(layout.changed_records(self._objects, old, tree))
-            tombstones = dict(layout.changed_tombstones(self._objects, old, tree))
+            records = dict(layout.changed_records(objects, old, tree))
+            tombstones = dict(layout.changed_tombstones(objects, old, tree))
         except GitError:
             if old is None:
                 raise
@@ -90,8 +95,9 @@ class Ingest:
         db.execute("INSERT OR IGNORE INTO held VALUES (?, ?)", (source, n))
 
     def _read(self, blob: str) -> bytes:
-        validate.check_size(self._objects.size(blob) or 0)
-        raw = self._objects.read(blob)
+        objects = self._objects_of(self._name)
+        validate.check_size(objects.size(blob) or 0)
+        raw = objects.read(blob)
         if raw is None:
             raise InvalidInputError(MISSING)
         return raw
@@ -114,8 +120,14 @@ class Ingest:
     def _add(self, record_id: RecordId, blob: str, raw: bytes, record: Record | codec.Foreign) -> int:
         db = self._db
         kind = record.type if isinstance(record, Record) else "foreign"
-        insert = "INSERT INTO records (id, blob, memory, type) VALUES (?, ?, ?, ?)"
-        n = db.execute(insert, (record_id, blob, record.memory and _storable(record.memory), kind)).lastrowid or 0
+        private = self._name == PRIVATE
+        if isinstance(record, Record) and record.private != private:
+            raise InvalidInputError("it is in the wrong store for its privacy")
+        insert = "INSERT INTO records (id, blob, memory, type, private) VALUES (?, ?, ?, ?, ?)"
+        n = (
+            db.execute(insert, (record_id, blob, record.memory and _storable(record.memory), kind, private)).lastrowid
+            or 0
+        )
         if not isinstance(record, Record):
             self.news.append(record_id)
             return n
@@ -141,7 +153,8 @@ class Ingest:
             "pinned": content.pinned,
         }
         db.execute(f"UPDATE records SET {' = ?, '.join(columns)} = ? WHERE n = ?", (*columns.values(), n))
-        db.execute("INSERT OR IGNORE INTO works VALUES (?, ?, ?)", (work, n, record.origin.universal))
+        if not record.private:  # Others need not be told where the work behind a private record went.
+            db.execute("INSERT OR IGNORE INTO works VALUES (?, ?, ?)", (work, n, record.origin.universal))
         if record.type != "retire":
             db.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", ((n, *place) for place in _places(content)))
             ends = content.link.memories if content.link else ()
@@ -160,7 +173,7 @@ class Ingest:
         for table in ("bodies", "places", "covers", "links", "works"):
             db.execute(f"DELETE FROM {table} WHERE record IN lost")
         db.execute("DELETE FROM records WHERE n IN lost")
-        db.execute("INSERT OR IGNORE INTO works SELECT work, n, 0 FROM records WHERE work IS NOT NULL")
+        db.execute("INSERT OR IGNORE INTO works SELECT work, n, 0 FROM records WHERE work IS NOT NULL AND NOT private")
         db.execute("DROP TABLE lost")
 
 

@@ -12,7 +12,7 @@ from gitmem import GitmemError, __version__
 from gitmem.cli import changes, completion, entities, maintain, recall, remember, review, setup, share
 from gitmem.cli.impact import impact
 from gitmem.cli.map import map_
-from gitmem.cli.output import say
+from gitmem.cli.output import report
 
 GROUPS: dict[str, list[click.Command]] = {
     "Set up": [setup.init, setup.uninstall, setup.config, completion.completion],
@@ -51,9 +51,7 @@ def run() -> None:
     try:
         cli(prog_name="git mem")
     except GitmemError as error:
-        say("error", error.message)
-        if error.hint:
-            say("hint", error.hint)
+        report(error)
         sys.exit(1)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from gitmem.errors import GitmemError
 from gitmem.model.text import SHORT_ID, one_line, plural, summary
 
-NAMES = ("pre-push", "post-merge", "post-rewrite", "post-commit")
+AGENTS = ("claude", "codex", "gemini", "copilot", "opencode", "cursor", "windsurf")
+NAMES = ("pre-push", "post-merge", "post-rewrite", "post-commit", *AGENTS)
 
 _LOCK_WAIT = 3
 _LOCAL_SECONDS = 15  # For all that is not waiting for the remote.
+_AGENT_SECONDS = 8  # Within the timeout that `setup` gives the clients.
 _SHOWN = 5
 
 
@@ -30,9 +32,9 @@ def _say(message: str) -> None:
 
 def run(name: str, args: Sequence[str]) -> None:
     signal.signal(signal.SIGALRM, _expire)
-    signal.alarm(_LOCAL_SECONDS)
+    signal.alarm(_AGENT_SECONDS if name in AGENTS else _LOCAL_SECONDS)
     try:
-        _run(name, args)
+        (_run_for_agent if name in AGENTS else _run)(name, args)
     except _OutOfTime:
         _say(f"The {name} hook ran out of time. Catch up with: git mem sync")
     except GitmemError as error:
@@ -41,6 +43,15 @@ def run(name: str, args: Sequence[str]) -> None:
         _say(f"The {name} hook failed: {error!r}. See whether this works: git mem status")
     finally:
         signal.alarm(0)
+
+
+def _run_for_agent(name: str, args: Sequence[str]) -> None:
+    from gitmem.agents.hook import respond
+
+    given = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+    if answer := respond(name, args, given):
+        sys.stdout.write(f"{answer}\n")
+        sys.stdout.flush()
 
 
 def _run(name: str, args: Sequence[str]) -> None:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import io
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import cast
+
+import click
 
 from gitmem import GitmemError, InvalidInputError
+from gitmem.cli.output import paint
 from gitmem.git.process import Git
 from gitmem.model.text import decode
 from gitmem.model.validate import MAX_NOTE_BYTES
@@ -22,6 +27,23 @@ _MAX_ENCODED = 4 * MAX_NOTE_BYTES + 4  # The longest note, in UTF-32.
 
 def interactive() -> bool:
     return bool(sys.stdin) and sys.stdin.isatty()
+
+
+def piped() -> bool:
+    """Whether there is text on stdin. A terminal, and /dev/null, have none."""
+    return bool(sys.stdin) and not sys.stdin.isatty() and bool(cast(io.BufferedReader, sys.stdin.buffer).peek(1))
+
+
+def choose(actions: Mapping[str, str]) -> str:
+    """Wait for one of the keys. Ctrl-C and the end of input count as q."""
+    click.echo("  ".join(f"{paint(f'[{key}]', 'cyan')} {name}" for key, name in actions.items()) + " ", nl=False)
+    try:
+        while (key := click.getchar().lower() or "q") not in actions:
+            pass
+    except (KeyboardInterrupt, EOFError):
+        key = "q"
+    click.echo(actions[key])
+    return key
 
 
 def read_file(name: str) -> bytes:

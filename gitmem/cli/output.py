@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import click
 
-from gitmem import Repository
+from gitmem import GitmemError, Repository
 from gitmem.cli.progress import Bar
 from gitmem.model.text import visible
 
@@ -38,6 +38,12 @@ def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool
 def say(label: str, message: str) -> None:
     for line in visible(message).split("\n"):
         click.echo(f"{paint(f'{label}:', _LABELS[label], bold=True)} {line}", err=True)
+
+
+def report(error: GitmemError) -> None:
+    say("error", error.message)
+    if error.hint:
+        say("hint", error.hint)
 
 
 def note(message: str) -> None:

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import click
 
-from gitmem.cli import inputs, options, render
+from gitmem import Memory, Repository
+from gitmem.cli import inputs, options, proposals, render
 from gitmem.cli.output import json_option, note, repository, say, show, show_json
+from gitmem.library.repository import run
 from gitmem.model.text import SHORT_ID, plural
 
 
@@ -13,59 +18,73 @@ from gitmem.model.text import SHORT_ID, plural
 @click.argument("text", required=False)
 @options.content
 @click.option("--pin", "pinned", is_flag=True, help="Serve it first, whatever the task.")
+@click.option("--private", is_flag=True, help="Keep it in this clone, for you alone.")
 @click.option("--jsonl", metavar="FILE", help="Add one JSON object a line, all or none; - is stdin.")
+@click.option(
+    "--session", is_flag=True, help="Propose memories from an agent's latest transcript, or from the file TEXT."
+)
+@click.option("--with", "agent", metavar="AGENT", help="With --session, have this agent of yours read the transcript.")
+@click.option("--dry-run", is_flag=True, help="With --session, only show the proposals.")
+@click.option("--yes", is_flag=True, help="Accept the proposed new memories without asking.")
+@click.option(
+    "--outbox",
+    metavar="FILE",
+    envvar="GITMEM_OUTBOX",
+    help="Append to this file, for --jsonl elsewhere, and store nothing.",
+)
 @options.writer
 @json_option
 def add(
     text: str | None,
-    kind: str | None,
-    on: tuple[str, ...],
-    about: tuple[str, ...],
-    why: str | None,
-    tags: tuple[str, ...],
-    outcome: str | None,
-    pinned: bool,
+    private: bool,
     jsonl: str | None,
+    session: bool,
+    agent: str | None,
+    dry_run: bool,
+    yes: bool,
+    outbox: str | None,
     everywhere: bool,
     via: str,
     as_json: bool,
+    **given: Any,
 ) -> None:
     """Remember something.
 
-    TEXT may be - for stdin; without it, your editor opens. With neither --on nor --about, the files, folders
-    and symbols that the text names are used.
+    TEXT may be - for stdin. Without it, you are offered what your agent's sessions taught, and if there is
+    nothing, your editor opens. With neither --on nor --about, the files, folders and symbols that the text names
+    are used.
 
     \b
       git mem add "Retries are safe only with an idempotency key" --on src/pay.py::Gateway.capture
     """
+    fields = {name: value for name, value in given.items() if value}
+    if (agent or dry_run) and not session:
+        raise click.UsageError("--with and --dry-run go with --session.")
+    if (jsonl is not None and (text is not None or session)) or (fields and (session or jsonl is not None)):
+        raise click.UsageError("With --jsonl or --session, the text and its options come from the file.")
+    if private and outbox:
+        raise click.UsageError("A private memory cannot go to an outbox, which is meant for others.")
     repo = repository()
-    if jsonl is not None:
-        if text is not None or any((kind, on, about, why, tags, outcome, pinned)):
-            raise click.UsageError("With --jsonl, the text and its options go in each line.")
-        added = repo.add_jsonl(inputs.read_file(jsonl), everywhere=everywhere, via=via)
-        if as_json:
-            show_json(added)
-        else:
-            show(map(render.heading, added))
+    bare = text is None and not fields and jsonl is None
+    if session:
+        _from_session(repo, text, agent, dry_run, yes, outbox, private, as_json)
+    elif jsonl is not None:
+        added = repo.add_jsonl(inputs.read_file(jsonl), private=private, everywhere=everywhere, via=via)
+        show_json(added) if as_json else show(map(render.heading, added))
+        if not as_json:
             note(f"Stored {plural(len({memory.id for memory in added}), 'memory')}")
-        return
+    elif bare and (yes or not inputs.piped()) and ((waiting := proposals.pending(repo)) or yes):
+        proposals.offer(repo, waiting, yes=yes, private=private, as_json=as_json)
+    else:
+        with inputs.text(text) as said:
+            if outbox:
+                _report_outbox(repo, outbox, [{"text": said, **fields}], as_json)
+                return
+            memory = repo.add(said, private=private, everywhere=everywhere, via=via, **fields)
+        show_json(memory) if as_json else _report(repo, memory, inferred=not fields.keys() & {"on", "about"})
 
-    with inputs.text(text) as given:
-        memory = repo.add(
-            given,
-            kind=kind,
-            on=on or None,
-            about=about or None,
-            why=why,
-            tags=tags,
-            pinned=pinned,
-            outcome=outcome,
-            everywhere=everywhere,
-            via=via,
-        )
-    if as_json:
-        show_json(memory)
-        return
+
+def _report(repo: Repository, memory: Memory, *, inferred: bool) -> None:
     show([render.heading(memory)])
     for remark in render.overlaps(memory):
         say("warning", remark)
@@ -73,7 +92,44 @@ def add(
         say("hint", render.next_step(memory) or "")
     if len(repo.log(memory.id)) > 1:
         note("It was already known, and is now reinforced")
-    elif not on and not about and (memory.on or memory.about):
+    elif inferred and (memory.on or memory.about):
         note(
             f"That code was read from the text. To choose other code: git mem revise {memory.id[:SHORT_ID]} --on ANCHOR"
         )
+
+
+def _report_outbox(repo: Repository, outbox: str, drafts: Sequence[dict[str, Any]], as_json: bool) -> None:
+    from gitmem.library.proposals import to_file
+
+    rows = run(repo, lambda workspace: to_file(workspace, outbox, drafts))
+    if as_json:
+        show_json(rows)
+    note(f"Wrote {plural(len(rows), 'memory')} to {outbox}. At the root of a clone, run: git mem add --jsonl FILE")
+
+
+def _from_session(
+    repo: Repository,
+    source: str | None,
+    agent: str | None,
+    dry_run: bool,
+    yes: bool,
+    outbox: str | None,
+    private: bool,
+    as_json: bool,
+) -> None:
+    from gitmem.agents import session
+
+    found = run(repo, lambda workspace: session.learn(workspace, source, agent, dry_run=dry_run or bool(outbox)))
+    if dry_run:
+        show_json(found) if as_json else show(line for proposal in found for line in proposals.lines(proposal))
+    elif outbox:
+        drafts = [
+            {"text": p.text, "kind": p.kind, "why": p.why, "outcome": p.outcome}
+            | {"on": [f":/{name}" for name in p.on], "about": [f":/{name}" for name in p.about]}
+            for p in found
+        ]
+        _report_outbox(repo, outbox, drafts, as_json)
+    elif found or as_json:
+        proposals.offer(repo, found, yes=yes, private=private, as_json=as_json)
+    if not found and not as_json:
+        note("Nothing new in that session seems worth keeping")

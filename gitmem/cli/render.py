@@ -37,7 +37,11 @@ def _some(names: Sequence[str]) -> str:
 
 
 def heading(memory: Memory) -> str:
-    flags = [word for word, present in (("pinned", memory.pinned), ("conflict", memory.conflicts)) if present]
+    flags = [
+        word
+        for word, present in (("private", memory.private), ("pinned", memory.pinned), ("conflict", memory.conflicts))
+        if present
+    ]
     state = paint(memory.state, _STATE_COLOURS[memory.state])
     parts = [short(memory.id), state, _kind(memory), paint(places(memory), dim=True), *(f"[{flag}]" for flag in flags)]
     return "  ".join(parts)
@@ -97,6 +101,7 @@ def card(memory: Memory) -> Iterator[str]:
     fields += [("On", e.anchor if e.now in (None, e.anchor) else f"{e.now} (was {e.anchor})") for e in memory.on]
     fields += [("About", place) for place in memory.about]
     fields += [("Tags", ", ".join(memory.tags))] * bool(memory.tags) + [("Pinned", "yes")] * memory.pinned
+    fields += [("Private", "yes")] * memory.private
     yield from (f"{name + ':':<9}{one_line(value)}" for name, value in fields)
     yield from ("", *_indented(memory.text))
     if memory.why:

@@ -9,8 +9,8 @@ from collections import Counter
 import click
 
 from gitmem import GitmemError, InvalidInputError, Memory, Repository
-from gitmem.cli import inputs, render
-from gitmem.cli.output import json_option, note, paint, repository, say, show, show_json
+from gitmem.cli import inputs, proposals, render
+from gitmem.cli.output import json_option, note, paint, report, repository, show, show_json
 from gitmem.recall.compare import COMPATIBLE
 
 _ACTIONS = {"c": "confirm", "r": "revise", "a": "re-anchor", "f": "forget", "s": "skip", "q": "quit"}
@@ -22,17 +22,22 @@ _DONE = {"c": "confirmed", "r": "revised", "a": "re-anchored", "f": "forgotten",
 @click.option("--mine", is_flag=True, help="Only memories that you wrote or changed.")
 @json_option
 def review(path: str | None, mine: bool, as_json: bool) -> None:
-    """Go through stale, conflicting and orphaned memories.
+    """Go through proposals, and stale, conflicting and orphaned memories.
 
-    Each is shown with the diff of its code. One key confirms, revises, re-anchors, forgets or skips it, and each
+    Each memory is shown with the diff of its code. One key confirms, revises, re-anchors, forgets or skips it, and each
     answer is stored at once. Without a terminal, they are only listed.
     """
     repo = repository()
+    offered = [] if as_json else proposals.pending(repo)
+    if offered and not inputs.interactive():
+        proposals.offer(repo, offered, yes=False, private=False, as_json=False)
+    elif not proposals.walk(repo, offered):
+        return
     waiting = repo.review(path, mine=mine)
     if as_json:
         show_json(waiting)
     elif not waiting:
-        note("Nothing to review")
+        note("Nothing else to review" if offered else "Nothing to review")
     elif not inputs.interactive():
         show(render.brief(waiting))
         note("Run this in a terminal to go through them, or use: git mem confirm, revise or forget")
@@ -72,27 +77,13 @@ def _decide(repo: Repository, memory: Memory) -> str:
     texts = [memory.text, *rivals][:9]
     actions = _choices(memory, texts)
     while True:
-        click.echo("  ".join(f"{paint(f'[{key}]', 'cyan')} {name}" for key, name in actions.items()) + " ", nl=False)
-        key = _key(actions)
-        click.echo(actions[key])
+        key = inputs.choose(actions)
         try:
             if done := _act(repo, memory, key, texts):
                 show([render.heading(done)])
             return key
         except GitmemError as error:
-            say("error", error.message)
-            if error.hint:
-                say("hint", error.hint)
-
-
-def _key(actions: dict[str, str]) -> str:
-    try:
-        while (key := click.getchar().lower()) not in actions:
-            if not key:
-                return "q"
-    except (KeyboardInterrupt, EOFError):
-        return "q"
-    return key
+            report(error)
 
 
 def _act(repo: Repository, memory: Memory, key: str, texts: list[str]) -> Memory | None:

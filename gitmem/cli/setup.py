@@ -95,8 +95,9 @@ def _described(setting: Setting) -> str:
 @click.argument("name", type=click.Choice(hooks.NAMES), metavar="NAME")
 @click.argument("args", nargs=-1, metavar="[ARG...]")
 def hook(name: str, args: tuple[str, ...]) -> None:
-    """Do the work of a git hook. It never fails.
+    """Do the work of a git hook or of an agent's hook. It never fails.
 
-    NAME is pre-push, post-merge, post-rewrite or post-commit. Pass on the hook's own arguments and stdin.
+    NAME is pre-push, post-merge, post-rewrite or post-commit; or claude, codex, gemini, copilot, opencode, cursor or
+    windsurf. Pass on the hook's own arguments and stdin.
     """
     hooks.run(name, args)

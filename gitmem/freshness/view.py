@@ -88,6 +88,10 @@ class Standing(NamedTuple):
         return link.describe(self.finding.places, SHORT_ID) if link else self.entry.content.text
 
     @property
+    def private(self) -> bool:
+        return self.entry.record.private
+
+    @property
     def applies(self) -> bool:
         return self.state in ("fresh", "stale")
 

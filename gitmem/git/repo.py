@@ -169,3 +169,14 @@ class Repo:
                 self.git.run(*command, stdin=os.fsencode(script))
         finally:
             self.reload("refs")
+
+
+class BareRepo(Repo):
+    """A repository of our own beside the user's, with objects of the same kind."""
+
+    def __init__(self, path: str, beside: Repo) -> None:
+        self.root = self.git_dir = self.common_dir = path
+        self.hash_name, self.prefix, self.state_dir = beside.hash_name, "", beside.state_dir
+        env = Git.at(path, inherit=False).env
+        elsewhere = ("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE")
+        self.git = Git(path, {**{name: value for name, value in env.items() if name not in elsewhere}, "GIT_DIR": path})

@@ -25,7 +25,7 @@ def diff(workspace: Workspace, typed: str | None) -> Diff:
     groups: dict[str, list[Standing]] = {"added": [], "revised": [], "confirmed": [], "retired": []}
     previous: dict[str, str] = {}
     for before, after in pairs:
-        if group := _what_happened(before, after):
+        if not after.private and (group := _what_happened(before, after)):
             groups[group].append(after)
             if group == "revised":
                 previous[after.id] = before.entry.content.text
@@ -82,8 +82,9 @@ def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
 
 
 def _present(standings: Iterable[Standing], side: Side) -> tuple[Memory, ...]:
+    """This output goes to pull requests and CI logs, so private memories are left out."""
     ordered = sorted(standings, key=lambda standing: (standing.finding.specs, standing.lineage.entries[0].moment))
-    return tuple(present.memory(standing, side.checkout) for standing in ordered)
+    return tuple(present.memory(standing, side.checkout) for standing in ordered if not standing.private)
 
 
 def _without(standings: Iterable[Standing], *others: Iterable[Standing]) -> list[Standing]:

@@ -91,9 +91,9 @@ def set_properties(
     return workspace.standings(ids)
 
 
-def _state(writer: Writer, content: Content, known: Standing | None) -> MemoryId:
+def _state(writer: Writer, content: Content, known: Standing | None, private: bool = False) -> MemoryId:
     if known is None:
-        return writer.version("add", content)
+        return writer.version("add", content, private=private)
     old = known.entry.content
     kept = content._replace(why=content.why or old.why, tags=old.tags, pinned=old.pinned)
     same = (kept.value, kept.why) == (old.value, old.why) and not known.rivals
@@ -117,7 +117,9 @@ def link(
         known = [
             s for s in existing if (old := s.entry.content.link) and (old.type, old.ends(s.finding.places)) == wanted
         ]
-        memory = _state(writer, content, max(known, key=lambda standing: standing.applies, default=None))
+        # A link to a private memory would tell of it.
+        private = any(end.private for end in workspace.view().resolve(relation.memories))
+        memory = _state(writer, content, max(known, key=lambda standing: standing.applies, default=None), private)
     return workspace.standings([memory])[0]
 
 

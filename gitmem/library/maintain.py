@@ -91,6 +91,8 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, e
             raise InvalidInputError("Merging takes two different memories", hint="Name the one to keep first")
         if len({(content.key, content.value, content.link) for content in contents}) > 1:
             raise InvalidInputError("Only equal properties or relations can be merged", hint="Forget the wrong one")
+        if any(standing.private != kept.private for standing in rest):
+            raise InvalidInputError("A private memory cannot be merged with a shared one", hint="Forget one of them")
         if torn := [standing for standing in everyone if standing.rivals]:
             raise _unsettled(torn[0])
         merged = contents[0]._replace(

@@ -44,7 +44,7 @@ def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[
         updated=standing.entry.record.created,
         commit=first.origin.commit,
         branch=first.origin.branch,
-        private=False,
+        private=standing.private,
         pinned=content.pinned,
         outcome=content.outcome,
         orphan=standing.orphan and standing.state != "retired",

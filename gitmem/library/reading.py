@@ -86,16 +86,16 @@ def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Stan
     return sorted(found, key=lambda standing: standing.finding.specs)
 
 
-def _ranking(workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_meaning: bool = True) -> Ranking:
-    ranking = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened())
+def ranking(workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_meaning: bool = True) -> Ranking:
+    found = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened())
     if focus and workspace.index.count():
-        ranking.follow_calls(_callees(workspace, focus[:_MAX_CALLERS]))
+        found.follow_calls(_callees(workspace, focus[:_MAX_CALLERS]))
     if by_meaning and task.strip() and workspace.settings.name("model"):
         from gitmem.library.meaning import similar
 
-        ranking.weigh_meaning(similar(workspace, task))
-    ranking.follow_relations()
-    return ranking
+        found.weigh_meaning(similar(workspace, task))
+    found.follow_relations()
+    return found
 
 
 def _callees(workspace: Workspace, focus: Sequence[Anchor]) -> dict[str, dict[str, bool]]:
@@ -112,24 +112,24 @@ def _callees(workspace: Workspace, focus: Sequence[Anchor]) -> dict[str, dict[st
 def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[Standing], Ranking]:
     if limit < 1:
         raise InvalidInputError(f"The limit must be at least 1, not {limit}")
-    ranking = _ranking(workspace, query, _focus(workspace, paths))
-    best = map(ranking.annotate, filter(None, ranking.standings(ranking.best_first())))
-    return list(islice(best, min(limit, len(ranking.hits)))), ranking
+    found = ranking(workspace, query, _focus(workspace, paths))
+    best = map(found.annotate, filter(None, found.standings(found.best_first())))
+    return list(islice(best, min(limit, len(found.hits)))), found
 
 
 def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
     if budget is not None and budget < 1:
         raise InvalidInputError(f"The budget must be at least 1 token, not {budget}")
     asked = bool(task.strip() or paths)
-    focus = _focus(workspace, paths) if asked else list(map(Anchor, _changed_on_branch(workspace)))
+    focus = _focus(workspace, paths) if asked else list(map(Anchor, changed_on_branch(workspace)))
     focused = bool(task.strip() or focus)
-    ranking = _ranking(workspace, task, focus)
+    found = ranking(workspace, task, focus)
     reason = "is project-wide" if focused else "is in the project, and no task or change narrows that"
-    ranking.include(workspace.index.cards(standing=focused), reason)
-    return pack(ranking, budget or workspace.settings.number("budget"), focused=focused), ranking
+    found.include(workspace.index.cards(standing=focused), reason)
+    return pack(found, budget or workspace.settings.number("budget"), focused=focused), found
 
 
-def _changed_on_branch(workspace: Workspace) -> list[str]:
+def changed_on_branch(workspace: Workspace) -> list[str]:
     """Uncommitted changes, then what this branch has changed since it left the default one."""
     repo, checkout, branches = workspace.repo, workspace.checkout, workspace.placer.branches
     assert isinstance(checkout.files, WorkFiles)

@@ -11,7 +11,6 @@ from gitmem.cache.ingest import wording_key
 from gitmem.errors import GitmemError
 from gitmem.freshness import targets
 from gitmem.freshness.capture import capture, capture_reach
-from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.infer import infer
 from gitmem.freshness.view import Standing
 from gitmem.library.workspace import Workspace
@@ -74,17 +73,19 @@ class Locator:
         return anchor._replace(before=fixes.before(self._checkout, anchor, fork))
 
 
-def add(workspace: Workspace, drafts: Sequence[Draft], *, via: str, everywhere: bool) -> list[Standing]:
+def add(
+    workspace: Workspace, drafts: Sequence[Draft], *, via: str, everywhere: bool, private: bool = False
+) -> list[Standing]:
     """Store all the drafts in one commit, or none. One that is already known is reinforced instead."""
     locator = Locator(workspace)
     contents = []
     for draft in drafts:
         with _blaming(draft):
-            contents.append(_prepare(workspace.checkout, locator, draft))
+            contents.append(locator.tie(*resolve(workspace, draft)))
 
     ids: list[MemoryId] = []
     with writing(workspace, via, everywhere=everywhere) as writer:
-        known = _already_known(workspace, contents)
+        known = _already_known(workspace, contents, private)
         done: dict[tuple[object, ...], MemoryId] = {}
         for draft, content in zip(drafts, contents, strict=True):
             identity = (wording_key(content.text), content.subjects)
@@ -92,7 +93,7 @@ def add(workspace: Workspace, drafts: Sequence[Draft], *, via: str, everywhere: 
                 if identity not in done and identity in known:
                     done[identity] = _reinforce(writer, known[identity], draft, content)
                 elif identity not in done:
-                    done[identity] = writer.version("add", content, created=draft.created)
+                    done[identity] = writer.version("add", content, created=draft.created, private=private)
             ids.append(done[identity])
     return workspace.standings(ids)
 
@@ -107,22 +108,25 @@ def _blaming(draft: Draft) -> Iterator[None]:
         raise type(error)(f"{draft.source}: {error.message}", hint=error.hint) from error
 
 
-def _prepare(checkout: Checkout, locator: Locator, draft: Draft) -> Content:
+def resolve(workspace: Workspace, draft: Draft) -> tuple[Content, list[Anchor], list[Reach]]:
+    """A draft's checked content, and the code that it is to be tied to."""
     kind = draft.kind or ("attempt" if draft.outcome else "fact")
     validate.check_choice("kind", kind, KINDS)
     content = tidy(Content(draft.text, kind, draft.why, tuple(draft.tags), draft.outcome, draft.pinned))
     if draft.on is None and draft.about is None:
-        return locator.tie(content, *infer(checkout, content.text, kind))
-    return locator.tie(content, *locator.typed(draft.on or (), draft.about or ()))
+        return content, *infer(workspace.checkout, content.text, kind)
+    return content, *Locator(workspace).typed(draft.on or (), draft.about or ())
 
 
-def _already_known(workspace: Workspace, contents: Sequence[Content]) -> dict[tuple[object, ...], Standing]:
+def _already_known(
+    workspace: Workspace, contents: Sequence[Content], private: bool
+) -> dict[tuple[object, ...], Standing]:
     """Memories with any of these texts, by their text and where their code is now."""
     candidates = workspace.view().resolve(workspace.index.worded({wording_key(content.text) for content in contents}))
     return {
         (wording_key(standing.entry.content.text), standing.finding.subjects): standing
         for standing in sorted(candidates, key=lambda standing: (standing.applies, standing.id))
-        if standing.entry.content.kind in KINDS
+        if standing.entry.content.kind in KINDS and standing.private == private
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
@@ -26,6 +26,7 @@ from gitmem.results import (
     Impact,
     Map,
     Memory,
+    Proposal,
     Setting,
     Setup,
     Status,
@@ -131,24 +132,32 @@ class Repository:
         tags: Sequence[str] = (),
         pinned: bool = False,
         outcome: str | None = None,
+        private: bool = False,
         everywhere: bool = False,
         via: str = "human",
     ) -> Memory:
         """Remember something. With neither `on` nor `about`, they are read from the text.
 
-        The same text on the same code returns the existing memory, reinforced.
+        The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
+        this clone.
         """
         from gitmem.library import remember
 
         draft = remember.Draft(text, kind, _many(on), _many(about), why, _many(tags) or (), pinned, outcome)
-        return present.memory(self._run(lambda space: remember.add(space, [draft], via=via, everywhere=everywhere))[0])
+        return present.memory(
+            self._run(lambda space: remember.add(space, [draft], via=via, private=private, everywhere=everywhere))[0]
+        )
 
-    def add_jsonl(self, data: bytes | str, *, everywhere: bool = False, via: str = "human") -> list[Memory]:
+    def add_jsonl(
+        self, data: bytes | str, *, private: bool = False, everywhere: bool = False, via: str = "human"
+    ) -> list[Memory]:
         """Remember one JSON object a line, all or none. Returns the memories in input order."""
         from gitmem.library import jsonl, remember
 
         drafts = jsonl.drafts(data, self._warn)
-        added = self._run(lambda workspace: remember.add(workspace, drafts, via=via, everywhere=everywhere))
+        added = self._run(
+            lambda workspace: remember.add(workspace, drafts, via=via, private=private, everywhere=everywhere)
+        )
         return list(map(present.memory, added))
 
     def set(
@@ -193,6 +202,30 @@ class Repository:
         return present.memory(
             self._run(lambda space: maintain.merge(space, keep, others, via=via, everywhere=everywhere))
         )
+
+    def propose(self, proposals: Iterable[Proposal], *, dry_run: bool = False) -> list[Proposal]:
+        """Put proposals up for review, and return those that are valid and not already known or rejected."""
+        from gitmem.library.proposals import propose
+
+        return self._run(lambda workspace: propose(workspace, proposals, dry_run=dry_run), remind=False)
+
+    def proposals(self) -> list[Proposal]:
+        """Those that wait in this worktree, oldest first."""
+        from gitmem.library.proposals import waiting
+
+        return self._run(waiting, remind=False)
+
+    def accept(self, *ids: str, text: str | None = None, private: bool = False) -> list[Memory]:
+        """Carry proposals out; a single one may be given another `text`."""
+        from gitmem.library.proposals import accept
+
+        return list(map(present.memory, self._run(lambda workspace: accept(workspace, ids, text, private=private))))
+
+    def reject(self, *ids: str) -> None:
+        """Drop proposals, so that they are not made again."""
+        from gitmem.library.proposals import reject
+
+        self._run(lambda workspace: reject(workspace, ids), remind=False)
 
     def confirm(self, *ids: str, everywhere: bool = False, via: str = "human") -> list[Memory]:
         """Declare memories true of the code as it is now. This also restores retired ones and adopts orphans."""
@@ -342,3 +375,8 @@ class Repository:
 
         name, received, sent = self._run(lambda workspace: share.sync(workspace, remote))
         return Synced(remote=name, received=received, sent=sent)
+
+
+def run(repository: Repository, operation: Callable[[Workspace], T]) -> T:
+    """For gitmem's own front ends: an operation that is not part of the public API."""
+    return repository._run(operation, remind=False)

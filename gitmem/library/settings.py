@@ -31,6 +31,7 @@ OPTIONS = {
     "model": Option(
         str, None, "The hub name or folder of the model for semantic search; read from git config only", personal=True
     ),
+    "extractor": Option(str, None, "A shell command that reads sessions in place of the built-in rules", personal=True),
     "report": Option(bool, True, "Whether a merge or rebase names the memories that it made stale"),
     "timeout": Option(int, 10, "Seconds that a hook may wait for the remote"),
 }

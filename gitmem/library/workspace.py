@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sqlite3
 from collections.abc import Callable, Iterable
@@ -22,6 +23,7 @@ from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId
 from gitmem.model.text import SHORT_ID, one_line
 from gitmem.recall.compare import Comparer
+from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
 from gitmem.sync.archive import Archive
 
@@ -36,6 +38,7 @@ class Workspace:
         self.index = archive.index
         self.warn = archive.warn
         self.usage = Usage(self.repo.state_dir)
+        self.inbox = Inbox(self.repo.state_dir)
         self.settings = Settings(self.repo)
 
     @cached_property
@@ -61,6 +64,10 @@ class Workspace:
         """Memories as they stand now, each with those that contradict or repeat it."""
         view = self.view()
         return list(map(Comparer(view, self.index).annotate, view.resolve(memories)))
+
+    def owns(self, root: str) -> bool:
+        """Whether what was left in the worktree at `root` is this one's to deal with."""
+        return root == self.repo.root or not os.path.isdir(root)
 
     def identify(self, prefix: str) -> MemoryId:
         """The one memory whose id begins like this."""

@@ -46,9 +46,10 @@ class Writer:
         *,
         created: str | None = None,
         reason: str | None = None,
+        private: bool = False,
     ) -> MemoryId:
         """Add a memory, or a version of the one that the parents belong to."""
-        record = self._record(kind, created)
+        record = self._record(kind, created)._replace(private=parents[0].record.private if parents else private)
         content, origin = self._workplace.place(content, everywhere=self._everywhere)
         memory = parents[0].record.memory if parents else None
         ids = tuple(sorted(parent.id for parent in parents))

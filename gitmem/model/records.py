@@ -183,6 +183,7 @@ class Record(NamedTuple):
     via: str = "human"
     content: Content | None = None
     origin: Origin = Origin()
+    private: bool = False  # It belongs in the private store, and is valid nowhere else.
     reason: str | None = None  # Why a memory was retired.
     covers: tuple[str, ...] = ()  # For a sighting, the keys of the origins it speaks for.
 

@@ -73,6 +73,8 @@ def item(standing: Standing) -> str:
     ):
         if names and standing.state == "fresh" and not content.link:
             labels.append(f"{word} {_some([code(name) for name in names])}")
+    if standing.private:
+        labels.append("(private to this user)")
     if standing.orphan:
         branch = standing.entry.record.origin.branch
         labels.append(f"(from {f'branch {code(branch)}' if branch else 'a detached HEAD'}, not known to be merged)")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitmem.freshness.view import Standing
@@ -23,7 +23,10 @@ class Packed(NamedTuple):
 
 
 class _Packer:
-    def __init__(self, ranking: Ranking, budget: int, limits: dict[str, int]) -> None:
+    def __init__(
+        self, ranking: Ranking, budget: int, limits: dict[str, int], skip: Callable[[Standing], bool] | None
+    ) -> None:
+        self._skip = skip
         self._ranking = ranking
         self._room = budget - estimate(markdown.TITLE) - estimate(markdown.footer(len(ranking.hits)))
         self._shares = {**dict.fromkeys(markdown.SECTIONS, budget), **limits}
@@ -34,7 +37,7 @@ class _Packer:
     def offer(self, hits: Sequence[Hit]) -> None:
         misses = 0
         for read, standing in enumerate(self._ranking.standings(hits), 1):
-            if standing is not None:
+            if standing is not None and not (self._skip and self._skip(standing)):
                 misses = 0 if self._take(standing) else misses + 1
             if misses == _PATIENCE:
                 self.omitted += self._ranking.count_unretired(hits[read:])
@@ -63,10 +66,22 @@ class _Packer:
         return True
 
 
-def pack(ranking: Ranking, budget: int, *, focused: bool) -> Packed:
-    """With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it."""
+def pack(
+    ranking: Ranking,
+    budget: int,
+    *,
+    focused: bool,
+    skip: Callable[[Standing], bool] | None = None,
+    recheck_share: int = _SIDE_SHARE,
+) -> Packed:
+    """With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it.
+
+    `skip` tells which memories the reader already has.
+    """
     side = budget // _SIDE_SHARE
-    packer = _Packer(ranking, budget, {"recheck": side, **({"project": side} if focused else {})})
+    packer = _Packer(
+        ranking, budget, {"recheck": budget // recheck_share, **({"project": side} if focused else {})}, skip
+    )
     hits = sorted(ranking.best_first(convincing=True), key=lambda hit: not hit.card.pinned)
     packer.offer([hit for hit in hits if hit.card.general])
     packer.offer([hit for hit in hits if not hit.card.general])

@@ -19,6 +19,7 @@ from gitmem.model.text import SHORT_ID, plural
 from gitmem.store import layout
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.store.lock import StoreLock, UnwritableError
+from gitmem.store.private import PRIVATE, PrivateStore
 from gitmem.sync import remotes
 
 _BACKFILL_SECONDS = 30
@@ -33,6 +34,7 @@ class Archive:
         self.database = Database(repo.state_dir, wait)
         self.index = Index(self.database)
         self.memo = Memo(self.database)
+        self.private = PrivateStore(repo)
         self._lock = StoreLock(repo.state_dir)
         self._wait = wait
 
@@ -43,6 +45,7 @@ class Archive:
     def close(self) -> None:
         if "objects" in self.__dict__:
             self.objects.close()
+        self.private.close()
         self.database.connection.close()
 
     def sources(self) -> dict[str, str]:
@@ -50,6 +53,9 @@ class Archive:
         names = (LOCAL_REF, *(remotes.tracking_ref(self.repo, remote) for remote in self.repo.remotes))
         refs = self.repo.refs
         return {name: refs[name].tree for name in names if name in refs and refs[name].tree}
+
+    def _indexed(self) -> dict[str, str]:
+        return self.sources() | ({PRIVATE: tree} if (tree := self.private.tree) else {})
 
     def refresh(self) -> None:
         """Catch up with the refs, and back up fetched records in the local ref if that can be done at once."""
@@ -63,6 +69,7 @@ class Archive:
         """Hold the lock, with the index current and all fetched records folded in."""
         with self._lock.held(self._wait if wait is None else wait):
             self.repo.reload("refs")
+            self.private.repo.reload("refs")
             self.reindex()
             if self.memo.get("folded") != self._stamp():
                 self._fold()
@@ -73,11 +80,14 @@ class Archive:
         if not records:
             return
         with self.writing():
-            tree = self.extend(LOCAL_REF, new=records)
-            self._move(self.commit(tree, self.repo.tip(LOCAL_REF), message))
+            if shared := [sealed for sealed in records if not sealed.record.private]:
+                self._move(self.commit(self.extend(LOCAL_REF, new=shared), self.repo.tip(LOCAL_REF), message))
+            if private := [sealed for sealed in records if sealed.record.private]:
+                self.private.append(private, self._people(), message)
+                self.reindex()
 
     def reindex(self) -> None:
-        if self.index.trees() == self.sources():
+        if self.index.trees() == self._indexed():
             return
         from gitmem.cache.ingest import Ingest
 
@@ -85,8 +95,9 @@ class Archive:
         with self.database.writing() as db:
             # Refs are read again under the cache's lock, lest an older view overwrite a newer one.
             self.repo.reload("refs")
-            ingest = Ingest(db, self.objects, self._backfill)
-            ingest.run(self.sources())
+            self.private.repo.reload("refs")
+            ingest = Ingest(db, lambda name: self.private.objects if name == PRIVATE else self.objects, self._backfill)
+            ingest.run(self._indexed())
         if ingest.news:
             self.warn(f"{plural(len(ingest.news), 'record')} from a newer gitmem: kept and passed on, but not read")
         if unread := [item for item in self.index.rejected().items() if item[0] not in rejected]:
@@ -127,9 +138,11 @@ class Archive:
         return self.objects.write("blob", layout.render_note(newest, len(ids) + len(new))) if newest else None
 
     def commit(self, tree: str, parent: str | None, message: str) -> str:
+        return layout.write_commit(self.objects, tree, parent, self._people(), message)
+
+    def _people(self) -> dict[str, str]:
         """Servers may check who made a commit, so it carries the user's own identity."""
-        people = {role: self.repo.identity(role.upper()) for role in ("author", "committer")}
-        return layout.write_commit(self.objects, tree, parent, people, message)
+        return {role: self.repo.identity(role.upper()) for role in ("author", "committer")}
 
     def _stamp(self) -> str:
         return key_of(self.sources(), self.repo.tip(LOCAL_REF), self.repo.tip(NOTES_REF))

@@ -1,0 +1,1 @@
+"""Reading each client's transcript into turns."""

@@ -1,0 +1,5 @@
+"""Where clients keep their transcripts."""
+
+
+def latest(root: str) -> str | None:
+    raise NotImplementedError

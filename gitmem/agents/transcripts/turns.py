@@ -1,0 +1,21 @@
+"""A session, whichever client held it."""
+
+from typing import NamedTuple
+
+
+class Turn(NamedTuple):
+    """What a person typed, what the agent said, or one use of a tool with its result.
+
+    Nothing that a client or gitmem injected is in it: no rule files, reminders, summaries or hook context.
+    """
+
+    role: str  # user, assistant, read, edit or command
+    text: str = ""  # For a command, the beginning and end of its output; for an edit, of the new text.
+    paths: tuple[str, ...] = ()  # Files read or edited, relative to the root of the work tree.
+    command: str = ""
+    failed: bool = False
+
+
+class Transcript(NamedTuple):
+    client: str
+    turns: list[Turn]

@@ -1,0 +1,179 @@
+"""Memories that wait privately until their owner accepts or rejects them."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from gitmem.cache.ingest import wording_key
+from gitmem.cache.memo import key_of
+from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
+from gitmem.freshness import targets
+from gitmem.freshness.infer import infer
+from gitmem.freshness.view import Standing
+from gitmem.library import maintain, remember
+from gitmem.library.workspace import Workspace
+from gitmem.model import validate
+from gitmem.model.gist import gist
+from gitmem.model.records import KINDS, Content
+from gitmem.model.terms import terms
+from gitmem.recall import wording
+from gitmem.results import Proposal
+from gitmem.store.inbox import DECIDED, PROPOSALS
+
+_ACTIONS = ("add", "revise", "forget")
+_MAX_QUOTATION = 1_000
+
+
+def _marks(proposal: Proposal) -> list[str]:
+    """Its id, then what else identifies it: an extractor may word the same quotation differently next time."""
+    own = key_of(proposal.action, proposal.target, terms(proposal.text), proposal.target and proposal.on)
+    quoted = proposal.evidence and not proposal.target
+    return [own, *([key_of("evidence", proposal.kind, terms(proposal.evidence))] if quoted else ())]
+
+
+def propose(workspace: Workspace, offered: Iterable[Proposal], *, dry_run: bool) -> list[Proposal]:
+    """Keep those that are valid and new, tied to code that exists."""
+    decided = set(workspace.inbox.names(DECIDED))
+    kept: dict[str, Proposal] = {}
+    for proposal in offered:
+        try:
+            checked = _checked(workspace, proposal)
+        except GitmemError as error:
+            if proposal.target:
+                raise
+            workspace.warn(f"A proposal was dropped: {error.message}")
+            continue
+        marks = _marks(checked)
+        if decided.isdisjoint(marks) and (checked.target or not _known(workspace, checked.text)):
+            kept.setdefault(marks[0], dataclasses.replace(checked, id=marks[0]))
+    for name, proposal in () if dry_run else kept.items():
+        workspace.inbox.put(PROPOSALS, name, {"at": time.time_ns(), "root": workspace.repo.root, **vars(proposal)})
+    return list(kept.values())
+
+
+def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
+    validate.check_choice("action", proposal.action, _ACTIONS)
+    validate.check_choice("kind", proposal.kind, KINDS)
+    content = remember.tidy(Content(proposal.text, proposal.kind, proposal.why, proposal.tags, proposal.outcome))
+    target = None if proposal.action == "add" else workspace.identify(proposal.target or "")
+    on, about = _ties(workspace, proposal)
+    if not target:  # What the text names is more exact than the files that happened to be open.
+        named, places = infer(workspace.checkout, content.text, content.kind)
+        if named or places:
+            on = [anchor.spec for anchor in named] + [a for a in on if content.kind == "fix" and not named]
+            about = [place.path for place in places]
+    return dataclasses.replace(
+        proposal,
+        text=content.text,
+        why=content.why,
+        on=tuple(on),
+        about=tuple(about),
+        evidence=proposal.evidence[:_MAX_QUOTATION],
+        target=target,
+    )
+
+
+def _ties(workspace: Workspace, proposal: Proposal) -> tuple[list[str], list[str]]:
+    """Its anchors and places that exist. A proposal's paths are relative to the root."""
+    checkout, on, about = workspace.checkout, [], []
+    for typed in proposal.on:
+        for attempt in (typed, typed.partition("::")[0]):
+            with contextlib.suppress(GitmemError):
+                on.append(targets.evidence(checkout, _rooted(attempt)).spec)
+                break
+    for typed in proposal.about:
+        with contextlib.suppress(GitmemError):
+            about += [place.path] if (place := targets.reach(checkout, _rooted(typed))) else []
+    limit = validate.MAX_ANCHORS // 2
+    return list(dict.fromkeys(on))[:limit], list(dict.fromkeys(about))[:limit]
+
+
+def _rooted(typed: str) -> str:
+    return typed if typed.startswith("/") else f":/{typed}"
+
+
+def _known(workspace: Workspace, text: str) -> bool:
+    """Whether any memory, even a forgotten one, already says this."""
+    index, own = workspace.index, gist(text)
+    if index.worded([wording_key(text)]):
+        return True
+    nearest = [card.memory for _, card, _ in index.matching(wording.query_terms(text), 5)] if own else []
+    others = (gist(lineage.entries[-1].content.text) for lineage in index.lineages(nearest).values())
+    return any(own and other and own.repeats(other) for other in others)
+
+
+def waiting(workspace: Workspace) -> list[Proposal]:
+    """Oldest first. Those of another worktree wait there, unless it is gone."""
+    return [proposal for _, proposal in sorted(_stored(workspace), key=lambda pair: pair[0])]
+
+
+def _stored(workspace: Workspace) -> Iterator[tuple[int, Proposal]]:
+    for item in workspace.inbox.items(PROPOSALS).values():
+        with contextlib.suppress(TypeError, KeyError, AttributeError):
+            if workspace.owns(item.pop("root")):
+                item.update({key: tuple(item[key]) for key in ("on", "about", "tags")})
+                yield item.pop("at"), Proposal(**item)
+
+
+def _find(workspace: Workspace, prefixes: Sequence[str]) -> list[Proposal]:
+    everything, found = waiting(workspace), []
+    for prefix in prefixes:
+        matches = [proposal for proposal in everything if prefix and proposal.id.startswith(prefix)]
+        if len(matches) != 1:
+            raise NotFoundError(f"No single proposal matches {prefix!r}", hint="See them with: git mem review")
+        found += matches
+    return found
+
+
+def accept(workspace: Workspace, prefixes: Sequence[str], text: str | None, *, private: bool) -> list[Standing]:
+    """The code as it is now becomes the evidence. The quotation is dropped: it is never stored with a memory."""
+    if text is not None and len(prefixes) != 1:
+        raise InvalidInputError("A new text is for one proposal")
+    accepted = []
+    for proposal in _find(workspace, prefixes):
+        on, about = ([_rooted(typed) for typed in ties] for ties in _ties(workspace, proposal))
+        said = proposal.text if text is None else text
+        if proposal.action == "forget":
+            accepted += maintain.forget(workspace, [proposal.target or ""], proposal.why, via="agent", everywhere=False)
+        elif proposal.action == "revise":
+            changes = {"text": said, **({"why": proposal.why} if proposal.why else {})}
+            target = proposal.target or ""
+            accepted.append(
+                maintain.revise(workspace, target, changes, on or None, about or None, via="agent", everywhere=False)
+            )
+        else:
+            draft = remember.Draft(
+                said, proposal.kind, on, about, proposal.why, proposal.tags, outcome=proposal.outcome
+            )
+            accepted += remember.add(workspace, [draft], via=proposal.via, everywhere=False, private=private)
+        _close(workspace, proposal, for_good=not proposal.target)
+    return accepted
+
+
+def reject(workspace: Workspace, prefixes: Sequence[str]) -> None:
+    for proposal in _find(workspace, prefixes):
+        _close(workspace, proposal, for_good=True)
+
+
+def _close(workspace: Workspace, proposal: Proposal, *, for_good: bool) -> None:
+    for mark in _marks(proposal) if for_good else ():
+        workspace.inbox.put(DECIDED, mark)
+    workspace.inbox.remove(PROPOSALS, proposal.id)
+
+
+def to_file(workspace: Workspace, path: str, drafts: Sequence[Mapping[str, Any]]) -> list[dict[str, object]]:
+    """Append drafts to a file that `add --jsonl` reads, for where the repository cannot be written."""
+    rows = []
+    for draft in drafts:
+        content, on, about = remember.resolve(workspace, remember.Draft(**draft))
+        fields = {name: getattr(content, name) for name in ("text", "kind", "why", "tags", "outcome", "pinned")}
+        ties = {"on": [anchor.spec for anchor in on], "about": [place.path for place in about]}
+        rows.append({**{name: value for name, value in fields.items() if value}, **ties})
+    with open(path, "a", encoding="utf-8") as file:
+        file.write("".join(f"{json.dumps(row)}\n" for row in rows))
+    return rows

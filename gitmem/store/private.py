@@ -1,0 +1,51 @@
+"""The store of private memories. It is a repository of its own, so not even `git push --mirror` can carry it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from gitmem.git import trees
+from gitmem.git.objects import Objects, open_objects
+from gitmem.git.repo import BareRepo, Repo
+from gitmem.model.codec import Sealed
+from gitmem.store import layout
+from gitmem.store.layout import LOCAL_REF
+
+PRIVATE = "private"  # Its name among the index's sources.
+
+
+class PrivateStore:
+    def __init__(self, owner: Repo) -> None:
+        self._owner = owner
+        self.repo = BareRepo(os.path.join(owner.state_dir, "private.git"), owner)
+
+    @cached_property
+    def objects(self) -> Objects:
+        return open_objects(self.repo)
+
+    def close(self) -> None:
+        if "objects" in self.__dict__:
+            self.objects.close()
+
+    @property
+    def tree(self) -> str | None:
+        ref = self.repo.refs.get(LOCAL_REF) if os.path.isdir(self.repo.git_dir) else None
+        return ref.tree if ref else None
+
+    def append(self, records: Sequence[Sealed], people: Mapping[str, str], message: str) -> None:
+        """The caller holds the store lock."""
+        if not os.path.isdir(self.repo.git_dir):
+            # Made aside and then renamed, so that a killed writer leaves no half of one.
+            draft = BareRepo(f"{self.repo.git_dir}.new", self._owner)
+            shutil.rmtree(draft.git_dir, ignore_errors=True)
+            os.makedirs(draft.git_dir, mode=0o700)
+            draft.git.run("init", "-q", "--bare", "--template=", f"--object-format={draft.hash_name}")
+            os.rename(draft.git_dir, self.repo.git_dir)
+        self.repo.reload()
+        objects, tip = self.objects, self.repo.tip(LOCAL_REF)
+        edits = {layout.record_path(record.id): objects.write("blob", record.raw) for record in records}
+        commit = layout.write_commit(objects, trees.edit(objects, self.tree, edits) or "", tip, people, message)
+        self.repo.move_refs((LOCAL_REF, commit, tip or "0" * len(commit)))
