@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: test demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map
+.PHONY: test demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -34,6 +34,9 @@ bench-impact: $(VENV)/installed
 
 bench-map: $(VENV)/installed
 	PYTHONPATH=tests $(VENV)/bin/python -m bench.map $(BENCH_ARGS)
+
+bench-sessions: $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m bench.sessions $(BENCH_ARGS)
 
 # pip is the last thing that venv creates, so an interrupted attempt is made again.
 $(VENV)/bin/pip:

@@ -1,0 +1,1 @@
+"""What the extraction rules propose, against model-labelled sessions."""
