@@ -1,0 +1,321 @@
+import copy
+import hashlib
+import io
+import json
+import os
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from gitmem.agents.transcripts import recorder, stream
+from gitmem.agents.transcripts.finding import latest
+from gitmem.agents.transcripts.reading import read
+from gitmem.agents.transcripts.turns import Turn
+from gitmem.errors import InvalidInputError, NotFoundError
+
+ROOT = "/project"
+PAY = f"{ROOT}/src/pay.py"
+ASK, REPLY, ERROR = "No, use the café queue.", "Understood.", "KeyError: 'id'"
+BLOCK = "# Project memory\nQuoted notes from earlier work.\n\n## Files\n- [0a1b2c3d] fact on `a.py`\n  > INJECTED\n"
+HOOKED = f"<gitmem-context>\nINJECTED\n{BLOCK}</gitmem-context>"
+TALK = [Turn("user", ASK), Turn("assistant", REPLY)]
+EDIT = Turn("edit", "x = 1", ("src/pay.py",))
+RUN = Turn("command", ERROR, command="pytest", failed=True)
+# Calls whose results must leave no trace.
+SILENT = [
+    ("bash", {"command": "cd src && git mem context"}),
+    ("bash", {"command": "cat AGENTS.md | head"}),
+    ("read_file", {"file_path": f"{ROOT}/.cursor/rules/a.mdc"}),
+    ("mcp__gitmem__context", {"path": "src/pay.py"}),
+]
+CALLS = [
+    ("edit", {"file_path": PAY, "new_string": "x = 1"}, "", False),
+    ("bash", {"command": "pytest"}, f"{ERROR}\n{HOOKED}", True),
+    *((name, arguments, "INJECTED", False) for name, arguments in SILENT),
+]
+
+
+def claude_row(role, content, **more):
+    return {"type": role, "cwd": ROOT, "message": {"role": role, "content": content}, **more}
+
+
+def claude():
+    yield {"type": "summary", "summary": "INJECTED"}
+    yield claude_row("user", f"<system-reminder>INJECTED</system-reminder>{ASK}")
+    for flag in ("isMeta", "isSidechain", "isCompactSummary"):
+        yield claude_row("user", "INJECTED", **{flag: True})
+    yield claude_row("user", "INJECTED", type="api-request-blob")
+    yield claude_row("assistant", [{"type": "thinking", "thinking": "INJECTED"}, {"type": "text", "text": REPLY}])
+    for n, (name, arguments, output, failed) in enumerate(CALLS):
+        yield claude_row("assistant", [{"type": "tool_use", "id": f"c{n}", "name": name, "input": arguments}])
+        result = {"type": "tool_result", "tool_use_id": f"c{n}", "content": output, "is_error": failed}
+        yield claude_row("user", [result])
+
+
+def codex():
+    def item(kind, **payload):
+        return {"type": "response_item", "payload": {"type": kind, **payload}}
+
+    yield {"type": "session_meta", "payload": {"cwd": ROOT}}
+    yield item("message", role="developer", content=[{"text": "INJECTED"}])
+    yield item("message", role="user", content=[{"text": "# AGENTS.md instructions for /project\nINJECTED"}])
+    yield item("message", role="user", content=[{"text": ASK}])
+    yield {"type": "event_msg", "payload": {"type": "user_message", "message": ASK}}
+    yield {"type": "compacted", "payload": {"message": "INJECTED"}}
+    yield item("message", role="assistant", content=[{"text": REPLY}])
+    yield item("custom_tool_call", name="apply_patch", input="*** Begin Patch\n*** Update File: src/pay.py\n+x = 1")
+    for n, (name, arguments, output, failed) in enumerate(CALLS[1:]):
+        yield item("function_call", name=name, arguments=json.dumps(arguments), call_id=f"c{n}")
+        header = f"Wall time: 1 seconds\nProcess exited with code {failed:d}\nOutput:\n"
+        yield item("function_call_output", call_id=f"c{n}", output=header + output)
+
+
+def gemini():
+    yield {"id": "a", "type": "user", "content": [{"text": "<hook_context>INJECTED</hook_context>"}, {"text": ASK}]}
+    yield {"id": "b", "type": "gemini", "content": "Under"}
+    calls = [
+        {"name": name, "args": arguments, "status": "error" if failed else "success"}
+        | {"result": [{"functionResponse": {"response": {"output": output}}}]}
+        for name, arguments, output, failed in CALLS
+    ]
+    yield {"id": "b", "type": "gemini", "content": REPLY, "toolCalls": calls}
+    yield {"id": "c", "type": "user", "content": "Taken back"}
+    yield {"$rewindTo": "c"}
+
+
+def copilot():
+    yield {"type": "user.message", "data": {"content": ASK, "transformedContent": "INJECTED"}}
+    yield {"type": "session.compaction_complete", "data": {"summaryContent": "INJECTED"}}
+    requests = [{"toolCallId": f"c{n}", "name": c[0], "arguments": json.dumps(c[1])} for n, c in enumerate(CALLS)]
+    yield {"type": "assistant.message", "data": {"content": REPLY, "toolRequests": requests}}
+    for n, (_, _, output, failed) in enumerate(CALLS):
+        data = {"toolCallId": f"c{n}", "result": {"content": output}, "shellExecution": {"exitCode": int(failed)}}
+        yield {"type": "tool.execution_complete", "data": data}
+
+
+def opencode():
+    parts = [{"type": "text", "text": ASK}, {"type": "text", "text": "INJECTED", "synthetic": True}]
+    yield {"info": {"role": "user", "summary": {"diffs": []}}, "parts": parts}
+    yield {"info": {"role": "assistant", "summary": True}, "parts": [{"type": "text", "text": "INJECTED"}]}
+    calls = [
+        {"type": "tool", "tool": name, "state": {"input": arguments, "output": output, "metadata": {"exit": failed}}}
+        for name, arguments, output, failed in CALLS
+    ]
+    yield {"info": {"role": "assistant"}, "parts": [{"type": "text", "text": REPLY}, *calls]}
+
+
+def cursor():
+    yield {"role": "user", "message": {"content": [{"text": f"<rules>INJECTED</rules><user_query>{ASK}</user_query>"}]}}
+    edit = {"type": "tool_use", "name": "StrReplace", "input": {"path": PAY, "new_string": "x = 1"}}
+    yield {"role": "assistant", "message": {"content": [{"text": f"{REPLY}\n[REDACTED]"}, edit]}}
+
+
+def windsurf():
+    yield {"type": "user_input", "user_input": {"user_response": ASK, "rules_applied": "INJECTED"}}
+    yield {"type": "planner_response", "planner_response": {"response": REPLY}}
+    yield {"type": "code_action", "code_action": {"path": f"file://{PAY}", "new_content": "x = 1"}}
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+AIDER = f"""
+# aider chat started at 2026-01-01 09:00:00
+
+#### An earlier session
+
+# aider chat started at 2026-01-02 09:00:00
+
+> Added CONVENTIONS.md to the chat
+#### /run git mem context
+> INJECTED
+#### /ask {ASK}
+
+{REPLY}
+
+> Applied edit to src/pay.py
+"""
+FULL = [*TALK, EDIT, RUN]
+SAMPLES = {
+    **{rows.__name__: (jsonl(rows()), FULL) for rows in (claude, codex, gemini, copilot)},
+    **{rows.__name__: (jsonl(rows()), [*TALK, EDIT]) for rows in (cursor, windsurf)},
+    "gemini-json": (json.dumps({"sessionId": "s", "messages": list(gemini())}, indent=2), FULL),
+    "opencode": (json.dumps({"info": {"id": "s"}, "messages": list(opencode())}), FULL),
+    "aider": (AIDER, [*TALK, EDIT._replace(text="")]),
+    "text": (f"{BLOCK}\nUser: {ASK}\n<system-reminder>\nUser: INJECTED\n</system-reminder>\nAI: {REPLY}\n", TALK),
+}
+
+
+def load(content, warn=pytest.fail):
+    Path("session").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read("session", ROOT, warn)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_format_gives_the_conversation_and_nothing_injected(name, monkeypatch):
+    text, turns = SAMPLES[name]
+    for chunk in (101, 100_000):
+        monkeypatch.setattr(stream, "_CHUNK", chunk)
+        for encoding, newline in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r")):
+            assert load(text.replace("\n", newline).encode(encoding)) == (name.partition("-")[0], turns)
+
+
+def test_cut_off_ends_are_tolerated():
+    text, warnings = jsonl(claude()), []
+    assert load(f'{text}{{"type": "user", "mess').turns == FULL
+    assert load(text[20:], warnings.append).turns == FULL
+    assert load(SAMPLES["opencode"][0][:-30], warnings.append).turns == TALK[:1]
+    assert ["not valid JSON" in warnings[0], "cut off" in warnings[1]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{ASK}\n{BLOCK}",
+        f"{BLOCK}\n3 more left out.\n{ASK}",
+        f"- [0a1b2c3d] fact\n  > INJECTED\n{ASK}",
+        f"{ASK}<gitmem-context>\nINJECTED and cut off",
+        f"{ASK}\n--- Content from referenced files ---\nINJECTED",
+        f"System: INJECTED\n**User:** {ASK}",
+        f"## Human\n\n{ASK}",
+        f"[10:02] user: {ASK}",
+    ],
+)
+def test_only_the_users_own_words_are_left(text):
+    assert load(text).turns == TALK[:1]
+
+
+def test_words_that_only_look_like_labels_or_tags_stay():
+    text = "User accounts are never deleted.\nStrip `<system-reminder>` first.\n  model: small"
+    assert load(text).turns == [Turn("user", text)]
+
+
+def test_the_reason_for_refusing_a_tool_is_the_users():
+    said = f"The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n{ASK}"
+    call = {"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": "rm -r build"}}
+    result = {"type": "tool_result", "tool_use_id": "c", "content": said, "is_error": True}
+    assert load(jsonl([claude_row("assistant", [call]), claude_row("user", [result])])).turns == TALK[:1]
+
+
+@pytest.mark.parametrize(
+    ("cwd", "path", "expected"),
+    [
+        (f"{ROOT}/src", "pay.py", ["src/pay.py"]),
+        ("/other/clone", "/other/clone/src/pay.py", ["src/pay.py"]),
+        ("C:\\work", "C:\\work\\src\\pay.py", ["src/pay.py"]),
+        (ROOT, "/elsewhere/pay.py", []),
+    ],
+)
+def test_paths_are_relative_to_the_root(cwd, path, expected):
+    call = {"type": "tool_use", "name": "Read", "input": {"file_path": path}}
+    assert [turn.paths[0] for turn in load(jsonl([claude_row("assistant", [call], cwd=cwd)])).turns] == expected
+
+
+def spoiled(value):
+    """Every copy of a JSON value in which one part has another type."""
+    yield from (None, 7, "\ud800\0", [[]], {"text": {}})
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        for part in spoiled(value[key]):
+            changed = copy.copy(value)
+            changed[key] = part
+            yield changed
+
+
+@pytest.mark.parametrize("rows", [claude, codex, gemini, copilot, opencode, cursor, windsurf])
+def test_odd_shapes_are_passed_over(rows):
+    odd = [json.dumps(changed) for row in rows() for changed in spoiled(row)]
+    turns = load(jsonl(rows()) + "\n".join(["[" * 100_000, *odd]), lambda message: None).turns
+    assert REPLY.encode() in [turn.text.encode() for turn in turns]
+
+
+def test_limits(monkeypatch):
+    monkeypatch.setattr(stream, "MAX_RECORD", 1_000)
+    monkeypatch.setattr(recorder, "MAX_TURNS", 2)
+    warnings = []
+    rows = [claude_row("user", text) for text in ("one", "two", "three", "x" * 2_000, "four")]
+    assert [turn.text for turn in load(jsonl(rows), warnings.append).turns] == ["three", "four"]
+    assert len(warnings) == 2
+    os.truncate("session", stream.MAX_BYTES + 1)
+    with pytest.raises(InvalidInputError, match="1 GB"):
+        read("session", ROOT, pytest.fail)
+
+
+def test_standard_input_and_what_is_no_transcript(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(jsonl(codex()).encode())))
+    assert read("-", ROOT, pytest.fail).turns == FULL
+    for missing in ("absent.jsonl", "opencode:absent"):
+        with pytest.raises(NotFoundError):
+            read(missing, ROOT, pytest.fail)
+    with pytest.raises(InvalidInputError, match="cannot be read"):
+        read(".", ROOT, pytest.fail)
+    with pytest.raises(InvalidInputError, match="not text"):
+        load(b"\x28\xb5\x2f\xfd\0\0\0")
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "OPENCODE_DB"):
+        monkeypatch.delenv(name, raising=False)
+    for folder in ("app/.git", "app/src", "app/nested/.git", "app-two/.git"):
+        (tmp_path / folder).mkdir(parents=True)
+    return tmp_path / "app"
+
+
+def save(name, content, time=1):
+    path = Path.home() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content)
+    os.utime(path, (time, time))
+    return str(path)
+
+
+def test_latest_is_the_newest_of_this_worktree(root, monkeypatch):
+    assert latest(str(root)) is None
+    monkeypatch.setenv("CODEX_HOME", str(Path.home() / "moved"))
+    storage = ".config/Code/User/workspaceStorage/1"
+    save(f"{storage}/workspace.json", json.dumps({"folder": root.as_uri()}))
+    save(".gemini/tmp/app/.project_root", str(root))
+
+    def places(folder):
+        slug, row = re.sub("[^A-Za-z0-9]", "-", str(folder)), json.dumps({"cwd": str(folder), "path": f"{folder}/a"})
+        yield f".claude/projects/{slug}/a.jsonl", row
+        yield f"moved/sessions/2026/01/01/rollout-{slug}.jsonl", row
+        yield f".copilot/session-state/{slug}/events.jsonl", row
+        yield f".cursor/projects/{re.sub('-+', '-', slug)[1:]}/agent-transcripts/a/a.jsonl", "{}"
+        yield f".windsurf/transcripts/{slug}.jsonl", row
+
+    for name, content in (*places(root / "nested"), *places(f"{root}-two")):
+        save(name, content, 1_000)
+    save("moved/sessions/2026/01/01/rollout-b.jsonl", json.dumps({"cwd": str(root), "source": {"subagent": 1}}), 1_000)
+    others = [
+        f"{storage}/GitHub.copilot-chat/transcripts/a.jsonl",
+        ".gemini/tmp/app/chats/session-a.jsonl",
+        f".gemini/tmp/{hashlib.sha256(bytes(root)).hexdigest()}/chats/session-a.json",
+        root / ".aider.chat.history.md",
+    ]
+    for time, (name, content) in enumerate([*places(root), *places(root / "src"), *((n, "{}") for n in others)]):
+        assert save(name, content, time) == latest(str(root))
+
+
+def test_opencode_database(root):
+    path = save(".local/share/opencode/opencode.db", "")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(
+            "CREATE TABLE session (id, directory, parent_id, time_updated);"
+            "CREATE TABLE message (id, session_id, data); CREATE TABLE part (id, message_id, data)"
+        )
+        sessions = [("s", str(root), None, 1), ("child", str(root), "s", 2), ("far", "/", None, 3)]
+        database.executemany("INSERT INTO session VALUES (?, ?, ?, ?)", sessions)
+        for n, row in enumerate(opencode()):
+            database.execute("INSERT INTO message VALUES (?, 's', ?)", (n, json.dumps(row["info"])))
+            database.executemany("INSERT INTO part VALUES (0, ?, ?)", [(n, json.dumps(p)) for p in row["parts"]])
+    assert latest(str(root)) == "opencode:s"
+    assert read("opencode:s", ROOT, pytest.fail) == ("opencode", FULL)
+    Path(path).write_text("Not a database, though it has the name of one.")
+    assert latest(str(root)) is None
+    with pytest.raises(InvalidInputError, match="cannot be read"):
+        read("opencode:s", ROOT, pytest.fail)
