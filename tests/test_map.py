@@ -70,6 +70,20 @@ def test_tests_vendored_and_generated_code_do_not_lead_unless_named(shop, path, 
     assert paths(shop.api.map(path))[0] == path
 
 
+def test_a_large_suite_is_sampled_for_the_whole_map_and_read_in_full_for_callers(shop):
+    suite = {f"tests/test_{n}.py": user(f"test_{n}", "shop.alone", "unrelated") for n in range(230)}
+    shop.write(suite)
+    whole = shop.api.map(budget=20_000)
+    unread = suite.keys() - paths(whole)
+    assert len(unread) == whole.omitted == 30
+    assert paths(whole)[0] == "shop/alone.py"  # The sample still tells what the tests call.
+    assert suite.keys() <= set(paths(shop.api.map("shop/alone.py", budget=20_000)))
+    assert paths(shop.api.map(min(unread)))[0] == min(unread)
+    assert all(path in str(shop.json("impact", "shop/alone.py::unrelated")) for path in unread)
+    shop.edit(min(unread), "def test_", "def check_")
+    assert shop.api.map(budget=20_000) == whole
+
+
 def test_around_a_path_come_what_it_uses_and_what_uses_it(shop):
     first, *rest = paths(shop.api.map("shop/refund.py"))
     assert (first, sorted(rest)) == ("shop/refund.py", ["shop/api.py", "shop/ledger.py"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,10 +49,12 @@ def within(name: str | None, symbol: str) -> bool:
 
 
 class Graph:
-    def __init__(self, checkout: Checkout, progress: Progress | None = None) -> None:
+    """The files in `unread` are left out: they define nothing and use nothing."""
+
+    def __init__(self, checkout: Checkout, progress: Progress | None = None, unread: Collection[str] = ()) -> None:
         self._checkout = checkout
         self._progress = progress
-        self._sources = Sources(checkout)
+        self._sources = Sources(checkout, unread)
         self._resolver = Resolver(self._sources, Modules(checkout.files, listed=False))
         self._nearby = cache(self._nearby_names)
         self._all_calls = cache(self._surveyed_calls)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from gitmem.code.languages import language_of
 from gitmem.code.reader import source_of
@@ -14,10 +14,11 @@ _BATCH = 4_000  # Files held in memory at once.
 
 
 class Sources:
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, unread: Collection[str]) -> None:
+        self.unread = unread  # These count as empty, so that no answer depends on what they hold.
         self._files = checkout.files
         self._memo = checkout.memo
-        self._facts: dict[str, Facts] = {}
+        self._facts = dict.fromkeys(unread, Facts())
         self._scanned: dict[str, list[str]] = {}  # The ids of the content that was read for each file.
         self.ids: Mapping[str, str] = {}  # Blob ids that are known without reading the file.
 

@@ -35,12 +35,13 @@ class Survey:
         files, memo = checkout.files, checkout.memo
         self.resolver = Resolver(sources, Modules(files, listed=True))
         self.guess = cache(lambda family, name: self._names.guess(family, name))
-        ids = files.ids(sorted(path for path in files.paths if family_of(path) or is_configuration(path)))
+        paths = (path for path in files.paths if path not in sources.unread)
+        ids = files.ids(sorted(path for path in paths if family_of(path) or is_configuration(path)))
         sources.ids = self._ids = {path: blob for path, blob in ids.items() if family_of(path)}
         # A new file or setting can change the meaning of any import, so then all is resolved again, from cached facts.
         layout = [path if path in self._ids else [path, blob] for path, blob in ids.items()]
-        key = key_of("graph", str(files.repo.root))
-        stamp = key_of(VERSION, [language.scheme for language in LANGUAGES], layout)
+        key = key_of("graph", str(files.repo.root), bool(sources.unread))
+        stamp = key_of(VERSION, [language.scheme for language in LANGUAGES], layout, sorted(sources.unread))
         self.entries = {path: Entry(*entry) for path, entry in memo.get(key, stamp) or ()}
         if self._update():
             memo.put(key, list(self.entries.items()), stamp)

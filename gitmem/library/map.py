@@ -13,7 +13,7 @@ from gitmem.errors import InvalidInputError
 from gitmem.freshness import targets
 from gitmem.freshness.view import View
 from gitmem.git.files import Files
-from gitmem.graph.facts import VERSION
+from gitmem.graph.facts import VERSION, family_of
 from gitmem.library.workspace import Workspace
 from gitmem.recall import centrality
 from gitmem.recall.centrality import Centrality, Ranked
@@ -90,10 +90,12 @@ def _ranked(workspace: Workspace, focus: set[str], length: int) -> Centrality:
         return Centrality(list(cached[0]), list(map(Ranked._make, cached[1])), cached[2])
     from gitmem.graph.graph import Graph
 
-    graph = Graph(checkout, workspace.progress)
+    # Around given paths every file is read, since any of them may be a caller.
+    unread = set() if focus else centrality.beyond_sample(filter(family_of, checkout.files.paths))
+    graph = Graph(checkout, workspace.progress, unread)
     traced = sorted(focus) if len(focus) <= _TRACED else []
     callers = [call for path in traced for call in graph.callers(path, None) if call.path not in focus]
-    found = centrality.rank(graph.overview(), focus, callers, partial(_generated, checkout.files))
+    found = centrality.rank(graph.overview(), focus, callers, partial(_generated, checkout.files), len(unread))
     found = found.shortlist(length, focus)
     checkout.memo.put(key, [found.files, list(map(list, found.symbols)), found.total], stamp)
     return found

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from math import sqrt
 from operator import itemgetter, mul
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 if TYPE_CHECKING:
     from gitmem.graph.graph import Call, Overview
 
 Definition = tuple[str, str, int]
 
-SCHEME = 2  # Raise it when the order changes, since rankings are cached.
+SCHEME = 3  # Raise it when the order changes, since rankings are cached.
 
 _DAMPING = 0.5  # With the usual 0.85, rank drains into the helpers at the bottom of every import chain.
 _ROUNDS = 12
@@ -24,6 +25,7 @@ _BACKWARD = 0.5  # Around given paths, the weight of a step from code to what us
 _CALLER = 2  # And how much of a user's rank goes to each symbol that makes such a use.
 _MINOR = 0.02  # What is left of the weight of code that is not the project's own work.
 _MINOR_VOTE = 0.3  # Its uses count for more: what tests and examples call is the public interface.
+_SAMPLE = 200  # Such files are most of a large repository, and this many show what they call.
 _INTERNAL = 0.1  # The share of a file's rank that its own uses give out.
 _UNUSED = 0.02  # The share that its symbols get for being there.
 _BREADTH = 0.3
@@ -55,7 +57,7 @@ class Ranked(NamedTuple):
 class Centrality(NamedTuple):
     files: list[str]  # The project's own files that define something, best first.
     symbols: list[Ranked]  # Best first.
-    total: int  # How many files have a ranked symbol.
+    total: int  # How many files have a ranked symbol, or were not read.
 
     def shortlist(self, length: int, focus: Collection[str]) -> Centrality:
         """The best symbols with what holds them, and all those in `focus`."""
@@ -80,10 +82,22 @@ def _page_rank(links: Mapping[str, Mapping[str, float]], starts: Mapping[str, fl
     return dict(zip(starts, ranks, strict=True))
 
 
+def beyond_sample(paths: Iterable[str]) -> set[str]:
+    """The minor files that ranking a whole repository can do without.
+
+    The sample goes by a hash of the path, so it is spread over all folders, and a new file displaces at most one.
+    """
+    minor = filter(re.compile(_MINOR_PATH).search, paths)
+    return set(sorted(minor, key=lambda path: (crc32(path.encode(errors="replace")), path))[_SAMPLE:])
+
+
 def rank(
-    overview: Overview, focus: Collection[str], callers: Sequence[Call], generated: Callable[[str], bool]
+    overview: Overview, focus: Collection[str], callers: Sequence[Call], generated: Callable[[str], bool], unread: int
 ) -> Centrality:
-    """With files in `focus`, only they and what is connected to them are ranked. `callers` are uses of those."""
+    """With files in `focus`, only they and what is connected to them are ranked. `callers` are uses of those.
+
+    `unread` counts the files that the overview lacks for being beyond the sample.
+    """
     definitions, uses = overview.definitions, overview.uses
     paths = sorted({*definitions, *uses})
     minor_path = re.compile(_MINOR_PATH).search
@@ -104,9 +118,11 @@ def rank(
                 links[path][target] += weight
                 if target in focus:
                     links[target][path] += weight * _BACKWARD * worth[path]
+    # The sample votes for the unread files too. The root keeps its accidents from growing with their number.
+    vote = _MINOR_VOTE * sqrt(1 + unread / _SAMPLE)
     # A file's size counts, or a hundred stubs would outvote the code that does the work.
     starts = {
-        path: (_MINOR_VOTE if path in minor else 1.0) * sqrt(1 + len(definitions.get(path, ())))
+        path: (vote if path in minor else 1.0) * sqrt(1 + len(definitions.get(path, ())))
         if not focus or path in focus
         else 0.0
         for path in paths
@@ -138,7 +154,7 @@ def rank(
     files = [path for path in paths if ranks[path] and definitions.get(path) and path not in minor]
     files.sort(key=lambda path: -ranks[path] * breadth[path])
     symbols = [symbol for _, symbol in scored]
-    return Centrality(files, symbols, len({symbol.path for symbol in symbols}))
+    return Centrality(files, symbols, len({symbol.path for symbol in symbols}) + unread)
 
 
 def _interesting(definitions: Sequence[Definition]) -> dict[Definition, float]:
