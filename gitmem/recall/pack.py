@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitmem.freshness.view import Standing
+from gitmem.model.text import SHORT_ID
 from gitmem.recall import markdown
 from gitmem.recall.rank import Hit, Ranking
 from gitmem.recall.tokens import estimate
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
 _PATIENCE = 100  # Memories in a row that do not fit, before the rest are left unread.
+_NAMED = 3
 
 
 class Packed(NamedTuple):
@@ -33,6 +35,7 @@ class _Packer:
         self._said: set[tuple[object, ...]] = set()
         self.chosen: dict[str, list[tuple[Standing, str]]] = {section: [] for section in markdown.SECTIONS}
         self.omitted = 0
+        self.next_best: list[Standing] = []  # What did not fit and still holds.
 
     def offer(self, hits: Sequence[Hit]) -> None:
         misses = 0
@@ -51,19 +54,30 @@ class _Packer:
             return True
         heading = "" if self.chosen[section] else markdown.SECTIONS[section]
         room = min(self._room, self._shares[section])
-        # Looking for conflicts is the costly part, and can only make an item longer.
-        if estimate(heading + markdown.item(standing)) <= room:
-            standing = self._ranking.annotate(standing)
         item = markdown.item(standing)
         cost = estimate(heading + item)
+        # Looking for conflicts is the costly part, and can only make an item longer.
+        if cost <= room:
+            standing = self._ranking.annotate(standing)
+            if (annotated := markdown.item(standing)) != item:
+                item, cost = annotated, estimate(heading + annotated)
         if cost > room:
             self.omitted += 1
+            if section != "recheck":
+                self.next_best.append(standing)
             return False
         self._room -= cost
         self._shares[section] -= cost
         self._said.add(said)
         self.chosen[section].append((standing, item))
         return True
+
+
+def _pointer(left_out: Sequence[Standing], room: int) -> str:
+    """Room too small for a memory can still name the best ones. None is cut short, which could reverse its sense."""
+    ids = [f"[{standing.id[:SHORT_ID]}]" for standing in left_out[:_NAMED]]
+    lines = (f"Next best: {' '.join(ids[:count])}\n" for count in range(len(ids), 0, -1))
+    return next((line for line in lines if estimate(line) <= room), "")
 
 
 def pack(
@@ -89,7 +103,8 @@ def pack(
     sections = [(markdown.SECTIONS[name], items) for name, items in packer.chosen.items() if items]
     body = "".join(heading + "".join(item for _, item in items) for heading, items in sections)
     text = (markdown.TITLE + body if body else "") + markdown.footer(packer.omitted)
-    text = text.lstrip("\n") if estimate(text) <= budget else ""
+    room = budget - estimate(text)
+    text = (text + _pointer(packer.next_best, room)).lstrip("\n") if room >= 0 else ""
     recheck = [standing for standing, _ in packer.chosen.pop("recheck")]
     served = [standing for items in packer.chosen.values() for standing, _ in items]
     return Packed(text, estimate(text), served, recheck, packer.omitted)
