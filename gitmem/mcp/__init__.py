@@ -1,0 +1,1 @@
+"""The Model Context Protocol server. The SDK is slow to import, so only `git mem mcp` loads this package."""

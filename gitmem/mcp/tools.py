@@ -1,0 +1,155 @@
+"""The tools. Their docstrings and the descriptions of their parameters are what an agent reads."""
+
+import json
+import threading
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from mcp.types import CallToolResult, TextContent
+from pydantic import Field
+
+from gitmem import GitmemError, Memory, Repository
+from gitmem.git.repo import Repo
+from gitmem.library.remember import Draft
+from gitmem.mcp import views, writes
+from gitmem.mcp.views import View
+from gitmem.model.text import SHORT_ID
+
+# Lists default to empty, since some clients reject a schema that also allows null.
+Paths = Annotated[tuple[str, ...], Field(description="Files, folders or FILE::SYMBOL, from the root or absolute.")]
+Budget = Annotated[int | None, Field(ge=1, description="The most tokens to use.")]
+Id = Annotated[str, Field(description="A memory's id, as shown in brackets.")]
+Kind = Annotated[
+    Literal["fact", "decision", "convention", "gotcha", "fix", "attempt", "note"] | None,
+    Field(description="A fix is guarded against being undone. A note is longer Markdown that explains a module."),
+]
+On = Annotated[
+    tuple[str, ...],
+    Field(
+        description="The code that makes it true: FILE::SYMBOL, FILE or FILE:10-20. It goes stale when that changes."
+    ),
+]
+About = Annotated[tuple[str, ...], Field(description="Files, folders or globs where it applies, whatever they hold.")]
+Why = Annotated[str | None, Field(description="The reason.")]
+Outcome = Annotated[Literal["worked", "failed"] | None, Field(description="Of an attempt.")]
+
+
+class Tools:
+    def __init__(self, outbox: str | None) -> None:
+        self._outbox = outbox
+        self._turn = threading.Lock()
+
+    def call(self, operation: Callable[[Repository], View], *, markdown: bool = False) -> CallToolResult:
+        """Each call opens the repository anew. They take turns, since the SDK's threads would share the parsers."""
+        warnings: list[str] = []
+        try:
+            with self._turn:
+                view = operation(Repository(Repo(None).root, warn=warnings.append))
+        except GitmemError as error:
+            message = views.inert(error.message + (f"\nHint: {error.hint}" if error.hint else ""))
+            return CallToolResult(content=[TextContent(type="text", text=message)], is_error=True)
+        view = views.inert(view | {"warnings": warnings} if warnings else view)
+        text = view["text"] if markdown else json.dumps(view, ensure_ascii=False, separators=(",", ":"))
+        return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=view)
+
+    def context(
+        self,
+        task: Annotated[str, Field(description="What you are about to do, or an error message.")] = "",
+        paths: Paths = (),
+        budget: Budget = None,
+    ) -> CallToolResult:
+        """Get the decisions, conventions, gotchas and past fixes that bear on a task, best first.
+
+        Call it before you start, and before you edit unfamiliar files. With no task or path, it follows the files
+        changed on this branch.
+        """
+
+        def read(repo: Repository) -> View:
+            found = repo.context(task, paths=paths, budget=budget)
+            return {
+                "text": found.text or "No memory bears on this.",
+                "ids": [memory.id[:SHORT_ID] for memory in found.memories],
+                "recheck": [memory.id[:SHORT_ID] for memory in found.recheck],
+                "omitted": found.omitted,
+            }
+
+        return self.call(read, markdown=True)
+
+    def search(
+        self,
+        query: Annotated[str, Field(description="Words, names in the code, or an error message.")],
+        paths: Paths = (),
+        limit: Annotated[int, Field(ge=1, le=100, description="The most memories to return.")] = 10,
+    ) -> CallToolResult:
+        """Find memories, best first. A `stale` one rests on code that has changed, and may no longer be true."""
+        return self.call(
+            lambda repo: {"memories": list(map(views.memory, repo.search(query, paths=paths, limit=limit)))}
+        )
+
+    def show(
+        self, id: Annotated[str, Field(description="A memory's id; or a file, folder or FILE::SYMBOL.")]
+    ) -> CallToolResult:
+        """Read a memory in full, with the diff of its code if it is stale; or all that is known of some code."""
+
+        def read(repo: Repository) -> View:
+            found = repo.show(id)
+            return views.in_full(found) if isinstance(found, Memory) else views.entity(found)
+
+        return self.call(read)
+
+    def impact(
+        self, anchor: Annotated[str, Field(description="A file, FILE::SYMBOL, or the unique name of a symbol.")]
+    ) -> CallToolResult:
+        """List the callers, importers, tests and memories of some code. Call it before changing how that behaves."""
+        return self.call(lambda repo: views.impact(repo.impact(anchor)))
+
+    def map(self, paths: Paths = (), budget: Budget = None) -> CallToolResult:
+        """Outline the most used code, or that around `paths`, and mark where memory exists. Use it to find your way."""
+
+        def read(repo: Repository) -> View:
+            found = repo.map(paths, budget=budget)
+            text = found.text or ("Nothing fits in that budget." if found.omitted else "No definitions were found.")
+            return {"text": text, "without_memory": found.without_memory, "omitted": found.omitted}
+
+        return self.call(read, markdown=True)
+
+    def remember(
+        self,
+        text: Annotated[str, Field(description="One statement that makes sense without this conversation.")],
+        kind: Kind = None,
+        on: On = (),
+        about: About = (),
+        why: Why = None,
+        tags: Annotated[tuple[str, ...], Field(description="Extra words to find it by.")] = (),
+        outcome: Outcome = None,
+    ) -> CallToolResult:
+        """Keep what a later session should know and the code does not say: a user's correction, a decision and
+        its reason, a convention, a gotcha, a fix or a failed attempt.
+
+        It is shared with the team, so leave out secrets and the progress of this task. With neither `on` nor
+        `about`, the code that the text names is used. If the result lists `conflicts`, revise or forget the wrong one.
+        """
+        draft = Draft(text, kind, on, about, why, tags, outcome=outcome)
+        return self.call(lambda repo: writes.remember(repo, draft, self._outbox))
+
+    def confirm(self, id: Id) -> CallToolResult:
+        """Declare a memory true of the code as it is now. Check first: `show` gives what changed."""
+        return self.call(lambda repo: writes.confirm(repo, id))
+
+    def revise(
+        self,
+        id: Id,
+        text: Annotated[str | None, Field(description="The whole new text.")] = None,
+        kind: Kind = None,
+        on: On = (),
+        about: About = (),
+        why: Why = None,
+        outcome: Outcome = None,
+    ) -> CallToolResult:
+        """Correct a memory, or tie it to other code. What you leave out is kept, and so is its history."""
+        changes = {"text": text, "kind": kind, "on": on or None, "about": about or None, "why": why, "outcome": outcome}
+        return self.call(lambda repo: writes.revise(repo, id, changes))
+
+    def forget(self, id: Id, why: Why = None) -> CallToolResult:
+        """Retire a memory that is wrong or no longer matters. Its history stays, and `confirm` restores it."""
+        return self.call(lambda repo: writes.forget(repo, id, why))
