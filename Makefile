@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: test demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
+.PHONY: test test-agents demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -12,6 +12,11 @@ test: $(VENV)/installed-dev
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	$(IN_VENV) $(VENV)/bin/python -m pytest -n auto $(PYTEST_ARGS)
+
+# Downloads the real clients, and needs Node 22 or micromamba. docs/agents.md says what it checks.
+test-agents: $(VENV)/installed-dev
+	sh tests/agents/install.sh
+	$(IN_VENV) $(VENV)/bin/python -m pytest tests/agents/real_clients.py $(PYTEST_ARGS)
 
 demo: $(VENV)/installed
 	@$(IN_VENV) sh docs/demo.sh
