@@ -41,6 +41,11 @@ OWN_COMMAND = re.compile(
 )
 
 
+def unstyled(text: str) -> str:
+    """Without the colours of a terminal or the hard spaces of a web page, which would hide the marks we look for."""
+    return re.sub(r"\x1b\[[\d;]*[A-Za-z]|\x00", "", text).replace("\xa0", " ")
+
+
 def untagged(lines: Iterable[str]) -> Iterator[str]:
     """Lines without injected blocks. One that is never closed was cut off, and runs to the end."""
     closing = ""
@@ -77,7 +82,7 @@ def _without_memory(lines: Iterable[str]) -> Iterator[str]:
 
 
 def clean(text: str) -> str:
-    lines = text.partition(_ATTACHED)[0].replace("\r\n", "\n").split("\n")
+    lines = unstyled(text).partition(_ATTACHED)[0].replace("\r\n", "\n").split("\n")
     # JSON can spell half of a surrogate pair, which nothing further on could encode.
     return "\n".join(_without_memory(untagged(lines))).strip().encode(errors="replace").decode()
 

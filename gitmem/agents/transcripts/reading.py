@@ -10,7 +10,7 @@ from functools import cache
 from itertools import chain
 from typing import BinaryIO
 
-from gitmem.agents.transcripts import stream
+from gitmem.agents.transcripts import injected, stream
 from gitmem.agents.transcripts.clients import aider, claude, codex, copilot, cursor, gemini, opencode, plain, windsurf
 from gitmem.agents.transcripts.recorder import Recorder
 from gitmem.agents.transcripts.shapes import Row, parsed
@@ -27,6 +27,8 @@ _CLIENTS: dict[str, tuple[Callable[[Row], bool], _Reader]] = {
     "windsurf": (windsurf.recognises, windsurf.read),
     "cursor": (cursor.recognises, cursor.read),
 }
+# Above JSON: the line that `opencode export` prints, comments, or the fence of a pasted block.
+_PREAMBLE = re.compile(r'\A\s*(?:Exporting session: ?\w*\s*|(?:(?:```|//|#(?! aider)).*\n\s*){1,20})(?=[\[{\s]{1,99}")')
 _HINT = "Give a coding agent's transcript, or text with lines that begin with User: and Assistant:"
 
 
@@ -56,18 +58,18 @@ def _read_file(file: BinaryIO, name: str, recorder: Recorder, warn: Callable[[st
     head = next(rest, "")
     if "\0" in head[:1024]:
         raise InvalidInputError(f"{name} is not text", hint="If it is compressed, unpack it first")
-    # `opencode export` may print a line of its own first.
-    head = re.sub(r"\AExporting session: ?\w*", "", head)
+    head = _PREAMBLE.sub("", head)
     if (start := stream.messages_start(head)) is not None:
         return _read_rows(stream.elements(head[start:], rest, warn), recorder, warn)
     text = chain([head], rest)
     # The first line may be a fragment, as `tail -c` leaves it.
     if re.match(r'\s*\{\s*["}]', head) or any(_client(parsed(line)) for line in head.split("\n", 3)[:3]):
         return _read_rows(stream.json_lines(text, warn), recorder, warn)
-    if aider.recognises(head):
-        aider.read(stream.lines(text, warn), recorder)
+    lines = map(injected.unstyled, stream.lines(text, warn))
+    if aider.recognises(injected.unstyled(head)):
+        aider.read(lines, recorder)
         return "aider"
-    plain.read(stream.lines(text, warn), recorder)
+    plain.read(lines, recorder)
     return "text"
 
 
