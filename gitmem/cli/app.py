@@ -12,6 +12,7 @@ from gitmem import GitmemError, __version__
 from gitmem.cli import changes, completion, entities, maintain, recall, remember, review, setup, share
 from gitmem.cli.impact import impact
 from gitmem.cli.map import map_
+from gitmem.cli.mcp import mcp
 from gitmem.cli.output import report
 
 GROUPS: dict[str, list[click.Command]] = {
@@ -20,7 +21,7 @@ GROUPS: dict[str, list[click.Command]] = {
     "Recall": [recall.context, recall.search, recall.list_, recall.show, map_, impact],
     "Keep true": [maintain.status, review.review, maintain.confirm, maintain.revise, maintain.merge, maintain.forget],
     "Share": [share.sync, share.log, changes.diff, changes.check],
-    "Plumbing": [setup.hook],
+    "Plumbing": [mcp, setup.hook],
 }
 
 
