@@ -49,8 +49,8 @@ def agreed(suggestion: str, reply: str) -> Proposal | None:
                 why = following.rstrip(".")
             offer = sentence.endswith("?") and not has(r"instead of|rather than", claim)
             if not offer and (why or has(_WEIGHED, claim)) and prose.standalone(claim, None):
-                verb = opens(r"an?|the", claim)
-                return _decision(f"Use {claim}" if verb else claim, why, sentence)
+                thing = opens(r"an?|the|\w{2,}ing", claim) and not opens("bring", claim)
+                return _decision(f"Decided on {claim}" if thing else claim, why, sentence)
     return None
 
 

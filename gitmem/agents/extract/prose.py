@@ -28,7 +28,8 @@ _OPENERS = (
     r"|ugh|hm+|yeah|yep|actually|also|and|but|so|btw|by the way|fyi|please|pls|plz|just|anyway|heads[ -]up"
     r"|careful(?! with| when| about)|from now on|going forward|in (?:the )?future|next time|as a rule|in general"
     r"|for (?:the record|(?:the )?future(?: reference)?|next time)|(?:remember|keep in mind|be aware)(?: that| to)?"
-    r"|note that|(?:like|as) i said|i (?:already )?told you(?: before| already)?(?: that)?)(?![\w'/.-])[,:]?)\s*"
+    r""
+    r"|so you know|note that|(?:like|as) i said|i (?:already )?told you(?: before| already)?(?: that)?)(?![\w'/.-])[,:]?)\s*"
 )
 _BECAUSE = r"(?i)[,;( \u2013\u2014-]{0,3} \(?(?:(because|since(?! v?\d)|bc|b/c|cuz|coz)|so that|otherwise|or else) "
 _POINTER = r"(?:it|them|this|that|these|those)"
@@ -52,12 +53,12 @@ def sentences(message: str) -> list[str]:
     for line in message.splitlines():
         if line.lstrip().startswith(("```", "~~~")):
             fenced ^= line.count("```") < 2
-        elif not fenced and not re.search(_PASTED, line[:MAX_SENTENCE].rstrip()):
+        elif line and not fenced and not re.search(_PASTED, line[:MAX_SENTENCE].rstrip()):
             plain = re.sub(r"^(?:[-*\u2022]|\d{1,2}[.)]) ", "", line.strip())
             found += [part for part in re.split(_BOUNDARY, plain) if 0 < len(part) <= MAX_SENTENCE]
         if len(found) >= _MAX_SENTENCES:
             break
-    return found
+    return found[:_MAX_SENTENCES]
 
 
 def opening(sentence: str) -> tuple[str, str]:

@@ -18,8 +18,8 @@ _FAILING = r"(?m)\b[1-9]\d{0,5} (?:failed|failing)\b|^(?:--- )?FAIL(?:ED)?\b|^Tr
 _ERRORS = (  # The most telling first.
     r"\b\w*(?:Error|Exception)\b(?: \[\w+\])?: \S.*|\bpanic(?::|ked at) .*",
     r"(?i)\b(?:error|fatal)(?:\[\w+\]| \w+)?: \S.*|^E {2,}\S.*",
-    r"(?i).*\b(?:expected|want|timed out|timeout|refused|denied|deadlock|data race|cannot|not found)\b.*",
-    r"(?i).*(?:error|fail).*",
+    r"(?i)^.*\b(?:expected|want|timed out|timeout|refused|denied|deadlock|data race|cannot|not found)\b.*",
+    r"(?i)^.*(?:error|fail).*",
 )
 _SLIP = (
     r"SyntaxError|IndentationError|NameError|ReferenceError|is not defined|unused \w+|not used|cannot find name"
@@ -27,7 +27,7 @@ _SLIP = (
     r"|i (?:forgot|missed|left|accidentally|introduced|wrote|misnamed|used the wrong)|missing (?:an? |the )?"
     r"(?:import|comma|semicolon|bracket|paren\w*)|not (?:yet )?implemented|as expected|old name|snapshots?"
 )
-_CHECKERS = r"ruff|eslint|prettier|black|flake8|gofmt|fmt|lint|clippy|rubocop"
+_CHORES = r"ruff|eslint|prettier|black|flake8|gofmt|fmt|lint|clippy|rubocop|git"
 _ANNOUNCED = (
     r"(?i)^(?:found it|i see|i found (?:it|the \w+)|got it|fixed|done|it turns out(?: that)?|turns out"
     r"|(?:the |root |real |actual |underlying ){0,3}(?:cause|problem|issue|bug|reason|culprit)(?: here)?"
@@ -73,14 +73,14 @@ def _program(command: str) -> str:
 
 
 def _error(output: str) -> str:
-    lines = [line.strip()[:_MAX_ERROR] for line in re.sub(r"\x1b\[[0-9;]{0,20}m", "", output).splitlines()]
+    lines = [line.strip()[:_MAX_ERROR] for line in re.sub(r"\x1b\[[0-9;]{0,20}m", "", output).splitlines() if line]
     found = (match[0] for pattern in _ERRORS for line in lines if (match := re.search(pattern, line)))
     # A place in the line would be taken for the code that the fix is in.
     return re.sub(r"^E +|^\S+:\d+: ", "", next(found, "")).replace("`", "'")
 
 
 def _slip(failure: Turn) -> bool:
-    return has(_SLIP, _error(failure.text)) or has(_CHECKERS, failure.command[:1_000])
+    return has(_SLIP, _error(failure.text)) or has(_CHORES, _program(failure.command))
 
 
 def _fix(span: Sequence[Turn], summary: Sequence[Turn]) -> Proposal | None:

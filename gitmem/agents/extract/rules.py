@@ -5,8 +5,9 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator, Sequence
 
-from gitmem.agents.extract import agreements, nearby, prose, repairs, statements
+from gitmem.agents.extract import agreements, nearby, prose, repairs, secrets, statements
 from gitmem.agents.extract.prose import has, opens
+from gitmem.agents.extract.statements import Setting
 from gitmem.agents.transcripts.turns import Transcript, Turn
 from gitmem.results import Proposal
 
@@ -15,6 +16,10 @@ _REJECTS = (
     r"|not like that|that'?s (?:wrong|not)|don'?t do that|why (?:did|are|would) you|i (?:already )?(?:told you|said)"
     r"|(?:please )?(?:revert|undo) (?:that|this|it)"
 )
+_ORDERS = (
+    r"(?:(?:can|could) (?:you|u) |let'?s |now )?(?:add|build|create|implement|write|make|set up|generate|refactor"
+    r"|update|change|convert|draft|clean)|(?:i|we) (?:need|want)"
+)
 _EXPLAINS = r"because|otherwise|it|its|it'?s|they|they'?re|that way|that'?s (?:how|why|what)|last time|the reason"
 
 
@@ -22,7 +27,10 @@ def propose(transcript: Transcript) -> list[Proposal]:
     """In the order of the session, each once."""
     turns = transcript.turns
     found = sorted([*_stated(turns), *repairs.fixes(turns), *repairs.attempts(turns)], key=lambda pair: pair[0])
-    return list({frozenset(prose.content(proposal.text)): proposal for _, proposal in found}.values())
+    safe = (
+        one for _, one in found if all(secrets.hide(text) == text for text in (one.text, one.why or "", one.evidence))
+    )
+    return list({frozenset(prose.content(proposal.text)): proposal for proposal in safe}.values())
 
 
 def _stated(turns: Sequence[Turn]) -> Iterator[tuple[int, Proposal]]:
@@ -42,30 +50,48 @@ def _stated(turns: Sequence[Turn]) -> Iterator[tuple[int, Proposal]]:
 def _in_message(message: str, file: str | None, *, answers: bool) -> Iterator[Proposal]:
     said = prose.sentences(message)
     corrects = answers and bool(said) and opens(_REJECTS, said[0])
-    used = None
+    specifies, used = False, None
+    previous = ""  # A plain statement, which the next sentence may point back to.
     for number, (sentence, following) in enumerate(zip(said, [*said[1:], ""], strict=False)):
-        if sentence == used or statements.is_aside(prose.opening(sentence)[1]):
-            continue
+        body = prose.opening(sentence)[1]
         explains = opens(_EXPLAINS, following) and len(following.split()) > 3 and not statements.is_aside(following)
         reason = following.rstrip(".!") if explains else None
-        for part in prose.tails(sentence):
-            if proposal := _statement(part, reason, file, corrects=corrects and number < 2):
-                if reason and proposal.why == reason:
-                    used = following
-                yield dataclasses.replace(proposal, evidence=part)
-                break
+        setting = Setting(explained=explains, corrects=corrects and number < 3, specifies=specifies)
+        found = None
+        if sentence != used and not statements.is_aside(body):
+            found = _in_sentence(sentence, previous, None if previous else file, setting)
+        if found:
+            used = following if explains and not found.why else None
+            yield dataclasses.replace(
+                found, why=found.why or reason, evidence=found.evidence if found.evidence in message else sentence
+            )
+        specifies = specifies or (not corrects and not found and opens(_ORDERS, body))
+        plain = not found and len(body.split()) > 3 and not statements.is_task(body) and not statements.is_aside(body)
+        previous = sentence if plain and prose.standalone(body, None) else ""
 
 
-def _statement(part: str, reason: str | None, file: str | None, *, corrects: bool) -> Proposal | None:
-    lead, body = prose.opening(part)
-    claim, why = prose.reasoned(body)
-    text = prose.standalone(claim, file)
-    if not text or len(prose.content(text)) < 2 or statements.is_aside(body):
-        return None
-    # "Don't edit the schema, it's generated" gives its reason without a conjunction.
-    remark = any(len(clause.split()) > 2 and has(statements.FINITE, clause) for clause in prose.clauses(claim)[1:])
-    kind = statements.kind_of(lead, body, explained=bool(why or reason or remark), corrects=corrects)
-    if kind is None:
-        return None
-    outcome = "failed" if kind == "attempt" else None
-    return Proposal(text=prose.finished(text), kind=kind, why=why or reason, outcome=outcome)
+def _in_sentence(sentence: str, previous: str, file: str | None, setting: Setting) -> Proposal | None:
+    whole = prose.opening(sentence)[1]
+    if opens(_ORDERS, whole) and not setting.corrects:
+        setting = setting._replace(specifies=True)
+    for part in prose.tails(sentence):
+        lead, body = prose.opening(part)
+        claim, why = prose.reasoned(body)
+        # "Don't edit the schema, it's generated" gives its reason without a conjunction.
+        remark = any(len(clause.split()) > 2 and has(statements.FINITE, clause) for clause in prose.clauses(claim)[1:])
+        explained = setting.explained or remark or bool(why)
+        kind = not statements.is_aside(body) and statements.kind_of(lead, body, setting._replace(explained=explained))
+        if not kind:
+            continue
+        text, evidence = prose.standalone(claim, file), part
+        # What came before holds the antecedent of "never edit it", and the subject of a reason.
+        if part != sentence and not statements.is_task(whole) and (wider := prose.standalone(whole, file)):
+            text, why = prose.reasoned(wider)
+            evidence = sentence
+        elif not text and previous and part == sentence:
+            text = f"{prose.finished(prose.opening(previous)[1])} {prose.finished(claim)}"
+            evidence = f"{previous} {sentence}"
+        if text and len(prose.content(text)) > 1:
+            outcome = "failed" if kind == "attempt" else None
+            return Proposal(text=prose.finished(text), kind=kind, why=why, outcome=outcome, evidence=evidence)
+    return None
