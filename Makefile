@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: test test-agents demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
+.PHONY: bench-recall test test-agents demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -42,6 +42,9 @@ bench-map: $(VENV)/installed
 
 bench-sessions: $(VENV)/installed
 	PYTHONPATH=tests $(VENV)/bin/python -m bench.sessions $(BENCH_ARGS)
+
+bench-recall: $(VENV)/installed-dev
+	PYTHONPATH=tests $(VENV)/bin/python -m bench.recall $(DATA) $(BENCH_ARGS)
 
 # pip is the last thing that venv creates, so an interrupted attempt is made again.
 $(VENV)/bin/pip:

@@ -83,6 +83,8 @@ def test_e1_a_very_long_note_is_served_by_its_summary(solo):
 def test_e2_an_unrelated_task_gets_project_wide_memory_only(solo):
     load(solo, [{"text": "Use uv"}, {"text": "The gateway is slow when it is busy", "on": [CAPTURE]}])
     assert texts(solo.api.context("when is it time to prune the roses").memories) == ["Use uv"]
+    solo.add("Update the ledger, then add an entry", about=["src"])
+    assert texts(solo.api.context("add and update roses").memories) == ["Use uv"]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,11 @@ from gitmem.model.terms import STOP_WORDS, terms
 
 # In `src/ledger.py`, only one word says anything.
 _PATH_NOISE = r"\b(?:src|lib)/|(?<=\w)\.(?:py|[jt]sx?|go|rs|java|[ch]|cpp|cs|rb|php|kt|swift|sh|md)\b"
+# Any task may have these, and a small store is too small to show how common they are.
+_TASK_WORDS = (
+    "add change check code create file fix get go help implement look make need new now ok one remove run see set "
+    "thanks try update use using want work write yes"
+)
 _MAX_TERMS = 64
 _MAX_MATCHES = 2_000
 _TELLING_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
@@ -50,7 +55,9 @@ def matches(index: Index, wanted: list[str]) -> list[Match]:
             words[number].append(term)
     whole = sum(rarity.values()) * min(1, _TELLING_TERMS / len(wanted))
     needed = whole * _COVERAGE * math.log10(total)
-    return [
-        Match(card, score / rows[0][2], tuple(words[number]), sum(map(rarity.__getitem__, words[number])) >= needed)
-        for number, card, score in rows
-    ]
+    subject = set(wanted) - set(_TASK_WORDS.split()) or set(wanted)
+
+    def convincing(found: list[str]) -> bool:
+        return sum(map(rarity.__getitem__, found)) >= needed and not subject.isdisjoint(found)
+
+    return [Match(card, score / rows[0][2], tuple(words[n]), convincing(words[n])) for n, card, score in rows]
