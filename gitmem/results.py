@@ -75,6 +75,7 @@ class Memory:
     orphan: bool
     conflicts: tuple[Conflict, ...]
     duplicates: tuple[str, ...]  # The ids of memories that say nearly the same.
+    unsigned: tuple[Event, ...]  # Changes that the trust policy holds back.
     key: str | None  # Of a property.
     value: Value | None
     link: Link | None  # Of a relation.
@@ -163,13 +164,17 @@ class Check:
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """One record in the history of the memory `id`. `action` is `add`, `revise`, `confirm` or `forget`."""
+    """One record in the history of the memory `id`. `action` is `add`, `revise`, `confirm`, `forget` or `purge`.
+
+    `signed` says that it has a signature, which is checked only under a trust policy.
+    """
 
     id: str
     record: str
     action: str
     kind: str
     text: str
+    signed: bool
     reason: str | None
     author: str
     via: str
@@ -205,6 +210,7 @@ class Status:
     orphans: tuple[Memory, ...]
     remotes: tuple[Remote, ...]
     hooks: tuple[Hook, ...]
+    unsigned: int
     unreadable: int
 
 
@@ -217,6 +223,16 @@ class Setup:
     url: str | None
     hooks: tuple[Hook, ...]
     memories: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Purged:
+    """`remotes` no longer have the memories; those `waiting` could not be reached."""
+
+    ids: tuple[str, ...]
+    records: int
+    remotes: tuple[str, ...]
+    waiting: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

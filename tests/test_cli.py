@@ -50,6 +50,7 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
         "orphan": False,
         "conflicts": [],
         "duplicates": [],
+        "unsigned": [],
         "key": None,
         "value": None,
         "link": None,

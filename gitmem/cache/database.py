@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 3
+VERSION = 4
 
 _SCHEMA = """
 CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, tree TEXT);
@@ -28,7 +28,9 @@ CREATE INDEX records_kind ON records (kind, memory) WHERE kind IN ('fix', 'prope
 CREATE TABLE bodies (record INTEGER PRIMARY KEY, raw BLOB);
 CREATE TABLE held (source INTEGER, record INTEGER, PRIMARY KEY (source, record)) WITHOUT ROWID;
 CREATE TABLE rejected (source INTEGER, id TEXT, reason TEXT, PRIMARY KEY (source, id)) WITHOUT ROWID;
-CREATE TABLE erased (source INTEGER, memory TEXT, blob TEXT, PRIMARY KEY (memory, source)) WITHOUT ROWID;
+CREATE TABLE erased (source INTEGER, memory TEXT, blob TEXT, raw BLOB, PRIMARY KEY (memory, source));
+CREATE TABLE petitions (source INTEGER, memory TEXT, blob TEXT, raw BLOB, PRIMARY KEY (memory, source));
+CREATE TABLE policy (stamp TEXT);
 CREATE TABLE works (key TEXT PRIMARY KEY, record INTEGER, settled INTEGER) WITHOUT ROWID;
 CREATE INDEX works_open ON works (key) WHERE NOT settled;
 CREATE TABLE covers (work TEXT, record INTEGER, PRIMARY KEY (work, record)) WITHOUT ROWID;
@@ -46,6 +48,9 @@ class Database:
     def __init__(self, state_dir: str, wait: float) -> None:
         self._path = os.path.join(state_dir, "cache", f"index-{VERSION}.sqlite")
         self._wait = wait
+        self._connect()
+
+    def _connect(self) -> None:
         try:
             self.connection = self._open(self._path)
         except (sqlite3.Error, OSError) as error:
@@ -62,6 +67,15 @@ class Database:
                 self.connection = self._open(self._path)
                 return
         self.connection = self._open(":memory:")
+
+    def wipe(self) -> None:
+        """Start again from nothing, in every cache file: deleted rows and vectors would still give text away."""
+        self.connection.close()
+        with contextlib.suppress(OSError):
+            for entry in os.scandir(os.path.dirname(self._path)):
+                with contextlib.suppress(OSError):
+                    os.unlink(entry.path)
+        self._connect()
 
     def delete(self) -> None:
         for suffix in ("", "-wal", "-shm"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.cache.database import Database
@@ -70,7 +70,10 @@ def _any_of(terms: Iterable[str]) -> str:
 
 
 class Index:
-    def __init__(self, database: Database) -> None:
+    """`accepts` tells, from its bytes, whether a shared record is trusted. Without it, all are."""
+
+    def __init__(self, database: Database, accepts: Callable[[bytes], bool] | None = None) -> None:
+        self._accepts = accepts
         self._database = database
 
     def _rows(self, query: str, *values: object) -> sqlite3.Cursor:
@@ -88,12 +91,16 @@ class Index:
     def lineages(self, memories: Iterable[MemoryId]) -> dict[MemoryId, Lineage]:
         """In the order asked."""
         grouped: dict[MemoryId, list[Entry]] = {memory: [] for memory in memories}
-        for entry in map(_entry, self._rows(f"{_ENTRY} WHERE memory IN {_LIST} AND {_LIVE}", _listed(grouped))):
+        untrusted = set()
+        for row in self._rows(f"{_ENTRY} WHERE memory IN {_LIST} AND {_LIVE}", _listed(grouped)).fetchall():
+            entry = _entry(row)
+            if self._accepts and not entry.record.private and not self._accepts(row[2]):
+                untrusted.add(entry.id)
             assert entry.record.memory
             grouped[entry.record.memory].append(entry)
         for memory, entries in grouped.items():  # Nobody else has a say in a private memory.
             grouped[memory] = [entry for entry in entries if entry.record.private] or entries
-        return {memory: Lineage(entries) for memory, entries in grouped.items() if entries}
+        return {memory: Lineage(entries, untrusted) for memory, entries in grouped.items() if entries}
 
     def worded(self, keys: Iterable[str]) -> list[MemoryId]:
         return self._column(f"SELECT DISTINCT memory FROM records WHERE wording IN {_LIST} AND {_LIVE}", _listed(keys))
@@ -209,7 +216,9 @@ class Index:
         )
         loaded: dict[RecordId, Record] = {}
         found: dict[str, dict[RecordId, Record]] = {}
-        for work, record_id, raw in self._rows(query, _listed(works)):
+        for work, record_id, raw in self._rows(query, _listed(works)).fetchall():
+            if self._accepts and not self._accepts(raw):
+                continue
             if record_id not in loaded:
                 loaded[record_id] = codec.load(raw)
             found.setdefault(work, {})[record_id] = loaded[record_id]
@@ -236,6 +245,10 @@ class Index:
 
     # Trees
 
+    def policy(self) -> str | None:
+        """The stamp of the trust policy under which tombstones were judged."""
+        return next(iter(self._column("SELECT stamp FROM policy")), None)
+
     def trees(self) -> dict[str, str | None]:
         return dict(self._rows("SELECT name, tree FROM sources").fetchall())
 
@@ -259,6 +272,11 @@ class Index:
         own = "SELECT memory FROM erased JOIN sources ON n = source WHERE name = ?"
         query = f"SELECT memory, min(blob) FROM erased WHERE memory NOT IN ({own}) GROUP BY memory"
         return dict(self._rows(query, source).fetchall())
+
+    def tombstones(self, *, trusted: bool) -> dict[RecordId, Record]:
+        """Those in force, or those that have no effect."""
+        raws = self._column(f"SELECT DISTINCT raw FROM {'erased' if trusted else 'petitions'} WHERE raw IS NOT NULL")
+        return {RecordId(codec.digest(raw)): codec.load(raw) for raw in raws}
 
     def on_commit(self, commit: str, source: str, extra: Iterable[RecordId]) -> list[RecordId]:
         """The versions made at a commit that a tree holds or is about to, newest first."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git.objects import Objects
@@ -23,113 +24,146 @@ def wording_key(text: str) -> str:
     return codec.digest(" ".join(text.split()).encode(errors="replace"), 8)
 
 
+class _Update(NamedTuple):
+    """How one source's tree differs from what the index has of it."""
+
+    name: str
+    source: int
+    records: dict[RecordId, str | None]
+    tombstones: dict[MemoryId, str | None]
+
+
 class Ingest:
     """One update, inside one transaction. `backfill` fetches blobs that a partial clone lacks."""
 
     def __init__(
-        self, db: sqlite3.Connection, objects_of: Callable[[str], Objects], backfill: Callable[[list[str]], None]
+        self,
+        db: sqlite3.Connection,
+        objects_of: Callable[[str], Objects],
+        backfill: Callable[[list[str]], None],
+        accepts: Callable[[bytes], bool] | None,
     ) -> None:
         self._db = db
         self._objects_of = objects_of
-        self._name = ""  # Of the source being read.
+        self._accepts = accepts
+        self._erased: set[MemoryId] = set()
+        self.outdated = False  # What is erased has changed, so the whole cache must be built anew.
         self._backfill = backfill
         self._lost = False
         self.news: list[str] = []
 
     def run(self, trees: Mapping[str, str]) -> None:
         """Make the index hold exactly the records of these named trees."""
-        known = {name: (n, tree) for n, name, tree in self._db.execute("SELECT n, name, tree FROM sources")}
-        for name, tree in trees.items():
-            if name not in known or known[name][1] != tree:
-                self._update(name, tree, *known.get(name, (None, None)))
+        db = self._db
+        known = {name: (n, tree) for n, name, tree in db.execute("SELECT n, name, tree FROM sources")}
+        buried = self._buried()
+        changed = [name for name, tree in trees.items() if name not in known or known[name][1] != tree]
+        updates = [self._compare(name, trees[name], *known.get(name, (None, None))) for name in changed]
         for name in known.keys() - trees.keys():
             self._clear(known[name][0])
-            self._db.execute("DELETE FROM sources WHERE name = ?", (name,))
+            db.execute("DELETE FROM sources WHERE name = ?", (name,))
+        # All tombstones come first, so that no text of an erased memory is ever written here.
+        for update in updates:
+            for memory, blob in update.tombstones.items():
+                self._bury(update, memory, blob)
+        self._erased = self._buried()
+        barring = "SELECT 1 FROM records WHERE memory = ? AND type != 'barred'"
+        self.outdated = bool(buried - self._erased) or any(
+            db.execute(barring, (memory,)).fetchone() for memory in self._erased - buried
+        )
+        for update in updates:
+            for record_id, blob in sorted(update.records.items()):
+                self._hold(update, record_id, blob)
+            # With no tree noted, the next update looks again for what was missing.
+            incomplete = db.execute("SELECT 1 FROM rejected WHERE source = ? AND reason = ?", (update.source, MISSING))
+            tree = None if incomplete.fetchone() else trees[update.name]
+            db.execute("UPDATE sources SET tree = ? WHERE n = ?", (tree, update.source))
         if self._lost:
             self._sweep()
 
-    def _update(self, name: str, tree: str, source: int | None, old: str | None) -> None:
-        db, objects = self._db, self._objects_of(name)
-        self._name = name
+    def _buried(self) -> set[MemoryId]:
+        return {row[0] for row in self._db.execute("SELECT memory FROM erased")}
+
+    def _compare(self, name: str, tree: str, source: int | None, old: str | None) -> _Update:
+        objects = self._objects_of(name)
         if source is None:
-            source = db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid or 0
+            source = self._db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid or 0
+        if old is None:
+            self._clear(source)
         try:
             records = dict(layout.changed_records(objects, old, tree))
             tombstones = dict(layout.changed_tombstones(objects, old, tree))
         except GitError:
             if old is None:
                 raise
-            self._clear(source)  # The old tree has been pruned.
-            self._update(name, tree, source, None)
-            return
+            return self._compare(name, tree, source, None)  # The old tree has been pruned.
         self._backfill([blob for blob in (*records.values(), *tombstones.values()) if blob])
-        for record_id, blob in sorted(records.items()):
-            self._hold(source, record_id, blob, replacing=old is not None)
-        for memory, blob in tombstones.items():
-            self._bury(source, memory, blob)
-        # With no tree noted, the next update looks again for what was missing.
-        incomplete = db.execute("SELECT 1 FROM rejected WHERE source = ? AND reason = ?", (source, MISSING)).fetchone()
-        db.execute("UPDATE sources SET tree = ? WHERE n = ?", (None if incomplete else tree, source))
+        return _Update(name, source, records, tombstones)
 
     def _clear(self, source: int) -> None:
-        for table in ("held", "rejected", "erased"):
-            self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
-        self._lost = True
+        for table in ("held", "rejected", "erased", "petitions"):
+            self._lost |= self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,)).rowcount > 0
 
-    def _hold(self, source: int, record_id: RecordId, blob: str | None, *, replacing: bool) -> None:
-        db = self._db
+    def _hold(self, update: _Update, record_id: RecordId, blob: str | None) -> None:
+        db, source = self._db, update.source
         n, known_blob = db.execute("SELECT n, blob FROM records WHERE id = ?", (record_id,)).fetchone() or (0, "")
         db.execute("DELETE FROM rejected WHERE source = ? AND id = ?", (source, record_id))
-        if replacing and n and blob != known_blob:
-            db.execute("DELETE FROM held WHERE source = ? AND record = ?", (source, n))
-            self._lost = True
+        if n and blob != known_blob:
+            self._lost |= db.execute("DELETE FROM held WHERE source = ? AND record = ?", (source, n)).rowcount > 0
         if blob is None:
             return
         if blob != known_blob:
             try:
-                raw = self._read(blob)
-                n = self._add(record_id, blob, raw, codec.inspect(record_id, raw))
+                raw = self._read(update, blob)
+                n = self._add(record_id, blob, raw, codec.inspect(record_id, raw), private=update.name == PRIVATE)
             except InvalidInputError as error:
                 db.execute("INSERT INTO rejected VALUES (?, ?, ?)", (source, record_id, error.message))
                 return
         db.execute("INSERT OR IGNORE INTO held VALUES (?, ?)", (source, n))
 
-    def _read(self, blob: str) -> bytes:
-        objects = self._objects_of(self._name)
+    def _read(self, update: _Update, blob: str) -> bytes:
+        objects = self._objects_of(update.name)
         validate.check_size(objects.size(blob) or 0)
         raw = objects.read(blob)
         if raw is None:
             raise InvalidInputError(MISSING)
         return raw
 
-    def _bury(self, source: int, memory: MemoryId, blob: str | None) -> None:
-        self._db.execute("DELETE FROM erased WHERE source = ? AND memory = ?", (source, memory))
-        self._db.execute("DELETE FROM rejected WHERE source = ? AND id = ?", (source, memory))
+    def _bury(self, update: _Update, memory: MemoryId, blob: str | None) -> None:
+        db, source = self._db, update.source
+        for table, column in (("erased", "memory"), ("petitions", "memory"), ("rejected", "id")):
+            db.execute(f"DELETE FROM {table} WHERE source = ? AND {column} = ?", (source, memory))
         if blob is None:
             return
         try:
-            raw = self._read(blob)
+            raw = self._read(update, blob)
             record = codec.inspect(RecordId(codec.digest(raw)), raw)
             if record.memory != memory or (isinstance(record, Record) and record.type != "erase"):
                 raise InvalidInputError("it is not a tombstone for that memory")
         except InvalidInputError as error:
-            self._db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, memory, error.message))
+            db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, memory, error.message))
         else:
-            self._db.execute("INSERT INTO erased VALUES (?, ?, ?)", (source, memory, blob))
+            table = "petitions" if self._accepts and not self._accepts(raw) else "erased"
+            readable = raw if isinstance(record, Record) else None
+            db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", (source, memory, blob, readable))
 
-    def _add(self, record_id: RecordId, blob: str, raw: bytes, record: Record | codec.Foreign) -> int:
+    def _add(self, record_id: RecordId, blob: str, raw: bytes, record: Record | codec.Foreign, *, private: bool) -> int:
         db = self._db
-        kind = record.type if isinstance(record, Record) else "foreign"
-        private = self._name == PRIVATE
         if isinstance(record, Record) and record.private != private:
             raise InvalidInputError("it is in the wrong store for its privacy")
-        insert = "INSERT INTO records (id, blob, memory, type, private) VALUES (?, ?, ?, ?, ?)"
+        kind = "barred" if record.memory in self._erased else record.type if isinstance(record, Record) else "foreign"
+        # A barred record keeps its commit, whose note must be written again without it.
+        commit = record.origin.commit if isinstance(record, Record) and record.type in VERSIONS else None
+        row = (record_id, blob, record.memory and _storable(record.memory), kind, private, commit)
         n = (
-            db.execute(insert, (record_id, blob, record.memory and _storable(record.memory), kind, private)).lastrowid
+            db.execute(
+                "INSERT INTO records (id, blob, memory, type, private, at) VALUES (?, ?, ?, ?, ?, ?)", row
+            ).lastrowid
             or 0
         )
-        if not isinstance(record, Record):
+        if kind == "foreign":
             self.news.append(record_id)
+        if kind == "barred" or not isinstance(record, Record):
             return n
         db.execute("INSERT INTO bodies VALUES (?, ?)", (n, raw))
         if kind in SIGHTINGS:
@@ -142,7 +176,6 @@ class Ingest:
         db, work = self._db, codec.work_key(record.origin)
         columns = {
             "work": work,
-            "at": record.origin.commit,
             "kind": content.kind,
             "created": record.created,
             "nonce": _storable(record.nonce),

@@ -48,6 +48,8 @@ def _status_lines(found: Status) -> Iterator[str]:
         elif counts:
             yield f"All of it is published to {name}"
     yield from render.hooks(found.hooks)
+    if found.unsigned:
+        yield f"Held back as unsigned: changes to {plural(found.unsigned, 'memory')}. See: git mem review"
     if found.unreadable:
         yield paint(f"{plural(found.unreadable, 'record')} cannot be read, and had no effect", "red")
     for title, memories in (

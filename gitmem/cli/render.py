@@ -57,9 +57,12 @@ def remarks(memory: Memory) -> Iterator[str]:
         changes = [_change(evidence) for evidence in memory.on if evidence.state not in HOLDING]
         yield from changes or [f"nothing is left at {_some(memory.about)}"]
     branch = f"branch {one_line(memory.branch)}" if memory.branch else "a detached HEAD"
+    for event in memory.unsigned:
+        said = f": {one_line(event.text, 200)}" if event.action == "revise" else ""
+        yield f"no allowed signature, so held back: {event.action} in the name of {one_line(event.author)}{said}"
     if memory.orphan:
         yield f"from {branch}, not known to be merged"
-    elif memory.state == "elsewhere":
+    elif memory.state == "elsewhere" and not memory.unsigned:
         yield f"from {branch}; its work is not in this checkout"
 
 
@@ -147,8 +150,8 @@ def events(found: Iterable[Event], *, texts: bool = True) -> Iterator[str]:
     for event in found:
         who = one_line(event.author.partition(" <")[0]) + (f" ({event.via})" if event.via != "human" else "")
         where = f" on {one_line(event.branch)}" if event.branch else ""
-        yield f"{short(event.id)}  {event.created}  {event.action:<7}  {event.kind} by {who}{where}"
-        if texts or event.action in ("add", "revise"):
+        yield f"{short(event.id)}  {event.created}  {event.action:<7}  {event.kind or 'memory'} by {who}{where}"
+        if (texts and event.text) or event.action in ("add", "revise"):
             yield f"    {summary(event.kind, event.text)}"
         if event.reason:
             yield f"    Why: {one_line(event.reason)}"

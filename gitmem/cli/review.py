@@ -14,7 +14,16 @@ from gitmem.cli.output import json_option, note, paint, report, repository, show
 from gitmem.recall.compare import COMPATIBLE
 
 _ACTIONS = {"c": "confirm", "r": "revise", "a": "re-anchor", "f": "forget", "s": "skip", "q": "quit"}
-_DONE = {"c": "confirmed", "r": "revised", "a": "re-anchored", "f": "forgotten", "b": "kept both", "s": "skipped"}
+_DONE = {
+    "c": "confirmed",
+    "r": "revised",
+    "a": "re-anchored",
+    "f": "forgotten",
+    "b": "kept both",
+    "y": "accepted",
+    "n": "turned down",
+    "s": "skipped",
+}
 
 
 @click.command()
@@ -52,7 +61,7 @@ def _walk(repo: Repository, waiting: list[Memory]) -> Counter[str]:
     tally: Counter[str] = Counter()
     for number, listed in enumerate(waiting, 1):
         memory = repo.get(listed.id)
-        if memory.state != "stale" and not memory.conflicts and not memory.orphan:
+        if memory.state != "stale" and not memory.conflicts and not memory.orphan and not memory.unsigned:
             tally["settled with another"] += 1
             continue
         show(["", paint(f"[{number}/{len(waiting)}]", bold=True), *render.card(memory), ""])
@@ -64,6 +73,8 @@ def _walk(repo: Repository, waiting: list[Memory]) -> Counter[str]:
 
 
 def _choices(memory: Memory, texts: list[str]) -> dict[str, str]:
+    if memory.unsigned:
+        return {"y": f"accept the {memory.unsigned[-1].action}", "n": "turn it down", "s": "skip", "q": "quit"}
     actions = {key: name for key, name in _ACTIONS.items() if key not in "ra" or not (memory.key or memory.link)}
     if any(rival.id == memory.id or rival.reason == "property" for rival in memory.conflicts):
         keep = {str(number): f"keep text {number}" for number in range(1, len(texts) + 1)}
@@ -87,6 +98,8 @@ def _decide(repo: Repository, memory: Memory) -> str:
 
 
 def _act(repo: Repository, memory: Memory, key: str, texts: list[str]) -> Memory | None:
+    if key in "yn":
+        return _answer(repo, memory, accepted=key == "y")
     if key == "c":
         return repo.confirm(memory.id)[0]
     if key == "b":
@@ -103,6 +116,18 @@ def _act(repo: Repository, memory: Memory, key: str, texts: list[str]) -> Memory
         with inputs.text(None, "\n\n".join(texts)) as text:
             return repo.revise(memory.id, text)
     return repo.revise(memory.id, texts[int(key) - 1]) if key.isdigit() else None
+
+
+def _answer(repo: Repository, memory: Memory, *, accepted: bool) -> Memory | None:
+    """Sign, in the user's own name, either the unsigned change or what stood before it."""
+    latest = memory.unsigned[-1]
+    if accepted and latest.action == "purge":
+        repo.purge(memory.id)
+        return None
+    if accepted and latest.action != "forget":
+        return repo.confirm(memory.id)[0] if latest.text == memory.text else repo.revise(memory.id, latest.text)
+    stood = memory.state != "retired" and memory.unsigned[0].action != "add"
+    return (repo.confirm if stood and not accepted else repo.forget)(memory.id)[0]
 
 
 def _reanchor(repo: Repository, memory: Memory) -> Memory:

@@ -40,3 +40,16 @@ def log(memory_id: str | None, since: str | None, author: str | None, as_json: b
         show(render.events(events))
     else:
         note("Nothing was recorded")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.option("--everywhere", is_flag=True, help="Apply on every branch now, not once this work is merged.")
+@json_option
+def share(ids: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
+    """Make private memories the team's.
+
+    Each becomes a new memory that goes out with your next push. Its earlier wordings stay private.
+    """
+    memories = repository().share(*ids, everywhere=everywhere)
+    show_json(memories) if as_json else show(map(render.heading, memories))

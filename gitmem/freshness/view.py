@@ -137,12 +137,20 @@ class View:
                 yield self._standings.get(memory)
 
     def _stand(self, memory: MemoryId, lineage: Lineage) -> Standing:
+        waiting = lineage.unanswered
+        if not lineage.trusted:
+            return Standing(memory, "elsewhere", lineage, waiting, waiting[-1], self.judge(waiting[-1]), [], False)
+        standing = self._fold(memory, lineage)
+        # Whatever a trusted user says next is also their answer to what is waiting.
+        return standing._replace(heads=standing.heads + waiting) if waiting else standing
+
+    def _fold(self, memory: MemoryId, lineage: Lineage) -> Standing:
         heads = lineage.heads(lambda entry: self._applies(entry) and not self._undone(lineage, entry))
         orphan = False
         if not heads:
             latest = lineage.heads()
             orphan = not any(
-                place.live or place.landed for place in (self._placements[e.work] for e in lineage.entries)
+                place.live or place.landed for place in (self._placements[e.work] for e in lineage.trusted)
             )
             heads = (
                 lineage.heads(lambda entry: self._orphan_holds(lineage, entry)) if orphan and not self._strict else []

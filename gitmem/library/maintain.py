@@ -10,12 +10,14 @@ from gitmem.freshness.capture import capture
 from gitmem.freshness.explain import counterpart
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
+from gitmem.library import reading
 from gitmem.library.remember import Locator, tidy
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
 from gitmem.model.records import KINDS, Anchor, Reach
 from gitmem.model.text import SHORT_ID
+from gitmem.store.inbox import DECIDED
 
 
 def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: bool) -> list[Standing]:
@@ -23,10 +25,13 @@ def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: b
     with writing(workspace, via, everywhere=everywhere) as writer:
         standings = _find_all(workspace, ids)
         for standing in standings:
+            _check_vouching(standing, via)
             if standing.rivals:
                 raise _unsettled(standing)
             content = locator.tie(standing.entry.content, _evidence(workspace, standing), _reach(standing))
             writer.version("confirm", content, standing.heads)
+            if purge := reading.unsigned_purges(workspace).get(standing.id):
+                workspace.inbox.put(DECIDED, purge[0])
     return workspace.standings(standing.id for standing in standings)
 
 
@@ -48,6 +53,7 @@ def revise(
     locator = Locator(workspace)
     with writing(workspace, via, everywhere=everywhere) as writer:
         standing = workspace.find(workspace.view(), prefix)
+        _check_vouching(standing, via)
         if standing.rivals and "text" not in changes:
             raise _unsettled(standing)
         old = standing.entry.content
@@ -76,7 +82,7 @@ def forget(
     with writing(workspace, via, everywhere=everywhere) as writer:
         standings = _find_all(workspace, ids)
         for standing in standings:
-            if standing.state != "retired" or everywhere:
+            if standing.state != "retired" or everywhere or standing.lineage.unanswered:
                 _retire(workspace, writer, standing, reason)
     return workspace.standings(standing.id for standing in standings)
 
@@ -93,6 +99,8 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, e
             raise InvalidInputError("Only equal properties or relations can be merged", hint="Forget the wrong one")
         if any(standing.private != kept.private for standing in rest):
             raise InvalidInputError("A private memory cannot be merged with a shared one", hint="Forget one of them")
+        if not all(standing.lineage.trusted for standing in everyone):
+            raise InvalidInputError("An unsigned memory cannot be merged", hint="Look at it first: git mem review")
         if torn := [standing for standing in everyone if standing.rivals]:
             raise _unsettled(torn[0])
         merged = contents[0]._replace(
@@ -108,6 +116,24 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, e
     return workspace.standings([kept.id])[0]
 
 
+def share(workspace: Workspace, ids: Sequence[str], *, everywhere: bool) -> list[Standing]:
+    """A private memory becomes a new shared one, so that its earlier wordings stay private."""
+    locator, shared = Locator(workspace), []
+    with writing(workspace, everywhere=everywhere) as writer:
+        for standing in _find_all(workspace, ids):
+            short, content = standing.id[:SHORT_ID], standing.entry.content
+            if not standing.private or content.link:
+                problem = "is a link to a private memory" if standing.private else "is already shared"
+                raise InvalidInputError(f"Memory {short} {problem}", hint="See your private ones with: git mem list")
+            if standing.state != "fresh":
+                raise InvalidInputError(
+                    f"Memory {short} is {standing.state}", hint=f"If it holds: git mem confirm {short}"
+                )
+            shared.append(writer.version("add", locator.tie(content, _evidence(workspace, standing), _reach(standing))))
+            _retire(workspace, writer, standing, f"Shared as {shared[-1][:SHORT_ID]}")
+    return workspace.standings(shared)
+
+
 def _retire(workspace: Workspace, writer: Writer, standing: Standing, reason: str | None) -> None:
     evidence = tuple(_as_it_stands(workspace, *pair) for pair in standing.finding.verdicts)
     writer.version("retire", standing.entry.content._replace(on=evidence), standing.heads, reason=reason)
@@ -115,6 +141,14 @@ def _retire(workspace: Workspace, writer: Writer, standing: Standing, reason: st
 
 def _find_all(workspace: Workspace, prefixes: Sequence[str]) -> list[Standing]:
     return list(workspace.view().resolve(dict.fromkeys(map(workspace.identify, prefixes))))
+
+
+def _check_vouching(standing: Standing, via: str) -> None:
+    """An agent signs with its user's key, so it must not be what lets a stranger's text in."""
+    if via != "human" and not standing.lineage.trusted:
+        raise InvalidInputError(
+            f"Memory {standing.id[:SHORT_ID]} is unsigned", hint="A person decides with: git mem review"
+        )
 
 
 def _unsettled(standing: Standing) -> InvalidInputError:

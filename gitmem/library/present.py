@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
-from gitmem.model.records import Anchor, Entry
+from gitmem.model.records import Anchor, Record
 from gitmem.results import Conflict, Event, Evidence, Link, Memory
 
 
@@ -50,6 +50,7 @@ def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[
         orphan=standing.orphan and standing.state != "retired",
         conflicts=tuple(_conflicts(standing)),
         duplicates=tuple(echo.id for echo in standing.echoes),
+        unsigned=tuple(event(entry.id, entry.record) for entry in lineage.unanswered),
         key=content.key,
         value=json.loads(content.value) if content.value else None,
         link=_link(standing),
@@ -75,14 +76,14 @@ def _conflicts(standing: Standing) -> Iterator[Conflict]:
         )
 
 
-def event(entry: Entry) -> Event:
-    record = entry.record
+def event(record_id: str, record: Record) -> Event:
     return Event(
         id=record.memory or "",
-        record=entry.id,
-        action="forget" if record.type == "retire" else record.type,
-        kind=entry.content.kind,
-        text=entry.content.text,
+        record=record_id,
+        action={"retire": "forget", "erase": "purge"}.get(record.type, record.type),
+        kind=record.content.kind if record.content else "",
+        text=record.content.text if record.content else "",
+        signed=record.sig is not None,
         reason=record.reason,
         author=record.author,
         via=record.via,

@@ -18,6 +18,7 @@ from gitmem.freshness.view import Standing
 from gitmem.library import maintain, remember
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
+from gitmem.model.codec import texts_of
 from gitmem.model.gist import gist
 from gitmem.model.records import KINDS, Content
 from gitmem.model.terms import terms
@@ -60,6 +61,7 @@ def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
     validate.check_choice("action", proposal.action, _ACTIONS)
     validate.check_choice("kind", proposal.kind, KINDS)
     content = remember.tidy(Content(proposal.text, proposal.kind, proposal.why, proposal.tags, proposal.outcome))
+    workspace.settings.screen.check(texts_of(list(vars(proposal).values())))
     target = None if proposal.action == "add" else workspace.identify(proposal.target or "")
     on, about = _ties(workspace, proposal)
     if not target:  # What the text names is more exact than the files that happened to be open.

@@ -15,12 +15,13 @@ from gitmem.git.files import WorkFiles
 from gitmem.library import ranges
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
-from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Anchor, Entry, Value
+from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Anchor, MemoryId, Record, RecordId, Value
 from gitmem.model.text import timestamp
 from gitmem.recall.compare import Comparer
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.places import Places
 from gitmem.recall.rank import Ranking
+from gitmem.store.inbox import DECIDED
 
 _MAX_CHANGED = 200
 _MAX_CALLERS = 20  # Files whose calls are followed.
@@ -77,13 +78,19 @@ def listing(
 def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Standing]:
     """By file, so that memories on the same code come together."""
     me = workspace.repo.identity("AUTHOR").partition("<")[2].partition(">")[0].casefold() if mine else ""
+    purges = unsigned_purges(workspace)
     found = [
         standing
-        for standing in listing(workspace, path, ("fresh", "stale", "elsewhere"), (), None)
-        if (standing.state == "stale" or standing.rivals or standing.clashes or standing.orphan)
+        for standing in listing(workspace, path, STATES, (), None)
+        if (_needs_decision(standing) or standing.id in purges)
         and (not mine or any(f"<{me}>" in entry.record.author.casefold() for entry in standing.lineage.entries))
     ]
     return sorted(found, key=lambda standing: standing.finding.specs)
+
+
+def _needs_decision(standing: Standing) -> bool:
+    troubled = standing.state == "stale" or standing.rivals or standing.clashes or standing.orphan
+    return bool(standing.lineage.unanswered or (troubled and standing.state != "retired"))
 
 
 def ranking(workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_meaning: bool = True) -> Ranking:
@@ -143,14 +150,24 @@ def changed_on_branch(workspace: Workspace) -> list[str]:
     return list(dict.fromkeys(changed))[:_MAX_CHANGED]
 
 
-def log(workspace: Workspace, prefix: str | None, since: datetime | str | None, author: str | None) -> list[Entry]:
-    start = "" if since is None else _moment(since)
-    memories = [workspace.identify(prefix)] if prefix else workspace.index.changed_since(start)
-    entries = [entry for lineage in workspace.index.lineages(memories).values() for entry in lineage.entries]
-    wanted = (
-        e for e in entries if e.record.created >= start and (author or "").casefold() in e.record.author.casefold()
-    )
-    return sorted(wanted, key=lambda entry: entry.moment, reverse=True)
+def log(
+    workspace: Workspace, prefix: str | None, since: datetime | str | None, author: str | None
+) -> list[tuple[RecordId, Record]]:
+    index, start = workspace.index, "" if since is None else _moment(since)
+    memories = [workspace.identify(prefix)] if prefix else index.changed_since(start)
+    records = {e.id: e.record for lineage in index.lineages(memories).values() for e in lineage.trusted}
+    records |= {} if prefix else index.tombstones(trusted=True)
+    name = (author or "").casefold()
+    wanted = [(key, r) for key, r in records.items() if r.created >= start and name in r.author.casefold()]
+    return sorted(wanted, key=lambda pair: (pair[1].created, pair[1].nonce, pair[0]), reverse=True)
+
+
+def unsigned_purges(workspace: Workspace) -> dict[MemoryId, tuple[RecordId, Record]]:
+    """Tombstones that have no effect, and that this clone's user has not turned down."""
+    found = {r.memory: (key, r) for key, r in workspace.index.tombstones(trusted=False).items() if r.memory}
+    decided = workspace.inbox.names(DECIDED) if found else []
+    known = workspace.index.lineages(found)
+    return {memory: pair for memory, pair in found.items() if memory in known and pair[0] not in decided}
 
 
 def _moment(since: datetime | str) -> str:

@@ -16,6 +16,7 @@ from gitmem.freshness.view import Standing
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
+from gitmem.model.codec import texts_of
 from gitmem.model.records import KINDS, Anchor, Content, MemoryId, Reach
 
 
@@ -113,6 +114,7 @@ def resolve(workspace: Workspace, draft: Draft) -> tuple[Content, list[Anchor], 
     kind = draft.kind or ("attempt" if draft.outcome else "fact")
     validate.check_choice("kind", kind, KINDS)
     content = tidy(Content(draft.text, kind, draft.why, tuple(draft.tags), draft.outcome, draft.pinned))
+    workspace.settings.screen.check(texts_of(draft))  # Before any error message can repeat one.
     if draft.on is None and draft.about is None:
         return content, *infer(workspace.checkout, content.text, kind)
     return content, *Locator(workspace).typed(draft.on or (), draft.about or ())
@@ -126,7 +128,7 @@ def _already_known(
     return {
         (wording_key(standing.entry.content.text), standing.finding.subjects): standing
         for standing in sorted(candidates, key=lambda standing: (standing.applies, standing.id))
-        if standing.entry.content.kind in KINDS and standing.private == private
+        if standing.entry.content.kind in KINDS and standing.private == private and standing.lineage.trusted
     }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
@@ -11,7 +12,7 @@ from typing import TypeVar
 from gitmem.freshness.view import Standing
 from gitmem.git.repo import Repo
 from gitmem.library import present, reading
-from gitmem.library.settings import OPTIONS
+from gitmem.library.settings import OPTIONS, Settings
 from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId, Value
@@ -27,6 +28,7 @@ from gitmem.results import (
     Map,
     Memory,
     Proposal,
+    Purged,
     Setting,
     Setup,
     Status,
@@ -55,7 +57,9 @@ def _values(workspace: Workspace, given: Mapping[str, Value | None] | Sequence[s
 
 
 def _detailed(workspace: Workspace, memory: MemoryId) -> Memory:
-    return present.memory(workspace.standings([memory])[0], workspace.checkout)
+    found = present.memory(workspace.standings([memory])[0], workspace.checkout)
+    purge = reading.unsigned_purges(workspace).get(memory)
+    return dataclasses.replace(found, unsigned=(*found.unsigned, present.event(*purge))) if purge else found
 
 
 def _ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[Memory]:
@@ -107,18 +111,17 @@ class Repository:
     def settings(self, key: str | None = None) -> list[Setting]:
         """All settings, or just the one named."""
 
-        def read(workspace: Workspace) -> list[Setting]:
-            found = {name: workspace.settings.lookup(name) for name in (OPTIONS if key is None else [key])}
-            return [
-                Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
-                for name, (value, source) in found.items()
-            ]
-
-        return self._run(read, remind=False)
+        # Without the store, so that a setting which keeps it from opening can still be mended.
+        settings = Settings(copy.copy(self._repo))
+        found = {name: settings.lookup(name) for name in (OPTIONS if key is None else [key])}
+        return [
+            Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
+            for name, (value, source) in found.items()
+        ]
 
     def configure(self, key: str, value: str | int | bool | None, *, team: bool = False) -> Setting:
         """Set a value in git config, or with `team` in .gitmem.toml. None removes it."""
-        self._run(lambda workspace: workspace.settings.store(key, value, team=team), remind=False)
+        Settings(copy.copy(self._repo)).store(key, value, team=team)
         return self.settings(key)[0]
 
     def add(
@@ -266,6 +269,18 @@ class Repository:
         retired = self._run(lambda workspace: maintain.forget(workspace, ids, why, via=via, everywhere=everywhere))
         return list(map(present.memory, retired))
 
+    def purge(self, *ids: str, why: str | None = None) -> Purged:
+        """Erase memories with all their history, here and on the remotes. This cannot be undone."""
+        from gitmem.library.purge import purge
+
+        return self._run(lambda workspace: purge(workspace, ids, why))
+
+    def share(self, *ids: str, everywhere: bool = False) -> list[Memory]:
+        """Make private memories the team's. Each gets a new id, and its history stays private."""
+        from gitmem.library import maintain
+
+        return list(map(present.memory, self._run(lambda space: maintain.share(space, ids, everywhere=everywhere))))
+
     def get(self, id: str) -> Memory:
         """One memory in any state, with the diff of each piece of evidence that has changed."""
         return self._run(lambda workspace: _detailed(workspace, workspace.identify(id)))
@@ -342,7 +357,10 @@ class Repository:
         self, id: str | None = None, *, since: datetime | str | None = None, author: str | None = None
     ) -> list[Event]:
         """What was recorded on any branch, newest first; of one memory if `id` is given."""
-        return list(map(present.event, self._run(lambda space: reading.log(space, id, since, author), remind=not id)))
+        return [
+            present.event(*found)
+            for found in self._run(lambda space: reading.log(space, id, since, author), remind=not id)
+        ]
 
     def review(self, path: str | None = None, *, mine: bool = False) -> list[Memory]:
         """The memories that need a decision: stale, in conflict or orphaned."""

@@ -6,12 +6,16 @@ Nothing that names a command to run, a model to load or a place to push to may e
 from __future__ import annotations
 
 import os
+import re
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
 from gitmem.model.text import decode
+
+if TYPE_CHECKING:
+    from gitmem.model.credentials import Screen
 
 TEAM_FILE = ".gitmem.toml"
 
@@ -33,6 +37,8 @@ OPTIONS = {
     ),
     "extractor": Option(str, None, "A shell command that reads sessions in place of the built-in rules", personal=True),
     "report": Option(bool, True, "Whether a merge or rebase names the memories that it made stale"),
+    "sign": Option(bool, False, "Whether to sign records with your git SSH signing key"),
+    "signers": Option(str, None, "An allowed-signers file; once set, only records signed by those in it count"),
     "timeout": Option(int, 10, "Seconds that a hook may wait for the remote"),
 }
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -72,6 +78,23 @@ class Settings:
         if not option.personal and key in self.team:
             return _parse(key, self.team[key], f"{key} in {TEAM_FILE}"), "team"
         return option.default, "default"
+
+    @cached_property
+    def screen(self) -> Screen:
+        """What counts as a credential, with the team's `[credentials]`."""
+        from gitmem.model.credentials import Screen
+
+        table = self.team.get("credentials", {})
+        try:
+            patterns, allowed = table.get("patterns", {}), table.get("allow", [])
+            if table.keys() - {"patterns", "allow"} or not isinstance(allowed, list):
+                raise TypeError("unknown key, or wrong type")
+            return Screen({name: re.compile(one) for name, one in patterns.items()}, list(map(re.compile, allowed)))
+        except (AttributeError, TypeError, re.error) as error:
+            raise InvalidInputError(
+                f"credentials in {TEAM_FILE} is not understood: {error}",
+                hint="Under [credentials], write patterns = { name = 'REGEX' } or allow = ['REGEX']",
+            ) from None
 
     def number(self, key: str) -> int:
         return int(self.lookup(key)[0] or 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitmem.git import network
-from gitmem.library import present, share
+from gitmem.library import present, reading, share
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import STATES
 from gitmem.results import Hook, Remote, Setup, Status
@@ -79,5 +79,6 @@ def status(workspace: Workspace) -> Status:
             Remote(name=name, url=_url(workspace, name), unpublished=len(lacking[name] - {None})) for name in shared
         ),
         hooks=hooks if shared or any(hook.state == "installed" for hook in hooks) else (),
+        unsigned=len({s.id for s in standings if s.lineage.unanswered} | reading.unsigned_purges(workspace).keys()),
         unreadable=len(index.rejected()),
     )

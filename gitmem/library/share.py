@@ -63,6 +63,23 @@ def sync(workspace: Workspace, name: str | None) -> tuple[str, int, int]:
     return remote, exchange.received, len(sent)
 
 
+def publish_erasures(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """Take erased records off every remote now. Returns the remotes that were reached, and the others."""
+    repo, reached = workspace.repo, []
+    for remote in remotes.sharing(repo):
+        for url in remotes.opted_in_urls(repo, remote):
+            endpoint = network.push_endpoint(repo, remote, url)
+            exchange = Exchange(workspace.archive, endpoint, 3 * workspace.settings.number("timeout"))
+            try:
+                exchange.fetch()
+                exchange.publish(lambda records: [])
+                reached.append(remote)
+            except GitError as error:
+                workspace.warn(f"{remote} still has it: {error.message}. Finish with: git mem sync")
+    workspace.archive.drop_outdated()
+    return list(dict.fromkeys(reached)), [remote for remote in remotes.sharing(repo) if remote not in reached]
+
+
 def fetch(workspace: Workspace, remote: str, timeout: float | None) -> None:
     """Fetch if the remote answers, and warn if it does not."""
     try:

@@ -26,12 +26,13 @@ from gitmem.recall.compare import Comparer
 from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
 from gitmem.sync.archive import Archive
+from gitmem.sync.trust import Trust
 
 T = TypeVar("T")
 
 
 class Workspace:
-    def __init__(self, archive: Archive, progress: Progress | None = None) -> None:
+    def __init__(self, archive: Archive, settings: Settings, progress: Progress | None = None) -> None:
         self.progress = progress
         self.archive = archive
         self.repo = archive.repo
@@ -39,7 +40,7 @@ class Workspace:
         self.warn = archive.warn
         self.usage = Usage(self.repo.state_dir)
         self.inbox = Inbox(self.repo.state_dir)
-        self.settings = Settings(self.repo)
+        self.settings = settings
 
     @cached_property
     def checkout(self) -> Checkout:
@@ -95,11 +96,13 @@ def operate(
     progress: Progress | None = None,
 ) -> T:
     """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
-    archive = Archive(repo, warn, wait)
+    settings = Settings(repo)
+    signers = settings.name("signers")
+    archive = Archive(repo, warn, wait, Trust(repo, signers) if signers else None)
 
     def attempt() -> T:
         archive.refresh()
-        result = operation(Workspace(archive, progress))
+        result = operation(Workspace(archive, settings, progress))
         archive.memo.save()
         return result
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgpack
 from blake3 import blake3
@@ -19,6 +19,9 @@ from blake3 import blake3
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.records import FORMAT, SIGHTINGS, VERSIONS, MemoryId, Origin, Record, RecordId
+
+if TYPE_CHECKING:
+    from gitmem.model.credentials import Screen
 
 _ENVELOPE = ("v", "type", "memory", "parents")
 
@@ -55,11 +58,38 @@ def unpack(raw: bytes) -> Any:
     return msgpack.unpackb(raw, use_list=False, unicode_errors="surrogateescape")
 
 
-def seal(record: Record) -> Sealed:
+def seal(record: Record, screen: Screen) -> Sealed:
     """Validate and encode a record. Every record that gitmem writes is made here."""
     validate.check_new(record)
+    screen.check(texts_of(record))
     if record.type == "add":
         record = record._replace(memory=_memory_id(_plain(record)))
+    return _encode(record)
+
+
+def with_signature(sealed: Sealed, signature: str) -> Sealed:
+    """The signature is of the sealed bytes. It changes the record's id, but not its memory's."""
+    return _encode(sealed.record._replace(sig=signature))
+
+
+def signed_parts(raw: bytes) -> tuple[bytes, str | None, str]:
+    """What a record's signature is of, the signature, and the author who is claimed."""
+    fields = unpack(raw)
+    signature, author = fields.pop("sig", None), fields.get("author")
+    return pack(fields), signature if isinstance(signature, str) else None, author if isinstance(author, str) else ""
+
+
+def texts_of(value: object) -> Iterator[str]:
+    """Every string in a record or a part of one, whichever field it is in. Bare hashes cannot be credentials."""
+    if isinstance(value, str):
+        if value.strip("0123456789abcdef"):
+            yield value
+    elif isinstance(value, tuple | list):
+        for item in value:
+            yield from texts_of(item)
+
+
+def _encode(record: Record) -> Sealed:
     raw = pack(record)
     validate.check_size(len(raw))
     return Sealed(RecordId(digest(raw)), raw, record)

@@ -1,14 +1,15 @@
 """From the versions of one memory to what it says here. Only parents order versions, never clocks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from gitmem.model.records import Entry, RecordId
 
 
 class Lineage:
-    """All known versions of one memory."""
+    """All known versions of one memory. Untrusted ones link the others, and have no say themselves."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], untrusted: Container[RecordId] = ()) -> None:
+        self._untrusted = untrusted
         self._by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.moment)}
         self.entries = self._parents_first()
 
@@ -43,14 +44,26 @@ class Lineage:
         heads: list[Entry] = []
         replaced: set[RecordId] = set()
         for entry in reversed(self.entries):
-            if entry.id not in replaced and applies(entry):
+            if entry.id not in replaced and entry.id not in self._untrusted and applies(entry):
                 heads.append(entry)
                 replaced.update(self.past(entry))
         return heads[::-1]
 
+    @property
+    def trusted(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.id not in self._untrusted]
+
+    @property
+    def unanswered(self) -> list[Entry]:
+        """The untrusted versions that no trusted one has followed, oldest first."""
+        waiting = [entry for entry in self.entries if entry.id in self._untrusted]
+        answered = {key for head in self.heads() for key in self.past(head)} if waiting else set()
+        return [entry for entry in waiting if entry.id not in answered]
+
     def edits(self, entry: Entry) -> set[RecordId]:
         """The revisions and retirements that led to a version."""
-        return {key for key, earlier in self.past(entry).items() if earlier.record.type in ("revise", "retire")}
+        past = self.past(entry)
+        return {e.id for e in self.trusted if e.id in past and e.record.type in ("revise", "retire")}
 
     def contenders(self, heads: Sequence[Entry]) -> list[Entry]:
         """The heads that have a say: one that has only confirmed yields to one that revised or retired."""
@@ -72,9 +85,9 @@ class Lineage:
                 earlier = [p for p in self.parents(current) if p.id not in chain and p.record.type != "retire"]
                 chain.update((parent.id, parent) for parent in earlier)
                 waiting += earlier
-        return list(chain.values())
+        return [version for version in chain.values() if version is entry or version.id not in self._untrusted]
 
     def wording(self, entry: Entry) -> Entry:
         """The version that gave this one its text."""
         past = self.past(entry)
-        return next(e for e in self.entries if e.id in past and e.content.text == entry.content.text)
+        return next(e for e in (*self.trusted, entry) if e.id in past and e.content.text == entry.content.text)

@@ -11,6 +11,7 @@ from gitmem.git import trees
 from gitmem.git.objects import Objects, open_objects
 from gitmem.git.repo import BareRepo, Repo
 from gitmem.model.codec import Sealed
+from gitmem.model.records import RecordId
 from gitmem.store import layout
 from gitmem.store.layout import LOCAL_REF
 
@@ -45,7 +46,17 @@ class PrivateStore:
             draft.git.run("init", "-q", "--bare", "--template=", f"--object-format={draft.hash_name}")
             os.rename(draft.git_dir, self.repo.git_dir)
         self.repo.reload()
-        objects, tip = self.objects, self.repo.tip(LOCAL_REF)
-        edits = {layout.record_path(record.id): objects.write("blob", record.raw) for record in records}
-        commit = layout.write_commit(objects, trees.edit(objects, self.tree, edits) or "", tip, people, message)
-        self.repo.move_refs((LOCAL_REF, commit, tip or "0" * len(commit)))
+        edits = {layout.record_path(record.id): self.objects.write("blob", record.raw) for record in records}
+        self._commit(edits, self.repo.tip(LOCAL_REF), people, message)
+
+    def erase(self, records: Sequence[RecordId], people: Mapping[str, str]) -> None:
+        """This repository is ours alone, so the objects can be pruned at once."""
+        self._commit(dict.fromkeys(map(layout.record_path, records)), None, people, "Erase records")
+        self.repo.git.run("gc", "-q", "--prune=now")
+
+    def _commit(
+        self, edits: Mapping[str, str | None], parent: str | None, people: Mapping[str, str], message: str
+    ) -> None:
+        tree = trees.edit(self.objects, self.tree, edits) or self.objects.write("tree", b"")
+        commit = layout.write_commit(self.objects, tree, parent, people, message)
+        self.repo.move_refs((LOCAL_REF, commit, self.repo.tip(LOCAL_REF) or "0" * len(commit)))

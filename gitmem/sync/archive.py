@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from gitmem.cache.database import Database
 from gitmem.cache.index import Held, Index
@@ -14,13 +14,14 @@ from gitmem.git import history, trees
 from gitmem.git.objects import Objects, open_objects
 from gitmem.git.repo import Repo
 from gitmem.model.codec import Sealed
-from gitmem.model.records import Entry
+from gitmem.model.records import Entry, RecordId
 from gitmem.model.text import SHORT_ID, plural
 from gitmem.store import layout
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.store.lock import StoreLock, UnwritableError
 from gitmem.store.private import PRIVATE, PrivateStore
 from gitmem.sync import remotes
+from gitmem.sync.trust import Trust
 
 _BACKFILL_SECONDS = 30
 
@@ -28,12 +29,13 @@ _BACKFILL_SECONDS = 30
 class Archive:
     """`wait` is how many seconds to wait for another writer."""
 
-    def __init__(self, repo: Repo, warn: Callable[[str], None], wait: float) -> None:
+    def __init__(self, repo: Repo, warn: Callable[[str], None], wait: float, trust: Trust | None) -> None:
+        self.trust = trust
         self.repo = repo
         self.warn = warn
         self.database = Database(repo.state_dir, wait)
-        self.index = Index(self.database)
         self.memo = Memo(self.database)
+        self.index = Index(self.database, partial(trust.accepts, memo=self.memo) if trust else None)
         self.private = PrivateStore(repo)
         self._lock = StoreLock(repo.state_dir)
         self._wait = wait
@@ -81,12 +83,32 @@ class Archive:
             return
         with self.writing():
             if shared := [sealed for sealed in records if not sealed.record.private]:
-                self._move(self.commit(self.extend(LOCAL_REF, new=shared), self.repo.tip(LOCAL_REF), message))
+                self._append_shared(shared, message)
             if private := [sealed for sealed in records if sealed.record.private]:
                 self.private.append(private, self._people(), message)
                 self.reindex()
 
+    def _append_shared(self, records: Sequence[Sealed], message: str) -> None:
+        erased = {sealed.record.memory: sealed for sealed in records if sealed.record.type == "erase"}
+        if not erased:
+            self._move(self.commit(self.extend(LOCAL_REF, new=records), self.repo.tip(LOCAL_REF), message))
+            return
+        # The tombstones are made durable first. Folding then takes out what they bar, and if that is cut short,
+        # the next command finishes it.
+        edits = {layout.tombstone_path(key): self.objects.write("blob", s.raw) for key, s in erased.items() if key}
+        tree = trees.edit(self.objects, self.sources().get(LOCAL_REF), edits) or ""
+        self._move(self.commit(tree, None, message), folded=False)
+        self._fold()
+
+    def erase_private(self, records: Sequence[RecordId]) -> None:
+        self.private.erase(records, self._people())
+        self.database.wipe()
+        self.reindex()
+
     def reindex(self) -> None:
+        policy = self.trust.stamp if self.trust else ""
+        if self.index.policy() not in (None, policy):
+            self.database.wipe()
         if self.index.trees() == self._indexed():
             return
         from gitmem.cache.ingest import Ingest
@@ -96,13 +118,22 @@ class Archive:
             # Refs are read again under the cache's lock, lest an older view overwrite a newer one.
             self.repo.reload("refs")
             self.private.repo.reload("refs")
-            ingest = Ingest(db, lambda name: self.private.objects if name == PRIVATE else self.objects, self._backfill)
+            ingest = Ingest(db, self._objects_of, self._backfill, self.trust.accepts if self.trust else None)
             ingest.run(self._indexed())
+            db.execute("REPLACE INTO policy (rowid, stamp) VALUES (1, ?)", (policy,))
+            if ingest.outdated:  # Should the wipe not happen, the next command does it.
+                db.execute("UPDATE policy SET stamp = 'outdated'")
+        if ingest.outdated:
+            self.reindex()
+            return
         if ingest.news:
             self.warn(f"{plural(len(ingest.news), 'record')} from a newer gitmem: kept and passed on, but not read")
         if unread := [item for item in self.index.rejected().items() if item[0] not in rejected]:
             record, reason = unread[0]
             self.warn(f"Skipped {plural(len(unread), 'record')} that cannot be read ({record[:SHORT_ID]}: {reason})")
+
+    def _objects_of(self, source: str) -> Objects:
+        return self.private.objects if source == PRIVATE else self.objects
 
     def _backfill(self, blobs: list[str]) -> None:
         for remote in history.promisors(self.repo):
@@ -166,7 +197,24 @@ class Archive:
                 tip = self.commit(self.extend(LOCAL_REF, lacking), parent, f"Fetch {plural(len(lacking), 'record')}")
         if tip is not None:
             self._move(tip)
+        if erasing:
+            self.expire_reflogs()
         self.memo.put("folded", self._stamp())
+
+    def expire_reflogs(self) -> None:
+        """We keep none, but `core.logAllRefUpdates=always` or `git notes` would, and so keep erased records."""
+        for name in self.repo.refs:
+            if name.startswith(("refs/memory", NOTES_REF)):
+                self.repo.git.attempt("reflog", "expire", "--expire=now", name)
+
+    def drop_outdated(self) -> None:
+        """Delete the fetched refs that hold erased records, and those of remotes that are gone."""
+        with self.writing():
+            current = self.sources()
+            fetched = (name for name in self.repo.refs if name.startswith("refs/memory-remotes/"))
+            if outdated := [name for name in fetched if name not in current or self.index.barred(name)]:
+                self.repo.move_refs(*((name, None, None) for name in outdated))
+                self.reindex()
 
     def adopt(self, source: str) -> None:
         """Share a remote's commit when the local tree is the same, so that history holds one chain, not two."""
@@ -174,7 +222,7 @@ class Archive:
         if source in sources and sources[source] == sources.get(LOCAL_REF):
             self._move(self.repo.refs[source].oid)
 
-    def _move(self, commit: str) -> None:
+    def _move(self, commit: str, *, folded: bool = True) -> None:
         repo = self.repo
         before = self._stamp()
         if (repo.tip(LOCAL_REF), repo.tip(NOTES_REF)) != (commit, commit):
@@ -182,5 +230,5 @@ class Archive:
             repo.move_refs((LOCAL_REF, commit, repo.tip(LOCAL_REF) or "0" * len(commit)), (NOTES_REF, commit, None))
             self.reindex()
             # Still folded, unless a fetch came in between.
-            if self.memo.get("folded") == before and {**self.sources(), LOCAL_REF: ""} == fetched:
+            if folded and self.memo.get("folded") == before and {**self.sources(), LOCAL_REF: ""} == fetched:
                 self.memo.put("folded", self._stamp())

@@ -101,4 +101,6 @@ class Exchange:
                 self._repo.move_refs((tracking, commit, None))
                 archive.reindex()
             archive.adopt(tracking)
+            if erasing:
+                archive.expire_reflogs()
         return sending

@@ -1,0 +1,57 @@
+"""SSH signatures, made and checked by ssh-keygen as git's own are."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from gitmem.errors import GitError
+from gitmem.git.repo import Repo
+
+_NAMESPACE = "gitmem"  # So that no signature of a commit can pass for a record's, or the other way round.
+_BATCH = 500
+_SET_UP = "Set one with: git config gpg.format ssh && git config user.signingKey ~/.ssh/id_ed25519.pub"
+
+
+def _keygen(repo: Repo, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    program = os.path.expanduser(repo.setting("gpg.ssh.program") or "ssh-keygen")
+    try:
+        return subprocess.run([program, "-Y", *args], input=stdin, capture_output=True, cwd=repo.root, check=False)
+    except OSError as error:
+        raise GitError(f"Cannot run {program}: {error.strerror}", hint="Install OpenSSH 8.2 or newer") from error
+
+
+def sign(repo: Repo, payloads: Sequence[bytes]) -> list[str]:
+    key = repo.setting("user.signingkey")
+    if not key or repo.setting("gpg.format") != "ssh":
+        raise GitError("Records are signed here, and git has no SSH signing key for you", hint=_SET_UP)
+    with tempfile.TemporaryDirectory(prefix="gitmem-") as name:
+        folder, source = Path(name), ["-f", os.path.expanduser(key)]
+        if key.startswith(("key::", "ssh-")):  # A public key, whose private half an agent holds.
+            (folder / "key").write_text(key.removeprefix("key::"))
+            source = ["-U", "-f", str(folder / "key")]
+        files = [folder / str(number) for number in range(len(payloads))]
+        for file, payload in zip(files, payloads, strict=True):
+            file.write_bytes(payload)
+        # Some signing programs that stand in for ssh-keygen take only one file.
+        step = 1 if repo.setting("gpg.ssh.program") else _BATCH
+        for at in range(0, len(files), step):
+            done = _keygen(repo, "sign", "-n", _NAMESPACE, *source, *map(str, files[at : at + step]))
+            if done.returncode:
+                complaint = done.stderr.decode(errors="replace").strip().split("\n")[-1]
+                raise GitError(f"Cannot sign with your key: {complaint}", hint="Check: git config user.signingKey")
+        return [file.with_suffix(".sig").read_text() for file in files]
+
+
+def verify(repo: Repo, payload: bytes, signature: str, principal: str, signers: str) -> bool:
+    """Whether the file of allowed signers lists, for this email address, the key that made the signature."""
+    revoked = repo.setting("gpg.ssh.revocationfile")
+    with tempfile.NamedTemporaryFile(prefix="gitmem-") as file:
+        file.write(signature.encode(errors="replace"))
+        file.flush()
+        options = ("-n", _NAMESPACE, "-f", signers, f"-I{principal}", "-s", file.name)
+        revocations = ("-r", os.path.expanduser(revoked)) if revoked else ()
+        return not _keygen(repo, "verify", *options, *revocations, stdin=payload).returncode

@@ -1,0 +1,118 @@
+"""Row F7: a credential is refused by every way in. The values are made up, and assembled so as not to look real."""
+
+import json
+import random
+import string
+
+import pytest
+
+from gitmem import InvalidInputError, Proposal
+from gitmem.model.credentials import Screen
+
+
+def made_up(length, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(length).choices(alphabet, k=length))
+
+
+TOKEN = "ghp" + "_" + made_up(36)
+HEX = string.hexdigits[:16]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        (f"use {TOKEN} for CI", "a GitHub token"),
+        (f"GH_TOKEN_{TOKEN}", "a GitHub token"),
+        ("github_pat_" + made_up(82), "a GitHub token"),
+        ("AKIA" + made_up(16, string.ascii_uppercase), "an AWS access key"),
+        (f"aws_secret_access_key = {made_up(40)}", "a secret"),
+        ("glpat-" + made_up(20), "a GitLab token"),
+        ("xoxb-" + "1234567890-" + made_up(24), "a Slack token"),
+        ("sk_" + "live_" + made_up(24), "a Stripe key"),
+        ("sk-" + "ant-api03-" + made_up(90), "an Anthropic key"),
+        ("sk-" + "proj-" + made_up(60), "an OpenAI key"),
+        ("key AIza" + made_up(35), "a Google API key"),
+        ("npm_" + made_up(36), "an npm token"),
+        ("hf_" + made_up(34), "a Hugging Face token"),
+        (f"eyJ{made_up(20)}.eyJ{made_up(30)}.{made_up(43)}", "a JSON web token"),
+        ("-----BEGIN OPENSSH " + f"PRIVATE KEY-----\n{made_up(64)}", "a private key"),
+        ("-----BEGIN RSA " + f"PRIVATE KEY-----\\nProc-Type: 4,ENCRYPTED\\n\\n{made_up(64)}", "a private key"),
+        ("postgres://app:" + "wintergreen@db.example.com/app", "a password in a URL"),
+        ("redis://:" + "s3cr3t@localhost", "a password in a URL"),
+        (f"Authorization: Bearer {made_up(32, HEX)}", "an authorization header"),
+        ("DB_PASSWORD=hunter2hunter2", "a password"),
+        ("password = 'correct-horse'", "a password"),
+        ("The staging password is Tr0ub4dor&3.", "a password"),
+        (f'{{"apiKey": "{made_up(32, HEX)}"}}', "a secret"),
+        (f"SECRET_KEY: {made_up(50)}", "a secret"),
+    ],
+    ids=lambda value: value[:14],
+)
+def test_credentials_are_recognised(text, kind):
+    assert Screen().find(text)[0] == kind
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Reverted in {made_up(40, HEX)}, see {made_up(64, HEX)}",
+        "The tenant is 123e4567-e89b-12d3-a456-426614174000",
+        "The password is hashed with argon2, and the token is base64-encoded",
+        "password: required; token: RS256; the secret is 32-bytes long",
+        "Set API_KEY=$STRIPE_KEY or password=<your password>",
+        "password = os.environ['DB_PASSWORD']; token = settings.OAUTH2_TOKEN",
+        "secret: /run/secrets/db2",
+        "postgres://user:password@localhost and https://user:${TOKEN}@example.com:8080/a@b",
+        "Keys begin with -----BEGIN PRIVATE KEY----- and tokens with ghp_ or sk-",
+        "Use task-runner-for-the-nightly-build-of-all-packages",
+        "max_tokens = 100000; the token is 2048",
+    ],
+    ids=lambda value: value[:14],
+)
+def test_ids_references_and_prose_pass(text):
+    assert Screen().find(text) is None
+
+
+WAYS = {
+    "text": lambda api, known: api.add(f"Use {TOKEN}", on=["src/pay.py"]),
+    "why": lambda api, known: api.add("Known", why=TOKEN),
+    "tag": lambda api, known: api.add("Known", tags=[TOKEN]),
+    "anchor": lambda api, known: api.add("Known", on=[f"src/pay.py::{TOKEN}"]),
+    "private": lambda api, known: api.add(TOKEN, private=True),
+    "jsonl": lambda api, known: api.add_jsonl('{"text": "Fine"}\n' + json.dumps({"text": TOKEN})),
+    "revise": lambda api, known: api.revise(known, TOKEN),
+    "forget": lambda api, known: api.forget(known, why=TOKEN),
+    "purge": lambda api, known: api.purge(known, why=TOKEN),
+    "property": lambda api, known: api.set("src", {"keys": [TOKEN]}),
+    "password property": lambda api, known: api.set("src", {"db_password": "wintergreen"}),
+    "link": lambda api, known: api.link("src", "governs", known, why=TOKEN),
+    "proposed change": lambda api, known: api.propose([Proposal(text=TOKEN, action="revise", target=known)]),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_f7_it_is_refused_masked_and_leaves_no_object(solo, way):
+    known = solo.add("Rounds", on=["src/pay.py::to_cents"])
+    solo.edit("src/pay.py", "100", "10")
+    before = solo.git("count-objects").out
+    with pytest.raises(InvalidInputError, match=r"a GitHub token \(ghp_\*\*\*\*\)|a password") as refusal:
+        WAYS[way](solo.api, known)
+    assert TOKEN[4:] not in f"{refusal.value.message}{refusal.value.hint}"
+    assert solo.git("count-objects").out == before
+    assert not any(TOKEN.encode() in path.read_bytes() for path in (solo.path / ".git").rglob("*") if path.is_file())
+
+
+def test_f7_a_proposal_whose_quotation_holds_one_is_dropped(solo):
+    assert solo.api.propose([Proposal(text="CI needs a token", evidence=f"use {TOKEN}")]) == solo.api.proposals() == []
+
+
+def test_a_team_adds_patterns_and_allowances(solo):
+    solo.write(
+        {".gitmem.toml": f"[credentials]\nallow = ['{TOKEN}']\npatterns = {{ 'a door code' = 'DOOR-[0-9]+' }}\n"}
+    )
+    assert solo.api.add(f"The fixture uses {TOKEN}").state == "fresh"
+    with pytest.raises(InvalidInputError, match="a door code"):
+        solo.add("It is DOOR-4711")
+    solo.write({".gitmem.toml": "[credentials]\nallow = ['(']\n"})
+    with pytest.raises(InvalidInputError, match="is not understood"):
+        solo.add("Anything")
