@@ -193,6 +193,16 @@ class Hook:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`area` is `hooks`, `refspecs`, `agents`, `records` or `cache`."""
+
+    area: str
+    problem: str
+    fix: str
+    fixed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Remote:
     """`url` is None when no push URL is opted in; `unpublished` counts memories with records that it lacks."""
 

@@ -45,8 +45,8 @@ CREATE TABLE memo (key TEXT UNIQUE, stamp TEXT, value BLOB)
 
 
 class Database:
-    def __init__(self, state_dir: str, wait: float) -> None:
-        self._path = os.path.join(state_dir, "cache", f"index-{VERSION}.sqlite")
+    def __init__(self, state_dir: str | None, wait: float) -> None:
+        self._path = os.path.join(state_dir, "cache", f"index-{VERSION}.sqlite") if state_dir else ":memory:"
         self._wait = wait
         self._connect()
 
@@ -67,6 +67,13 @@ class Database:
                 self.connection = self._open(self._path)
                 return
         self.connection = self._open(":memory:")
+
+    @property
+    def on_disk(self) -> bool:
+        return bool(self.connection.execute("PRAGMA database_list").fetchone()[2])
+
+    def intact(self) -> bool:
+        return self.connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
     def wipe(self) -> None:
         """Start again from nothing, in every cache file: deleted rows and vectors would still give text away."""

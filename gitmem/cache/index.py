@@ -245,6 +245,16 @@ class Index:
 
     # Trees
 
+    def summary(self) -> list[list[Any]]:
+        """What two indexes of the same records have in common, in whichever order they were read."""
+        queries = (
+            "SELECT id, memory, type, work, wording, raw FROM records LEFT JOIN bodies ON n = record ORDER BY id",
+            "SELECT id, path, form, symbol FROM places JOIN records ON n = record ORDER BY 1, 2, 3, 4",
+            "SELECT id, name FROM held JOIN records r ON r.n = record JOIN sources s ON s.n = source ORDER BY 1, 2",
+            "SELECT count(*) FROM words_docsize",
+        )
+        return [self._rows(query).fetchall() for query in queries]
+
     def policy(self) -> str | None:
         """The stamp of the trust policy under which tombstones were judged."""
         return next(iter(self._column("SELECT stamp FROM policy")), None)

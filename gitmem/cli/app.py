@@ -10,13 +10,14 @@ import click
 
 from gitmem import GitmemError, __version__
 from gitmem.cli import changes, completion, entities, maintain, purge, recall, remember, review, setup, share
+from gitmem.cli.doctor import doctor
 from gitmem.cli.impact import impact
 from gitmem.cli.map import map_
 from gitmem.cli.mcp import mcp
 from gitmem.cli.output import report
 
 GROUPS: dict[str, list[click.Command]] = {
-    "Set up": [setup.init, setup.uninstall, setup.config, completion.completion],
+    "Set up": [setup.init, setup.uninstall, setup.config, doctor, completion.completion],
     "Remember": [remember.add, entities.set_, entities.link],
     "Recall": [recall.context, recall.search, recall.list_, recall.show, map_, impact],
     "Keep true": [maintain.status, review.review, maintain.confirm, maintain.revise, maintain.merge, maintain.forget, purge.purge],

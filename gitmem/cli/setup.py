@@ -16,15 +16,19 @@ from gitmem.model.text import one_line, plural
 
 @click.command()
 @options.remote
+@click.option(
+    "--branch", is_flag=True, help="Carry memory on the branch gitmem/notes, for a host that takes only branches."
+)
+@click.option("--separate", is_flag=True, help="The remote is for memory alone; keep memory out of every other push.")
 @click.option("--no-hooks", is_flag=True, help="Install no git hooks; publish with `git mem sync` instead.")
 @json_option
-def init(remote: str | None, no_hooks: bool, as_json: bool) -> None:
+def init(remote: str | None, branch: bool, separate: bool, no_hooks: bool, as_json: bool) -> None:
     """Make `git push` and `git pull` carry memory.
 
     Run it once in each clone. It adds a fetch refspec and git hooks, keeps the hooks you have, and fetches the
     team's memory. It changes nothing in the work tree, and is harmless to repeat.
     """
-    done = repository().init(remote=remote, hooks=not no_hooks)
+    done = repository().init(remote=remote, hooks=not no_hooks, branch=branch, separate=separate)
     if link := manual.link_beside_program():
         done = replace(done, changes=(*done.changes, f"Linked the manual for `git mem --help` at {link}"))
     if as_json:

@@ -9,6 +9,7 @@ from gitmem.git import history
 from gitmem.git.history import Move
 from gitmem.git.repo import Repo
 from gitmem.model.codec import digest
+from gitmem.store.layout import BRANCH
 
 # Git drops a branch's config when the branch is deleted and moves it when it is renamed, so a mark kept there
 # tells a branch from a later one of the same name.
@@ -29,7 +30,7 @@ class Branches:
             name: (name.removeprefix(prefix), ref.oid)
             for name, ref in self.repo.refs.items()
             for prefix in prefixes
-            if name.startswith(prefix) and not ref.target and ref.tree
+            if name.startswith(prefix) and not ref.target and ref.tree and name != prefix + BRANCH
         }
 
     @cached_property

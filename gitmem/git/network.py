@@ -69,3 +69,7 @@ def _talk(repo: Repo, command: tuple[str, ...], timeout: float | None) -> str:
     if result.code:
         raise GitError(result.complaint)
     return os.fsdecode(result.out)
+
+
+def remote_branches(repo: Repo, remote: str, timeout: float | None) -> list[str]:
+    return [row.split("\t")[1] for row in _talk(repo, ("ls-remote", "--heads", "--", remote), timeout).splitlines()]

@@ -180,3 +180,15 @@ class BareRepo(Repo):
         env = Git.at(path, inherit=False).env
         elsewhere = ("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE")
         self.git = Git(path, {**{name: value for name, value in env.items() if name not in elsewhere}, "GIT_DIR": path})
+
+    def create(self, first: tuple[str, ...] = ()) -> None:
+        """Make it aside, run a first command there, and rename it, so that a killed writer leaves no half of one."""
+        import shutil
+
+        draft = BareRepo(f"{self.git_dir}.new", self)
+        shutil.rmtree(draft.git_dir, ignore_errors=True)
+        os.makedirs(draft.git_dir, mode=0o700)
+        draft.git.run("init", "-q", "--bare", "--template=", f"--object-format={self.hash_name}")
+        if first:
+            draft.git.run(*DURABLE, *first)
+        os.rename(draft.git_dir, self.git_dir)

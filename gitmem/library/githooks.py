@@ -13,8 +13,8 @@ from gitmem.git.repo import Repo
 from gitmem.library import share
 from gitmem.library.workspace import Workspace
 from gitmem.model.text import plural
-from gitmem.store.layout import LOCAL_REF
-from gitmem.sync import pushing, remotes
+from gitmem.store.layout import BRANCH_REF, LOCAL_REF
+from gitmem.sync import pushing, remotes, separate
 
 _HEADS = "refs/heads/"
 
@@ -34,30 +34,44 @@ def pre_push(workspace: Workspace, name: str, url: str, updates: str) -> None:
     if flags.dry_run:
         return
     rows = [row for line in updates.split("\n") if len(row := line.rsplit(" ", 3)) == 4]
-    if flags.mirror or repo.enabled(f"remote.{name}.mirror"):
-        if repo.tip(LOCAL_REF) or any(row[2] == LOCAL_REF for row in rows):
+    shared = remotes.sharing(repo)
+    if separate.in_use(repo):  # Wherever the code goes, its memory goes to the one remote.
+        target = next(((one, known) for one in shared for known in remotes.opted_in_urls(repo, one)), None)
+    else:
+        target = _target(workspace, name, url, [row[2] for row in rows], mirror=flags.mirror)
+    if target is None:
+        return
+    remote, url = target
+    tips = [
+        Tip(commit, repo.branch if local == "HEAD" else _branch(local), ref.removeprefix(_HEADS))
+        for local, commit, ref, _ in rows
+        if ref.startswith(_HEADS) and commit.strip("0")
+    ]
+    try:
+        if sent := share.publish(
+            workspace, remote, url, name if name in repo.remotes else remote, tips, workspace.settings.number("timeout")
+        ):
+            workspace.warn(f"Published {plural(sent, 'memory')} to {remote}")
+    except GitmemError as error:
+        workspace.warn(f"Memory was not published to {remote}: {error.message}. Try again with: git mem sync")
+
+
+def _target(workspace: Workspace, name: str, url: str, refs: Sequence[str], *, mirror: bool) -> tuple[str, str] | None:
+    """The remote and the URL to publish to, if this push is to one that was opted in."""
+    repo = workspace.repo
+    if mirror or repo.enabled(f"remote.{name}.mirror"):
+        if repo.tip(LOCAL_REF) or LOCAL_REF in refs:
             workspace.warn("A mirror push replaces the remote's memory with this clone's, unpublished records included")
-        return
-    if any(row[2].startswith("refs/memory/") for row in rows):
-        return
+        return None
+    if any(ref.startswith("refs/memory/") or ref == BRANCH_REF for ref in refs):
+        return None
     shared = remotes.sharing(repo)
     if not remotes.is_opted_in(repo, url):
         if name in shared and not remotes.opted_in_urls(repo, name):
             workspace.warn(f"Memory was not published, as the URL of {name} has changed. {remotes.init_command(name)}")
-        return
+        return None
     remote = name if name in shared else next((one for one in shared if url in network.push_urls(repo, one)), None)
-    if remote is None:
-        return
-    tips = [
-        Tip(commit, repo.branch if local == "HEAD" else _branch(local), target.removeprefix(_HEADS))
-        for local, commit, target, _ in rows
-        if target.startswith(_HEADS) and commit.strip("0")
-    ]
-    try:
-        if sent := share.publish(workspace, remote, url, tips, workspace.settings.number("timeout")):
-            workspace.warn(f"Published {plural(sent, 'memory')} to {remote}")
-    except GitmemError as error:
-        workspace.warn(f"Memory was not published to {remote}: {error.message}. Try again with: git mem sync")
+    return (remote, url) if remote else None
 
 
 def _branch(ref: str) -> str | None:

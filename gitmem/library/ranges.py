@@ -35,7 +35,7 @@ def work_tree(workspace: Workspace) -> Side:
 
 def staged(workspace: Workspace) -> Side:
     checkout = workspace.checkout
-    files = StoredFiles(workspace.repo, workspace.archive.objects, None)
+    files = StoredFiles(workspace.repo, workspace.objects, None)
     return work_tree(workspace)._replace(checkout=Checkout(files, checkout.reader, checkout.memo))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
+from gitmem.errors import GitmemError
 from gitmem.freshness.view import Standing
 from gitmem.git.repo import Repo
 from gitmem.library import present, reading
@@ -24,6 +25,7 @@ from gitmem.results import (
     Diff,
     Entity,
     Event,
+    Finding,
     Impact,
     Map,
     Memory,
@@ -96,11 +98,26 @@ class Repository:
 
     # Modules that only some commands need are imported there, to keep the rest quick to start.
 
-    def init(self, *, remote: str | None = None, hooks: bool = True) -> Setup:
-        """Make `git push` and `git pull` carry memory, and fetch what the remote has."""
+    def init(
+        self, *, remote: str | None = None, hooks: bool = True, branch: bool = False, separate: bool = False
+    ) -> Setup:
+        """Make `git push` and `git pull` carry memory, and fetch what the remote has.
+
+        With `branch`, memory travels on a branch; with `separate`, to a remote of its own and nowhere else.
+        """
         from gitmem.library import setup
 
-        return self._run(lambda workspace: setup.init(workspace, remote, hooks=hooks), remind=False)
+        done = run(self, lambda space: setup.configure(space, remote, hooks=hooks, branch=branch, apart=separate))
+        return run(self, lambda workspace: setup.first_fetch(workspace, *done))
+
+    def doctor(self, *, fix: bool = False) -> list[Finding]:
+        """What is wrong with this clone's set-up or store. `fix` mends what is safe to mend."""
+        from gitmem.library import doctor
+
+        try:
+            return run(self, lambda workspace: doctor.examine(workspace, fix=fix))
+        except GitmemError as error:
+            return [doctor.unreadable(error.message, error.hint)]
 
     def uninstall(self) -> Setup:
         """Restore hooks and config. Memory stays."""

@@ -10,7 +10,7 @@ from gitmem.freshness.sharing import Tip
 from gitmem.git import network
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
-from gitmem.sync import remotes
+from gitmem.sync import remotes, separate
 from gitmem.sync.exchange import Exchange
 
 
@@ -28,15 +28,15 @@ def note_sightings(workspace: Workspace, remote: str | None, tips: Sequence[Tip]
                 writer.sighting(sighting)
 
 
-def publish(workspace: Workspace, remote: str, url: str, tips: Sequence[Tip], timeout: float) -> int:
+def publish(workspace: Workspace, remote: str, url: str, code_remote: str, tips: Sequence[Tip], timeout: float) -> int:
     """Send the memory of what is being pushed, and return how many memories the remote learned of."""
     # Sightings are written first: they are needed later even if the remote cannot be reached now.
-    note_sightings(workspace, remote, tips)
+    note_sightings(workspace, code_remote, tips)
     exchange = Exchange(workspace.archive, network.push_endpoint(workspace.repo, remote, url), timeout)
     exchange.fetch()
     if exchange.received:
-        note_sightings(workspace, remote, tips)
-    sent = exchange.publish(lambda records: sharing.due(workspace.placer, workspace.index, remote, tips, records))
+        note_sightings(workspace, code_remote, tips)
+    sent = exchange.publish(lambda records: sharing.due(workspace.placer, workspace.index, code_remote, tips, records))
     return len({record.memory for record in sent if record.memory})
 
 
@@ -46,6 +46,12 @@ def sync(workspace: Workspace, name: str | None) -> tuple[str, int, int]:
     remote = remotes.choose(repo, name)
     if remote is None:
         raise NotFoundError("There is no remote to sync with", hint="Add one with: git remote add origin URL")
+    apart = separate.in_use(repo)
+    if apart and remote not in remotes.sharing(repo):
+        raise NotFoundError(
+            f"Memory is kept apart from the code, and {remote} is not its remote",
+            hint="Name that with: git mem init --remote NAME",
+        )
     urls = remotes.opted_in_urls(repo, remote)
     if not urls and remote in remotes.sharing(repo):
         raise NotFoundError(
@@ -55,7 +61,7 @@ def sync(workspace: Workspace, name: str | None) -> tuple[str, int, int]:
     exchange = Exchange(workspace.archive, network.push_endpoint(repo, remote, url), None)
     try:
         exchange.fetch()
-        note_sightings(workspace, remote, local_tips(workspace))
+        note_sightings(workspace, "origin" if apart else remote, local_tips(workspace))
         sent = exchange.publish(lambda records: records)
     except GitError as error:
         hint = error.hint or "Your memory is safe in this clone. When the remote can take it, run: git mem sync"

@@ -6,6 +6,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from functools import cached_property
 from typing import TypeVar
 
@@ -17,6 +18,7 @@ from gitmem.freshness.placement import Placer
 from gitmem.freshness.view import Standing, View
 from gitmem.freshness.witness import Witnesses
 from gitmem.git.files import WorkFiles
+from gitmem.git.objects import Objects, open_objects
 from gitmem.git.repo import Repo
 from gitmem.library.settings import Settings
 from gitmem.model.progress import Progress
@@ -25,6 +27,7 @@ from gitmem.model.text import SHORT_ID, one_line
 from gitmem.recall.compare import Comparer
 from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
+from gitmem.sync import separate
 from gitmem.sync.archive import Archive
 from gitmem.sync.trust import Trust
 
@@ -32,10 +35,10 @@ T = TypeVar("T")
 
 
 class Workspace:
-    def __init__(self, archive: Archive, settings: Settings, progress: Progress | None = None) -> None:
+    def __init__(self, repo: Repo, archive: Archive, settings: Settings, progress: Progress | None = None) -> None:
         self.progress = progress
         self.archive = archive
-        self.repo = archive.repo
+        self.repo = repo
         self.index = archive.index
         self.warn = archive.warn
         self.usage = Usage(self.repo.state_dir)
@@ -43,9 +46,18 @@ class Workspace:
         self.settings = settings
 
     @cached_property
+    def objects(self) -> Objects:
+        """Those of the code, which the archive shares unless memory is kept apart."""
+        return self.archive.objects if self.archive.repo is self.repo else open_objects(self.repo)
+
+    def close(self) -> None:
+        if "objects" in self.__dict__:
+            self.objects.close()
+
+    @cached_property
     def checkout(self) -> Checkout:
         memo = self.archive.memo
-        return Checkout(WorkFiles(self.repo, self.archive.objects), Reader(memo), memo)
+        return Checkout(WorkFiles(self.repo, self.objects), Reader(memo), memo)
 
     @cached_property
     def placer(self) -> Placer:
@@ -53,7 +65,7 @@ class Workspace:
         branches = Branches(self.repo, self.settings.name("default-branch"))
         if branches.unknown_default:
             self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
-        return Placer(branches, Witnesses(self.repo, archive.objects, archive.memo), self.index, archive.memo)
+        return Placer(branches, Witnesses(self.repo, self.objects, archive.memo), self.index, archive.memo)
 
     def view(self, commit: str | None = None) -> View:
         """Memory as it stands now in the work tree, or at a commit."""
@@ -98,11 +110,12 @@ def operate(
     """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
     settings = Settings(repo)
     signers = settings.name("signers")
-    archive = Archive(repo, warn, wait, Trust(repo, signers) if signers else None)
+    archive = Archive(separate.store_of(repo), warn, wait, Trust(repo, signers) if signers else None)
 
     def attempt() -> T:
         archive.refresh()
-        result = operation(Workspace(archive, settings, progress))
+        with closing(Workspace(repo, archive, settings, progress)) as workspace:
+            result = operation(workspace)
         archive.memo.save()
         return result
 

@@ -16,6 +16,10 @@ LOCAL_REF = "refs/memory/notes"
 # `git notes` reads only below refs/notes/. This copy is a plain ref: deleting a symbolic one deletes its target.
 NOTES_REF = "refs/notes/memory"
 
+# Where a remote keeps memory if its host accepts only branches.
+BRANCH = "gitmem/notes"
+BRANCH_REF = f"refs/heads/{BRANCH}"
+
 NOTE_LINES = 50
 _VERBS = {"add": "", "revise": "revised ", "confirm": "confirmed ", "retire": "forgot "}
 

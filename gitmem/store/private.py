@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -20,7 +19,6 @@ PRIVATE = "private"  # Its name among the index's sources.
 
 class PrivateStore:
     def __init__(self, owner: Repo) -> None:
-        self._owner = owner
         self.repo = BareRepo(os.path.join(owner.state_dir, "private.git"), owner)
 
     @cached_property
@@ -39,12 +37,7 @@ class PrivateStore:
     def append(self, records: Sequence[Sealed], people: Mapping[str, str], message: str) -> None:
         """The caller holds the store lock."""
         if not os.path.isdir(self.repo.git_dir):
-            # Made aside and then renamed, so that a killed writer leaves no half of one.
-            draft = BareRepo(f"{self.repo.git_dir}.new", self._owner)
-            shutil.rmtree(draft.git_dir, ignore_errors=True)
-            os.makedirs(draft.git_dir, mode=0o700)
-            draft.git.run("init", "-q", "--bare", "--template=", f"--object-format={draft.hash_name}")
-            os.rename(draft.git_dir, self.repo.git_dir)
+            self.repo.create()
         self.repo.reload()
         edits = {layout.record_path(record.id): self.objects.write("blob", record.raw) for record in records}
         self._commit(edits, self.repo.tip(LOCAL_REF), people, message)

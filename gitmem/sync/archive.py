@@ -56,7 +56,7 @@ class Archive:
         refs = self.repo.refs
         return {name: refs[name].tree for name in names if name in refs and refs[name].tree}
 
-    def _indexed(self) -> dict[str, str]:
+    def indexed(self) -> dict[str, str]:
         return self.sources() | ({PRIVATE: tree} if (tree := self.private.tree) else {})
 
     def refresh(self) -> None:
@@ -102,6 +102,9 @@ class Archive:
 
     def erase_private(self, records: Sequence[RecordId]) -> None:
         self.private.erase(records, self._people())
+        self.rebuild()
+
+    def rebuild(self) -> None:
         self.database.wipe()
         self.reindex()
 
@@ -109,7 +112,7 @@ class Archive:
         policy = self.trust.stamp if self.trust else ""
         if self.index.policy() not in (None, policy):
             self.database.wipe()
-        if self.index.trees() == self._indexed():
+        if self.index.trees() == self.indexed():
             return
         from gitmem.cache.ingest import Ingest
 
@@ -118,8 +121,8 @@ class Archive:
             # Refs are read again under the cache's lock, lest an older view overwrite a newer one.
             self.repo.reload("refs")
             self.private.repo.reload("refs")
-            ingest = Ingest(db, self._objects_of, self._backfill, self.trust.accepts if self.trust else None)
-            ingest.run(self._indexed())
+            ingest = Ingest(db, self.objects_of, self._backfill, self.trust.accepts if self.trust else None)
+            ingest.run(self.indexed())
             db.execute("REPLACE INTO policy (rowid, stamp) VALUES (1, ?)", (policy,))
             if ingest.outdated:  # Should the wipe not happen, the next command does it.
                 db.execute("UPDATE policy SET stamp = 'outdated'")
@@ -132,7 +135,7 @@ class Archive:
             record, reason = unread[0]
             self.warn(f"Skipped {plural(len(unread), 'record')} that cannot be read ({record[:SHORT_ID]}: {reason})")
 
-    def _objects_of(self, source: str) -> Objects:
+    def objects_of(self, source: str) -> Objects:
         return self.private.objects if source == PRIVATE else self.objects
 
     def _backfill(self, blobs: list[str]) -> None:
@@ -198,14 +201,22 @@ class Archive:
         if tip is not None:
             self._move(tip)
         if erasing:
-            self.expire_reflogs()
+            self.drop_traces()
         self.memo.put("folded", self._stamp())
 
-    def expire_reflogs(self) -> None:
-        """We keep none, but `core.logAllRefUpdates=always` or `git notes` would, and so keep erased records."""
-        for name in self.repo.refs:
+    def drop_traces(self) -> None:
+        """After an erasure, let go of what else may reach the old history.
+
+        We keep no reflogs, but `core.logAllRefUpdates=always` does. A memory branch also has an ordinary
+        remote-tracking ref, which the next fetch makes again.
+        """
+        repo = self.repo
+        for name in repo.refs:
             if name.startswith(("refs/memory", NOTES_REF)):
-                self.repo.git.attempt("reflog", "expire", "--expire=now", name)
+                repo.git.attempt("reflog", "expire", "--expire=now", name)
+        copies = [f"refs/remotes/{remote}/{layout.BRANCH}" for remote in repo.remotes]
+        if present := [name for name in copies if name in repo.refs]:
+            repo.move_refs(*((name, None, None) for name in present))
 
     def drop_outdated(self) -> None:
         """Delete the fetched refs that hold erased records, and those of remotes that are gone."""

@@ -29,6 +29,7 @@ class Exchange:
         self._endpoint = endpoint
         self._deadline = None if timeout is None else time.monotonic() + timeout
         self.received = 0
+        self._carrier = remotes.carrier(self._repo, endpoint.remote)
         self._tracking = remotes.tracking_ref(self._repo, endpoint.remote)
 
     @property
@@ -38,7 +39,7 @@ class Exchange:
     def fetch(self) -> None:
         """Bring the tracking ref to what the remote has, and fold that in."""
         repo, archive = self._repo, self._archive
-        tip = network.remote_tip(repo, self._endpoint, LOCAL_REF, self._time_left)
+        tip = network.remote_tip(repo, self._endpoint, self._carrier, self._time_left)
         if tip == repo.tip(self._tracking):
             return
         with archive.writing():  # What the tracking ref holds now is kept, whatever became of the remote.
@@ -47,13 +48,13 @@ class Exchange:
             known = archive.index.count()
         if tip is not None:
             try:
-                network.fetch(repo, self._endpoint, LOCAL_REF, self._tracking, self._time_left)
+                network.fetch(repo, self._endpoint, self._carrier, self._tracking, self._time_left)
             except GitError:
                 if not os.path.exists(os.path.join(repo.common_dir, f"{self._tracking}.lock")):
                     raise
                 with archive.writing():  # Deleting the ref clears the lock file that a killed fetch left.
                     repo.move_refs((self._tracking, None, None))
-                network.fetch(repo, self._endpoint, LOCAL_REF, self._tracking, self._time_left)
+                network.fetch(repo, self._endpoint, self._carrier, self._tracking, self._time_left)
         archive.refresh()
         self.received += max(0, archive.index.count() - known)
 
@@ -94,7 +95,7 @@ class Exchange:
                 return []
             tree = archive.extend(tracking, sending)
             commit = archive.commit(tree, None if erasing else tip, f"Publish {plural(len(sending), 'record')}")
-        network.push(self._repo, self._endpoint, commit, LOCAL_REF, tip, self._time_left)
+        network.push(self._repo, self._endpoint, commit, self._carrier, tip, self._time_left)
         with archive.writing():
             ledger.add(record.id for record in sending if record.id not in lost)
             if self._repo.tip(tracking) == tip:
@@ -102,5 +103,5 @@ class Exchange:
                 archive.reindex()
             archive.adopt(tracking)
             if erasing:
-                archive.expire_reflogs()
+                archive.drop_traces()
         return sending

@@ -12,19 +12,39 @@ from gitmem.git import network
 from gitmem.git.repo import Repo
 from gitmem.model.codec import digest
 from gitmem.model.records import RecordId
+from gitmem.store.layout import BRANCH, BRANCH_REF, LOCAL_REF
 
 # A glob, because an exact refspec makes `git pull` fail while the remote lacks the ref. Not into refs/memory/,
 # which would overwrite unpushed records, nor into refs/remotes/, which would show as a branch.
-_REFSPEC = "+refs/memory/*:refs/memory-remotes/{}/*"
-_ANY_REFSPEC = r"^\+refs/memory/\*:refs/memory-remotes/(.+)/\*$"
+_REFSPEC = "+{}/*:refs/memory-remotes/{}/*"
+_ANY_REFSPEC = r"^\+(refs/memory|refs/heads/gitmem)/\*:refs/memory-remotes/(.+)/\*$"
+# The remote whose memory is kept out of this repository, and so has no refspec here.
+_SEPARATE = "gitmem.separate"
 # The pre-push hook fires once for each push URL under one remote name, so consent is given to URLs.
 _URLS = "gitmem.url"
 
 
+def _refspec(repo: Repo, remote: str) -> re.Match[str] | None:
+    specs = repo.config.get(f"remote.{remote}.fetch", [])
+    if separate := repo.setting(_SEPARATE):
+        name, _, ref = separate.partition(" ")
+        specs = [_REFSPEC.format(ref.removesuffix("/notes"), name)] * (name == remote)
+    return next(filter(None, (re.match(_ANY_REFSPEC, spec) for spec in specs)), None)
+
+
 def _namespace(repo: Repo, remote: str) -> str | None:
     """The name in the remote's memory refspec, which `git remote rename` does not update."""
-    matches = (re.match(_ANY_REFSPEC, spec) for spec in repo.config.get(f"remote.{remote}.fetch", ()))
-    return next((match[1] for match in matches if match), None)
+    return found[2] if (found := _refspec(repo, remote)) else None
+
+
+def carrier(repo: Repo, remote: str) -> str:
+    """The ref that holds memory on the remote."""
+    return f"{found[1]}/notes" if (found := _refspec(repo, remote)) else known_carrier(repo, remote)
+
+
+def known_carrier(repo: Repo, remote: str) -> str:
+    """A clone that has fetched the memory branch knows that the team uses it."""
+    return BRANCH_REF if repo.tip(f"refs/remotes/{remote}/{BRANCH}") else LOCAL_REF
 
 
 def _free_namespace(repo: Repo, remote: str) -> str:
@@ -68,16 +88,18 @@ def init_command(remote: str) -> str:
     return f"Share memory there with: git mem init --remote {shlex.quote(remote)}"
 
 
-def opt_in(repo: Repo, remote: str) -> bool:
-    """Fetch memory from a remote and allow pushes to its first URL. Returns whether anything changed."""
-    changes = []
-    if not _namespace(repo, remote):
-        changes.append((f"remote.{remote}.fetch", _REFSPEC.format(_free_namespace(repo, remote))))
+def opt_in(repo: Repo, remote: str, ref: str, *, separate: bool = False) -> bool:
+    """Share memory through a ref on a remote, and allow pushes to its first URL. Returns whether anything changed."""
+    before = dict(repo.config)
+    if separate and repo.setting(_SEPARATE) != f"{remote} {ref}":
+        opt_out(repo)
+        repo.configure(_SEPARATE, f"{remote} {ref}")
+    elif not _namespace(repo, remote) or carrier(repo, remote) != ref:
+        spec = _REFSPEC.format(ref.removesuffix("/notes"), _namespace(repo, remote) or _free_namespace(repo, remote))
+        repo.configure("--replace-all", f"remote.{remote}.fetch", spec, _ANY_REFSPEC)
     if not opted_in_urls(repo, remote):
-        changes.append((_URLS, network.without_credentials(network.push_urls(repo, remote)[0])))
-    for key, value in changes:
-        repo.configure("--add", key, value)
-    return bool(changes)
+        repo.configure("--add", _URLS, network.without_credentials(network.push_urls(repo, remote)[0]))
+    return repo.config != before
 
 
 def opt_out(repo: Repo) -> list[str]:
@@ -85,8 +107,9 @@ def opt_out(repo: Repo) -> list[str]:
     remotes = sharing(repo)
     for remote in remotes:
         repo.configure("--unset-all", f"remote.{remote}.fetch", _ANY_REFSPEC)
-    if _URLS in repo.config:
-        repo.configure("--unset-all", _URLS)
+    for key in (_URLS, _SEPARATE):
+        if key in repo.config:
+            repo.configure("--unset-all", key)
     return remotes
 
 
