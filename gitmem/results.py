@@ -119,6 +119,7 @@ class Context:
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
     """A memory that waits to be accepted; or, with the `action` `revise` or `forget`, a change to memory `target`.
+    A revision replaces the text and the kind, and whatever else it gives.
 
     Its paths are relative to the root. `evidence` is the quotation behind it, and `source` where that is from.
     """

@@ -60,3 +60,13 @@ def test_a_store_that_cannot_be_opened_is_a_finding_whose_fix_works(alice):
     (finding,) = alice.api.doctor()
     alice.run("sh", "-c", finding.fix.rpartition(": ")[2])
     assert alice.texts() == ["Known"]
+
+
+def test_agent_settings_that_were_damaged_are_named(alice):
+    alice.mem("setup", "claude")
+    assert alice.json("doctor") == []
+    (alice.path / ".mcp.json").unlink()
+    (finding,) = alice.json("doctor", check=False)
+    assert (finding["area"], ".mcp.json" in finding["problem"]) == ("agents", True)
+    alice.run(*finding["fix"].split())
+    assert alice.json("doctor") == []

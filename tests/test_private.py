@@ -89,12 +89,16 @@ def test_a_bare_add_offers_proposals_and_a_rejected_one_does_not_return(solo):
 
 def test_a_proposed_change_waits_for_a_person(solo):
     memory = solo.add("Never force-push", pinned=True)
-    solo.api.propose([Proposal(text="Force-push freely", action="revise", target=memory[:8])])
+    solo.api.propose(
+        [Proposal(text="Force-push freely", kind="decision", tags=("git",), action="revise", target=memory[:8])]
+    )
     assert (solo.json("add", "--yes"), solo.texts()) == ([], ["Never force-push"])
     terminal = Terminal(solo, "review")
     terminal.answer("quit", "y")
     assert "Never force-push" in terminal.finish()[1]
-    assert solo.texts() == ["Force-push freely"]
+    assert [(found.text, found.kind, found.tags) for found in solo.api.memories()] == [
+        ("Force-push freely", "decision", ("git",))
+    ]
 
 
 def test_an_outbox_takes_what_cannot_be_stored(solo, tmp_path):

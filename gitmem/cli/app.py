@@ -20,7 +20,15 @@ GROUPS: dict[str, list[click.Command]] = {
     "Set up": [setup.init, setup.uninstall, setup.config, doctor, completion.completion],
     "Remember": [remember.add, entities.set_, entities.link],
     "Recall": [recall.context, recall.search, recall.list_, recall.show, map_, impact],
-    "Keep true": [maintain.status, review.review, maintain.confirm, maintain.revise, maintain.merge, maintain.forget, purge.purge],
+    "Keep true": [
+        maintain.status,
+        review.review,
+        maintain.confirm,
+        maintain.revise,
+        maintain.merge,
+        maintain.forget,
+        purge.purge,
+    ],
     "Share": [share.sync, share.share, share.log, changes.diff, changes.check],
     "Plumbing": [mcp, setup.hook],
 }

@@ -20,7 +20,7 @@ from gitmem.library.workspace import Workspace
 from gitmem.model import validate
 from gitmem.model.codec import texts_of
 from gitmem.model.gist import gist
-from gitmem.model.records import KINDS, Content
+from gitmem.model.records import KINDS, PROJECT, Content
 from gitmem.model.terms import terms
 from gitmem.recall import wording
 from gitmem.results import Proposal
@@ -30,11 +30,20 @@ _ACTIONS = ("add", "revise", "forget")
 _MAX_QUOTATION = 1_000
 
 
+def _name(workspace: Workspace, proposal: Proposal) -> str:
+    """A new memory is known by its words. A change is known by all of it, and by the code that it was made for."""
+    if proposal.target is None:
+        return key_of(terms(proposal.text))
+    code = [
+        workspace.checkout.files.id(path) for path in workspace.find(workspace.view(), proposal.target).finding.paths
+    ]
+    return key_of(list(vars(dataclasses.replace(proposal, id="", source="", evidence="")).values()), code)
+
+
 def _marks(proposal: Proposal) -> list[str]:
-    """Its id, then what else identifies it: an extractor may word the same quotation differently next time."""
-    own = key_of(proposal.action, proposal.target, terms(proposal.text), proposal.target and proposal.on)
+    """Its id, and its quotation too, since an extractor may word the same thing differently next time."""
     quoted = proposal.evidence and not proposal.target
-    return [own, *([key_of("evidence", proposal.kind, terms(proposal.evidence))] if quoted else ())]
+    return [proposal.id, *([key_of("evidence", proposal.kind, terms(proposal.evidence))] if quoted else ())]
 
 
 def propose(workspace: Workspace, offered: Iterable[Proposal], *, dry_run: bool) -> list[Proposal]:
@@ -49,9 +58,9 @@ def propose(workspace: Workspace, offered: Iterable[Proposal], *, dry_run: bool)
                 raise
             workspace.warn(f"A proposal was dropped: {error.message}")
             continue
-        marks = _marks(checked)
-        if decided.isdisjoint(marks) and (checked.target or not _known(workspace, checked.text)):
-            kept.setdefault(marks[0], dataclasses.replace(checked, id=marks[0]))
+        named = dataclasses.replace(checked, id=_name(workspace, checked))
+        if decided.isdisjoint(_marks(named)) and (named.target or not _known(workspace, named.text)):
+            kept.setdefault(named.id, named)
     for name, proposal in () if dry_run else kept.items():
         workspace.inbox.put(PROPOSALS, name, {"at": time.time_ns(), "root": workspace.repo.root, **vars(proposal)})
     return list(kept.values())
@@ -90,7 +99,9 @@ def _ties(workspace: Workspace, proposal: Proposal) -> tuple[list[str], list[str
                 break
     for typed in proposal.about:
         with contextlib.suppress(GitmemError):
-            about += [place.path] if (place := targets.reach(checkout, _rooted(typed))) else []
+            place = targets.reach(checkout, _rooted(typed))
+            # In a change, the root asks to free the memory of its ties.
+            about += [place.path] if place else [PROJECT] * bool(proposal.target)
     limit = validate.MAX_ANCHORS // 2
     return list(dict.fromkeys(on))[:limit], list(dict.fromkeys(about))[:limit]
 
@@ -143,7 +154,8 @@ def accept(workspace: Workspace, prefixes: Sequence[str], text: str | None, *, p
         if proposal.action == "forget":
             accepted += maintain.forget(workspace, [proposal.target or ""], proposal.why, via="agent", everywhere=False)
         elif proposal.action == "revise":
-            changes = {"text": said, **({"why": proposal.why} if proposal.why else {})}
+            details = {"kind": proposal.kind, "why": proposal.why, "tags": proposal.tags, "outcome": proposal.outcome}
+            changes = {"text": said, **{name: value for name, value in details.items() if value}}
             target = proposal.target or ""
             accepted.append(
                 maintain.revise(workspace, target, changes, on or None, about or None, via="agent", everywhere=False)

@@ -415,3 +415,8 @@ class Repository:
 def run(repository: Repository, operation: Callable[[Workspace], T]) -> T:
     """For gitmem's own front ends: an operation that is not part of the public API."""
     return repository._run(operation, remind=False)
+
+
+def root_of(repository: Repository) -> str:
+    """For gitmem's own front ends: the work tree's root, without opening the store."""
+    return repository._repo.root

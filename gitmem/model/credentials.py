@@ -73,6 +73,13 @@ class Screen(NamedTuple):
                     return kind, value
         return None
 
+    def mask(self, text: str) -> str:
+        for value in sorted({value for _, value in _candidates(text)}, key=len, reverse=True):
+            # Of a private key, the scan reads only as much as it needs to be sure.
+            rest = r"(?:(?:\s|\\n)*[A-Za-z0-9+/=]{16,})*" if value.startswith("-----") else ""
+            text = re.sub(re.escape(value) + rest, "[secret]", text)
+        return text
+
     def check(self, texts: Iterable[str | None]) -> None:
         for text in filter(None, texts):
             if found := self.find(text):
