@@ -9,18 +9,19 @@ import sys
 import click
 
 from gitmem import GitmemError, __version__
-from gitmem.cli import changes, completion, entities, maintain, recall, remember, review, setup, share
+from gitmem.cli import agents, changes, completion, entities, maintain, recall, remember, review, setup, share
 from gitmem.cli.impact import impact
 from gitmem.cli.map import map_
 from gitmem.cli.mcp import mcp
 from gitmem.cli.output import report
+from gitmem.cli.transfer import export
 
 GROUPS: dict[str, list[click.Command]] = {
-    "Set up": [setup.init, setup.uninstall, setup.config, completion.completion],
+    "Set up": [setup.init, agents.setup, setup.uninstall, setup.config, completion.completion],
     "Remember": [remember.add, entities.set_, entities.link],
     "Recall": [recall.context, recall.search, recall.list_, recall.show, map_, impact],
     "Keep true": [maintain.status, review.review, maintain.confirm, maintain.revise, maintain.merge, maintain.forget],
-    "Share": [share.sync, share.log, changes.diff, changes.check],
+    "Share": [share.sync, share.log, changes.diff, changes.check, export],
     "Plumbing": [mcp, setup.hook],
 }
 
