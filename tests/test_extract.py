@@ -73,6 +73,14 @@ tabs not spaces in this codebase
 you can't import from internal/ outside the package
 the cache has to be cleared after a deploy or users get stale prices
 anything user facing goes through i18n
+ids are ULIDs not uuids
+prod is still on postgres 12 so no MERGE
+the legacy/ folder is frozen, nobody touches it
+if you run the e2e suite locally it sends real emails
+don't add dependencies without asking
+i'd rather have duplication than another base class
+that wont work, lambda has a 6mb response limit
+use the design tokens, not raw hex values
 """
 PASSING = """\
 rename this to parse_row
@@ -119,6 +127,12 @@ fix the deprecated calls
 i tried restarting and it still hangs
 no errors in the console
 go with whatever is easiest
+the job silently stops after an hour, find the cause
+new users should see the onboarding screen
+tests need updating too
+we ship on friday
+my coworker says we should never use mocks
+Summarise this: Staff must badge in. Never share your badge.
 ERROR: connections must be closed before fork
 > never run this as root
 always use the token ghp_0123456789abcdefghijklmn for the api
@@ -165,6 +179,18 @@ def test_agreeing_to_a_suggestion_is_a_decision_and_leave_to_go_on_is_not():
     assert proposed(agent("Shall I run the tests so we know?"), user("yes")) == []
 
 
+@pytest.mark.parametrize(
+    ("asked", "reply", "text", "why"),
+    [
+        ("Are deletes soft or hard?", "soft, audits need it", "Are deletes soft or hard? Soft.", "audits need it"),
+        ("1. A column\n2. A join table, which allows many", "option 2", "Chosen: A join table.", "it allows many"),
+        ("I suggest we pin numpy. Its new ABI breaks our build.", "ok", "Pin numpy.", "Its new ABI breaks our build"),
+    ],
+)
+def test_an_answer_is_a_decision_when_there_is_a_reason(asked, reply, text, why):
+    assert [(one.kind, one.text, one.why) for one in proposed(agent(asked), user(reply))] == [("decision", text, why)]
+
+
 FAILURE = ran("pytest -x", "FAILED tests/test_pay.py::test_cents - AssertionError: 28 != 29", failed=True)
 CAUSE = agent("The cause is that int() truncates the product, so 0.29 loses a cent.")
 
@@ -192,6 +218,8 @@ def test_no_fix_without_an_edit_a_pass_and_a_cause_that_is_no_slip(turns):
 def test_a_failed_attempt_keeps_its_reason():
     (found,) = proposed(edit("db.py"), agent("Raising the pool size didn't help because the lock is global."))
     assert (found.outcome, found.why, found.about) == ("failed", "the lock is global", ("db.py",))
+    (found,) = proposed(agent("I'll try a bigger pool."), edit("db.py"), agent("That didn't help: the lock is global."))
+    assert found.text == "Trying a bigger pool didn't help: the lock is global."
 
 
 @pytest.mark.parametrize("unit", [" ", "a", "no, ", "we ", "a.", "`", "token=", "://a", "\n", "x, y. "])
@@ -281,8 +309,8 @@ def test_a_long_session_is_cut_but_keeps_the_users_words(stand_in, tmp_path):
     [
         ("cursor", None, "'cursor' cannot read sessions"),
         (None, "echo Not logged in >&2; exit 1", "failed: Not logged in"),
-        (None, "echo Sorry", "not a JSON array: Sorry"),
-        (None, """echo '[{"text": "a", "on": [], "ki'""", "not a JSON array"),
+        (None, "echo Sorry", "not a valid JSON array: Sorry"),
+        (None, """echo '[{"text": "a", "on": [], "ki'""", "not a valid JSON array"),
         (None, "true", "it is empty"),
     ],
 )

@@ -99,7 +99,7 @@ def _items(answer: str) -> list[Any]:
             if isinstance(value, list):
                 return value
     raise GitmemError(
-        f"The extractor's answer is not a JSON array: {one_line(answer, 120) or 'it is empty'}",
+        f"The extractor's answer is not a valid JSON array: {one_line(answer, 120) or 'it is empty'}",
         hint="Try again, or use the built-in rules",
     )
 
@@ -112,11 +112,12 @@ def _proposal(item: object) -> Proposal | None:
     on, about = ([given] if isinstance(given, str) else given or [] for given in (item.get("on"), item.get("about")))
     if not (isinstance(text, str) and isinstance(evidence, str) and isinstance(on, list) and isinstance(about, list)):
         return None
+    kind = kind.strip(" .").lower() if isinstance(kind, str) else kind
     if kind not in KINDS or not all(isinstance(value, str) for value in (why, *on, *about)):
         return None
     outcome = item.get("outcome") if item.get("outcome") in OUTCOMES else "failed"
     return Proposal(
-        text=text,
+        text=" ".join(text.split()),
         kind=kind,
         why=why or None,
         on=tuple(on),

@@ -22,16 +22,22 @@ _BOUNDARY = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\
 _OPENERS = (
     r"(?i)(?:(?:no+|nope|nah|wrong|stop|wait|hold on|not quite|not like that|again|ugh|argh|hm+|yes|yeah|yep|right"
     r"|good|great|nice|cool|fine|perfect|thanks|thx|sorry|sure|agreed|lgtm|looks good|well|look|hey|note|important"
-    r"|careful|be careful|watch out|warning|heads[ -]up|reminder|rule|decision|that'?s (?:wrong|not right)"
+    r"|careful|be careful|watch out|warning|heads[ -]up|reminder|rule|decision"
+    r"|that'?s (?:wrong|not right|not how we do \w+(?: here)?)|(?:that|this) won'?t work"
     r"|(?:one|another) (?:more |last |other )?(?:thing|note|nit)|nit)\s?(?:[,:;!.\u2013\u2014]|-+ )"
-    r"|(?:no(?= (?:no|we|use|don'?t|do|never|always|it|its|that|the|put|keep|you|i|let'?s)\b)|nope|nah|ok|okay|oh|ah"
+    r"|(?:(?:looks good|lgtm|fine|good)(?= but)|hey|no(?= (?:no"
+    r"|we|use|don'?t|do|never|always|it|its|that|the|put|keep|you|i|let'?s)\b)|nope|nah|ok|okay|oh|ah"
     r"|ugh|hm+|yeah|yep|actually|also|and|but|so|btw|by the way|fyi|please|pls|plz|just|anyway|heads[ -]up"
     r"|careful(?! with| when| about)|from now on|going forward|in (?:the )?future|next time|as a rule|in general"
     r"|for (?:the record|(?:the )?future(?: reference)?|next time)|(?:remember|keep in mind|be aware)(?: that| to)?"
     r""
-    r"|so you know|note that|(?:like|as) i said|i (?:already )?told you(?: before| already)?(?: that)?)(?![\w'/.-])[,:]?)\s*"
+    r"|so you know|note that|(?:like|as) i said"
+    r"|i (?:already )?told you(?: before| already)?(?: that)?)(?![\w'/.-])[,:]?)\s*"
 )
-_BECAUSE = r"(?i)[,;( \u2013\u2014-]{0,3} \(?(?:(because|since(?! v?\d)|bc|b/c|cuz|coz)|so that|otherwise|or else) "
+_BECAUSE = (
+    r"(?i)[,;( \u2013\u2014-]{0,3} \(?(?:(because(?! of)|since(?! v?\d| yesterday| last)|bc|b/c|cuz|coz)"
+    r"|because of|so that|otherwise|or else) "
+)
 _POINTER = r"(?:it|them|this|that|these|those)"
 _AFTER_POINTER = r"(?=$|[,.;:]| (?:in|on|to|with|by|for|from|at|as|directly|again|here|there|unless|without|like)\b)"
 _CLAUSE = r"[,;:] | [-\u2013\u2014]{1,2} |\u2014"
@@ -61,6 +67,12 @@ def sentences(message: str) -> list[str]:
     return found[:_MAX_SENTENCES]
 
 
+def without_material(said: list[str]) -> list[str]:
+    """Up to where a request to work on some text hands that text over."""
+    handing = r"summari[sz]e|translate|proofread|rewrite|reword|here'?s|here is|(?:ticket|issue|email|spec) says"
+    return next((said[:at] for at, sentence in enumerate(said) if ":" in sentence and has(handing, sentence)), said)
+
+
 def opening(sentence: str) -> tuple[str, str]:
     """Its interjections ("No, ", "oh and btw"), and the rest."""
     at, opener = 0, re.compile(_OPENERS)
@@ -83,7 +95,7 @@ def tails(sentence: str) -> Iterator[str]:
 def reasoned(sentence: str) -> tuple[str, str | None]:
     """The claim, and the reason that a conjunction sets off."""
     match = re.search(_BECAUSE, sentence)
-    if not match or len(sentence[: match.start()].split()) < 2:
+    if not match or len(sentence[: match.start()].split()) < 1:
         return sentence, None
     reason = sentence[match.end() :] if match[1] else sentence[match.start() :].lstrip(",;( \u2013\u2014-")
     reason = reason.rstrip(".! ")
@@ -96,21 +108,28 @@ def standalone(claim: str, file: str | None) -> str | None:
         claim = re.sub(r"(?i)\b(?:this|that) (?:file|module|script)\b", lambda _: file, claim, count=1)
         handled = rf"(?i)^((?:\S+ ){{0,3}}(?:edit|touch|modify|change|delete)) {_POINTER}{_AFTER_POINTER}"
         claim = re.sub(handled, lambda match: f"{match[1]} {file}", claim)
-        made = r"(?i)^(?:it|that|this)(?:'?s| is)(?= (?:auto-?)?generated| vendored)"
+        made = r"(?i)^(?:it|that|this|those|these|they)(?:'?s| is|'re| are)(?= (?:auto-?)?generated| vendored)"
         claim = re.sub(made, lambda _: f"{file} is", claim)
+        claim = re.sub(
+            r"(?i)^(?:this|that) (endpoint|function|class|table|field|job) ", lambda m: f"The {m[1]} in {file} ", claim
+        )
     head = clauses(claim)[0]
     early = rf"(?i)^(?:\S+ ){{1,3}}{_POINTER}{_AFTER_POINTER}"
-    if opens(r"this (?:repo|repository|project|codebase|team|service|app)", head):
+    if opens(r"this (?:repo|repository|project|codebase|team|service|app)|it(?:'?s| is) \w+ (?:that|to)", head):
         return claim
     pointing = opens(rf"{_POINTER}|its|thats|they|there(?!'s| is| are)|he|she", head) or re.match(early, head)
-    return None if pointing or has(r"(?:this|that) (?:one|way|file)|like (?:this|that)", head) else claim
+    return (
+        None
+        if pointing or has(r"(?:this|that|the \w+) one|(?:this|that) (?:way|file)|like (?:this|that)", head)
+        else claim
+    )
 
 
 def finished(text: str) -> str:
     """With a capital and a full stop, unless it starts with a name whose case matters."""
     text = re.sub(r"(?i),? (?:please|pls|plz|thanks|thx|btw|lol|fyi|though|tho)$", "", text.strip(" .!,;:"))
     text = re.sub(r"(?<![\w/])\*\*(?=[\w`])([^*]+)\*\*", r"\1", text)
-    return f"{text[0].upper() if re.match(r'[a-z]+[ ,]', text.replace(chr(39), '')) else text[:1]}{text[1:]}."
+    return f"{text[0].upper() if re.match(r'[a-z]+(?:[ ,]|$)', text.replace(chr(39), '')) else text[:1]}{text[1:]}."
 
 
 def content(text: str) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from gitmem.agents.extract import nearby, prose
 from gitmem.agents.extract.prose import has, opens
@@ -16,7 +17,7 @@ _MAX_FILES = 3
 # A pipe hides the exit status.
 _FAILING = r"(?m)\b[1-9]\d{0,5} (?:failed|failing)\b|^(?:--- )?FAIL(?:ED)?\b|^Traceback "
 _ERRORS = (  # The most telling first.
-    r"\b\w*(?:Error|Exception)\b(?: \[\w+\])?: \S.*|\bpanic(?::|ked at) .*",
+    r"\b\w*(?:Error|Exception)\b(?: \[\w+\])?: \S.*|\bpanic: .*",
     r"(?i)\b(?:error|fatal)(?:\[\w+\]| \w+)?: \S.*|^E {2,}\S.*",
     r"(?i)^.*\b(?:expected|want|timed out|timeout|refused|denied|deadlock|data race|cannot|not found)\b.*",
     r"(?i)^.*(?:error|fail).*",
@@ -25,7 +26,9 @@ _SLIP = (
     r"SyntaxError|IndentationError|NameError|ReferenceError|is not defined|unused \w+|not used|cannot find name"
     r"|undefined: \w+|would reformat|typos?|misspel\w+|mistyped|my (?:mistake|bad|error|edit|change|new \w+)|oops"
     r"|i (?:forgot|missed|left|accidentally|introduced|wrote|misnamed|used the wrong)|missing (?:an? |the )?"
-    r"(?:import|comma|semicolon|bracket|paren\w*)|not (?:yet )?implemented|as expected|old name|snapshots?"
+    r"(?:import|comma|semicolon|bracket|paren\w*)|not (?:yet )?implemented|as expected|snapshots?"
+    r"|old (?:name|\w+ing|label|value|signature)|still (?:expects|asserts)|i (?:just )?(?:added|renamed|changed|passed)"
+    r"|import path|required positional|(?:does ?n[o']t) exist yet"
 )
 _CHORES = r"ruff|eslint|prettier|black|flake8|gofmt|fmt|lint|clippy|rubocop|git"
 _ANNOUNCED = (
@@ -39,7 +42,7 @@ _CAUSAL = (
 )
 _NARRATION = r"let me|let'?s|i'?ll|i will|i'?m|i need|now|next|running|checking|all \S+ ?tests|tests? (?:now )?pass\w*"
 _IN_VAIN = (
-    r"(?:did|does)(?:n'?t| not) (?:work|help|fix|solve|make (?:a|any) difference)|made (?:no difference|\w+ worse)"
+    r"did(?:n'?t| not) (?:work|help|fix|solve|make (?:a|any) difference)|made (?:no difference|\w+ (?:worse|slower))"
     r"|had no effect|won'?t work|(?:is|was) a dead end|(?:is|was)(?:n'?t| not) (?:enough|viable)|backfired"
 )
 _UNDONE = r"revert(?:ed|ing)?|roll(?:ed|ing)? (?:\w+ )?back|back(?:ed|ing) (?:\w+ )?out|undoing|abandon\w*"
@@ -74,6 +77,8 @@ def _program(command: str) -> str:
 
 def _error(output: str) -> str:
     lines = [line.strip()[:_MAX_ERROR] for line in re.sub(r"\x1b\[[0-9;]{0,20}m", "", output).splitlines() if line]
+    # Rust puts a panic's message on the line after its place.
+    lines = [f"panic: {line}" if "panicked at" in last else line for last, line in pairwise(["", *lines])]
     found = (match[0] for pattern in _ERRORS for line in lines if (match := re.search(pattern, line)))
     # A place in the line would be taken for the code that the fix is in.
     return re.sub(r"^E +|^\S+:\d+: ", "", next(found, "")).replace("`", "'")
@@ -93,9 +98,12 @@ def _fix(span: Sequence[Turn], summary: Sequence[Turn]) -> Proposal | None:
     messages = [turn.text for turn in (*span[last:], *summary, *span[:last]) if turn.role == "assistant"]
     said = [sentence for message in messages for sentence in prose.sentences(message)]
     causes = [cause for sentence in said if (cause := _cause(sentence))]
-    if not causes or any(has(_SLIP, sentence) for sentence in said):
+    if not causes or has(_SLIP, said[0]):
         return None
-    _, text, quotation = max(causes, key=lambda cause: cause[0])
+    score, text, quotation = max(causes, key=lambda cause: cause[0])
+    # With no word of cause in it, only a remark on code that comes straight after the failure is taken for one.
+    if has(_SLIP, quotation) or not (score or (quotation in said[:2] and re.search(r"`|\w_\w|\(\)", text))):
+        return None
     code = [path for path in edited if not re.search(r"(?:^|[/_.])(?:test|spec)s?[/_.]", path)] or edited
     text = f"Fixed `{error}`: {text.rstrip('.')}."
     return Proposal(text=text, kind="fix", on=tuple(code[:_MAX_FILES]), evidence=quotation)
@@ -110,7 +118,17 @@ def _cause(sentence: str) -> tuple[int, str, str] | None:
     text = re.split(r"[,;] (?:so )?(?:I'll|I will|let me) ", text)[0]
     score = 2 * (text != body and has(r"cause|problem|issue|bug|reason|culprit|because|turns out|found", body))
     score += has(_CAUSAL, text) + has(r"because|so|caus\w+", text)
-    return (score, text, sentence) if score and len(text.split()) > 5 and not opens("i", text) else None
+    return (score, text, sentence) if len(text.split()) > 5 and not opens("i", text) else None
+
+
+def _named(claim: str, before: Sequence[Turn]) -> str:
+    """A bare "that didn't work", with what the agent had last said that it would try. Empty if it said nothing."""
+    plans = (sentence for turn in before if turn.role == "assistant" for sentence in prose.sentences(turn.text)[::-1])
+    plan = next(
+        filter(None, (re.search(r"(?i)\b(?:I'll|I will|let me|let's) try ([^,]+)", one) for one in plans)), None
+    )
+    rest = re.match(r"(?i)(?:that|this|it) (.+)", claim)
+    return f"Trying {plan[1].rstrip('.:')} {rest[1]}" if plan and rest else ""
 
 
 def attempts(turns: Sequence[Turn]) -> Iterator[tuple[int, Proposal]]:
@@ -128,7 +146,9 @@ def attempts(turns: Sequence[Turn]) -> Iterator[tuple[int, Proposal]]:
             if not why and has(_CAUSAL, following) and not opens(_NARRATION, following):
                 why = following.rstrip(".")
             explained = why or tried or len(prose.clauses(claim)) > 1
-            if edited and explained and prose.standalone(claim, None):
+            if not prose.standalone(claim, None):
+                claim = _named(claim, nearby.exchange(turns, at, -1))
+            if edited and explained and claim:
                 text, about = prose.finished(re.sub(r"^I (?:first |also )?", "", claim)), edited[:_MAX_FILES]
                 yield at, Proposal(text=text, kind="attempt", outcome="failed", why=why, about=about, evidence=sentence)
                 break

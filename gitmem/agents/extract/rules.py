@@ -14,6 +14,7 @@ from gitmem.results import Proposal
 _REJECTS = (
     r"no+(?=[,.!]|$| (?:no|we|use|don'?t|it|its|that|the|put|keep)\b)|nope|nah|wrong|stop|wait|ugh|not quite|again"
     r"|not like that|that'?s (?:wrong|not)|don'?t do that|why (?:did|are|would) you|i (?:already )?(?:told you|said)"
+    r"|(?:that|this) (?:won'?t|wont|will not|can'?t) work|you keep|not (?!sure|yet|now|bad)\w+"
     r"|(?:please )?(?:revert|undo) (?:that|this|it)"
 )
 _ORDERS = (
@@ -39,8 +40,9 @@ def _stated(turns: Sequence[Turn]) -> Iterator[tuple[int, Proposal]]:
             continue
         before = turns[at - 1] if at else None
         found = list(_in_message(turn.text, nearby.last_file(turns, at), answers=before is not None))
-        if before and before.role == "assistant" and not any(proposal.kind == "decision" for proposal in found):
-            found += filter(None, [agreements.agreed(before.text, turn.text)])
+        agreed = before and before.role == "assistant" and agreements.agreed(before.text, turn.text)
+        if agreed and not any(one.kind == "decision" for one in found):
+            found = [agreed, *(one for one in found if one.evidence not in agreed.evidence)]
         for proposal in found:
             files = nearby.concerned(turns, at, proposal.text, proposal.kind)
             on, about = (files, ()) if proposal.kind == "fact" else ((), files)
@@ -48,7 +50,7 @@ def _stated(turns: Sequence[Turn]) -> Iterator[tuple[int, Proposal]]:
 
 
 def _in_message(message: str, file: str | None, *, answers: bool) -> Iterator[Proposal]:
-    said = prose.sentences(message)
+    said = prose.without_material(prose.sentences(message))
     corrects = answers and bool(said) and opens(_REJECTS, said[0])
     specifies, used = False, None
     previous = ""  # A plain statement, which the next sentence may point back to.
@@ -79,6 +81,7 @@ def _in_sentence(sentence: str, previous: str, file: str | None, setting: Settin
         claim, why = prose.reasoned(body)
         # "Don't edit the schema, it's generated" gives its reason without a conjunction.
         remark = any(len(clause.split()) > 2 and has(statements.FINITE, clause) for clause in prose.clauses(claim)[1:])
+        remark = remark or has(r"(?<=\w )(?:it'?s|it (?:is|was|\w+s)|they(?:'?re| are)) \w+", claim)
         explained = setting.explained or remark or bool(why)
         kind = not statements.is_aside(body) and statements.kind_of(lead, body, setting._replace(explained=explained))
         if not kind:

@@ -6,7 +6,8 @@ HIDDEN = "[secret]"
 
 _SHAPES = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[A-Za-z0-9+/=\s]*",
-    r"(?<![\w-])(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|npm_|hf_|eyJ)(?=[\w.-]{0,60}\d)[\w.-]{16,}",
+    r"(?<![\w-])(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|npm_|hf_|eyJ)"
+    r"(?=[\w.-]{0,60}\d)[\w.-]{16,}",
     r"(?<=://)[^\s/:@]{1,100}:[^\s/@]{1,200}(?=@)",
 )
 _NAMED = (

@@ -2,10 +2,11 @@
 
 import argparse
 
+from bench.report import heading, row
 from bench.sessions.score import HALVES, found_of_users, outcomes, worth_keeping
 
 
-def share(flags):
+def rate(flags):
     return f"{sum(flags)} of {len(flags)} ({sum(flags) / len(flags):.0%})" if flags else "none"
 
 
@@ -23,11 +24,11 @@ def main():
             )
         for label in (label for label, found in result.labels if not found):
             print("MISSED", f"{result.session}: {label['quote']}")
-    print("| Half | Sessions | With nothing to keep | Worth keeping (target 80%) | User's found (target 50%) |")
-    print("|---|---|---|---|---|")
+    columns = ("Sessions", "With nothing to keep", "Worth keeping (target 80%)", "User's found (target 50%)")
+    heading("Learning from sessions", "Half", *columns)
     for name, results in (halves if options.half else {**halves, "together": everything}).items():
-        counts = f"{len(results)} | {sum(not result.labels for result in results)}"
-        print(f"| {name} | {counts} | {share(worth_keeping(results))} | {share(found_of_users(results))} |")
+        empty = sum(not result.labels for result in results)
+        row(name, len(results), empty, rate(worth_keeping(results)), rate(found_of_users(results)))
 
 
 main()
