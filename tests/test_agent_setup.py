@@ -171,7 +171,8 @@ def test_files_that_cannot_be_edited_are_named_and_left_alone(solo, tmp_path):
     for path, content in broken.items():
         assert f"error: {path} was left alone: " in done.err
         assert text(solo, path) == content
-    assert "line 2" in done.err
+    assert "Expecting value: line 2" in done.err
+    assert "but found '<stream end>' (at line 1)" in done.err
     assert "leads out of the work tree" in done.err
     assert list((tmp_path / "outside").iterdir()) == []
     assert "  created .mcp.json\n" in done.out

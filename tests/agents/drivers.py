@@ -16,15 +16,17 @@ class Driver(NamedTuple):
     command: list[str]  # The prompt follows.
     env: dict[str, str]
     read: Callable[[str], Call]
+    edit: Callable[[str, str, str], Call]  # The path, an old line and the new one.
     shell: Callable[[str], Call]
     remember: Callable[[dict], Call]
 
 
 def claude(url, home, project):
     return Driver(
-        ["claude", "--allowedTools", "Read,Bash,mcp__gitmem__remember", "-p"],
+        ["claude", "--allowedTools", "Read,Edit,Bash,mcp__gitmem__remember", "-p"],
         {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
         lambda path: Call("Read", {"file_path": path}),
+        lambda path, old, new: Call("Edit", {"file_path": path, "old_string": old, "new_string": new}),
         lambda command: Call("Bash", {"command": command}),
         lambda arguments: Call("mcp__gitmem__remember", arguments),
     )
@@ -45,6 +47,9 @@ projects.{json.dumps(str(project))}.trust_level = "trusted"
         ["codex", "exec", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"],
         {},
         lambda path: Call("exec_command", {"cmd": f"cat {path}"}),
+        lambda path, old, new: Call(
+            "apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+        ),
         lambda command: Call("exec_command", {"cmd": command}),
         lambda arguments: Call("remember", arguments, "mcp__gitmem"),
     )
@@ -57,6 +62,9 @@ def gemini(url, home, project):
         ["gemini", "--yolo", "--model", "gemini-2.5-flash", "-p"],
         {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
         lambda path: Call("read_file", {"file_path": path}),
+        lambda path, old, new: Call(
+            "replace", {"file_path": path, "instruction": "Edit", "old_string": old, "new_string": new}
+        ),
         lambda command: Call("run_shell_command", {"command": command}),
         lambda arguments: Call("mcp_gitmem_remember", arguments),
     )
@@ -68,6 +76,7 @@ def copilot(url, home, project):
         ["copilot", "-p"],
         {**provider, "COPILOT_OFFLINE": "true", "COPILOT_ALLOW_ALL": "true"},
         lambda path: Call("view", {"path": path}),
+        lambda path, old, new: Call("edit", {"path": path, "old_str": old, "new_str": new}),
         lambda command: Call("bash", {"command": command, "description": "Run it"}),
         lambda arguments: Call("gitmem-remember", arguments),
     )
@@ -88,6 +97,7 @@ def opencode(url, home, project):
         ["opencode", "run"],
         {"OPENCODE_DISABLE_MODELS_FETCH": "1"},
         lambda path: Call("read", {"filePath": path}),
+        lambda path, old, new: Call("edit", {"filePath": path, "oldString": old, "newString": new}),
         lambda command: Call("bash", {"command": command, "description": "Run it"}),
         lambda arguments: Call("gitmem_remember", arguments),
     )

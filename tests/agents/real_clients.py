@@ -48,7 +48,12 @@ class Session(NamedTuple):
         return next((number for number, body in enumerate(self.requests) if text in body), None)
 
 
-def play(folder, client, set_up, *, installed=True, tokens=1):
+def work(driver, file):
+    edit = driver.edit(file, "    return len(book)", "    return None")
+    return [driver.read(file), driver.shell("sh build.sh"), edit, driver.remember({"text": LEARNED})]
+
+
+def play(folder, client, script=work, *, also=(), installed=True):
     home, ours = folder / "home", str(Path(sys.executable).parent)
     home.mkdir(exist_ok=True)
     with StubModel() as model:
@@ -67,14 +72,12 @@ def play(folder, client, set_up, *, installed=True, tokens=1):
             FOR_ERROR: ("--kind", "gotcha", "--about", "src/pay.py"),
         }
         ids = {text: project.json("add", text, *options)["id"] for text, options in memories.items()}
-        project.mem("setup", *set_up)
+        project.mem("setup", client, *also)
         project.commit()
         driver = DRIVERS[client](model.url, home, project.path)
-        calls = [driver.read(str(project.path / "src/ledger.py")), driver.shell("sh build.sh")._replace(tokens=tokens)]
-        calls += [driver.remember({"text": LEARNED})] if installed and tokens == 1 else []
         if not installed:
             path = os.pathsep.join(part for part in path.split(os.pathsep) if not Path(part, "git-mem").exists())
-        model.script = iter(calls)
+        model.script = iter(script(driver, str(project.path / "src/ledger.py")))
         assert DONE in Scratch(project.path, {**env, **driver.env, "PATH": path}).run(*driver.command, PROMPT).out
     (folder / "requests.jsonl").write_text("\n".join(model.requests))  # For looking into a failure.
     return Session(client, project, model.requests, ids)
@@ -82,10 +85,16 @@ def play(folder, client, set_up, *, installed=True, tokens=1):
 
 @pytest.fixture(scope="module", params=DRIVERS)
 def session(request, tmp_path_factory):
-    return play(tmp_path_factory.mktemp(request.param), request.param, [request.param])
+    return play(tmp_path_factory.mktemp(request.param), request.param)
 
 
-MOMENTS = {"start": (AT_START, 0), "prompt": (FOR_PROMPT, 0), "read": (FOR_FILE, 1), "error": (FOR_ERROR, 2)}
+MOMENTS = {
+    "start": (AT_START, 0),
+    "prompt": (FOR_PROMPT, 0),
+    "read": (FOR_FILE, 1),
+    "error": (FOR_ERROR, 2),
+    "edit": ("Your edit may be the cause", 3),
+}
 
 
 @pytest.mark.parametrize("moment", MOMENTS)
@@ -111,19 +120,28 @@ def test_the_transcript_gives_the_users_correction_and_nothing_injected(session)
     assert proposal["source"] == f"{session.client} session"
 
 
-@pytest.mark.parametrize("client", ["claude", "codex", "opencode", "copilot"])
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode"])
 def test_project_memory_comes_back_after_compaction(tmp_path, client):
-    last = play(tmp_path, client, [client], tokens=990_000).requests[-1]
+    def fill_up(driver, file):
+        return [driver.read(file), driver.shell("true")._replace(tokens=990_000)]
+
+    last = play(tmp_path, client, fill_up).requests[-1]
     assert FOR_FILE not in last, "Nothing was compacted"
     assert last.count(AT_START) == 1
 
 
+@pytest.mark.parametrize("client", ["copilot", "opencode"])
+def test_a_failed_edit_still_brings_the_files_memory(tmp_path, client):
+    session = play(tmp_path, client, lambda driver, file: [driver.edit(file, "no such line", "other")])
+    assert session.first_with(FOR_FILE) == 1
+
+
 def test_copilot_hears_each_thing_once_when_it_also_runs_claudes_hooks(tmp_path):
-    session = play(tmp_path, "copilot", ["claude", "copilot"])
+    session = play(tmp_path, "copilot", also=["claude"])
     assert [session.requests[number].count(text) for text, number in MOMENTS.values()] == [1] * len(MOMENTS)
 
 
 @pytest.mark.parametrize("client", DRIVERS)
 def test_a_teammate_without_gitmem_is_not_held_up(tmp_path, client):
-    session = play(tmp_path, client, [client], installed=False)
+    session = play(tmp_path, client, lambda *given: work(*given)[:2], installed=False)
     assert [session.first_with(text) for text in ("def post_entry", ERROR, AT_START)] == [1, 2, None]

@@ -10,7 +10,7 @@ DONE = "All done."
 
 class Call(NamedTuple):
     name: str
-    arguments: dict
+    arguments: dict | str  # Text is for a free-form tool.
     namespace: str | None = None
     tokens: int = 1  # How full the reply says that the context is.
 
@@ -38,7 +38,9 @@ def _anthropic(call, key):
 
 
 def _responses(call, key):
-    if call:
+    if call and isinstance(call.arguments, str):
+        item = {"type": "custom_tool_call", "call_id": key, "name": call.name, "input": call.arguments}
+    elif call:
         item = {"type": "function_call", "call_id": key, "name": call.name, "namespace": call.namespace}
         item["arguments"] = json.dumps(call.arguments)
     else:

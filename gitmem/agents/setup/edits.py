@@ -194,8 +194,11 @@ class YamlItem(Edit):
     def _setting(self, text: str) -> tuple[yaml.Node | None, Sequence[yaml.Node]]:
         try:
             root = yaml.compose(text, yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            line = f" (at line {error.problem_mark.line + 1})" if error.problem_mark else ""
+            raise ValueError(f"{error.problem}{line}") from None
         except yaml.YAMLError as error:
-            raise ValueError(str(error).replace('in "<unicode string>", ', "at ").split(":\n")[0]) from None
+            raise ValueError(str(error).splitlines()[0]) from None
         if root is not None and not isinstance(root, yaml.MappingNode):
             raise ValueError("the top level is not a mapping")
         node = {str(key.value): value for key, value in root.value}.get(self.key) if root else None
