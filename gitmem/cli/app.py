@@ -14,11 +14,11 @@ from gitmem.cli.impact import impact
 from gitmem.cli.map import map_
 from gitmem.cli.mcp import mcp
 from gitmem.cli.output import report
-from gitmem.cli.transfer import export
+from gitmem.cli.transfer import export, import_
 
 GROUPS: dict[str, list[click.Command]] = {
     "Set up": [setup.init, agents.setup, setup.uninstall, setup.config, completion.completion],
-    "Remember": [remember.add, entities.set_, entities.link],
+    "Remember": [remember.add, import_, entities.set_, entities.link],
     "Recall": [recall.context, recall.search, recall.list_, recall.show, map_, impact],
     "Keep true": [maintain.status, review.review, maintain.confirm, maintain.revise, maintain.merge, maintain.forget],
     "Share": [share.sync, share.log, changes.diff, changes.check, export],

@@ -2,12 +2,70 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 import click
 
-from gitmem.cli.output import note, repository, show
+from gitmem.cli import inputs, proposals
+from gitmem.cli.output import json_option, note, paint, repository, show, show_json
 from gitmem.library.repository import run
+from gitmem.model.text import SHORT_ID, one_line, plural
+
+if TYPE_CHECKING:
+    from gitmem.library.importing import Report
 
 _CLIENTS = ("agents", "claude", "gemini", "copilot", "cursor", "windsurf", "aider")
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path(allow_dash=True))
+@click.option("--history", is_flag=True, help="Also propose memories from reverts and fix commits.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be stored.")
+@json_option
+def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool) -> None:
+    """Bring in rule files, decision records and exported memory.
+
+    With no FILE, it finds what the repository has. Lines that cite code which no longer exists are reported, and
+    not stored. What git does not share becomes private memory. Importing again changes nothing.
+    """
+    from gitmem.agents.imports.gather import bring
+
+    given = [(name, inputs.read_file(name)) for name in files]
+    report = run(repository(), lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
+    if as_json:
+        show_json(report)
+        return
+    show(_lines(report))
+    note(_summary(report, dry_run) if report.files else "No rule files or decision records were found")
+    if history:
+        waiting = ". Decide with: git mem review" if report.proposals and not dry_run else ""
+        note(f"{plural(len(report.proposals), 'proposal')} from history{waiting}")
+
+
+def _lines(report: Report) -> Iterator[str]:
+    for added in report.added:
+        label = f"{added.kind}{' (private)' * added.private}"
+        yield f"{paint((added.id or 'new')[:SHORT_ID], 'yellow')}  {label}  {one_line(added.text, 100)}"
+    for gone in report.gone:
+        yield f"{one_line(gone.file)}:{gone.line}: {paint(one_line(gone.name), 'red')} no longer exists"
+    for skipped in report.skipped:
+        yield f"{one_line(skipped.file)}:{skipped.line}: skipped: {one_line(skipped.reason)}"
+    for proposal in report.proposals:
+        yield from proposals.lines(proposal)
+
+
+def _summary(report: Report, dry_run: bool) -> str:
+    stored = [plural(len(report.added), "memory")] if report.added or not report.records else []
+    stored += [plural(report.records, "record")] if report.records else []
+    counts = {
+        "already known": report.known,
+        "left out for citing code that is gone": len({(gone.file, gone.line) for gone in report.gone}),
+        "skipped": len(report.skipped),
+    }
+    rest = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
+    verb = "Would store" if dry_run else "Stored"
+    return f"{verb} {' and '.join(stored)} from {plural(len(report.files), 'file')}{rest}"
 
 
 @click.command()

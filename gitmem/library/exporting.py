@@ -21,14 +21,14 @@ from gitmem.sync import remotes
 
 MARK = "gitmem"  # The key that tells an exported record from any other line. Its value is the version of the line.
 _VERSION = 1
-_NOWHERE = ""  # A source that holds nothing, and so lacks everything.
+NOWHERE = ""  # A source that holds nothing, and so lacks everything.
 
 
 def records(workspace: Workspace, *, unpublished: bool = False) -> list[str]:
     """A line for each shared record and tombstone, by id. `unpublished` is judged by what was last fetched."""
     repo, index = workspace.repo, workspace.index
     remote = remotes.choose(repo, None) if unpublished else None
-    source = remotes.tracking_ref(repo, remote) if remote else _NOWHERE
+    source = remotes.tracking_ref(repo, remote) if remote else NOWHERE
     lines = []
     for blob in [*(held.blob for held in index.lacking(source)), *index.tombstones_lacking(source).values()]:
         if (raw := workspace.archive.objects.read(blob)) is None:

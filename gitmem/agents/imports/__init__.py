@@ -1,0 +1,1 @@
+"""Reading what other tools remember: rule files, decision records, memory stores and the commit log."""

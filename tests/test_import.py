@@ -1,0 +1,318 @@
+"""`git mem import`: rule files, decision records, memory stores, our own export, and the commit log."""
+
+import json
+import re
+
+import msgpack
+import pytest
+
+from gitmem import InvalidInputError
+from gitmem.agents import export
+from gitmem.agents.imports import decisions, rules
+from gitmem.agents.imports.gather import bring
+from gitmem.agents.loaded import Loaded
+from gitmem.library import exporting
+from gitmem.library.repository import run
+from gitmem.model import codec, validate
+from gitmem.model.records import Content, Record
+from gitmem.store import layout
+
+CAPTURE = "src/pay.py::Gateway.capture"
+RULES = """\
+# CLAUDE.md
+
+This file provides guidance to Claude Code when working with this repository.
+
+## Style
+- Always use **type hints** in
+  public code
+- `Gateway.capture` refuses zero amounts
+  - refunds do not
+<!-- - Not this one -->
+
+## Never
+- Push straight to the main branch
+- Log the number of a card
+
+## Testing
+Run the suite with:
+
+```sh
+pytest tests/unit/test_gone.py
+```
+
+Beware: `src/ledger.py` silently drops entries.
+
+**Why:** it predates the queue.
+
+| Command | Purpose |
+|---|---|
+| `make lint` | Checks the style |
+"""
+
+RECORD = """\
+# 2. Use a queue
+
+## Status
+
+{}
+
+## Context
+
+Direct calls lost payments.
+
+## Decision
+
+We send every capture through a queue.
+"""
+
+
+def load(clone, *names, history=False, dry_run=False):
+    given = [(str(name), (clone.path / name).read_bytes()) for name in names]
+    return run(clone.api, lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
+
+
+def exported(clone):
+    return run(clone.api, exporting.records)
+
+
+def purge(clone, memory):
+    """Put a tombstone into the memory tree, as a clone that fetched one would have it."""
+    raw = codec.seal(Record("erase", "Ann", "2026-01-01T00:00:00Z", memory=memory)).raw
+    head = f"commit {layout.LOCAL_REF}\ncommitter A <a@example.com> 0 +0000\ndata 0\nfrom {layout.LOCAL_REF}^0\n"
+    script = f"{head}M 644 inline {layout.tombstone_path(memory)}\ndata {len(raw)}\n".encode() + raw
+    run(clone.api, lambda workspace: workspace.repo.git.run("fast-import", "--quiet", stdin=script))
+
+
+def test_a_rule_file_becomes_rules_that_stand_alone(solo):
+    solo.commit({"CLAUDE.md": RULES})
+    refs = solo.refs()
+    planned = solo.json("import", "--dry-run")["added"]
+    assert solo.refs() == refs
+    added = load(solo).added
+    assert [one["text"] for one in planned] == [one.text for one in added]
+    assert [(one.line, one.kind, one.tags[0], one.text, one.on + one.about) for one in added] == [
+        (6, "convention", "style", "Always use **type hints** in\npublic code", ()),
+        (8, "convention", "style", "`Gateway.capture` refuses zero amounts\n- refunds do not", (CAPTURE,)),
+        (12, "convention", "never", "Never\n- Push straight to the main branch\n- Log the number of a card", ()),
+        (17, "convention", "testing", "Run the suite with:\n\n```sh\npytest tests/unit/test_gone.py\n```", ()),
+        (23, "gotcha", "testing", RULES[RULES.index("Beware") : RULES.index("\n\n| Command")], ("src/ledger.py",)),
+        (29, "fact", "testing", "`make lint`: Checks the style", ()),
+    ]
+    assert {memory.via for memory in solo.api.memories()} == {"import"}
+    assert all(Loaded("claude", str(solo.path), []).has(one.text) for one in added)
+    for data in (RULES.replace("\n", "\r\n").encode("utf-8-sig"), RULES.encode("utf-16")):
+        solo.write({"CLAUDE.md": data})
+        assert (load(solo).known, len(solo.texts())) == (6, 6)
+
+
+@pytest.mark.parametrize(
+    ("name", "front", "scope"),
+    [
+        (".cursor/rules/a.mdc", "description: a: b\nglobs: *.py, src/*.{c,h}\nalwaysApply: false", "*.py src/*.{c,h}"),
+        (".cursor/rules/a.mdc", "globs: *.py\nalwaysApply: true", ""),
+        (".cursor/rules/a.mdc", "globs:\nalwaysApply: false", ""),
+        ("web/.cursor/rules/a.mdc", "globs: ['*.ts', \"lib/**\"]", "web/**/*.ts web/lib/**"),
+        (".github/instructions/a.instructions.md", 'applyTo: "src/**,docs/**"', "src/** docs/**"),
+        (".github/instructions/a.instructions.md", "applyTo: '**'", ""),
+        (".claude/rules/a.md", 'paths:\n  - "src/**" # Code\n  - docs/*.md', "src/** docs/*.md"),
+        (".windsurf/rules/a.md", "trigger: glob\nglobs: src/**", "src/**"),
+        ("src/api/AGENTS.md", "name: x", "src/api"),
+        (".claude/CLAUDE.md", "name: x", ""),
+    ],
+)
+def test_globs_and_folders_become_the_scope(name, front, scope):
+    (rule,) = rules.read(name, f"---\n{front}\n---\nKeep amounts in cents\n")
+    assert (rule.draft.text, rule.scope) == ("Keep amounts in cents", tuple(scope.split()))
+
+
+def test_what_is_found_where_it_reaches_and_what_stays_private(solo, tmp_path):
+    memory = f"../home/.claude/projects/{re.sub(r'[^A-Za-z0-9]', '-', str(solo.path))}/memory"
+    solo.add("Already a memory")
+    for client in ("agents", "cursor"):
+        run(solo.api, lambda workspace, client=client: export.write(workspace, client))
+    solo.write(
+        {
+            "src/AGENTS.md": "Shared by two folders\n",
+            "docs/GEMINI.md": "Shared by two folders\n\n@more.md\n",
+            "docs/more.md": "An imported file\n",
+            ".cursor/rules/py.mdc": "---\nglobs: *.py,*.rs\n---\nOnly for Python\n",
+            ".cursor/rules/rs.mdc": "---\nglobs: *.rs\n---\nOnly for Rust\n",
+            ".gitignore": ".cursorrules\n",
+            ".cursorrules": "An ignored file.\nIts second line.\n",
+            "CLAUDE.local.md": "My own sandbox\n",
+            f"{memory}/MEMORY.md": "- [Terse](terse.md) - how to answer\n",
+            f"{memory}/terse.md": "---\ntype: feedback\n---\nAnswer in few words\n",
+            "../outside.md": "Not for a clone to name\n",
+        }
+    )
+    (solo.path / "GEMINI.md").symlink_to(tmp_path / "outside.md")
+    report = load(solo)
+    assert {one.text: one.about for one in report.added if not one.private} == {
+        "Shared by two folders": ("docs", "src"),
+        "An imported file": (),
+        "Only for Python": ("*.py",),
+    }
+    private = {"An ignored file.", "Its second line.", "My own sandbox", "Answer in few words"}
+    assert {memory.text for memory in solo.api.memories() if memory.private} == private
+    assert [one.reason for one in report.skipped] == ["no file matches *.rs"]
+    assert report.known == 0
+
+
+def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
+    solo.commit({"src/old.py": "def legacy_charge():\n    return requests_retry()\n", "lib/a.py": "", "out/a.js": ""})
+    solo.git("rm", "-rq", "src/old.py", "lib", "out")
+    gone = {
+        "Charge through `legacy_charge()` only": "legacy_charge",
+        "The entry point is src/old.py": "src/old.py",
+        "Helpers live in `lib/`": "lib/",
+        "`Gateway.void` cancels a charge": "Gateway.void",
+        "Rounding is in `src/pay.py::to_pence`": "src/pay.py::to_pence",
+        "Settings are in `src/settings.py`": "src/settings.py",
+        "Call `settle_all` in `src/ledger.py`": "settle_all",
+    }
+    sound = [
+        "Run `python src/old.py --all` daily",
+        "See https://example.com/src/old.py for more",
+        "Use `requests.get` and `useMemo()` with Node.js, not `requests_retry()`",
+        "Name modules by their job, e.g. `src/refunds.py`",
+        "Create `src/plugin.py` to extend it",
+        "Each lives in `src/<name>.py` or `src/foo.py`",
+        "`src/old.py` was removed, so do not look for it",
+        "The bundle is `out/a.js`",
+        "Set `DATABASE_URL` and send `application/json` to `/api/v1`",
+        "`pay.to_cents` and `pay.py` round and/or truncate",
+    ]
+    solo.commit({"AGENTS.md": "".join(f"- {line}\n" for line in [*gone, *sound]), ".gitignore": "out/\n"})
+    report = load(solo)
+    assert [(one.file, one.line, one.name) for one in report.gone] == [
+        ("AGENTS.md", line, name) for line, name in enumerate(gone.values(), 1)
+    ]
+    assert solo.texts() == sorted(sound)
+    assert "AGENTS.md:2: src/old.py no longer exists\n" in solo.mem("import").out
+
+
+def test_a_refused_rule_does_not_stop_the_others(solo, monkeypatch):
+    def refuse(record):
+        if "hunter2" in record.content.text:
+            raise InvalidInputError("It holds a credential")
+
+    monkeypatch.setattr(validate, "check_new", refuse)
+    solo.write({"AGENTS.md": f"- {'word ' * 900}\n- The password is hunter2\n- Keep amounts in cents\n"})
+    for dry_run in (True, False):
+        report = load(solo, dry_run=dry_run)
+        assert [(one.line, one.reason[:12]) for one in report.skipped] == [(1, "The text has"), (2, "It holds a c")]
+    assert solo.texts() == ["Keep amounts in cents"]
+
+
+def test_e6_importing_again_writes_nothing(alice, world):
+    text = "- `to_cents` rounds to even\n- This gets forgotten\n- This gets purged\n- This gets revised\n"
+    alice.commit({"AGENTS.md": text})
+    stale, forgotten, purged, revised = (one.id for one in load(alice).added)
+    alice.edit("src/pay.py", "round(", "int(")
+    alice.api.forget(forgotten)
+    alice.api.revise(revised, "Other words")
+    backup = exported(alice)
+    purge(alice, purged)
+    alice.git("push", "-q", "--no-verify")
+    alice.api.sync()
+    for clone in (alice, alice, world.clone("bob")):
+        clone.write({"../backup.jsonl": "\n".join(backup)})
+        refs = clone.refs()
+        assert (load(clone).added, load(clone, "../backup.jsonl").records) == ([], 0)
+        assert clone.refs() == refs
+    assert alice.state(stale) == "stale"
+
+
+@pytest.mark.parametrize(
+    ("status", "lapsed"),
+    [
+        ("Accepted\n\nSupersedes [1. Replaced calls](0001.md)", None),
+        ("Superseded by [3](0003.md)", "the decision is superseded"),
+        ("**Rejected**", "the decision is rejected"),
+        ("Proposed", "the decision is proposed"),
+    ],
+)
+def test_a_decision_record_is_one_decision(status, lapsed):
+    madr = f"---\nstatus: {status.splitlines()[0]}\n---\n" + RECORD.replace("## Status\n\n{}\n", "")
+    for text in (RECORD.format(status), madr.replace("## Decision", "## Decision Outcome")):
+        (rule,) = decisions.read("docs/adr/0002-queue.md", text)
+        assert rule.draft.text == "Use a queue: We send every capture through a queue."
+        assert (rule.draft.kind, rule.draft.why, rule.lapsed) == ("decision", "Direct calls lost payments.", lapsed)
+
+
+def test_a_decision_that_was_superseded_since_is_pointed_out(solo):
+    solo.write({"docs/adr/0002-queue.md": RECORD.format("Accepted"), "docs/adr/README.md": "All our records\n"})
+    (added,) = load(solo).added
+    solo.edit("docs/adr/0002-queue.md", "Accepted", "Superseded")
+    assert load(solo).skipped[0].reason.endswith(f"git mem forget {added.id[:8]}")
+
+
+def test_other_tools_stores(solo):
+    mem0 = {"results": [{"id": "1", "memory": "Likes http://a//b", "created_at": "2025-03-01T10:00:00-08:00"}]}
+    langmem = [
+        {"namespace": ["m"], "key": "a", "value": {"content": "Deploys on Fridays"}},
+        {"namespace": ["m"], "key": "b", "value": {"kind": "Memory", "content": {"content": "Reviews by noon"}}},
+    ]
+    solo.write(
+        {
+            "../mem0.json": "// Saved by hand\n" + json.dumps(mem0, indent=1),
+            "../langmem.json": json.dumps(langmem).encode("utf-16"),
+            "memory.jsonl": '{"type":"entity","name":"API","entityType":"x","observations":["Is versioned"]}\n'
+            '{"type":"relation","from":"API","to":"Ledger","relationType":"writes_to"}\n{"type":"ent',
+            "../outbox": '{"text": "Rounds", "on": ["src/pay.py::to_cents"]}\n{"text": "Lost", "on": ["no.py"]}\n'
+            '{"text": "Rounds", "on": ["src/ledger.py"]}\n',
+            "../cut.json": json.dumps(mem0, indent=1)[:-9],
+        }
+    )
+    names = ("../mem0.json", "../langmem.json", "memory.jsonl", "../outbox")
+    report = load(solo, *names)
+    assert sorted((memory.private, memory.text) for memory in solo.api.memories()) == [
+        *((False, text) for text in ("API writes to Ledger", "API: Is versioned", "Rounds", "Rounds")),
+        *((True, text) for text in ("Deploys on Fridays", "Likes http://a//b", "Reviews by noon")),
+    ]
+    assert solo.api.memories()[0].created == "2025-03-01T18:00:00Z"
+    assert [(one.file.rpartition("/")[2], one.line) for one in report.skipped] == [("outbox", 2), ("memory.jsonl", 3)]
+    assert load(solo, *names).known == 7
+    with pytest.raises(InvalidInputError, match=r"cut\.json, line \d: not valid JSON"):
+        load(solo, "../cut.json")
+
+
+def test_an_export_arrives_byte_for_byte_and_bad_records_do_not(solo, world):
+    solo.api.revise(solo.add("Zero is refused", on=["src/pay.py::Gateway.capture"]), "Zéro is refused")
+    newer = msgpack.packb({"v": 2, "type": "add", "memory": "a" * 64, "parents": [], "sig": b"\xff"})
+    good = [*exported(solo), exporting.to_line(newer)]
+    private = Record("add", "Ann", "2026-01-01T00:00:00Z", content=Content("Mine"), private=True)
+    erase = Record("erase", "Ann", "2026-01-01T00:00:00Z", memory="b" * 64)
+    bad = [good[0].replace("refused", "allowed"), *(exporting.to_line(codec.seal(r).raw) for r in (private, erase))]
+    other = world.repository("other")
+    other.write({"../all.jsonl": "\n".join(bad + good)})
+    report = load(other, "../all.jsonl")
+    assert [one.reason[:18] for one in report.skipped] == [
+        "its content does n",
+        "it is a private re",
+        "it purges bbbbbbbb",
+    ]
+    assert exported(other) == sorted(good)
+
+
+def test_history_proposes_reverts_and_explained_fixes_that_still_hold(solo):
+    def change(path, old, new, message):
+        solo.edit(path, old, new)
+        solo.git("commit", "-qam", message)
+
+    reason = "Banks reject a charge of less than one cent."
+    change("src/pay.py", "amount <= 0", "amount < 1", f"Fix tiny charges\n\n{reason}\n\nSigned-off-by: A <a@b.c>")
+    change("src/pay.py", "RETRIES = 3", "RETRIES = 4", "Fix retries")
+    change("src/pay.py", "round(", "int(", "Fix rounding\n\nHalf a cent was rounded up and overcharged people.")
+    change("src/pay.py", "int(", "round(", "Round again")
+    change("src/ledger.py", "append", "add", "Keep entries in a set")
+    undo = f'Revert "Keep entries in a set"\n\nThis reverts commit {solo.rev("HEAD")}.\n\nOrder matters.'
+    change("src/ledger.py", "add", "append", undo)
+    assert len(load(solo, history=True, dry_run=True).proposals) == 2
+    assert solo.api.proposals() == []
+    load(solo, history=True)
+    assert [(p.kind, p.text, p.why, p.on + p.about) for p in solo.api.proposals()] == [
+        ("attempt", "Tried and reverted: Keep entries in a set", "Order matters.", ("src/ledger.py",)),
+        ("fix", "Fix tiny charges", reason, (CAPTURE,)),
+    ]
