@@ -326,3 +326,15 @@ def test_an_extractor_that_hangs_or_is_missing_is_an_error(monkeypatch, tmp_path
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(GitmemError, match="Cannot run claude"):
         delegated("claude")
+
+
+def test_backing_out_a_failed_attempt_is_no_fix():
+    said = "Caching the totals failed because the rows change under it, so I've backed that out."
+    turns = [
+        Turn("edit", paths=("totals.py",)),
+        Turn("command", "AssertionError: totals are out of date", command="pytest", failed=True),
+        Turn("assistant", said),
+        Turn("edit", paths=("totals.py",)),
+        Turn("command", "3 passed", command="pytest"),
+    ]
+    assert [found.kind for found in rules.propose(Transcript("text", turns))] == ["attempt"]

@@ -107,3 +107,12 @@ def test_an_outbox_takes_what_cannot_be_stored(solo, tmp_path):
         [],
     )
     assert solo.json("add", "--jsonl", outbox)[0]["on"][0]["anchor"] == CENTS
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_proposed_fix_is_tied_to_what_was_changed_not_to_what_it_names(solo, committed):
+    solo.edit("src/pay.py", "<= 0", "< 1")
+    if committed:
+        solo.commit()
+    (found,) = solo.api.propose([Proposal(text="post_entry got fractions", kind="fix", on=("src/pay.py",))])
+    assert found.on == ("src/pay.py::Gateway.capture",)

@@ -15,6 +15,7 @@ from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.freshness import targets
 from gitmem.freshness.infer import infer
 from gitmem.freshness.view import Standing
+from gitmem.git import history
 from gitmem.library import maintain, remember
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
@@ -26,6 +27,7 @@ from gitmem.results import Proposal
 from gitmem.store.inbox import DECIDED, PROPOSALS
 
 _ACTIONS = ("add", "revise", "forget")
+_FEW = 3
 _MAX_QUOTATION = 1_000
 
 
@@ -64,9 +66,10 @@ def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
     on, about = _ties(workspace, proposal)
     if not target:  # What the text names is more exact than the files that happened to be open.
         named, places = infer(workspace.checkout, content.text, content.kind)
-        if named or places:
-            on = [anchor.spec for anchor in named] + [a for a in on if content.kind == "fix" and not named]
-            about = [place.path for place in places]
+        if content.kind == "fix" and on:  # Except for a fix, which is guarded where the code was changed.
+            on = [spec for typed in on for spec in _changed_in(workspace, typed)][: validate.MAX_ANCHORS // 2]
+        elif named or places:
+            on, about = [anchor.spec for anchor in named], [place.path for place in places]
     return dataclasses.replace(
         proposal,
         text=content.text,
@@ -76,6 +79,22 @@ def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
         evidence=proposal.evidence[:_MAX_QUOTATION],
         target=target,
     )
+
+
+def _changed_in(workspace: Workspace, spec: str) -> list[str]:
+    """The few symbols that a file's latest change altered, or else the file."""
+    repo, checkout = workspace.repo, workspace.checkout
+    now = checkout.outline(spec)
+    if now is None or repo.head is None:
+        return [spec]
+    unchanged = checkout.at(repo.head).files.id(spec) == checkout.files.blob(spec)
+    latest = history.recent(repo, repo.head, path=spec, limit=1) if unchanged else []
+    commit = repo.find_commit(f"{latest[0]}^") if latest else repo.head
+    before = checkout.at(commit).outline(spec) if commit else None
+    kept = {name: symbol.fingerprint for name, symbol in before.symbols.items()} if before else {}
+    changed = [name for name, symbol in now.symbols.items() if kept.get(name) != symbol.fingerprint]
+    innermost = [name for name in changed if not any(other.startswith(f"{name}.") for other in changed)]
+    return [f"{spec}::{name}" for name in innermost] if before and 0 < len(innermost) <= _FEW else [spec]
 
 
 def _ties(workspace: Workspace, proposal: Proposal) -> tuple[list[str], list[str]]:

@@ -27,7 +27,14 @@ _EXPLAINS = r"because|otherwise|it|its|it'?s|they|they'?re|that way|that'?s (?:h
 def propose(transcript: Transcript) -> list[Proposal]:
     """In the order of the session, each once."""
     turns = transcript.turns
-    found = sorted([*_stated(turns), *repairs.fixes(turns), *repairs.attempts(turns)], key=lambda pair: pair[0])
+    attempts = list(repairs.attempts(turns))
+    # Backing a failed attempt out makes the command pass again, but repairs nothing.
+    fixes = [
+        (at, fix)
+        for at, fix in repairs.fixes(turns)
+        if not any(fix.evidence in tried.evidence or tried.evidence in fix.evidence for _, tried in attempts)
+    ]
+    found = sorted([*_stated(turns), *fixes, *attempts], key=lambda pair: pair[0])
     safe = (
         one for _, one in found if all(secrets.hide(text) == text for text in (one.text, one.why or "", one.evidence))
     )
