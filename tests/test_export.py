@@ -95,7 +95,7 @@ def test_only_fresh_shared_memory_is_written_and_within_the_budget(solo):
     solo.add("Retries stop after 7 tries", on=["src/pay.py::RETRIES"], private=True)
     solo.add("Entries are appended", on=["src/ledger.py"])
     solo.edit("src/ledger.py", "append", "add")
-    text = solo.mem("export", "--format", "agents").out
+    text = run(solo.api, lambda workspace: export.render(workspace, "agents"))
     assert re.findall(r"(?m)^  > (.*)", text) == ["Retries stop after 3 tries"]
     assert "7 tries" not in solo.mem("export").out
     solo.api.add_jsonl("\n".join(json.dumps({"text": f"Queue q{n} is drained nightly"}) for n in range(30)))

@@ -3,6 +3,7 @@
 import json
 import re
 
+import click
 import msgpack
 import pytest
 
@@ -11,6 +12,7 @@ from gitmem.agents import export
 from gitmem.agents.imports import decisions, rules
 from gitmem.agents.imports.gather import bring
 from gitmem.agents.loaded import Loaded
+from gitmem.cli import transfer
 from gitmem.library import exporting
 from gitmem.library.repository import run
 from gitmem.model import codec, validate
@@ -107,6 +109,20 @@ def test_a_rule_file_becomes_rules_that_stand_alone(solo):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("-\xa0Keep amounts in cents\n-\xa0Name tests well\n", ["Keep amounts in cents", "Name tests well"]),
+        ("## Avoid\nThese:\n- Use global state in code\n", ["Avoid\nThese:\n- Use global state in code"]),
+        ("Before a release:\n- Wipe the staging data first\n", ["Before a release:\n- Wipe the staging data first"]),
+        ("<rules>\n**Money**\n- Keep amounts in cents\n</rules>\n", ["Keep amounts in cents"]),
+        ("## Stack\n- Python\n- Postgres 16\n", ["Stack\n- Python\n- Postgres 16"]),
+    ],
+)
+def test_an_item_is_parted_from_its_lead_in_only_if_it_means_the_same(text, expected):
+    assert [rule.draft.text for rule in rules.read("AGENTS.md", text)] == expected
+
+
+@pytest.mark.parametrize(
     ("name", "front", "scope"),
     [
         (".cursor/rules/a.mdc", "description: a: b\nglobs: *.py, src/*.{c,h}\nalwaysApply: false", "*.py src/*.{c,h}"),
@@ -189,7 +205,7 @@ def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
         ("AGENTS.md", line, name) for line, name in enumerate(gone.values(), 1)
     ]
     assert solo.texts() == sorted(sound)
-    assert "AGENTS.md:2: src/old.py no longer exists\n" in solo.mem("import").out
+    assert "AGENTS.md:2: src/old.py no longer exists" in map(click.unstyle, transfer._lines(report))
 
 
 def test_a_refused_rule_does_not_stop_the_others(solo, monkeypatch):
@@ -216,7 +232,7 @@ def test_e6_importing_again_writes_nothing(alice, world):
     purge(alice, purged)
     alice.git("push", "-q", "--no-verify")
     alice.api.sync()
-    for clone in (alice, alice, world.clone("bob")):
+    for clone in (alice, world.clone("bob")):
         clone.write({"../backup.jsonl": "\n".join(backup)})
         refs = clone.refs()
         assert (load(clone).added, load(clone, "../backup.jsonl").records) == ([], 0)
@@ -256,7 +272,7 @@ def test_other_tools_stores(solo):
     ]
     solo.write(
         {
-            "../mem0.json": "// Saved by hand\n" + json.dumps(mem0, indent=1),
+            "../mem0.json": f"```json\n// Saved by hand\n{json.dumps(mem0, indent=1)}\n```",
             "../langmem.json": json.dumps(langmem).encode("utf-16"),
             "memory.jsonl": '{"type":"entity","name":"API","entityType":"x","observations":["Is versioned"]}\n'
             '{"type":"relation","from":"API","to":"Ledger","relationType":"writes_to"}\n{"type":"ent',

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from world import Clone
 
+from gitmem import GitmemError
+
 PAGE = (Path(__file__).parent.parent / "docs/importing.md").read_text()
 START, WORK, OUTBOX, UNPUBLISHED, TRUSTED = re.findall(r"(?s)```sh\n(.*?)```", PAGE.partition("## Sandboxes")[2])
 KNOWN, LEARNED = "Entries are only ever appended", "to_cents rounds half to even"
@@ -20,7 +22,8 @@ READ_ONLY = ("unshare", "-rm", "sh", "-ec", 'mount --bind .git .git; mount -o re
 def sandbox(world, alice, tmp_path, monkeypatch):
     alice.add(KNOWN, on=["src/ledger.py::post_entry"])
     alice.commit({"later.txt": "So that the memory's commit is beyond a shallow clone.\n"})
-    alice.git("push", "-q")
+    alice.git("push", "-q", "--no-verify")
+    alice.api.sync()
     (tmp_path / "out").mkdir()
     monkeypatch.setenv("URL", world.remote.path.as_uri())
     monkeypatch.setenv("OUT", str(tmp_path / "out"))
@@ -28,11 +31,6 @@ def sandbox(world, alice, tmp_path, monkeypatch):
     clone = Clone(tmp_path / "work")
     assert clone.git("rev-parse", "--is-shallow-repository").out == "true\n"
     return clone
-
-
-def trusted_job_shares(alice, world):
-    alice.run("sh", "-ec", TRUSTED)
-    return world.clone("next", "--depth=1").texts()
 
 
 def test_what_a_sandbox_pushes_is_served_once_it_is_merged(sandbox, alice):
@@ -44,14 +42,12 @@ def test_what_a_sandbox_pushes_is_served_once_it_is_merged(sandbox, alice):
     assert [(memory.text, memory.state) for memory in alice.api.memories()] == [(KNOWN, "fresh"), (LEARNED, "fresh")]
 
 
-def test_with_a_read_only_git_recall_works_and_the_outbox_carries_the_rest(sandbox, alice, world):
-    if os.geteuid():
-        prefix = ()
-        sandbox.run("chmod", "-R", "a-w", ".git")
-    else:
-        prefix = READ_ONLY
-        if subprocess.run(["env", *prefix, "true"], cwd=sandbox.path, capture_output=True).returncode:
-            pytest.skip("root ignores file modes, and may not make a read-only mount here")
+def work_read_only(sandbox):
+    """Recall, and add to the outbox. False if .git cannot be made read-only."""
+    prefix = () if os.geteuid() else READ_ONLY
+    if subprocess.run(["env", *prefix, "true"], cwd=sandbox.path, capture_output=True).returncode:
+        return False
+    sandbox.run("chmod", "-R", "a-w", ".git")
     try:
         assert sandbox.run(*prefix, "touch", ".git/probe", check=False).code
         event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "change post_entry"}
@@ -59,17 +55,25 @@ def test_with_a_read_only_git_recall_works_and_the_outbox_carries_the_rest(sandb
         assert KNOWN in sandbox.run(*prefix, "sh", "-ec", OUTBOX).out
     finally:
         sandbox.run("chmod", "-R", "u+w", ".git")
-    assert trusted_job_shares(alice, world) == [KNOWN, LEARNED]
+    return True
 
 
-def test_with_no_right_to_push_the_records_leave_as_a_file(sandbox, alice, world):
+def test_what_cannot_be_written_or_pushed_leaves_as_files_for_a_trusted_job(sandbox, alice, world):
+    read_only = work_read_only(sandbox)
+
     gate = world.remote.path / "hooks/pre-receive"
     gate.write_text("#!/bin/sh\nexit 1\n")
     gate.chmod(0o755)
-    learned = sandbox.add(LEARNED, via="agent")
-    assert sandbox.mem("sync", check=False).code == 1
+    unpushed = sandbox.api.get(sandbox.add("Refunds are negative captures", via="agent"))
+    with pytest.raises(GitmemError, match="Cannot sync"):
+        sandbox.api.sync()
     sandbox.run("sh", "-ec", UNPUBLISHED)
     assert KNOWN not in (world.root / "out/records.jsonl").read_text()
     gate.unlink()
-    assert trusted_job_shares(alice, world) == [KNOWN, LEARNED]
-    assert (alice.api.get(learned).via, alice.api.get(learned).author) == ("agent", "Agent <agent@example.com>")
+
+    alice.run("sh", "-ec", TRUSTED)
+    assert alice.api.get(unpushed.id) == unpushed
+    assert alice.api.status().remotes[0].unpublished == 0
+    if not read_only:
+        pytest.skip("the read-only half did not run: root ignores file modes, and may not mount here")
+    assert alice.texts() == [KNOWN, unpushed.text, LEARNED]

@@ -26,6 +26,7 @@ class Document:
     """What is left out is blanked, so that lines keep their numbers."""
 
     def __init__(self, name: str, text: str) -> None:
+        text = text.replace("\xa0", " ")  # As pasted from a web page, where it would unmake a list.
         if span := block_span(text, name):
             text = text[: span[0]] + blank(text[span[0] : span[1]]) + text[span[1] :]
         self.fields: dict[str, str] = {}

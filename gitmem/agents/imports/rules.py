@@ -99,6 +99,8 @@ def _pieces(document: Document) -> Iterator[_Piece]:
             if block.type == "heading":
                 heading = inline(block)
                 run.append(block)
+        elif run and re.search(_NEGATIVE, heading):
+            run.append(block)
         elif parts := _parts(document, block, lead if introduced else ""):
             label = lead if introduced and len(lead.split()) <= 2 * _SHORT else ""
             if label:
@@ -109,8 +111,7 @@ def _pieces(document: Document) -> Iterator[_Piece]:
             run.append(block)
         else:
             after_heading = bool(run) and run[-1].type == "heading"
-            needed = introduced and (not after_heading or re.search(_NEGATIVE, lead))
-            if not needed and (after_heading or not re.match(_CONTINUES, document.source(block))):
+            if after_heading or not (introduced or re.match(_CONTINUES, document.source(block))):
                 yield from finished()
             run.append(block)
     yield from finished()

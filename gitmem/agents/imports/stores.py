@@ -18,7 +18,7 @@ from gitmem.model.text import timestamp
 
 _WRAPPERS = ("results", "memories", "items", "entities", "relations")
 # A string is matched first and kept, since it may hold what looks like a comment or a trailing comma.
-_LOOSE = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)\*/|^#.*|\ufeff|,(?=\s*[\]}])', re.M)
+_LOOSE = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)\*/|^(?:#|```).*|\ufeff|,(?=\s*[\]}])', re.M)
 
 
 def is_json(name: str, text: str) -> bool:
