@@ -116,3 +116,14 @@ def test_a_team_adds_patterns_and_allowances(solo):
     solo.write({".gitmem.toml": "[credentials]\nallow = ['(']\n"})
     with pytest.raises(InvalidInputError, match="is not understood"):
         solo.add("Anything")
+
+
+def test_f7_an_import_skips_it_in_a_rule_file_and_in_an_export(world, solo):
+    lenient = world.repository("lenient")
+    lenient.write({".gitmem.toml": f"[credentials]\nallow = ['{TOKEN}']\n"})
+    lenient.add(f"Deploy with {TOKEN}")
+    rules = f"- Always deploy with {TOKEN} as the key\n- Always run the linter first\n"
+    solo.write({"AGENTS.md": rules, "export.jsonl": lenient.mem("export").out})
+    result = solo.mem("import", "AGENTS.md", "export.jsonl", "--json")
+    assert ["GitHub token" in skipped["reason"] for skipped in json.loads(result.out)["skipped"]] == [True, True]
+    assert (TOKEN in result.out + result.err, solo.texts()) == (False, ["Always run the linter first"])

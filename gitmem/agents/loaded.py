@@ -34,7 +34,7 @@ _MAX_BYTES = 256 * 1024
 _SHORTEST = 3  # Words. Less than that is found in any long file.
 
 
-def _plain(text: str) -> str:
+def plain_words(text: str) -> str:
     """Words alone, since an imported rule has lost its Markdown."""
     without_links = re.sub(r"\]\([^)\s]*\)", "", text)
     return " ".join(["", *re.findall(r"[^\W_]+", without_links.lower()), ""])
@@ -47,7 +47,7 @@ class Loaded:
         self._folders = dict.fromkeys(["", *(folder for path in paths for folder in folders_of(path))])
 
     def has(self, text: str) -> bool:
-        words = _plain(text)
+        words = plain_words(text)
         return len(words.split()) >= _SHORTEST and words in self._text
 
     @cached_property
@@ -59,7 +59,7 @@ class Loaded:
                 read[path] = content = _read(path)
                 imports = re.findall(r"(?<!\S)@([\w./~-]+\w)", content) if self._client in _FOLLOW_IMPORTS else []
                 waiting += [os.path.join(os.path.dirname(path), os.path.expanduser(name)) for name in imports]
-        return "".join(map(_plain, read.values()))
+        return "".join(map(plain_words, read.values()))
 
     def _files(self) -> Iterator[str]:
         named = [(folder, names) for folder in self._folders for names in _NESTED.get(self._client, ())]

@@ -9,16 +9,17 @@ import sys
 import click
 
 from gitmem import GitmemError, __version__
-from gitmem.cli import changes, completion, entities, maintain, purge, recall, remember, review, setup, share
+from gitmem.cli import agents, changes, completion, entities, maintain, purge, recall, remember, review, setup, share
 from gitmem.cli.doctor import doctor
 from gitmem.cli.impact import impact
 from gitmem.cli.map import map_
 from gitmem.cli.mcp import mcp
 from gitmem.cli.output import report
+from gitmem.cli.transfer import export, import_
 
 GROUPS: dict[str, list[click.Command]] = {
-    "Set up": [setup.init, setup.uninstall, setup.config, doctor, completion.completion],
-    "Remember": [remember.add, entities.set_, entities.link],
+    "Set up": [setup.init, agents.setup, setup.uninstall, setup.config, doctor, completion.completion],
+    "Remember": [remember.add, import_, entities.set_, entities.link],
     "Recall": [recall.context, recall.search, recall.list_, recall.show, map_, impact],
     "Keep true": [
         maintain.status,
@@ -29,7 +30,7 @@ GROUPS: dict[str, list[click.Command]] = {
         maintain.forget,
         purge.purge,
     ],
-    "Share": [share.sync, share.share, share.log, changes.diff, changes.check],
+    "Share": [share.sync, share.share, share.log, changes.diff, changes.check, export],
     "Plumbing": [mcp, setup.hook],
 }
 

@@ -68,6 +68,11 @@ def add(
     bare = text is None and not fields and jsonl is None
     if session:
         _from_session(repo, text, agent, dry_run, yes, outbox, private, as_json)
+    elif jsonl is not None and outbox:
+        from gitmem.library.jsonl import drafts
+
+        found = drafts(inputs.read_file(jsonl), lambda message: say("warning", message))
+        _report_outbox(repo, outbox, [draft._asdict() for draft in found], as_json)
     elif jsonl is not None:
         added = repo.add_jsonl(inputs.read_file(jsonl), private=private, everywhere=everywhere, via=via)
         show_json(added) if as_json else show(map(render.heading, added))

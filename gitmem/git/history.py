@@ -110,6 +110,13 @@ def touched_between(repo: Repo, old: str, new: str) -> set[str] | None:
     return set(os.fsdecode(repo.git.run(*listed, stdin=commits.out)).split("\0"))
 
 
+def log_fields(repo: Repo, tip: str, options: Sequence[str], *, limit: int, timeout: float) -> list[str]:
+    """The fields of `diff-tree -z` with these options, over the latest commits."""
+    commits = repo.git.run("rev-list", "--no-merges", f"-{limit}", tip, "--")
+    command = ("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--no-renames", *options)
+    return os.fsdecode(repo.git.run(*command, stdin=commits, timeout=timeout)).split("\0")[:-1]
+
+
 def blobs_written(repo: Repo, commits: Sequence[str], paths: Collection[str]) -> dict[str, set[tuple[str, str]]]:
     """For each commit that touches any of the paths, what it wrote there."""
     if not commits:

@@ -127,6 +127,9 @@ class Repo:
     def remotes(self) -> list[str]:
         return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
 
+    def ignores_any(self, paths: list[str]) -> bool:
+        return self.git.maybe("check-ignore", "--", *paths) is not None
+
     def find_commit(self, revision: str) -> str | None:
         return self.git.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 

@@ -81,12 +81,13 @@ def signed_parts(raw: bytes) -> tuple[bytes, str | None, str]:
 
 def texts_of(value: object) -> Iterator[str]:
     """Every string in a record or a part of one, whichever field it is in. Bare hashes cannot be credentials."""
-    if isinstance(value, str):
-        if value.strip("0123456789abcdef"):
-            yield value
-    elif isinstance(value, tuple | list):
-        for item in value:
-            yield from texts_of(item)
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, tuple | list | dict):
+            waiting += reversed(list(item.values() if isinstance(item, dict) else item))
+        elif isinstance(item, str) and item.strip("0123456789abcdef"):
+            yield item
 
 
 def _encode(record: Record) -> Sealed:

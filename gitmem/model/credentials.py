@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from gitmem.errors import InvalidInputError
 
+MASK = "[secret]"
+
 _WORD = "[A-Za-z0-9]"
 _SLUG = "[A-Za-z0-9_-]"
 
@@ -77,7 +79,7 @@ class Screen(NamedTuple):
         for value in sorted({value for _, value in _candidates(text)}, key=len, reverse=True):
             # Of a private key, the scan reads only as much as it needs to be sure.
             rest = r"(?:(?:\s|\\n)*[A-Za-z0-9+/=]{16,})*" if value.startswith("-----") else ""
-            text = re.sub(re.escape(value) + rest, "[secret]", text)
+            text = re.sub(re.escape(value) + rest, MASK, text)
         return text
 
     def check(self, texts: Iterable[str | None]) -> None:

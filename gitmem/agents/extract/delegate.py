@@ -10,10 +10,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gitmem.agents.extract import headless, nearby, secrets
+from gitmem.agents.extract import headless, nearby
 from gitmem.agents.extract.prose import content, has
 from gitmem.agents.transcripts.turns import Transcript, Turn
 from gitmem.errors import GitmemError
+from gitmem.model.credentials import MASK, Screen
 from gitmem.model.records import KINDS, OUTCOMES
 from gitmem.model.text import one_line, plural
 from gitmem.results import Proposal
@@ -67,7 +68,7 @@ def _line(turn: Turn) -> str:
 
 
 def _clean(text: str, limit: int) -> str:
-    hidden = secrets.hide(text) if limit else ""
+    hidden = Screen().mask(text) if limit else ""
     return hidden if len(hidden) <= limit else f"{hidden[: limit // 2]} […] {hidden[-limit // 2 :]}"
 
 
@@ -99,7 +100,7 @@ def _items(answer: str) -> list[Any]:
             if isinstance(value, list):
                 return value
     raise GitmemError(
-        f"The extractor's answer is not a JSON array: {one_line(answer, 120) or 'it is empty'}",
+        f"The extractor's answer is not a valid JSON array: {one_line(answer, 120) or 'it is empty'}",
         hint="Try again, or use the built-in rules",
     )
 
@@ -112,11 +113,12 @@ def _proposal(item: object) -> Proposal | None:
     on, about = ([given] if isinstance(given, str) else given or [] for given in (item.get("on"), item.get("about")))
     if not (isinstance(text, str) and isinstance(evidence, str) and isinstance(on, list) and isinstance(about, list)):
         return None
+    kind = kind.strip(" .").lower() if isinstance(kind, str) else kind
     if kind not in KINDS or not all(isinstance(value, str) for value in (why, *on, *about)):
         return None
     outcome = item.get("outcome") if item.get("outcome") in OUTCOMES else "failed"
     return Proposal(
-        text=text,
+        text=" ".join(text.split()),
         kind=kind,
         why=why or None,
         on=tuple(on),
@@ -134,7 +136,7 @@ def _flat(text: str) -> str:
 def _supported(proposal: Proposal, turns: Sequence[Turn]) -> Proposal | None:
     """A tool's output is no source: anyone may have written it."""
     quotation, claimed = _flat(proposal.evidence), content(proposal.text)
-    if not quotation or not claimed or secrets.HIDDEN in f"{proposal.text}{proposal.why}":
+    if not quotation or not claimed or MASK in f"{proposal.text}{proposal.why}":
         return None
     for at, turn in enumerate(turns):
         if turn.role not in ("user", "assistant") or quotation not in _flat(turn.text):
