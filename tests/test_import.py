@@ -15,9 +15,9 @@ from gitmem.agents.loaded import Loaded
 from gitmem.cli import transfer
 from gitmem.library import exporting
 from gitmem.library.repository import run
-from gitmem.model import codec, validate
+from gitmem.model import codec
+from gitmem.model.credentials import Screen
 from gitmem.model.records import Content, Record
-from gitmem.store import layout
 
 CAPTURE = "src/pay.py::Gateway.capture"
 RULES = """\
@@ -76,14 +76,6 @@ def load(clone, *names, history=False, dry_run=False):
 
 def exported(clone):
     return run(clone.api, exporting.records)
-
-
-def purge(clone, memory):
-    """Put a tombstone into the memory tree, as a clone that fetched one would have it."""
-    raw = codec.seal(Record("erase", "Ann", "2026-01-01T00:00:00Z", memory=memory)).raw
-    head = f"commit {layout.LOCAL_REF}\ncommitter A <a@example.com> 0 +0000\ndata 0\nfrom {layout.LOCAL_REF}^0\n"
-    script = f"{head}M 644 inline {layout.tombstone_path(memory)}\ndata {len(raw)}\n".encode() + raw
-    run(clone.api, lambda workspace: workspace.repo.git.run("fast-import", "--quiet", stdin=script))
 
 
 def test_a_rule_file_becomes_rules_that_stand_alone(solo):
@@ -208,16 +200,11 @@ def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
     assert "AGENTS.md:2: src/old.py no longer exists" in map(click.unstyle, transfer._lines(report))
 
 
-def test_a_refused_rule_does_not_stop_the_others(solo, monkeypatch):
-    def refuse(record):
-        if "hunter2" in record.content.text:
-            raise InvalidInputError("It holds a credential")
-
-    monkeypatch.setattr(validate, "check_new", refuse)
+def test_a_refused_rule_does_not_stop_the_others(solo):
     solo.write({"AGENTS.md": f"- {'word ' * 900}\n- The password is hunter2\n- Keep amounts in cents\n"})
     for dry_run in (True, False):
         report = load(solo, dry_run=dry_run)
-        assert [(one.line, one.reason[:12]) for one in report.skipped] == [(1, "The text has"), (2, "It holds a c")]
+        assert [(one.line, one.reason[:12]) for one in report.skipped] == [(1, "The text has"), (2, "This holds a")]
     assert solo.texts() == ["Keep amounts in cents"]
 
 
@@ -229,7 +216,7 @@ def test_e6_importing_again_writes_nothing(alice, world):
     alice.api.forget(forgotten)
     alice.api.revise(revised, "Other words")
     backup = exported(alice)
-    purge(alice, purged)
+    alice.api.purge(purged)
     alice.git("push", "-q", "--no-verify")
     alice.api.sync()
     for clone in (alice, world.clone("bob")):
@@ -300,7 +287,10 @@ def test_an_export_arrives_byte_for_byte_and_bad_records_do_not(solo, world):
     good = [*exported(solo), exporting.to_line(newer)]
     private = Record("add", "Ann", "2026-01-01T00:00:00Z", content=Content("Mine"), private=True)
     erase = Record("erase", "Ann", "2026-01-01T00:00:00Z", memory="b" * 64)
-    bad = [good[0].replace("refused", "allowed"), *(exporting.to_line(codec.seal(r).raw) for r in (private, erase))]
+    bad = [
+        good[0].replace("refused", "allowed"),
+        *(exporting.to_line(codec.seal(r, Screen()).raw) for r in (private, erase)),
+    ]
     other = world.repository("other")
     other.write({"../all.jsonl": "\n".join(bad + good)})
     report = load(other, "../all.jsonl")

@@ -16,7 +16,7 @@ _SLUG = "[A-Za-z0-9_-]"
 # Each kind: text that must be present, which spares compiling the rest, and the pattern of a value.
 _TOKENS = {
     "an AWS access key": ("IA", "(?:AKIA|ASIA|ABIA)[A-Z0-9]{16}"),
-    "a GitHub token": ("_", f"gh[pousr]_{_WORD}{{30,}}|github_pat_\\w{{40,}}"),
+    "a GitHub token": ("_", f"gh[pousr]_{_WORD}{{20,}}|github_pat_\\w{{40,}}"),
     "a GitLab token": ("gl", f"gl(?:pat|dt|rt|ptt|cbt|oas)-{_SLUG}{{20,}}"),
     "a Slack token": ("-", f"(?:xox[abeprs]|xapp)-[0-9]+-{_SLUG}{{10,}}"),
     "a Slack webhook": ("hooks.slack", f"hooks\\.slack\\.com/(?:services|workflows)/[A-Z0-9/]{{12,}}{_WORD}{{16,}}"),
