@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: bench-recall test test-agents demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
+.PHONY: bench-recall test test-agents test-newest-git demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -17,6 +17,14 @@ test: $(VENV)/installed-dev
 test-agents: $(VENV)/installed-dev
 	sh tests/agents/install.sh
 	$(IN_VENV) $(VENV)/bin/python -m pytest tests/agents/real_clients.py $(PYTEST_ARGS)
+
+# The tests of faults and unusual repositories, on the newest git of conda-forge. Needs micromamba.
+FAULT_TESTS = $(wildcard $(patsubst %,tests/test_%.py,credentials purge private trust doctor hosts store unusual fetched \
+	compatibility faults sync))
+test-newest-git: $(VENV)/installed-dev
+	micromamba create --quiet --yes --prefix "$$PWD/.tools/git" --override-channels --channel conda-forge git
+	.tools/git/bin/git --version
+	PATH="$$PWD/.tools/git/bin:$$PWD/$(VENV)/bin:$$PATH" $(VENV)/bin/python -m pytest $(FAULT_TESTS) $(PYTEST_ARGS)
 
 demo: $(VENV)/installed
 	@$(IN_VENV) sh docs/demo.sh
@@ -59,3 +67,11 @@ $(VENV)/installed: pyproject.toml $(VENV)/bin/pip
 $(VENV)/installed-dev: pyproject.toml $(VENV)/bin/pip
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -e '.[dev]'
 	@touch $@ $(VENV)/installed
+
+.PHONY: soak test-faults
+
+soak: $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m soak $(SOAK_ARGS)
+
+test-faults: $(VENV)/installed-dev
+	EVERY_FAULT=1 $(VENV)/bin/python -m pytest -n auto -rP tests/test_faults.py $(PYTEST_ARGS)
