@@ -1,9 +1,13 @@
-"""Run the soak: python -m soak [--operations N] [--clones N] [--seed N]"""
+"""Run the soak: python -m soak [--operations N] [--clones N] [--seed N]
+
+SIGTERM ends it early, with the last round of syncs and checks.
+"""
 
 import argparse
 import os
 import random
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -71,11 +75,16 @@ def soak(world, operations, clones, seed):
     deck = list(Counter(MIX).elements()) * -(-operations // sum(MIX.values()))
     kinds = chance.sample(deck, operations)
     steps = [(number, kind, chance.choice(team.members)) for number, kind in enumerate(kinds, 1)]
+    stopped = []
+    signal.signal(signal.SIGTERM, lambda *_: stopped.append(True))
     for first, member in zip(range(0, operations, _CHECK_EVERY), cycle(team.members)):
         play(team, steps[first : first + _CHECK_EVERY])
         team.model.check(member, member.known)
         team.model.check_remote(world.remote)
         print(f"{min(first + _CHECK_EVERY, operations)} operations, {time.monotonic() - start:.0f} s", flush=True)
+        if stopped:
+            del kinds[first + _CHECK_EVERY :]
+            break
     for member in team.members:
         team.model.check(member, member.known)
     for member in team.members * 2:
@@ -86,7 +95,7 @@ def soak(world, operations, clones, seed):
     print("Kills:", ", ".join(f"{name} {count}" for name, count in sorted(team.kills.items())))
     written, purged = len(team.model.everything.writes), len(team.model.everything.erased)
     print(f"{written} writes acknowledged, {purged} memories purged, {records} records left")
-    print(f"Passed: {operations} operations, {clones} clones, seed {seed}, {time.monotonic() - start:.0f} s")
+    print(f"Passed: {len(kinds)} operations, {clones} clones, seed {seed}, {time.monotonic() - start:.0f} s")
 
 
 def main():
