@@ -75,14 +75,22 @@ class Database:
     def intact(self) -> bool:
         return self.connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
-    def wipe(self) -> None:
-        """Start again from nothing, in every cache file: deleted rows and vectors would still give text away."""
+    def wipe(self) -> bool:
+        """Start again from nothing, in every cache file: deleted rows and vectors would still give text away.
+
+        Returns whether all of them went.
+        """
         self.connection.close()
+        paths: list[str] = []
         with contextlib.suppress(OSError):
-            for entry in os.scandir(os.path.dirname(self._path)):
-                with contextlib.suppress(OSError):
-                    os.unlink(entry.path)
+            paths = [entry.path for entry in os.scandir(os.path.dirname(self._path))]
+        # The index goes last: until then it tells the next command that a wipe is due.
+        for path in sorted(paths, key=lambda path: path.startswith(self._path)):
+            with contextlib.suppress(OSError):
+                os.unlink(path)
+        wiped = not any(map(os.path.isfile, paths))
         self._connect()
+        return wiped
 
     def delete(self) -> None:
         for suffix in ("", "-wal", "-shm"):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from gitmem.git import trees
 from gitmem.git.objects import Objects, open_objects
-from gitmem.git.repo import BareRepo, Repo
+from gitmem.git.repo import DURABLE, BareRepo, Repo
 from gitmem.model.codec import Sealed
 from gitmem.model.records import RecordId
 from gitmem.store import layout
@@ -20,6 +20,7 @@ PRIVATE = "private"  # Its name among the index's sources.
 class PrivateStore:
     def __init__(self, owner: Repo) -> None:
         self.repo = BareRepo(os.path.join(owner.state_dir, "private.git"), owner)
+        self._mark = os.path.join(self.repo.git_dir, "erasing")
 
     @cached_property
     def objects(self) -> Objects:
@@ -43,9 +44,23 @@ class PrivateStore:
         self._commit(edits, self.repo.tip(LOCAL_REF), people, message)
 
     def erase(self, records: Sequence[RecordId], people: Mapping[str, str]) -> None:
-        """This repository is ours alone, so the objects can be pruned at once."""
+        """Take records out of the ref, leaving a mark until `finish_erasing` has removed their bytes."""
+        with open(self._mark, "w"):
+            pass
         self._commit(dict.fromkeys(map(layout.record_path, records)), None, people, "Erase records")
-        self.repo.git.run("gc", "-q", "--prune=now")
+
+    @property
+    def erasing(self) -> bool:
+        return os.path.exists(self._mark)
+
+    def finish_erasing(self, wipe_cache: Callable[[], bool]) -> None:
+        """This repository is ours alone, so the objects can be pruned at once. The caller holds the store lock."""
+        wiped = wipe_cache()
+        # Not `gc`, which a lock file left by a killed one would stop.
+        self.repo.git.run(*DURABLE, "repack", "-q", "-a", "-d", "-n")
+        self.repo.git.run("prune", "--expire=now")
+        if wiped:
+            os.unlink(self._mark)
 
     def _commit(
         self, edits: Mapping[str, str | None], parent: str | None, people: Mapping[str, str], message: str

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
@@ -62,7 +63,7 @@ class Archive:
     def refresh(self) -> None:
         """Catch up with the refs, and back up fetched records in the local ref if that can be done at once."""
         self.reindex()
-        if self.memo.get("folded") != self._stamp():
+        if self.memo.get("folded") != self._stamp() or self.private.erasing:
             with contextlib.suppress(UnwritableError, GitError, OSError), self.writing(wait=0):
                 pass
 
@@ -75,6 +76,9 @@ class Archive:
             self.reindex()
             if self.memo.get("folded") != self._stamp():
                 self._fold()
+            if self.private.erasing:
+                with contextlib.suppress(GitError, OSError):  # The mark stays, and other work need not wait for it.
+                    self.private.finish_erasing(self.rebuild)
             yield
 
     def append(self, records: Sequence[Sealed], message: str) -> None:
@@ -102,13 +106,23 @@ class Archive:
 
     def erase_private(self, records: Sequence[RecordId]) -> None:
         self.private.erase(records, self._people())
-        self.rebuild()
+        self.private.finish_erasing(self.rebuild)
 
-    def rebuild(self) -> None:
-        self.database.wipe()
+    def rebuild(self) -> bool:
+        """Returns whether all of the old cache is gone."""
+        wiped = self.database.wipe()
         self.reindex()
+        return wiped
 
     def reindex(self) -> None:
+        """A cache that fails is replaced here: running the operation again would repeat a write that has been made."""
+        try:
+            self._reindex()
+        except sqlite3.DatabaseError as error:
+            self.database.recover(error)
+            self._reindex()
+
+    def _reindex(self) -> None:
         policy = self.trust.stamp if self.trust else ""
         if self.index.policy() not in (None, policy):
             self.database.wipe()
@@ -190,6 +204,8 @@ class Archive:
         for name in fetched:
             remotes.Ledger(repo, name).add(index.held_by(name, (record.id for record in lacking)))
         erasing = index.tombstones_lacking(LOCAL_REF) or index.barred(LOCAL_REF)
+        if erasing:  # Ahead of the move, after which nothing would show that this is still to do.
+            self.drop_branch_copies()
         if lacking or erasing:
             # A fetched commit that already holds everything becomes the local one.
             whole = (name for name in fetched if not index.lacking(name) and not index.tombstones_lacking(name))
@@ -200,20 +216,24 @@ class Archive:
                 tip = self.commit(self.extend(LOCAL_REF, lacking), parent, f"Fetch {plural(len(lacking), 'record')}")
         if tip is not None:
             self._move(tip)
-        if erasing:
-            self.drop_traces()
-        self.memo.put("folded", self._stamp())
+        # Where reflogs are kept, every fold empties them, and so finishes an erasure that was cut short.
+        logged = erasing or repo.setting("core.logallrefupdates") == "always"
+        if not logged or self.drop_reflogs():
+            self.memo.put("folded", self._stamp())
 
-    def drop_traces(self) -> None:
-        """After an erasure, let go of what else may reach the old history.
+    def drop_reflogs(self) -> bool:
+        """They would keep erased records alive. We write none, but `core.logAllRefUpdates=always` does.
 
-        We keep no reflogs, but `core.logAllRefUpdates=always` does. A memory branch also has an ordinary
-        remote-tracking ref, which the next fetch makes again.
+        Returns whether that worked.
         """
+        git = self.repo.git
+        ours = (name for name in self.repo.refs if name.startswith(("refs/memory", NOTES_REF)))
+        logged = [name for name in ours if git.attempt("reflog", "exists", name).code != 1]
+        return not logged or not git.attempt("reflog", "expire", "--expire=now", *logged).code
+
+    def drop_branch_copies(self) -> None:
+        """A memory branch also has an ordinary remote-tracking ref, which the next fetch makes again."""
         repo = self.repo
-        for name in repo.refs:
-            if name.startswith(("refs/memory", NOTES_REF)):
-                repo.git.attempt("reflog", "expire", "--expire=now", name)
         copies = [f"refs/remotes/{remote}/{layout.BRANCH}" for remote in repo.remotes]
         if present := [name for name in copies if name in repo.refs]:
             repo.move_refs(*((name, None, None) for name in present))

@@ -103,5 +103,6 @@ class Exchange:
                 archive.reindex()
             archive.adopt(tracking)
             if erasing:
-                archive.drop_traces()
+                archive.drop_branch_copies()
+                archive.drop_reflogs()
         return sending
