@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: bench-recall test test-agents test-newest-git demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
+.PHONY: bench-recall test test-agents test-unusual test-newest-git demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -18,13 +18,18 @@ test-agents: $(VENV)/installed-dev
 	sh tests/agents/install.sh
 	$(IN_VENV) $(VENV)/bin/python -m pytest tests/agents/real_clients.py $(PYTEST_ARGS)
 
+# With the slow cases, which `make test` skips.
+test-unusual: $(VENV)/installed-dev
+	EVERY_FAULT=1 $(IN_VENV) $(VENV)/bin/python -m pytest -n auto tests/test_unusual.py tests/test_fetched.py $(PYTEST_ARGS)
+
 # The tests of faults and unusual repositories, on the newest git of conda-forge. Needs micromamba.
 FAULT_TESTS = $(wildcard $(patsubst %,tests/test_%.py,credentials purge private trust doctor hosts store unusual fetched \
 	compatibility faults sync))
 test-newest-git: $(VENV)/installed-dev
 	micromamba create --quiet --yes --prefix "$$PWD/.tools/git" --override-channels --channel conda-forge git
 	.tools/git/bin/git --version
-	PATH="$$PWD/.tools/git/bin:$$PWD/$(VENV)/bin:$$PATH" $(VENV)/bin/python -m pytest $(FAULT_TESTS) $(PYTEST_ARGS)
+	EVERY_FAULT=1 PATH="$$PWD/.tools/git/bin:$$PWD/$(VENV)/bin:$$PATH" \
+		$(VENV)/bin/python -m pytest -n auto $(FAULT_TESTS) $(PYTEST_ARGS)
 
 demo: $(VENV)/installed
 	@$(IN_VENV) sh docs/demo.sh
@@ -75,3 +80,9 @@ soak: $(VENV)/installed
 
 test-faults: $(VENV)/installed-dev
 	EVERY_FAULT=1 $(VENV)/bin/python -m pytest -n auto -rP tests/test_faults.py $(PYTEST_ARGS)
+
+# Each target in turn; choose some with PYTEST_ARGS='-k transcripts', and other inputs with FUZZ_SEED.
+FUZZ_SECONDS ?= 60
+.PHONY: fuzz
+fuzz: $(VENV)/installed-dev
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(VENV)/bin/python -m pytest -qs tests/test_fuzzed.py::test_no_input_ends_in_a_traceback_or_a_hang $(PYTEST_ARGS)

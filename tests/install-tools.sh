@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the hook managers that tests/test_hook_managers.py runs, into .tools/. Safe to run again.
+# Installs the hook managers that the tests run into .tools/, and git-lfs and ssh-keygen if absent. Safe to run again.
 # A tool that cannot be had is named and its tests are skipped; when CI=true, that is an error.
 set -eu
 
@@ -36,10 +36,11 @@ husky() {
 	ln -sf ../node/node_modules/.bin/husky "$tools/bin/husky"
 }
 
-git_lfs() {
-	command -v git-lfs >/dev/null && return
+# A program, and the Debian package that has it.
+from_apt() {
+	command -v "$1" >/dev/null && return
 	[ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || return
-	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y git-lfs >/dev/null
+	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$2" >/dev/null
 }
 
 from_pypi pre-commit "$PRE_COMMIT" || lacks pre-commit "pip could not install it"
@@ -49,7 +50,8 @@ if command -v npm >/dev/null && command -v node >/dev/null; then
 else
 	lacks husky "it needs Node.js and npm"
 fi
-git_lfs || lacks git-lfs "install it with your system's package manager"
+from_apt git-lfs git-lfs || lacks git-lfs "install it with your system's package manager"
+from_apt ssh-keygen openssh-client || lacks ssh-keygen "install OpenSSH with your system's package manager"
 
 if [ -n "$missing" ]; then
 	if [ "${CI:-}" = true ]; then

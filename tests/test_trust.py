@@ -4,11 +4,13 @@ import msgpack
 import pytest
 from plant import plant, raw_records, record_path
 from terminal import Terminal
+from tools import require
 
 from gitmem import GitmemError
 
 
 def give_key(clone):
+    require("ssh-keygen")
     key = clone.path.with_suffix(".key")
     clone.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
     clone.git("config", "gpg.format", "ssh")

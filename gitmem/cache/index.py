@@ -108,6 +108,9 @@ class Index:
     def changed_since(self, time: str) -> list[MemoryId]:
         return self._column(f"SELECT DISTINCT memory FROM records WHERE created >= ? AND {_LIVE} ORDER BY memory", time)
 
+    def evidence_paths(self) -> set[str]:
+        return set(map(os.fsdecode, self._column("SELECT DISTINCT path FROM places WHERE form IN ('file', 'symbol')")))
+
     def of_kind(self, kind: str) -> list[MemoryId]:
         """For the kinds that are looked up as a whole: fix, property and relation."""
         indexed = "kind IN ('fix', 'property', 'relation') AND kind = ?"

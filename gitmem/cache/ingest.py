@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from gitmem.errors import GitError, InvalidInputError
+from gitmem.git import trees
 from gitmem.git.objects import Objects
 from gitmem.model import codec, validate
 from gitmem.model.gist import gist
@@ -16,7 +17,7 @@ from gitmem.model.terms import terms
 from gitmem.store import layout
 from gitmem.store.private import PRIVATE
 
-MISSING = "its blob is missing"
+MISSING = "it is missing from this clone"
 
 
 def wording_key(text: str) -> str:
@@ -34,13 +35,12 @@ class _Update(NamedTuple):
 
 
 class Ingest:
-    """One update, inside one transaction. `backfill` fetches blobs that a partial clone lacks."""
+    """One update, inside one transaction."""
 
     def __init__(
         self,
         db: sqlite3.Connection,
         objects_of: Callable[[str], Objects],
-        backfill: Callable[[list[str]], None],
         accepts: Callable[[bytes], bool] | None,
     ) -> None:
         self._db = db
@@ -48,7 +48,6 @@ class Ingest:
         self._accepts = accepts
         self._erased: set[MemoryId] = set()
         self.outdated = False  # What is erased has changed, so the whole cache must be built anew.
-        self._backfill = backfill
         self._lost = False
         self.news: list[str] = []
 
@@ -76,7 +75,7 @@ class Ingest:
                 self._hold(update, record_id, blob)
             # With no tree noted, the next update looks again for what was missing.
             incomplete = db.execute("SELECT 1 FROM rejected WHERE source = ? AND reason = ?", (update.source, MISSING))
-            tree = None if incomplete.fetchone() else trees[update.name]
+            tree = None if incomplete.fetchall() else trees[update.name]
             db.execute("UPDATE sources SET tree = ? WHERE n = ?", (tree, update.source))
         if self._lost:
             self._sweep()
@@ -90,14 +89,24 @@ class Ingest:
             source = self._db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid or 0
         if old is None:
             self._clear(source)
+
+        def load(objects: Objects, folder: str | None) -> trees.Entries:
+            """A fetched folder that cannot be read costs only its own records. Ours must be whole to be built on."""
+            try:
+                return trees.read(objects, folder)
+            except GitError:
+                if name in (layout.LOCAL_REF, PRIVATE):
+                    raise
+                self._db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, folder, MISSING))
+                return {}
+
         try:
-            records = dict(layout.changed_records(objects, old, tree))
-            tombstones = dict(layout.changed_tombstones(objects, old, tree))
+            records = dict(layout.changed_records(objects, old, tree, load))
+            tombstones = dict(layout.changed_tombstones(objects, old, tree, load))
         except GitError:
             if old is None:
                 raise
             return self._compare(name, tree, source, None)  # The old tree has been pruned.
-        self._backfill([blob for blob in (*records.values(), *tombstones.values()) if blob])
         return _Update(name, source, records, tombstones)
 
     def _clear(self, source: int) -> None:

@@ -12,6 +12,7 @@ from gitmem.git.files import File, read_blob
 from gitmem.model.records import Anchor
 
 _VERSIONS_SEARCHED = 50
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 Lines = list[tuple[int, str]]
 
@@ -52,7 +53,7 @@ def _old_code(checkout: Checkout, anchor: Anchor) -> tuple[Anchor, File] | None:
 
 def _lines(file: File) -> Lines | None:
     source = source_of(file)
-    if source is None:
+    if source is None or source.startswith(_LFS_POINTER):
         return None
     return list(enumerate(source.decode(errors="replace").removesuffix("\n").split("\n"), 1)) if source else []
 

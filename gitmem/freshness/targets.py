@@ -50,6 +50,7 @@ def parse(checkout: Checkout, typed: str) -> Anchor:
 def evidence(checkout: Checkout, typed: str) -> Anchor:
     """The existing code that `--on` names."""
     anchor = parse(checkout, typed)
+    _refuse_submodule(checkout, anchor.path)
     if checkout.files.id(anchor.path) is None:
         if anchor.path == PROJECT or _is_glob(anchor.path) or checkout.files.is_folder(anchor.path):
             raise InvalidInputError(
@@ -71,6 +72,7 @@ def reach(checkout: Checkout, typed: str) -> Reach | None:
     path = root_path(files.repo, typed)
     if path == PROJECT:
         return None
+    _refuse_submodule(checkout, path)
     if files.is_file(path):
         return Reach(path, "file")
     if files.is_folder(path):
@@ -84,6 +86,16 @@ def reach(checkout: Checkout, typed: str) -> Reach | None:
             f"No file matches {typed!r}", hint="Globs follow the rules of .gitignore, as in 'src/**/*.py'"
         )
     return Reach(path, "glob")
+
+
+def _refuse_submodule(checkout: Checkout, path: str) -> None:
+    """No commit here holds such a file, so it would be gone in every range and wherever it is not checked out."""
+    if module := checkout.files.submodule_around(path):
+        typed = shlex.quote(os.path.relpath(module, checkout.files.repo.prefix or os.curdir))
+        raise InvalidInputError(
+            f"{path} is inside the submodule {module}",
+            hint=f"Run git mem in the submodule, or tie the memory to its commit with: --on {typed}",
+        )
 
 
 def _is_glob(path: str) -> bool:

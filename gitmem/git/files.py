@@ -10,7 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmem.git.objects import Objects, object_id
+from gitmem.git.objects import Objects, object_id, streamed_id
+from gitmem.git.promised import PartialGit
 from gitmem.git.repo import Repo
 
 MAX_SOURCE_BYTES = 2 * 1024 * 1024
@@ -79,6 +80,13 @@ class Files(ABC):
 
     def untracked(self, path: str) -> bool:
         return False
+
+    def submodule_around(self, path: str) -> str | None:
+        """No path but a submodule's is both listed as a file and has others below it."""
+        while path := path.rpartition("/")[0]:
+            if path in self.paths and self.is_folder(path):
+                return path
+        return None
 
     def differs(self, other: Files, path: str) -> bool:
         return self.id(path) != other.id(path)
@@ -154,7 +162,12 @@ class StoredFiles(Files):
         if path not in self.paths:
             return None
         mode, oid = self.paths[path]
-        return (mode != _SUBMODULE and read_blob(self.objects, oid)) or File(oid, None)
+        if mode == _SUBMODULE:
+            return File(oid, None)
+        if isinstance(self.repo.git, PartialGit) and self.objects.size(oid) is None:
+            blobs = {name: blob for name, (kind, blob) in self.paths.items() if kind != _SUBMODULE}
+            self.repo.git.fetch_files(self.objects, blobs, path)
+        return read_blob(self.objects, oid) or File(oid, None)
 
     def _grep_scope(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return ((), (self.commit,)) if self.commit else (("--cached",), ())
@@ -202,8 +215,15 @@ class WorkFiles(Files):
         if raw is None or raw == self._index.id(path) or not stat.S_ISREG(self._mode(path)):
             return raw
         if path not in self._blobs:
-            self._blobs[path] = self.repo.git.text("hash-object", "--", path)
+            self._blobs[path] = raw if self._large_and_plain(path) else self.repo.git.text("hash-object", "--", path)
         return self._blobs[path]
+
+    def _large_and_plain(self, path: str) -> bool:
+        """Whether no filter can apply to a file that git would be slow to hash again."""
+        file = self.read(path)
+        if file is None or file.data is not None or self.repo.setting("core.autocrlf") not in (None, "false"):
+            return False
+        return not self.repo.git.run("check-attr", "--all", "--", path)
 
     def _listed_id(self, path: str) -> str | None:
         return self.id(path) if path in self.dirty else self._index.id(path)
@@ -238,8 +258,12 @@ class WorkFiles(Files):
     def _mode(self, path: str) -> int:
         """The file's type, or 0 when it is absent or lies behind a symbolic link."""
         folder = path.rpartition("/")[0]
-        if folder not in self._real_folders:
-            self._real_folders[folder] = stat.S_ISDIR(self._mode(folder))
+        unseen, above = [], folder
+        while above not in self._real_folders:
+            unseen.append(above)
+            above = above.rpartition("/")[0]
+        for above in reversed(unseen):  # From the top down, since a path may be deeper than Python can recurse.
+            self._real_folders[above] = stat.S_ISDIR(self._mode(above))
         try:
             return os.lstat(os.path.join(self.repo.root, path)).st_mode if self._real_folders[folder] else 0
         except (OSError, ValueError):
@@ -255,12 +279,12 @@ class WorkFiles(Files):
             elif stat.S_ISREG(mode):
                 with open(full, "rb") as file:
                     data = file.read(MAX_SOURCE_BYTES + 1)
+                    if len(data) > MAX_SOURCE_BYTES:
+                        return File(streamed_id(self.repo.hash_name, file), None)
             else:
                 return None
         except OSError:
             return None
-        if len(data) > MAX_SOURCE_BYTES:
-            return File(self.repo.git.text("hash-object", "--no-filters", "--", path), None)
         return File(object_id(self.repo.hash_name, "blob", data), data)
 
     def _grep_scope(self) -> tuple[tuple[str, ...], tuple[str, ...]]:

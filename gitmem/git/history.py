@@ -61,11 +61,6 @@ def promisors(repo: Repo) -> list[str]:
     return [remote for remote in repo.remotes if repo.enabled(f"remote.{remote}.promisor")]
 
 
-def missing_blobs(repo: Repo, trees: Iterable[str]) -> set[str]:
-    listed = repo.git.text("rev-list", "--objects", "--no-object-names", "--missing=print", *trees)
-    return {row[1:] for row in listed.split("\n") if row.startswith("?")}
-
-
 def reachable(repo: Repo, commits: Iterable[str], tips: Iterable[str]) -> set[str]:
     """Those of the commits that are, or are ancestors of, any of the tips."""
     known = existing(repo, commits)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import subprocess
 import zlib
-from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,13 @@ _PACK_FROM = 100
 
 def object_id(hash_name: str, kind: str, data: bytes) -> str:
     return hashlib.new(hash_name, b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest()
+
+
+def streamed_id(hash_name: str, file: io.BufferedReader) -> str:
+    """A large file's blob id. `git hash-object` would map all of it into memory, or compress it for nothing."""
+    header = b"blob %d\0" % file.seek(0, io.SEEK_END)
+    file.seek(0)
+    return hashlib.file_digest(file, lambda: hashlib.new(hash_name, header)).hexdigest()
 
 
 class Objects:
@@ -60,14 +67,6 @@ class Objects:
             batch, self._batch = self._batch, None
             batch.kill()
             batch.communicate()
-
-    def fetch_missing(self, oids: Iterable[str], remote: str, timeout: float) -> None:
-        """A partial clone gets trees without their blobs. Ask for those in one round trip."""
-        options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
-        wanted = "".join(f"{oid}\n" for oid in oids).encode()
-        self.repo.git.run(
-            "-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, "--", remote, stdin=wanted, timeout=timeout
-        )
 
     def _ask(self, command: str, oid: str) -> list[bytes]:
         if self._batch is None:

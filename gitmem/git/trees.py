@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from gitmem.errors import GitError
 from gitmem.git.objects import Objects
 
 _FOLDER = b"40000"
 _FILE = b"100644"
+_DIGITS = [b"%x" % digit for digit in range(16)]
 
 Entries = dict[bytes, tuple[bytes, str]]  # Name to mode and id.
+Loader = Callable[[Objects, str | None], Entries]
 
 
 def read(objects: Objects, tree: str | None) -> Entries:
@@ -39,19 +41,21 @@ def subtree(entries: Entries, name: bytes) -> str | None:
 
 
 def differences(
-    objects: Objects, old: str | None, new: str | None, depth: int, prefix: bytes = b""
+    objects: Objects, old: str | None, new: str | None, depth: int, load: Loader = read, prefix: bytes = b""
 ) -> Iterator[tuple[str, str | None]]:
-    """Each path, exactly `depth` folders down, whose entry differs, with its new id. Equal subtrees are skipped."""
+    """Each path below `depth` one-digit folders whose entry differs, with its new id. Equal subtrees are skipped.
+
+    Other folders are not entered, since a few trees that repeat one another can spell out billions of paths.
+    """
     if old == new:
         return
-    before, after = read(objects, old), read(objects, new)
-    for name in before.keys() | after.keys():
+    before, after = read(objects, old), load(objects, new)
+    for name in _DIGITS if depth else before.keys() | after.keys():
         if before.get(name) == after.get(name):
             continue
         if depth:
-            yield from differences(
-                objects, subtree(before, name), subtree(after, name), depth - 1, prefix + name + b"/"
-            )
+            below = subtree(before, name), subtree(after, name)
+            yield from differences(objects, *below, depth - 1, load, prefix + name + b"/")
         else:
             yield (prefix + name).decode(errors="replace"), after[name][1] if name in after else None
 

@@ -17,8 +17,10 @@ from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placer
 from gitmem.freshness.view import Standing, View
 from gitmem.freshness.witness import Witnesses
+from gitmem.git import history
 from gitmem.git.files import WorkFiles
 from gitmem.git.objects import Objects, open_objects
+from gitmem.git.promised import PartialGit
 from gitmem.git.repo import Repo
 from gitmem.library.settings import Settings
 from gitmem.model.progress import Progress
@@ -44,6 +46,8 @@ class Workspace:
         self.usage = Usage(self.repo.state_dir)
         self.inbox = Inbox(self.repo.state_dir)
         self.settings = settings
+        if isinstance(repo.git, PartialGit):
+            repo.git.wanted = self.index.evidence_paths
 
     @cached_property
     def objects(self) -> Objects:
@@ -108,6 +112,8 @@ def operate(
     progress: Progress | None = None,
 ) -> T:
     """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
+    if history.promisors(repo):
+        repo.git = PartialGit(repo)
     settings = Settings(repo)
     signers = settings.name("signers")
     archive = Archive(separate.store_of(repo), warn, wait, Trust(repo, signers) if signers else None)

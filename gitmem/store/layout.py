@@ -36,21 +36,27 @@ def note_path(commit: str) -> str:
     return f"{commit[:2]}/{commit[2:]}"
 
 
-def changed_records(objects: Objects, old: str | None, new: str | None) -> Iterator[tuple[RecordId, str | None]]:
+def changed_records(
+    objects: Objects, old: str | None, new: str | None, load: trees.Loader = trees.read
+) -> Iterator[tuple[RecordId, str | None]]:
     """Each record that differs between two memory trees, with its blob in the new one."""
-    for path, blob in trees.differences(objects, *_folders(objects, b"objects", old, new), depth=3):
+    for path, blob in trees.differences(objects, *_folders(objects, b"objects", old, new, load), 3, load):
         if re.fullmatch(r"([0-9a-f]/){3}[0-9a-f]{61}", path):
             yield RecordId(path.replace("/", "")), blob
 
 
-def changed_tombstones(objects: Objects, old: str | None, new: str | None) -> Iterator[tuple[MemoryId, str | None]]:
-    for name, blob in trees.differences(objects, *_folders(objects, b"erased", old, new), depth=0):
+def changed_tombstones(
+    objects: Objects, old: str | None, new: str | None, load: trees.Loader = trees.read
+) -> Iterator[tuple[MemoryId, str | None]]:
+    for name, blob in trees.differences(objects, *_folders(objects, b"erased", old, new, load), 0, load):
         if re.fullmatch(r"[0-9a-f]{64}", name):
             yield MemoryId(name), blob
 
 
-def _folders(objects: Objects, name: bytes, old: str | None, new: str | None) -> tuple[str | None, str | None]:
-    return trees.subtree(trees.read(objects, old), name), trees.subtree(trees.read(objects, new), name)
+def _folders(
+    objects: Objects, name: bytes, old: str | None, new: str | None, load: trees.Loader
+) -> tuple[str | None, str | None]:
+    return trees.subtree(trees.read(objects, old), name), trees.subtree(load(objects, new), name)
 
 
 def render_note(newest: Iterable[Entry], total: int) -> bytes:

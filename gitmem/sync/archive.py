@@ -11,8 +11,9 @@ from gitmem.cache.database import Database
 from gitmem.cache.index import Held, Index
 from gitmem.cache.memo import Memo, key_of
 from gitmem.errors import GitError
-from gitmem.git import history, trees
+from gitmem.git import trees
 from gitmem.git.objects import Objects, open_objects
+from gitmem.git.promised import PartialGit
 from gitmem.git.repo import Repo
 from gitmem.model.codec import Sealed
 from gitmem.model.records import Entry, RecordId
@@ -23,8 +24,6 @@ from gitmem.store.lock import StoreLock, UnwritableError
 from gitmem.store.private import PRIVATE, PrivateStore
 from gitmem.sync import remotes
 from gitmem.sync.trust import Trust
-
-_BACKFILL_SECONDS = 30
 
 
 class Archive:
@@ -130,12 +129,14 @@ class Archive:
             return
         from gitmem.cache.ingest import Ingest
 
+        if isinstance(self.repo.git, PartialGit):
+            self.repo.git.complete([self.repo.refs[name].oid for name in self.sources()])
         rejected = self.index.rejected()
         with self.database.writing() as db:
             # Refs are read again under the cache's lock, lest an older view overwrite a newer one.
             self.repo.reload("refs")
             self.private.repo.reload("refs")
-            ingest = Ingest(db, self.objects_of, self._backfill, self.trust.accepts if self.trust else None)
+            ingest = Ingest(db, self.objects_of, self.trust.accepts if self.trust else None)
             ingest.run(self.indexed())
             db.execute("REPLACE INTO policy (rowid, stamp) VALUES (1, ?)", (policy,))
             if ingest.outdated:  # Should the wipe not happen, the next command does it.
@@ -151,14 +152,6 @@ class Archive:
 
     def objects_of(self, source: str) -> Objects:
         return self.private.objects if source == PRIVATE else self.objects
-
-    def _backfill(self, blobs: list[str]) -> None:
-        for remote in history.promisors(self.repo):
-            tips = [self.repo.refs[name].tree for name in self.sources()]
-            absent = history.missing_blobs(self.repo, tips).intersection(blobs)
-            if absent:
-                with contextlib.suppress(GitError):  # Each blob is then reported as missing.
-                    self.objects.fetch_missing(absent, remote, _BACKFILL_SECONDS)
 
     def extend(self, source: str, known: Sequence[Held] = (), new: Sequence[Sealed] = ()) -> str:
         """A ref's tree with more records and every tombstone, without what is barred, and with its notes redone."""
@@ -208,7 +201,8 @@ class Archive:
             self.drop_branch_copies()
         if lacking or erasing:
             # A fetched commit that already holds everything becomes the local one.
-            whole = (name for name in fetched if not index.lacking(name) and not index.tombstones_lacking(name))
+            read = (name for name, tree in fetched.items() if index.trees().get(name) == tree)
+            whole = (name for name in read if not index.lacking(name) and not index.tombstones_lacking(name))
             tip = next((repo.tip(name) for name in whole if not index.barred(name)), None)
             if tip is None:
                 # After an erasure the chain starts anew, or its history would keep the erased records.

@@ -1,0 +1,92 @@
+"""Reading in a partial clone, where git would fetch each missing object singly and wait without limit."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Callable, Collection, Iterable
+
+from gitmem.errors import GitError
+from gitmem.git import history
+from gitmem.git.objects import Objects
+from gitmem.git.process import Git, Output
+from gitmem.git.repo import Repo
+
+SECONDS: float = 30
+_COMMITS = 200  # How much recent history one batch covers.
+_WALKS = ("ls-tree", "diff-tree", "diff-index", "rev-list")
+# These do without what is missing: a search of the index could download the whole repository.
+_OFFLINE = ("cat-file", "grep", *_WALKS)
+
+
+class PartialGit(Git):
+    """Serves one operation. It fetches in batches, and gives up on the remote at its first failure."""
+
+    def __init__(self, repo: Repo) -> None:
+        super().__init__(repo.git.cwd, repo.git.env)
+        self.wanted: Callable[[], Collection[str]] = tuple  # The paths whose versions are worth fetching together.
+        self._remotes = history.promisors(repo)
+        self._online = Git(self.cwd, self.env)
+        self._offline = Git(self.cwd, {**self.env, "GIT_NO_LAZY_FETCH": "1"})
+        self._has_recent_trees = False
+
+    def spawn(self, *args: str, detached: bool = False) -> subprocess.Popen[bytes]:
+        return (self._offline if args[0] in _OFFLINE else self._online).spawn(*args, detached=detached)
+
+    def attempt(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Output:
+        result = super().attempt(*args, stdin=stdin, timeout=timeout)
+        if result.code and args[0] in _WALKS:
+            self._fetch_recent_trees()
+            if self._remotes:
+                try:
+                    return self._online.attempt(*args, stdin=stdin, timeout=timeout or SECONDS)
+                except GitError:
+                    self._remotes = []
+        return result
+
+    def complete(self, commits: Collection[str]) -> None:
+        """Fetch all that these commits' trees lack: the trees first, which name the blobs."""
+        for _ in range(2):
+            if not commits or not self._fetch(self._missing("--no-walk", *commits)):
+                break
+
+    def fetch_files(self, objects: Objects, files: dict[str, str], path: str) -> None:
+        """Fetch one of these files, and with it the wanted ones and their recent versions."""
+        if not self._remotes:
+            return
+        self._fetch_recent_trees()
+        paths = {path, *self.wanted()}
+        blobs = {files[name] for name in paths & files.keys()}
+        commits = self._offline.attempt("rev-list", f"-{_COMMITS}", "HEAD", "--").out
+        listed = self._offline.attempt(
+            "diff-tree", "--stdin", "-rz", "--no-renames", "--no-commit-id", stdin=commits
+        ).out
+        fields = os.fsdecode(listed).split("\0")
+        for about, name in zip(fields[::2], fields[1::2], strict=False):
+            if name in paths and "160000" not in about[:14]:
+                blobs.update(oid for oid in about.split(" ")[2:4] if oid.strip("0"))
+        self._fetch(oid for oid in blobs if objects.size(oid) is None)
+
+    def _fetch_recent_trees(self) -> None:
+        if not self._has_recent_trees:
+            self._has_recent_trees = True
+            self._fetch(self._missing("--filter=blob:none", f"-{_COMMITS + 1}", "HEAD"))
+
+    def _missing(self, *walk: str) -> list[str]:
+        listed = self._offline.maybe("rev-list", "--objects", "--no-object-names", "--missing=print", *walk, "--")
+        return [row[1:] for row in (listed or "").split("\n") if row.startswith("?")]
+
+    def _fetch(self, oids: Iterable[str]) -> bool:
+        """Whether anything arrived."""
+        wanted = "".join(f"{oid}\n" for oid in oids).encode()
+        if not wanted:
+            return False
+        options = ("--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--stdin")
+        command = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, "--filter=blob:none", "--")
+        while self._remotes:
+            with contextlib.suppress(GitError):
+                self._online.run(*command, self._remotes[0], stdin=wanted, timeout=SECONDS)
+                return True
+            del self._remotes[0]
+        return False
