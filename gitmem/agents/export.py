@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmem import limits
 from gitmem.agents.loaded import plain_words
 from gitmem.errors import InvalidInputError
 from gitmem.freshness.view import Standing
@@ -24,7 +25,7 @@ BEGIN = "<!-- gitmem:begin (written by `git mem export`; edits up to gitmem:end 
 END = "<!-- gitmem:end -->"
 # Fenced code is matched first, so that a marker which is only shown as an example is passed over.
 _MARKERS = re.compile(
-    r"(?ms)^(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?^(?P=fence)"
+    r"(?ms)^(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n.*?^(?P=fence)"
     r"|(?:^|(?<=\A\ufeff))<!-- gitmem:(?P<edge>begin|end)\b[^\n]*\n?"
 )
 _ADVICE = "For what bears on a task or a file, run `git mem context TASK --path FILE`.\n"
@@ -95,7 +96,7 @@ class _RuleFile:
         self.path = Path(root, name).resolve()
         if not self.path.is_relative_to(root) or ".git" in self.path.relative_to(root).parts:
             raise InvalidInputError(f"{name} is a link that leads out of the work tree", hint="Make it a plain file")
-        self.data = self.path.read_bytes() if self.path.exists() else None
+        self.data = limits.TEXT_FILE.read_path(self.path, name) if self.path.exists() else None
         data = self.data or b""
         self._encoding = ("utf-8", "surrogateescape")
         if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:2]:

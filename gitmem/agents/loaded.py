@@ -36,7 +36,7 @@ _SHORTEST = 3  # Words. Less than that is found in any long file.
 
 def plain_words(text: str) -> str:
     """Words alone, since an imported rule has lost its Markdown."""
-    without_links = re.sub(r"\]\([^)\s]*\)", "", text)
+    without_links = re.sub(r"\]\([^)\s\]]*\)", "", text)
     return " ".join(["", *re.findall(r"[^\W_]+", without_links.lower()), ""])
 
 
@@ -79,6 +79,6 @@ def _read(path: str) -> str:
         return ""
     try:
         with open(path, "rb") as file:
-            return re.sub(r"(?s)<!--.*?-->", " ", decode(file.read(), path))
+            return re.sub(r"(?s)<!--.*?-->|(<!--.*)", r" \1", decode(file.read(), path))
     except (OSError, InvalidInputError):
         return ""

@@ -47,8 +47,9 @@ def run(name: str, args: Sequence[str]) -> None:
 
 def _run_for_agent(name: str, args: Sequence[str]) -> None:
     from gitmem.agents.hook import respond
+    from gitmem.limits import EVENT
 
-    given = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+    given = EVENT.read(sys.stdin.buffer, "The input") if sys.stdin and not sys.stdin.isatty() else b""
     if answer := respond(name, args, given):
         sys.stdout.write(f"{answer}\n")
         sys.stdout.flush()

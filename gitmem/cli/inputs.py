@@ -13,7 +13,7 @@ from typing import cast
 
 import click
 
-from gitmem import GitmemError, InvalidInputError
+from gitmem import GitmemError, InvalidInputError, limits
 from gitmem.cli.output import paint
 from gitmem.git.process import Git
 from gitmem.model.text import decode
@@ -46,10 +46,12 @@ def choose(actions: Mapping[str, str]) -> str:
     return key
 
 
-def read_file(name: str) -> bytes:
+def read_file(name: str, limit: limits.Limit) -> bytes:
     try:
-        with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
-            return file.read()
+        if name != "-":
+            return limit.read_path(name, name)
+        with open(0, "rb", closefd=False) as file:
+            return limit.read(file, "The input")
     except OSError as error:
         raise InvalidInputError(f"Cannot read {name}: {error.strerror}", hint="Name a file, or - for stdin") from None
 
@@ -83,7 +85,7 @@ def _edited(initial: str) -> Iterator[str]:
     written = None
     try:
         failed = subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], check=False).returncode
-        written = decode(read_file(path), path).partition(_SCISSORS)[0].strip()
+        written = decode(read_file(path, limits.TEXT_FILE), path).partition(_SCISSORS)[0].strip()
         if failed or not written:
             raise InvalidInputError(f"Nothing was stored: {'the editor failed' if failed else 'the text is empty'}")
         yield written

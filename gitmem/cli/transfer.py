@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gitmem import limits
 from gitmem.cli import inputs, proposals
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
 from gitmem.library.repository import run
@@ -31,7 +32,7 @@ def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool)
     """
     from gitmem.agents.imports.gather import bring
 
-    given = [(name, inputs.read_file(name)) for name in files]
+    given = [(name, inputs.read_file(name, limits.IMPORT)) for name in files]
     report = run(repository(), lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
     if as_json:
         show_json(report)

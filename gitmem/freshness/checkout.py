@@ -100,6 +100,8 @@ class Checkout:
 _NOTHING = "(?!)"
 _MAX_ALTERNATIVES = 64
 _MAX_STARS = 8  # Matching time grows with the power of their number.
+# A star and what follows it, up to another star in the same name. The first fit is as good as any, so none is retried.
+_INNER_STAR = r"\[\^/\]\*((?:\[\^/\](?!\*)|\[[^\]/]+\]|\\[^/]|[^\\/\[\]()|?*+$^])*+)(?=\[\^/\]\*)"
 
 
 def _translate(glob: str) -> str:
@@ -118,6 +120,6 @@ def _translate(glob: str) -> str:
     try:
         patterns = [GitIgnoreBasicPattern.pattern_to_regex(one) for one in done]
         joined = "|".join(f"(?:{pattern})" for pattern, included in patterns if included and isinstance(pattern, str))
-        return re.compile(joined or _NOTHING).pattern
+        return re.compile(re.sub(_INNER_STAR, r"(?>[^/]*?\1)", joined) or _NOTHING).pattern
     except (ValueError, re.error):
         return _NOTHING

@@ -54,7 +54,7 @@ class Locator:
         self._place = cache(partial(capture_reach, checkout))
 
     def typed(self, on: Sequence[str], about: Sequence[str]) -> tuple[list[Anchor], list[Reach]]:
-        validate.check_anchor_count(len(on) + len(about))
+        validate.check_typed([*on, *about])
         places = (targets.reach(self._checkout, typed) for typed in about)
         return [targets.evidence(self._checkout, typed) for typed in on], [place for place in places if place]
 
@@ -114,6 +114,7 @@ def resolve(workspace: Workspace, draft: Draft) -> tuple[Content, list[Anchor], 
     kind = draft.kind or ("attempt" if draft.outcome else "fact")
     validate.check_choice("kind", kind, KINDS)
     content = tidy(Content(draft.text, kind, draft.why, tuple(draft.tags), draft.outcome, draft.pinned))
+    validate.check_typed([*(draft.on or ()), *(draft.about or ())])
     workspace.settings.screen.check(texts_of(draft))  # Before any error message can repeat one.
     if draft.on is None and draft.about is None:
         return content, *infer(workspace.checkout, content.text, kind)

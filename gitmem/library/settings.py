@@ -10,6 +10,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gitmem import limits
 from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
 from gitmem.model.text import decode
@@ -54,8 +55,7 @@ class Settings:
         if os.path.islink(self._path):
             raise InvalidInputError(f"{TEAM_FILE} is a symbolic link", hint="Replace it with a plain file")
         try:
-            with open(self._path, "rb") as file:
-                return decode(file.read(), TEAM_FILE)
+            return decode(limits.TEAM_SETTINGS.read_path(self._path, TEAM_FILE), TEAM_FILE)
         except FileNotFoundError:
             return ""
 
@@ -67,7 +67,7 @@ class Settings:
 
         try:
             return tomllib.loads(text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise InvalidInputError(f"{TEAM_FILE} is not valid TOML: {error}", hint="Correct that line") from None
 
     def lookup(self, key: str) -> tuple[Value, str]:

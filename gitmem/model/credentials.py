@@ -57,7 +57,7 @@ _PLACEHOLDER = (
     r"|^(?:my)?(?:pass(?:word|wd)?|pwd|secret|token|test|postgres|guest|root|admin|user|bar|foo|b|p)$"
 )
 # A name, a path or an expression rather than a value: settings.DB_PASSWORD, /run/secrets/db, process.env.KEY.
-_REFERENCE = r"[A-Za-z_]+(?:(?:\.|->|::)\w+)+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|(?:[~.]*/[a-z0-9_.-]+)+|\w+://\S*|[0-9.-]+"
+_REFERENCE = r"[A-Za-z_]+(?:(?:\.|->|::)\w+)+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|(?:[~.]*/[a-z0-9_.-]++)+|\w+://\S*|[0-9.-]+"
 
 
 class Screen(NamedTuple):

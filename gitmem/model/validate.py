@@ -113,6 +113,14 @@ def check_anchor_count(count: int) -> None:
     _limit("The memory", count, MAX_ANCHORS, "anchors", hint="Name their folder with --about instead")
 
 
+def check_typed(names: Sequence[str]) -> None:
+    """Anchors and places as they were given, before any work is spent on them."""
+    check_anchor_count(len(names))
+    for name in names:
+        for part in name.split("::", 1):
+            _limit("A path or a symbol's name", len(part), MAX_PATH)
+
+
 def _check_anchor(anchor: Anchor) -> None:
     _check_paths([anchor.path])
     for blob in (anchor.blob, *(state.blob for state in anchor.before)):

@@ -10,6 +10,7 @@ import contextlib
 import os
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from gitmem.library.workspace import Workspace
 _SOURCES = tuple(ending for language in LANGUAGES if not language.data for ending in language.endings)
 _GLOBS = [f"*{ending}" for ending in _SOURCES]
 _TOKEN = re.compile(r"(?<![\w/<>{}$*~@.:\\-])(`?)((?:[\w./-]|::)++)(?::\d+(?:-\d+)?|#[\w-]+)?(\(?)(?![<{*$\[])")
+_HOME = re.compile(r"[^`\s]{0,500}`? \(?(?:in|from) `?([\w./-]+\w)")
 _NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*"
 # The sentence knows that the thing is absent, or only gives an example.
 _AWARE = (
@@ -36,6 +38,7 @@ _UNSURE = r"(?i)\b(?:creat\w+|generat\w+|add|new|like|named?|writes?|written|out
 _PLACEHOLDER = r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx+|xyz|name|path/to)(?![a-z])|\.\.\."
 _COMMITS = 5_000
 _MAX_BLOBS = 300
+_MAX_NAME = 500  # Characters. A longer run is data, not a citation.
 _SECONDS = 20
 
 
@@ -61,14 +64,18 @@ def sift(workspace: Workspace, rules: Sequence[Rule], report: Report) -> list[Ru
 
 def _citations(rule: Rule) -> Iterator[_Citation]:
     text = rule.prose or ""
-    for sentence in re.finditer(r"(?s).+?(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?=\s*(?:[-*+|]|\d+\.) )|\Z)", text):
+    breaks = [] if rule.file.endswith((".json", ".jsonl")) else [match.start() for match in re.finditer("\n", text)]
+    for sentence in re.finditer(r"(?s).+?(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?=[ \t]*(?:[-*+|]|\d+\.) )|\Z)", text):
         if re.search(_AWARE, sentence[0]):
             continue
+        unsure = re.search(_UNSURE, sentence[0])
         for token in _TOKEN.finditer(text, *sentence.span()):
+            if len(token[0]) > _MAX_NAME:
+                continue
             name, marked = token[2].rstrip(".-"), bool(token[1] or token[3])
             path, _, symbol = name.partition("::")
-            line = rule.line + (0 if rule.file.endswith((".json", ".jsonl")) else text.count("\n", 0, token.start()))
-            sure = not re.search(_UNSURE, sentence[0]) and not re.search(_PLACEHOLDER, name)
+            line = rule.line + bisect_left(breaks, token.start())
+            sure = not unsure and not re.search(_PLACEHOLDER, name)
             cited = _Citation(rule, line, name, None, None, sure)
             if "/" in path or path.endswith(_SOURCES):
                 # "client/server" and "Node.js" are ordinary words.
@@ -78,7 +85,7 @@ def _citations(rule: Rule) -> Iterator[_Citation]:
             if marked and "." in name:
                 yield cited._replace(path=name)
             if re.fullmatch(_NAME, name) and (marked or "_" in name) and (token[3] or re.search(r"[_.:A-Z]", name)):
-                home = re.match(r"[^`\s]*`? \(?(?:in|from) `?([\w./-]+\w)", text[token.end() :])
+                home = _HOME.match(text, token.end())
                 path = home[1] if home and home[1].endswith(_SOURCES) else ""
                 yield cited._replace(path=path or None, symbol=name.replace("::", "."))
 

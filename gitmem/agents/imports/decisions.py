@@ -38,12 +38,12 @@ def read(name: str, text: str) -> list[Rule]:
     def section(pattern: str) -> list[tuple[int, str]]:
         return next((blocks for heading, blocks in sections.items() if re.fullmatch(pattern, heading)), [])
 
-    labelled = re.search(r"(?im)^\W*status[*_ ]*[:|](.+)", "\n".join(document.lines))
+    labelled = re.search(r"(?im)^[^\w\n]*status[*_ ]*[:|](.+)", "\n".join(document.lines))
     status = document.fields.get("status") or _opening(section("status")) or (labelled[1] if labelled else "")
     decision = section(_DECISION)
     if not is_record(name) and not (status and decision):
         return []
-    lapse = re.search(_LAPSED, re.sub(r"\[[^\]]*\]\([^)]*\)", "", status)) or re.match(_PENDING, status)
+    lapse = re.search(_LAPSED, re.sub(r"\[[^\[\]]*\]\([^()]*\)", "", status)) or re.match(_PENDING, status)
     lapsed = f"the decision is {lapse[1].lower()}" if lapse else None if decision else "it has no Decision section"
     title = re.sub(r"(?i)^(?:adr[- ]?\d+\W*|\d+[.:)]\s+|\d+ [-\u2013\u2014] |0\d+\s+)", "", title)
     said = ": ".join(filter(None, [title, _opening(decision)]))

@@ -10,12 +10,17 @@ from markdown_it.tree import SyntaxTreeNode
 
 from gitmem.agents.export import block_span
 
-FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)"
+FENCE = r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)"
 # Code comes first, and is kept. The rest is what a reader never sees: comments, and tags that only wrap others.
-_UNSEEN = re.compile(rf"(?m)(?P<code>{FENCE}|`[^`\n]+`)|<!--(?s:.*?)-->|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$")
+# What follows an unclosed comment is kept in one piece, or each later opening would be searched to the end again.
+_UNSEEN = re.compile(
+    rf"(?m)(?P<code>{FENCE}|`[^`\n]+`)|<!--(?s:.*?)-->|(?P<unclosed><!--(?s:.*))|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$"
+)
 _FRONT_MATTER = re.compile(
     r"\s*---+[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[ \t]*[\w-]+[ \t]*:(?s:.*?))\n(?:---+|\.\.\.)[ \t]*$", re.M
 )
+# Only blocks are needed, and the inline rules are slow on long runs of brackets.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
 
 def blank(text: str) -> str:
@@ -33,9 +38,9 @@ class Document:
         if front := _FRONT_MATTER.match(text):
             self.fields = _fields(front[1])
             text = blank(front[0]) + text[front.end() :]
-        text = _UNSEEN.sub(lambda match: match["code"] or blank(match[0]), text)
+        text = _UNSEEN.sub(lambda match: match["code"] or match["unclosed"] or blank(match[0]), text)
         self.lines = text.split("\n")
-        self.blocks = SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(text)).children
+        self.blocks = SyntaxTreeNode(_PARSER.parse(text)).children
 
     def source(self, first: SyntaxTreeNode, last: SyntaxTreeNode | None = None) -> str:
         lines = self.lines[span(first)[0] : span(last or first)[1]]

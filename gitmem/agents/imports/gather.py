@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from gitmem import limits
 from gitmem.agents.imports import citations, commits, decisions, rules, stores
 from gitmem.errors import InvalidInputError
 from gitmem.library import importing, proposals
@@ -31,7 +32,8 @@ def bring(workspace: Workspace, given: Sequence[tuple[str, bytes]], *, history: 
     for path in () if given else _found(workspace):
         with report.skipping(_name(root, path), 1):
             try:
-                items += _read(workspace, path, path.read_bytes(), report)
+                limit = limits.IMPORT if stores.is_json(path.name, "") else limits.TEXT_FILE
+                items += _read(workspace, path, limit.read_path(path, "it"), report)
             except OSError as error:
                 raise InvalidInputError(f"it cannot be read: {error.strerror}") from None
     if lines := [item for item in items if isinstance(item, Line)]:
@@ -53,6 +55,9 @@ def _read(workspace: Workspace, path: Path | None, data: bytes, report: Report) 
     root, known = Path(workspace.repo.root), workspace.checkout.files.paths
     name = _name(root, path) if path else "-"
     shared = path and all(one in known and ".local." not in f"/{one}" for one in (name, _name(root, path.resolve())))
+    # Before decoding, which doubles what is held. Without its zeros, the start reads the same in any encoding.
+    if not stores.is_json(name, data[:_MAX_MARKDOWN].replace(b"\0", b"").decode("ascii", "ignore")):
+        limits.TEXT_FILE.check(len(data), name)
     text = decode(data, name)
     if "\0" in text:
         raise InvalidInputError(f"{name} is not a text file", hint="Name a Markdown, JSON or JSON Lines file")

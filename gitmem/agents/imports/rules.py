@@ -74,7 +74,7 @@ def _scope(name: str, fields: dict[str, str]) -> tuple[str, ...]:
     folder = match[1] if match else ""
     always = "true" in fields.get("alwaysapply", "").lower() or "always" in fields.get("trigger", "")
     listed = "" if always else next(filter(None, map(fields.get, ("globs", "applyto", "paths"))), "")
-    listed = re.sub(r"(?m)^\s*- |^[|>]-?$|[\"']", "", re.sub(r"(?s)^\[(.*)\]$", r"\1", listed))
+    listed = re.sub(r"(?m)^[ \t]*- |^[|>]-?$|[\"']", "", re.sub(r"(?s)^\[(.*)\]$", r"\1", listed))
     globs = [glob.strip().removeprefix("./").lstrip("/") for glob in re.findall(r"(?:\{[^{}]*\}|[^,\n])+", listed)]
     globs = [glob for glob in globs if glob not in ("", "null") and not glob.startswith("!")]
     if not globs or {"*", "**", "**/*"}.intersection(globs):

@@ -18,7 +18,8 @@ from gitmem.model.text import timestamp
 
 _WRAPPERS = ("results", "memories", "items", "entities", "relations")
 # A string is matched first and kept, since it may hold what looks like a comment or a trailing comma.
-_LOOSE = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)\*/|^(?:#|```).*|\ufeff|,(?=\s*[\]}])', re.M)
+# So is a string or a comment that never ends, which would else be searched again from each mark inside it.
+_LOOSE = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)\*/|(/\*(?s:.*))|^(?:#|```).*|\ufeff|,(?=\s*[\]}])', re.M)
 
 
 def is_json(name: str, text: str) -> bool:
@@ -42,7 +43,7 @@ def read(name: str, text: str, report: Report, warn: Callable[[str], None]) -> I
 
 def _items(name: str, text: str, report: Report) -> Iterator[tuple[int, Any]]:
     """Each value with the line on which it, or the list around it, begins."""
-    text = _LOOSE.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+    text = _LOOSE.sub(lambda match: match[1] or match[2] or "\n" * match[0].count("\n"), text)
     by_line = bool(re.search(r"(?m)^\{.*\}[ \t]*$", text)) and not text.lstrip().startswith(("[", "{\n"))
     for number, chunk in enumerate(text.split("\n") if by_line else [text], 1):
         position, line, values = 0, number, []

@@ -4,7 +4,7 @@ import re
 
 from gitmem.agents.imports.document import FENCE, blank
 
-_ORDER = r"(?:^|[.:\n] ?)[^\w`]*(?:use|run|keep|write|put|add|follow|make|ensure|name|call|check|update|include|no)"
+_ORDER = r"(?:^|[.:\n])[^\w`.:\n]*(?:use|run|keep|write|put|add|follow|make|ensure|name|call|check|update|include|no)"
 # For each kind, the words that mark it in a rule, and those that do so in its heading.
 _KINDS = {
     "gotcha": (

@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from gitmem import limits
 from gitmem.agents.setup.edits import Edit
 
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
@@ -34,7 +35,7 @@ def _locate(root: Path, edit: Edit) -> Path:
 
 def _read(path: Path) -> bytes | None:
     try:
-        return path.read_bytes()
+        return limits.AGENT_SETTINGS.read_path(path, path.name)
     except FileNotFoundError:
         return None
 

@@ -39,12 +39,12 @@ def read(source: str, root: str, warn: Callable[[str], None]) -> Transcript:
     recorder = Recorder(root, warn_once)
     try:
         if source == "-":
-            client = _read_file(sys.stdin.buffer, name, recorder, warn_once)
+            with stream.measured(sys.stdin.buffer, name) as file:
+                client = _read_file(file, name, recorder, warn_once)
         elif source.startswith(opencode.PREFIX) and not os.path.exists(source):
             client = _read_rows(opencode.stored(source.removeprefix(opencode.PREFIX)), recorder, warn_once)
         else:
-            stream.check_size(os.path.getsize(source), name)
-            with open(source, "rb") as file:
+            with open(source, "rb") as opened, stream.measured(opened, name) as file:
                 client = _read_file(file, name, recorder, warn_once)
     except (FileNotFoundError, NotADirectoryError):
         raise NotFoundError(f"There is no transcript at {source}", hint=_HINT) from None

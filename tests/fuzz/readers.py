@@ -1,0 +1,130 @@
+"""Anchors, transcripts, rule files, memory files and the credential scan."""
+
+import json
+from pathlib import Path
+
+import test_import
+import test_transcripts
+
+from fuzz import mutate
+from fuzz.runner import Target
+from gitmem.agents import session
+from gitmem.agents.imports.gather import bring
+from gitmem.freshness.infer import infer
+from gitmem.library import exporting
+from gitmem.library.remember import Locator
+from gitmem.library.repository import run
+from gitmem.model.credentials import Screen
+from gitmem.model.records import Content
+
+ANCHORS = ("src/pay.py::Gateway.capture", "src/pay.py:3-9", ":/docs/deploy.md::Deploy", "src/**/*.py", "src", "*.md")
+MENTION = "Never call `Gateway.capture` or to_cents() from src/ledger.py:2, docs/*.md or pay.py::RETRIES"
+RULE_FILES = (
+    ("CLAUDE.md", test_import.RULES),
+    (".cursor/rules/a.mdc", f"---\ndescription: a\nglobs: *.py, src/*.{{py,h}}\n---\n- {MENTION}\n"),
+    ("docs/adr/0002-queue.md", test_import.RECORD.format("Accepted")),
+    ("docs/adr/0003-queue.md", test_import.RECORD.format("Superseded by [4](0004-bus.md)")),
+)
+MEMORIES = (
+    {"text": "Keep cents", "kind": "fact", "on": [ANCHORS[0]], "about": ["src"], "created": "2026-01-01"},
+    {"results": [{"memory": MENTION, "created_at": "2026-01-01T00:00:00-07:00", "expiration_date": "2999-01-01"}]},
+    {"entities": [{"name": "Gateway", "entityType": "class", "observations": ["Refuses zero amounts"]}]},
+    {"from": "Gateway", "to": "Ledger", "relationType": "posts_to"},
+    {"namespace": ["a"], "value": {"kind": "Memory", "content": {"content": "Amounts are in cents"}}},
+)
+# Only the beginnings of credentials: a scan is slowest on what nearly matches.
+SECRETIVE = (
+    *("ghp_a1", "github_pat_a", "xoxb-1-a", "sk-ant-a", "sk-proj-a", "eyJa.eyJa.a", "SG.a.a", "glpat-a", "1:AAa"),
+    *("-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\nab", "-----BEGIN PRIVATE KEY-----a: a-a: a", "pypi-Aga"),
+    *("hooks.slack.com/services/A1/a", "discord.com/api/webhooks/1/a", "a://u:p1@h", "Authorization: Bearer a.b/c1"),
+    *("password = 'a1'", "token: a.b.c1", "api_key=A_B_C1", "AccountKey=a", "Bearer 111", "hvs.a"),
+)
+
+
+def anchors(world):
+    api = world.repository("solo").api
+
+    def locate(workspace, typed, on):
+        locator = Locator(workspace)
+        locator.tie(Content("Text"), *locator.typed([typed] * on, [typed] * (not on)))
+
+    return Target(
+        lambda rng: (mutate.text(rng, rng.choice(ANCHORS), rng.choice((3000, 100_000))), rng.random() < 0.6),
+        lambda given: run(api, lambda workspace: locate(workspace, *given)),
+    )
+
+
+def inference(world):
+    api = world.repository("solo").api
+    return Target(
+        lambda rng: mutate.text(rng, MENTION),
+        lambda text: run(api, lambda workspace: infer(workspace.checkout, text, "note")),
+    )
+
+
+def transcripts(world):
+    api, path = world.repository("solo").api, world.root / "transcript"
+    samples = [text for text, _ in test_transcripts.SAMPLES.values()]
+    # These say things that the extraction rules act on.
+    for file in sorted((Path(__file__).parents[1] / "bench/sessions").glob("*/*.json"))[::4]:
+        said = [text for text in _strings(json.loads(file.read_text())) if " " in text]
+        samples.append("".join(f"{('User', 'Assistant')[n % 2]}: {text}\n" for n, text in enumerate(said)))
+
+    def make(rng):
+        text = rng.choice(samples)
+        if text.startswith("{") and rng.random() < 0.8:
+            rows = [json.loads(row) for row in ([text] if text.startswith("{\n") else text.splitlines())]
+            rows[rng.randrange(len(rows))] = rng.choice(rows)
+            number = rng.randrange(len(rows))
+            rows[number] = mutate.tree(rng, rows[number])
+            return "\n".join(map(json.dumps, rows)).encode()
+        return _spoiled(rng, text)
+
+    def feed(data):
+        path.write_bytes(data)
+        run(api, lambda workspace: session.learn(workspace, str(path), None, dry_run=True))
+
+    return Target(make, feed)
+
+
+def _strings(value):
+    if isinstance(value, dict | list):
+        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _strings(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _spoiled(rng, text):
+    return mutate.data(rng, text.encode()) if rng.random() < 0.1 else mutate.encoded(mutate.text(rng, text))
+
+
+def _importer(api):
+    return lambda given: run(api, lambda workspace: bring(workspace, [given], history=False, dry_run=True))
+
+
+def rule_files(world):
+    def make(rng):
+        name, text = rng.choice(RULE_FILES)
+        return name, _spoiled(rng, text)
+
+    return Target(make, _importer(world.repository("solo").api))
+
+
+def memory_files(world):
+    other = world.repository("other")
+    other.add(MENTION)
+    samples = [*MEMORIES, *map(json.loads, run(other.api, exporting.records))]
+
+    def make(rng):
+        sample = rng.choice(samples)
+        if rng.random() < 0.5:
+            return "memory.json", json.dumps(mutate.tree(rng, sample)).encode()
+        return "memory.json", _spoiled(rng, json.dumps(sample, indent=rng.choice((None, 1))))
+
+    return Target(make, _importer(world.repository("solo").api))
+
+
+def credentials(_):
+    return Target(
+        lambda rng: mutate.text(rng, rng.choice(SECRETIVE), 250_000),
+        lambda text: (Screen().find(text), Screen().mask(text)),
+    )

@@ -1,0 +1,89 @@
+"""A seeded sample of each fuzz target, and the inputs that have found faults. `make fuzz` runs the targets longer."""
+
+import itertools
+import os
+
+import pytest
+from fuzz import readers, records
+from fuzz.runner import attempt, campaign
+
+from gitmem import NotFoundError
+from gitmem.agents.imports.gather import bring
+from gitmem.library.repository import run
+from gitmem.model.credentials import Screen
+
+SECONDS = float(os.environ.get("FUZZ_SECONDS", "0"))
+FIRST_SEED = int(os.environ.get("FUZZ_SEED", "0"))
+SLOW = 2  # Seconds of CPU for one input, in `make fuzz`.
+HUNG = 60  # The default suite judges no speed, and only stops what would never end.
+SAMPLE = {
+    records.decoder: 500,
+    records.commands: 1,
+    readers.anchors: 20,
+    readers.inference: 8,
+    readers.transcripts: 20,
+    readers.rule_files: 8,
+    readers.memory_files: 15,
+    readers.credentials: 20,
+}
+
+
+@pytest.mark.parametrize("target", SAMPLE, ids=lambda target: target.__name__)
+def test_no_input_ends_in_a_traceback_or_a_hang(world, target):
+    if SECONDS:
+        # One input of `commands` is some twenty commands.
+        patience = SLOW * 5 if target is records.commands else SLOW
+        tried, faults = campaign(target(world), itertools.count(FIRST_SEED), patience, SECONDS)
+        print(f"\n{target.__name__}: {tried:,} inputs, {len(faults)} faults")
+    else:
+        _, faults = campaign(target(world), range(SAMPLE[target]), HUNG)
+    assert not faults, "\n".join(f"{place}, {how}" for place, how in faults.items())
+
+
+RUN = 200_000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "~" * RUN,
+        "a <!-- " * (RUN // 8),
+        "Keep it" + ":" * RUN,
+        "Keep " + "a_b " * 1000 + "a/" * (RUN // 4),
+        "Keep " + "![" * RUN,
+        "---\nglobs: a" + "\n" * (RUN // 2) + "b\n---\nKeep amounts in cents",
+        "## Status\n" + "[" * RUN + "\n## Decision\nKeep amounts in cents",
+        '{"text": "' + '\\"' * RUN,
+        '{"text": ' + "/* " * RUN,
+    ],
+    ids=["fence", "comment", "colons", "citations", "images", "globs", "status", "string", "json-comment"],
+)
+def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
+    def feed(data):
+        run(solo.api, lambda workspace: bring(workspace, [("CLAUDE.md", data)], history=False, dry_run=False))
+
+    attempt(feed, text.encode(), HUNG)
+    assert set(solo.texts()) <= {"Keep amounts in cents"}
+
+
+def test_a_value_that_is_nearly_a_relative_path_is_scanned_to_the_end():
+    found = []
+    attempt(lambda text: found.append(Screen().find(text)), "token=" + "../" * 60 + "Zx9", HUNG)
+    assert [kind for kind, _ in found] == ["a secret"]
+
+
+@pytest.mark.parametrize("glob", ["*" * 60 + "z", "*?" * 8 + "z", "**a" * 8 + "z"])
+def test_stars_do_not_multiply_the_work_of_a_glob(solo, glob):
+    solo.write({"a" * 200: "", f"b{'a' * 200}z": ""})
+    found = []
+
+    def match(workspace):
+        found.extend(workspace.checkout.matching(glob, workspace.checkout.files.paths))
+
+    attempt(lambda operation: run(solo.api, operation), match, HUNG)
+    assert found == [f"b{'a' * 200}z"]
+
+
+def test_a_path_may_be_deeper_than_python_can_recurse(solo):
+    with pytest.raises(NotFoundError):
+        solo.add("It is deep", on=["a/" * 2000 + "a"])

@@ -1,0 +1,181 @@
+"""Input past a limit is refused by name, in a process that may not use more than 512 MB.
+
+With `-s`, each test prints the CPU time of the command.
+"""
+
+import hashlib
+import json
+import os
+import resource
+import subprocess
+import sys
+import zlib
+
+import pytest
+from plant import REF, record_path
+from world import Result
+
+from gitmem import InvalidInputError, limits
+from gitmem.library.repository import run
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces RLIMIT_AS")
+
+MB = 1000**2
+CAP = 512 * MB
+HUGE = 600 * MB
+LINE = json.dumps({"text": "Amounts are in cents"})
+ONE_LINE = ("cat", "/dev/zero")
+
+
+def capped(clone, *args, source=("true",)):
+    """Run `git mem`, with the output of `source` as its stdin."""
+    with subprocess.Popen(source, stdout=subprocess.PIPE) as feeder:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        done = subprocess.run(
+            ["git", "mem", *args],
+            cwd=clone.path,
+            stdin=feeder.stdout,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+        )
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        feeder.kill()
+    print(f"\n{sum(after[:2]) - sum(before[:2]):.2f} s: {' '.join(args)[:40]}: {done.stderr[:100]!r}")
+    assert "Traceback" not in done.stderr, done.stderr
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def refused(clone, limit, *args, **options):
+    before = clone.refs()
+    result = capped(clone, *args, **options)
+    assert (result.code, result.out, clone.refs()) == (1, "", before), result.err
+    assert limit in result.err
+
+
+def sparse(clone, name, size=HUGE):
+    with open(clone.path / name, "ab") as file:
+        file.truncate(size)
+
+
+@pytest.mark.parametrize(
+    ("command", "source", "limit"),
+    [
+        ("add -", ("yes",), "262,144 bytes for a note"),
+        ("revise ID -", ("yes",), "262,144 bytes for a note"),
+        ("add --jsonl -", ("yes", LINE), "200,000 lines for a batch"),
+        ("add --jsonl -", ("yes", LINE + " " * 5000), "256 MiB for a batch"),
+        ("add --jsonl -", ONE_LINE, "32 MiB a line for a batch"),
+        ("import -", ("yes", LINE), "2,000,000 lines for an import"),
+        ("import -", ("yes", LINE + " " * 5000), "256 MiB for an import"),
+        ("import -", ONE_LINE, "32 MiB a line for an import"),
+        ("import -", ("sh", "-c", f"yes '{'word ' * 100}' | head -c {250 * MB}"), "4 MiB for a text file"),
+        ("add --session -", ("yes", "User: no"), "1 GB for a transcript"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_endless_input(solo, command, source, limit):
+    refused(solo, limit, *command.replace("ID", solo.add("Amounts are in cents")).split(), source=source)
+
+
+def test_an_agents_hook_gives_up_on_endless_input_without_failing(solo):
+    result = capped(solo, "hook", "claude", source=("yes",))
+    assert (result.code, result.out) == (0, "")
+    assert "32 MiB for an agent's event" in result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "command", "limit"),
+    [
+        ("a.jsonl", HUGE, "add --jsonl a.jsonl", "256 MiB for a batch"),
+        ("a.jsonl", 200 * MB, "add --jsonl a.jsonl", "32 MiB a line for a batch"),
+        ("a.jsonl", HUGE, "import a.jsonl", "256 MiB for an import"),
+        ("a.jsonl", 200 * MB, "import a.jsonl", "32 MiB a line for an import"),
+        ("a.jsonl", 1100 * MB, "add --session a.jsonl", "1 GB for a transcript"),
+        (".gitmem.toml", HUGE, "context", "1 MiB for settings"),
+        ("AGENTS.md", HUGE, "export --format agents --write", "4 MiB for a text file"),
+        (".mcp.json", HUGE, "setup claude", "16 MiB for an agent's settings"),
+    ],
+)
+def test_a_huge_file(solo, name, size, command, limit):
+    sparse(solo, name, size)
+    before = solo.refs()
+    result = capped(solo, *command.split())
+    assert (result.code, solo.refs()) == (1, before)
+    assert limit in result.err
+
+
+def test_a_huge_rule_file_is_skipped_and_the_others_are_imported(solo):
+    solo.commit({"CLAUDE.md": "- Keep amounts in cents\n"})
+    sparse(solo, "AGENTS.md")
+    assert "AGENTS.md:1: skipped: it is over the limit of 4 MiB" in capped(solo, "import").out
+    assert solo.texts() == ["Keep amounts in cents"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "limit"),
+    [
+        ({"on": [f"src/pay.py:{n}" for n in range(1, 200_001)]}, "anchors; the limit is 64"),
+        ({"tags": [f"t{n}" for n in range(200_000)]}, "tags; the limit is 32"),
+        ({"text": "word " * 6 * MB, "kind": "note"}, "bytes; the limit is 262,144"),
+        ({"on": ["a/" * 10 * MB]}, "characters; the limit is 4,096"),
+    ],
+    ids=["anchors", "tags", "note", "path"],
+)
+def test_too_much_on_one_memory(solo, fields, limit):
+    refused(solo, limit, "add", "--jsonl", _saved(solo, {"text": "Amounts are in cents", **fields}))
+
+
+def _saved(clone, row):
+    clone.write({"row.jsonl": json.dumps(row)})
+    return "row.jsonl"
+
+
+def test_input_at_a_limit_is_read_whole(tmp_path):
+    limit, path = limits.Limit("a test", 2, 2), tmp_path / "input"
+    data = (b"a" * (1024**2 - 1) + b"\n") * 2
+    path.write_bytes(data)
+    assert limit.read_path(path, "It") == data
+    for more, message in ((data + b"a", "2 MiB"), (b"\n" + data[1:], "2 lines")):
+        path.write_bytes(more)
+        with pytest.raises(InvalidInputError, match=message):
+            limit.read_path(path, "It")
+
+
+def _huge_blob(clone):
+    """A loose object of zeros, written here because git takes several times as long."""
+    header, block = b"blob %d\0" % HUGE, bytes(MB)
+    digest, packer = hashlib.sha1(header), zlib.compressobj(1)
+    packed = packer.compress(header)
+    for _ in range(HUGE // MB):
+        digest.update(block)
+        packed += packer.compress(block)
+    oid = digest.hexdigest()
+    clone.write({f".git/objects/{oid[:2]}/{oid[2:]}": packed + packer.flush()})
+    return oid
+
+
+def test_a_huge_fetched_record_is_skipped_unread(alice):
+    fetched = "refs/memory-remotes/origin/notes"
+    alice.add("Amounts are in cents")
+    alice.git("update-ref", fetched, REF)
+    script = f"commit {fetched}\ncommitter A <a@example.com> 0 +0000\ndata 0\nfrom {fetched}^0\n"
+    alice.git("fast-import", "--quiet", stdin=f"{script}M 100644 {_huge_blob(alice)} {record_path(b'')}\n")
+    result = capped(alice, "list")
+    assert "Amounts are in cents" in result.out
+    assert "600,000,000 bytes; the limit is 1,048,576" in result.err
+
+
+def test_a_huge_source_file_is_compared_by_its_blob_id(solo):
+    sparse(solo, "src/big.py")
+    added = capped(solo, "add", "It is generated", "--on", "src/big.py", "--json")
+    assert json.loads(added.out)["state"] == "fresh", added.err
+    os.truncate(solo.path / "src/big.py", HUGE - 1)
+    assert [memory["state"] for memory in json.loads(capped(solo, "list", "--json").out)] == ["stale"]
+
+
+def test_a_large_file_has_the_id_that_git_gives_it(solo):
+    solo.write({"big.txt": "line\n" * MB})
+    found = run(solo.api, lambda workspace: workspace.checkout.files.read("big.txt"))
+    assert found == (solo.git("hash-object", "big.txt").out.strip(), None)
