@@ -12,6 +12,8 @@ def isolated(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GIT_", "GITMEM_", "GITHUB_", "XDG_")) or name in ("EDITOR", "VISUAL", "NO_COLOR", "EMAIL"):
             monkeypatch.delenv(name)
+    # Otherwise each of the thousands of processes compiles gitmem again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     home = tmp_path / "home"
     home.mkdir()
     (home / ".gitconfig").write_text("[init]\n\tdefaultBranch = main\n[pull]\n\trebase = false\n[gc]\n\tauto = 0\n")

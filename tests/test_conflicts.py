@@ -5,6 +5,7 @@ import re
 import pytest
 from terminal import Terminal
 
+from gitmem import InvalidInputError
 from gitmem.model.gist import gist
 
 CAPTURE = "src/pay.py::Gateway.capture"
@@ -24,6 +25,9 @@ CENTS = "src/pay.py::to_cents"
         ("Refunds can be partial", "Refunds can’t be partial", "negation"),
         ("Caching is enabled in tests", "Caching is disabled in tests", "negation"),
         ("Use pytest, not unittest", "Use unittest, not pytest", "negation"),
+        ("Call post before flush", "Call flush before post", "negation"),
+        ("Always enable caching here", "Always disable caching here", "negation"),
+        ("Call post before flush", "Call flush after post", None),
         ("The read timeout is 30 seconds", "The write timeout is 60 seconds", None),
         ("Uses sha256 for ids", "Uses sha1 for ids", None),
         ("The limit is 1,000 rows", "The limit is 1000 rows", None),
@@ -77,3 +81,15 @@ def test_a_near_duplicate_is_pointed_out_with_a_command_that_merges_it(solo):
     solo.run(*re.search(r"git mem merge \w+ \w+", added.err)[0].split())
     (merged,) = solo.api.memories()
     assert (merged.id, merged.why, merged.tags, merged.about) == (first, "Retries", ("a", "b"), ("docs",))
+
+
+def test_merging_keeps_a_fix_guarded_and_confirms_nothing_unseen(solo):
+    stale = solo.add("Rounds down", on=[CENTS])
+    solo.edit("src/pay.py", "100", "1000")
+    fact, fix = solo.add("Uses mills", on=[CENTS]), solo.add("Cents were too coarse", on=[CENTS], kind="fix")
+    solo.commit()
+    with pytest.raises(InvalidInputError, match="is stale"):
+        solo.api.merge(stale, fact)
+    assert solo.api.merge(fact, fix).kind == "fix"
+    solo.edit("src/pay.py", "1000", "100")
+    assert [memory.id for memory in solo.api.check().regressions] == [fact]

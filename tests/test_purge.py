@@ -97,3 +97,9 @@ def test_sharing_a_private_memory_leaves_its_history_behind(alice, bob):
         ["Rounds"],
         False,
     )
+
+
+def test_it_names_the_memories_that_took_its_text_over(solo):
+    kept, merged = solo.add("Kept"), solo.add("Merged", why=WORD)
+    solo.api.merge(kept, merged)
+    assert f"git mem show {kept[:8]}" in solo.mem("purge", merged, "--yes").err

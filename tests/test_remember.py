@@ -134,6 +134,14 @@ def test_forgetting_keeps_history_and_confirming_restores(solo):
     ]
 
 
+def test_an_agent_is_told_that_what_it_learned_again_was_retired(solo):
+    memory = solo.add("Known")
+    solo.api.forget(memory, why="It was wrong")
+    with pytest.raises(InvalidInputError, match="It was wrong"):
+        solo.add("Known", via="agent")
+    assert solo.api.add("Known").state == "fresh"
+
+
 def test_one_bad_id_stops_the_whole_command(solo):
     memory = solo.add("Known")
     with pytest.raises(NotFoundError):
@@ -179,6 +187,7 @@ def test_jsonl_is_one_commit_in_input_order_however_it_was_saved(solo, encoding)
         '{"text": "a", "on": ["nowhere.py"]}',
         '{"text": "a", "kind": "rumour"}',
         '{"text": "a", "created": "01/02/2024"}',
+        '{"text": "a", "private": true}',
         "[" * 100_000,
     ],
     ids=lambda line: line[:30],

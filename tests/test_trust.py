@@ -110,3 +110,10 @@ def test_a_missing_list_of_signers_trusts_nothing_and_can_be_mended(alice, known
         alice.texts()
     alice.api.configure("signers", None)
     assert alice.texts() == ["Signed"]
+
+
+def test_what_an_unsigned_purge_took_off_the_remote_returns_only_once_that_is_turned_down(world, alice, bob, known):
+    bob.api.purge(known)
+    assert (alice.api.sync().sent, alice.api.review()[0].unsigned[0].action) == (0, "purge")
+    alice.api.confirm(known)
+    assert alice.api.sync().sent == 2

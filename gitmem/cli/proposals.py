@@ -47,7 +47,8 @@ def offer(repo: Repository, found: Sequence[Proposal], *, yes: bool, private: bo
         walk(repo, found, private=private)
     else:
         show(line for proposal in found for line in lines(proposal))
-        note(f"{plural(len(found), 'proposal')} waiting. Decide with: git mem review, or take all: git mem add --yes")
+        shortcut = ", or take the new ones: git mem add --yes" * any(not proposal.target for proposal in found)
+        note(f"{plural(len(found), 'proposal')} waiting. Decide in a terminal with: git mem review{shortcut}")
 
 
 def walk(repo: Repository, found: Sequence[Proposal], *, private: bool = False) -> bool:

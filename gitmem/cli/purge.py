@@ -11,7 +11,7 @@ from gitmem.cli.output import json_option, note, repository, show, show_json
 from gitmem.model.text import one_line, plural
 
 _BEYOND_REACH = """\
-Other clones erase it when they next fetch memory. This cannot reach:
+Other clones erase it at their first push, or `git mem` command, after a fetch. This cannot reach:
   - clones that never do, forks, backups, exported files, and what an agent was already told
   - unreferenced objects in each clone, until: git gc --prune=now
   - unreferenced objects on the host, which may serve them by id until it prunes them
@@ -30,8 +30,8 @@ def purge(ids: tuple[str, ...], why: str | None, yes: bool, as_json: bool) -> No
     only the id and who purged it. To stop serving a memory but keep its history, use `forget`.
     """
     repo = repository()
+    memories = [repo.get(one) for one in ids]
     if not yes:
-        memories = [repo.get(one) for one in ids]
         if not inputs.interactive():
             raise GitmemError("Purging cannot be undone, and there is no terminal to ask on", hint="Add: --yes")
         for line in render.brief(memories):
@@ -44,4 +44,5 @@ def purge(ids: tuple[str, ...], why: str | None, yes: bool, as_json: bool) -> No
     else:
         places = " and ".join(["this clone", *map(one_line, done.remotes)])
         show([f"Erased {plural(len(done.ids), 'memory')} ({plural(done.records, 'record')}) from {places}"])
-    note(_BEYOND_REACH)
+    if not all(memory.private for memory in memories):
+        note(_BEYOND_REACH)

@@ -23,6 +23,8 @@ _SURELY_AN_ID = 7  # Hex digits. A shorter word, such as `db`, is a path if ther
 def entity(workspace: Workspace, typed: str) -> Reach | None:
     """A folder, a file or a symbol; None for the project. A symbol's name will do if it has no namesake."""
     checkout = workspace.checkout
+    if targets.parse(checkout, typed).lines:
+        raise InvalidInputError(f"{typed!r} is a range of lines", hint="Name its file, or the symbol around it")
     if "::" in typed:
         anchor = targets.evidence(checkout, typed)
         return Reach(anchor.path, "symbol", symbol=anchor.symbol)

@@ -48,6 +48,10 @@ def _fields(line: str) -> dict[str, Any]:
             raise InvalidInputError(f'"{key}" must be a string')
         if key in _LISTS and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
             raise InvalidInputError(f'"{key}" must be a list of strings')
+        if key == "private" and value is not False:
+            raise InvalidInputError(
+                "it is marked private", hint="Add such lines apart, without that key and with --private"
+            )
         if key == "pinned" and not isinstance(value, bool):
             raise InvalidInputError('"pinned" must be true or false')
     return fields

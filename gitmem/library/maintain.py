@@ -10,7 +10,6 @@ from gitmem.freshness.capture import capture
 from gitmem.freshness.explain import counterpart
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
-from gitmem.library import reading
 from gitmem.library.remember import Locator, tidy
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
@@ -30,7 +29,7 @@ def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: b
                 raise _unsettled(standing)
             content = locator.tie(standing.entry.content, _evidence(workspace, standing), _reach(standing))
             writer.version("confirm", content, standing.heads)
-            if purge := reading.unsigned_purges(workspace).get(standing.id):
+            if purge := workspace.archive.unsigned_purges().get(standing.id):
                 workspace.inbox.put(DECIDED, purge[0])
     return workspace.standings(standing.id for standing in standings)
 
@@ -103,12 +102,21 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, e
             raise InvalidInputError("An unsigned memory cannot be merged", hint="Look at it first: git mem review")
         if torn := [standing for standing in everyone if standing.rivals]:
             raise _unsettled(torn[0])
+        if kept.state != "fresh":  # Merging would otherwise confirm it unseen.
+            short = kept.id[:SHORT_ID]
+            raise InvalidInputError(
+                f"Memory {short} is {kept.state}", hint=f"Keep the other, or first: git mem confirm {short}"
+            )
+        # A fix stays guarded, whichever text is kept.
+        fixes = [standing for standing in everyone if standing.entry.content.kind == "fix"]
         merged = contents[0]._replace(
+            kind="fix" if fixes else contents[0].kind,
+            outcome=None if fixes else contents[0].outcome,
             why=" ".join(dict.fromkeys(content.why for content in contents if content.why)) or None,
             tags=tuple(dict.fromkeys(tag for content in contents for tag in content.tags)),
             pinned=any(content.pinned for content in contents),
         )
-        on = {a.spec: a for s in reversed(everyone) for a in _evidence(workspace, s, required=s is kept)}
+        on = {a.spec: a for s in (*reversed(everyone), *fixes) for a in _evidence(workspace, s, required=s is kept)}
         about = [reach for s in everyone for reach in _reach(s, required=s is kept)]
         writer.version("revise", locator.tie(tidy(merged), on.values(), about), kept.heads)
         for standing in rest:

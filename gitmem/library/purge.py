@@ -2,13 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 from gitmem.library import share
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
+from gitmem.model.records import MemoryId
+from gitmem.model.text import SHORT_ID
 from gitmem.results import Purged
 from gitmem.store.inbox import PROPOSALS
+
+
+def _copies(workspace: Workspace, purged: Collection[MemoryId]) -> list[str]:
+    """The memories that `merge` or `share` joined to these. Each left a retirement that names the other."""
+    index, gone = workspace.index, {memory[:SHORT_ID] for memory in purged}
+    found: set[str] = set()
+    for memory, lineage in index.lineages(index.ever_retired()).items():
+        for entry in lineage.entries:
+            if joined := re.fullmatch(r"(?:Merged into|Shared as) (\w+)", entry.record.reason or ""):
+                pair = {memory[:SHORT_ID], joined[1]}
+                found |= pair if pair & gone else set()
+    return sorted(short for short in found - gone if index.memories(short))
 
 
 def purge(workspace: Workspace, prefixes: Sequence[str], why: str | None) -> Purged:
@@ -22,6 +37,8 @@ def purge(workspace: Workspace, prefixes: Sequence[str], why: str | None) -> Pur
         for name, item in workspace.inbox.items(PROPOSALS).items():
             if isinstance(item, dict) and item.get("target") in lineages:
                 workspace.inbox.remove(PROPOSALS, name)
+        for copy in _copies(workspace, lineages):
+            workspace.warn(f"{copy} was merged or shared with it, and may hold its text. Look: git mem show {copy}")
         with writing(workspace) as writer:
             for memory in shared:
                 writer.tombstone(memory, why)

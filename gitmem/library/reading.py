@@ -15,13 +15,12 @@ from gitmem.git.files import WorkFiles
 from gitmem.library import ranges
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
-from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Anchor, MemoryId, Record, RecordId, Value
+from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Anchor, Record, RecordId, Value
 from gitmem.model.text import timestamp
 from gitmem.recall.compare import Comparer
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.places import Places
 from gitmem.recall.rank import Ranking
-from gitmem.store.inbox import DECIDED
 
 _MAX_CHANGED = 200
 _MAX_CALLERS = 20  # Files whose calls are followed.
@@ -78,7 +77,7 @@ def listing(
 def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Standing]:
     """By file, so that memories on the same code come together."""
     me = workspace.repo.identity("AUTHOR").partition("<")[2].partition(">")[0].casefold() if mine else ""
-    purges = unsigned_purges(workspace)
+    purges = workspace.archive.unsigned_purges()
     found = [
         standing
         for standing in listing(workspace, path, STATES, (), None)
@@ -160,14 +159,6 @@ def log(
     name = (author or "").casefold()
     wanted = [(key, r) for key, r in records.items() if r.created >= start and name in r.author.casefold()]
     return sorted(wanted, key=lambda pair: (pair[1].created, pair[1].nonce, pair[0]), reverse=True)
-
-
-def unsigned_purges(workspace: Workspace) -> dict[MemoryId, tuple[RecordId, Record]]:
-    """Tombstones that have no effect, and that this clone's user has not turned down."""
-    found = {r.memory: (key, r) for key, r in workspace.index.tombstones(trusted=False).items() if r.memory}
-    decided = workspace.inbox.names(DECIDED) if found else []
-    known = workspace.index.lineages(found)
-    return {memory: pair for memory, pair in found.items() if memory in known and pair[0] not in decided}
 
 
 def _moment(since: datetime | str) -> str:

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from gitmem.cache.ingest import wording_key
-from gitmem.errors import GitmemError
+from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.freshness import targets
 from gitmem.freshness.capture import capture, capture_reach
 from gitmem.freshness.infer import infer
@@ -18,6 +18,7 @@ from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
 from gitmem.model.codec import texts_of
 from gitmem.model.records import KINDS, Anchor, Content, MemoryId, Reach
+from gitmem.model.text import SHORT_ID
 
 
 class Draft(NamedTuple):
@@ -92,6 +93,7 @@ def add(
             identity = (wording_key(content.text), content.subjects)
             with _blaming(draft):
                 if identity not in done and identity in known:
+                    _check_not_forgotten(known[identity], via)
                     done[identity] = _reinforce(writer, known[identity], draft, content)
                 elif identity not in done:
                     done[identity] = writer.version("add", content, created=draft.created, private=private)
@@ -131,6 +133,16 @@ def _already_known(
         for standing in sorted(candidates, key=lambda standing: (standing.applies, standing.id))
         if standing.entry.content.kind in KINDS and standing.private == private and standing.lineage.trusted
     }
+
+
+def _check_not_forgotten(known: Standing, via: str) -> None:
+    """A person who says it again restores it. An agent has only learned again what somebody threw out."""
+    if known.state == "retired" and via == "agent":
+        record = known.entry.record
+        raise InvalidInputError(
+            f"{record.author} retired this as {known.id[:SHORT_ID]}" + (f": {record.reason}" if record.reason else ""),
+            hint=f"If it does hold, restore it with: git mem confirm {known.id[:SHORT_ID]}",
+        )
 
 
 def _reinforce(writer: Writer, known: Standing, draft: Draft, content: Content) -> MemoryId:

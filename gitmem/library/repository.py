@@ -59,9 +59,12 @@ def _values(workspace: Workspace, given: Mapping[str, Value | None] | Sequence[s
 
 
 def _detailed(workspace: Workspace, memory: MemoryId) -> Memory:
-    found = present.memory(workspace.standings([memory])[0], workspace.checkout)
-    purge = reading.unsigned_purges(workspace).get(memory)
-    return dataclasses.replace(found, unsigned=(*found.unsigned, present.event(*purge))) if purge else found
+    return _with_purges(workspace, [present.memory(workspace.standings([memory])[0], workspace.checkout)])[0]
+
+
+def _with_purges(workspace: Workspace, memories: Iterable[Memory]) -> list[Memory]:
+    purges = {str(key): present.event(*pair) for key, pair in workspace.archive.unsigned_purges().items()}
+    return [dataclasses.replace(m, unsigned=(*m.unsigned, purges[m.id])) if m.id in purges else m for m in memories]
 
 
 def _ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[Memory]:
@@ -381,7 +384,9 @@ class Repository:
 
     def review(self, path: str | None = None, *, mine: bool = False) -> list[Memory]:
         """The memories that need a decision: stale, in conflict or orphaned."""
-        return list(map(present.memory, self._run(lambda workspace: reading.doubtful(workspace, path, mine=mine))))
+        return self._run(
+            lambda space: _with_purges(space, map(present.memory, reading.doubtful(space, path, mine=mine)))
+        )
 
     def diff(self, commits: str | None = None) -> Diff:
         """What a range does to memory. `A..B` runs from their merge base to B, and `A` to the work tree.

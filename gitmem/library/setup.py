@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git import network
-from gitmem.library import present, reading, share
+from gitmem.library import present, share
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import STATES
 from gitmem.results import Hook, Remote, Setup, Status
@@ -115,6 +115,6 @@ def status(workspace: Workspace) -> Status:
             Remote(name=name, url=_url(workspace, name), unpublished=len(lacking[name] - {None})) for name in shared
         ),
         hooks=expected_hooks(workspace),
-        unsigned=len({s.id for s in standings if s.lineage.unanswered} | reading.unsigned_purges(workspace).keys()),
+        unsigned=len({s.id for s in standings if s.lineage.unanswered} | workspace.archive.unsigned_purges().keys()),
         unreadable=len(index.rejected()),
     )

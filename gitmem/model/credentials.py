@@ -24,6 +24,7 @@ _TOKENS = {
     "a Stripe key": ("_", f"[sr]k_(?:live|test|prod)_{_WORD}{{16,}}|whsec_{_WORD}{{24,}}"),
     "an Anthropic key": ("sk-ant-", f"sk-ant-{_SLUG}{{24,}}"),
     "an OpenAI key": ("sk-", f"sk-(?:proj|svcacct|admin|or-v1)-{_SLUG}{{24,}}|sk-{_WORD}{{32,}}"),
+    "a Groq or xAI key": ("", f"(?:gsk_|xai-){_WORD}{{40,}}"),
     "a Google API key": ("AIza", f"AIza{_SLUG}{{35}}"),
     "a Google OAuth credential": ("", f"GOCSPX-{_SLUG}{{24,}}|ya29\\.{_SLUG}{{30,}}"),
     "an Azure key": ("Key=", "(?:Account|SharedAccess)Key=[A-Za-z0-9+/]{40,}"),
@@ -47,17 +48,35 @@ _TOKENS = {
     ),
 }
 _URL_PASSWORD = r"://[^\s:/@]{0,200}:([^\s/@]{1,200})@[\w\[]"
-_AUTHORIZATION = r"\b(?:Bearer|[Aa]uthorization:? {1,4}(?:Basic|[Tt]oken)) {1,4}([\w+/=.~-]{16,})"
+_URL_TOKEN = r"://([A-Za-z0-9]{20,200})@\w"
+_AUTHORIZATION = r"(?i)\b(?:bearer|authorization:? {1,4}(?:basic|token)) {1,4}([\w+/=.~-]{16,})"
+_COMMAND_PASSWORD = (
+    r"\b(?:curl|wget)\b[^\n]{0,200}? (?:-u|--user) ?[^\s:]{1,100}:(\S{4,200})"
+    r"|\bmysql\w{0,8}\b[^\n]{0,200}? -p(\S{4,200})"
+)
+_PASSWORD_NAME = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?:db|admin|root|user|smtp|mail|redis)_pass"
+_KEY_NAME = (
+    r"secret(?:_key_base)?|token|(?<=[?&])sig"
+    r"|(?:api|access|private|secret|auth|signing|encryption|master)[_ -]?key"
+)
+# A name, whatever closes it, an optional type, and the operator; or the name as an option, a tag or a subject.
 _ASSIGNMENT = (
-    r"(?i)(pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|private|secret|auth|signing)[_ -]?key)"
-    r"""["']?(?: {0,4}(?:=>|:=|=|:)(?!=) {0,4}| is )(["'`]?)([^\s"'`,;]{6,200})"""
+    rf"(?i)(--)?(?:({_PASSWORD_NAME})|{_KEY_NAME})(?(1)[ =]|"
+    r"""["'`\]*]{0,3}(?:(?:: ?str(?:ing)?)? {0,40}(?:=>|:=|=(?!=)|:(?!:))\*{0,2} {0,40}|(?: for \w{1,20})? is |>))"""
+    r"""(?:\[?(["'])([^\s"']{6,200})["']|`?([^\s"'`,;]{6,200}))"""
 )
 _PLACEHOLDER = (
-    r"(?i)^[$<{%\[(*]|[<{(\[]|\.\.\.|…|xxxx|\*\*\*|example|changeme|placeholder|redacted|your[_-]"
-    r"|^(?:my)?(?:pass(?:word|wd)?|pwd|secret|token|test|postgres|guest|root|admin|user|bar|foo|b|p)$"
+    r"(?i:\.\.\.|…|xxxx|\*\*\*|example|changeme|placeholder|redacted|your[_-]|^\[secret)"
+    r"|^(?:\$[{(].*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|<[A-Za-z_ -]+>?|\{.*|%[(\w]+[)%]?s?)$"
+    r"|(?i:^(?:my)?(?:pass(?:word|wd)?|pwd|secret|token|test|postgres|guest|root|admin|user|app|bar|foo|b|p"
+    r"|required|invalid|incorrect|missing|optional|hashed|hidden|string)$)"
 )
-# A name, a path or an expression rather than a value: settings.DB_PASSWORD, /run/secrets/db, process.env.KEY.
-_REFERENCE = r"[A-Za-z_]+(?:(?:\.|->|::)\w+)+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|(?:[~.]*/[a-z0-9_.-]++)+|\w+://\S*|[0-9.-]+"
+# Code or a place rather than a value: settings.DB_PASSWORD, getenv("X"), /run/secrets/db.
+_REFERENCE = (
+    r"[a-z_]++(?:(?:\.|->|::)\w++)++|[A-Za-z_][A-Za-z_.]{2,}+[(\[].*|[A-Z]++(?:_[A-Z]++)++"
+    r"|(?:[~.]*/[a-z0-9_.-]++)++|\w+://\S*|[0-9.-]+"
+)
+_ALGORITHM = r"(?i)(?:base|sha|md|utf|aes|hmac|[hre]s|u?int|oauth|argon|pbkdf|[bs]crypt|[0-9]++)(?:[-_/0-9]|$)"
 
 
 class Screen(NamedTuple):
@@ -102,27 +121,37 @@ def _candidates(text: str) -> Iterator[tuple[str, str]]:
     for password in re.findall(_URL_PASSWORD, text) if "@" in text else ():
         if not re.search(_PLACEHOLDER, password):
             yield "a password in a URL", password
-    for value in re.findall(_AUTHORIZATION, text) if long_word else ():
-        if _is_secret(value, quoted=False):
-            yield "an authorization header", value
-    for name, quote, raw in re.findall(_ASSIGNMENT, text):
-        value = raw if quote else raw.rstrip(".)")
-        is_password = name.lower().lstrip("_").startswith(("pass", "pwd"))
-        if _is_secret(value, quoted=quote in ('"', "'") and is_password) and (is_password or len(value) >= 10):
-            yield "a password" if is_password else "a secret", value
+    for kind, pattern in (("a token in a URL", _URL_TOKEN), ("an authorization header", _AUTHORIZATION)):
+        yield from ((kind, value) for value in (re.findall(pattern, text) if long_word else ()) if _is_key(value))
+    for groups in re.findall(_COMMAND_PASSWORD, text) if " -" in text else ():
+        if _is_password(value := "".join(groups).strip("\"'`"), quoted=False):
+            yield "a password", value
+    for _, password_name, quote, quoted, bare in re.findall(_ASSIGNMENT, text):
+        value = quoted or bare.partition("</")[0].rstrip(".)]")
+        if password_name and _is_password(value, quoted=bool(quote)):
+            yield "a password", value
+        elif not password_name and _is_key(value):
+            yield "a secret", value
 
 
-def _is_secret(value: str, *, quoted: bool) -> bool:
-    """Prose follows these names too ("password: required"), so a bare value must look made up."""
-    if re.search(_PLACEHOLDER, value) or re.fullmatch(_REFERENCE, value):
-        return False
-    mixed = re.search("[0-9]", value) and re.search("[A-Za-z]", value)
-    jumbled = len(value) >= 16 and len(re.findall("[a-z][A-Z]|[A-Z]{2}[a-z]", value)) >= len(value) // 5
-    technical = re.fullmatch(
-        r"(?i)(?:base|sha|md|utf|aes|[hre]s|u?int|oauth|argon|pbkdf|[0-9]+)-?[0-9]*[a-z-]{0,10}", value
-    )
-    return bool(
-        quoted
-        or jumbled
-        or (mixed and not (technical and not value[0].isdigit()) and not re.fullmatch(r"[0-9]+-?[a-z]+", value))
-    )
+def _is_literal(value: str) -> bool:
+    return not re.search(_PLACEHOLDER, value) and not re.fullmatch(_REFERENCE, value)
+
+
+def _is_password(value: str, *, quoted: bool) -> bool:
+    """Prose follows the name too ("the password is hashed"), so a bare value must mix letters and digits."""
+    mixed = re.search("[0-9]", value) and re.search("[A-Za-z]", value) and not re.match(_ALGORITHM, value)
+    return _is_literal(value) and bool(quoted or mixed or _is_key(value))
+
+
+def _is_key(value: str) -> bool:
+    """Whether some stretch of it looks random: it keeps changing between digits, cases and symbols, as no name does."""
+    if not _is_literal(value) or re.fullmatch(
+        "[0-9a-f]{7,12}|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", value
+    ):
+        return False  # A short commit id, or a UUID.
+    for stretch in re.findall(r"[^-_/.:]{10,}", value):
+        runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+|[^A-Za-z0-9]", stretch)
+        if len(runs) >= 5 and 3.5 * len(runs) >= len(stretch):
+            return True
+    return False

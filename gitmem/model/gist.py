@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from gitmem.model.terms import STOP_WORDS, terms
 
-_NEGATIONS = "not no never cannot without nor neither none avoid disabled false off non 不 没 勿 禁止 ない"
-_FILLERS = "every each always must ever shall may only enabled true"
+_NEGATIONS = "not no never cannot without nor neither none avoid disable disabled false off non 不 没 勿 禁止 ない"
+_FILLERS = "every each always must ever shall may only enable enabled true"
 _NUMBERS = "zero one two three four five six seven eight nine ten"
 _SPELLED = {"once": "1", "twice": "2", **{word: str(number) for number, word in enumerate(_NUMBERS.split())}}
 _NEGATING = frozenset(_NEGATIONS.split())
+_ORDERING = ("before", "instead", "than", "over")
 _IGNORED = STOP_WORDS | frozenset(_FILLERS.split())
 _MAX_WORDS = 40  # Longer statements differ in too many ways for this to be of use.
 
@@ -39,7 +40,8 @@ class Gist(NamedTuple):
         word: a read timeout of 30 does not contradict a write timeout of 60."""
         if not self._within(other) and not other._within(self):
             return None
-        if len(self.denied) % 2 != len(other.denied) % 2 or (self.words == other.words and self.denied != other.denied):
+        swapped = self.words == other.words and len(self.denied) == len(other.denied) and self.denied != other.denied
+        if len(self.denied) % 2 != len(other.denied) % 2 or swapped:
             return "negation" if self.numbers == other.numbers else None
         return "number" if self.numbers and other.numbers and self.numbers != other.numbers else None
 
@@ -64,6 +66,9 @@ def gist(text: str) -> Gist | None:
     for term in terms(re.sub(number, " ", plain)):
         if term in _NEGATING:
             denied.append("-")
+            denying = True
+        elif term in _ORDERING:  # Noted twice, so that it tells sides apart without counting as a negation.
+            denied += [term, "-"]
             denying = True
         elif term in _SPELLED:
             numbers.append(_SPELLED[term])

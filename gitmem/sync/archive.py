@@ -16,9 +16,10 @@ from gitmem.git.objects import Objects, open_objects
 from gitmem.git.promised import PartialGit
 from gitmem.git.repo import Repo
 from gitmem.model.codec import Sealed
-from gitmem.model.records import Entry, RecordId
+from gitmem.model.records import Entry, MemoryId, Record, RecordId
 from gitmem.model.text import SHORT_ID, plural
 from gitmem.store import layout
+from gitmem.store.inbox import DECIDED, Inbox
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.store.lock import StoreLock, UnwritableError
 from gitmem.store.private import PRIVATE, PrivateStore
@@ -102,6 +103,13 @@ class Archive:
         tree = trees.edit(self.objects, self.sources().get(LOCAL_REF), edits) or ""
         self._move(self.commit(tree, None, message), folded=False)
         self._fold()
+
+    def unsigned_purges(self) -> dict[MemoryId, tuple[RecordId, Record]]:
+        """Tombstones that have no effect, and that this clone's user has not turned down."""
+        found = {r.memory: (key, r) for key, r in self.index.tombstones(trusted=False).items() if r.memory}
+        decided = Inbox(self.repo.state_dir).names(DECIDED) if found else []
+        known = self.index.lineages(found)
+        return {memory: pair for memory, pair in found.items() if memory in known and pair[0] not in decided}
 
     def erase_private(self, records: Sequence[RecordId]) -> None:
         self.private.erase(records, self._people())

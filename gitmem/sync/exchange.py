@@ -86,7 +86,9 @@ class Exchange:
         with archive.writing():
             if self._repo.tip(tracking) != tip:
                 raise GitError("another process fetched meanwhile")
-            lacking = index.lacking(tracking)
+            # An unsigned purge has no effect here, but it may be of a real leak, which must not be spread again.
+            contested = archive.unsigned_purges()
+            lacking = [record for record in index.lacking(tracking) if record.memory not in contested]
             lost = ledger.among(record.id for record in lacking)
             sending = [record for record in lacking if record.id in lost]
             sending += choose([record for record in lacking if record.id not in lost])
