@@ -16,7 +16,13 @@ from world import World
 import gitmem
 
 EVERY = bool(os.environ.get("EVERY_FAULT"))
-SAMPLE = 3
+SAMPLE = 2
+# Always in the sample: the first such step comes when a ref has just moved, and the rest of the work is still due.
+TELLING = {
+    "add": ("commit cache", "once"),
+    "purge_private": ("git update-ref", "after"),
+    "sync_after_purge": ("git update-ref", "after"),
+}
 SECRET, KEPT, THEIRS, NEW = map(traces.word, range(4))
 REFS = ("refs/memory/notes", "refs/notes/memory", "refs/memory-remotes/origin/notes")
 
@@ -48,6 +54,7 @@ class Scene:
         self._purge()
         bob = self._colleague()
         bob.api.sync()
+        self.clone.git("fetch", "-q")  # This starts a reflog.
         bob.api.purge(self.secret)
         self.clone.api.revise(self.secret, f"Still {SECRET}")
         return self.clone.api.sync
@@ -112,8 +119,9 @@ def test_f2_any_step_fails_or_is_the_last(tmp_path, name):
     scene = Scene(tmp_path / "world", name)
     steps = scene.rehearse(tmp_path / "saved")
     every = faults.faults(steps)
+    telling = [(at, mode) for at, mode in every if (steps[at][0], mode) == TELLING.get(name)][:1]
     ends, failures = Counter(), []
-    for at, mode in every if EVERY else random.Random(name).sample(every, SAMPLE):
+    for at, mode in every if EVERY else telling + random.Random(name).sample(every, SAMPLE):
         scene.restore()
         end = faults.run(scene.act, at, mode).end
         ends[end] += 1
