@@ -86,3 +86,7 @@ FUZZ_SECONDS ?= 60
 .PHONY: fuzz
 fuzz: $(VENV)/installed-dev
 	FUZZ_SECONDS=$(FUZZ_SECONDS) $(VENV)/bin/python -m pytest -qs tests/test_fuzzed.py::test_no_input_ends_in_a_traceback_or_a_hang $(PYTEST_ARGS)
+
+.PHONY: limits
+limits: $(VENV)/installed-dev
+	ALL_LIMITS=1 $(VENV)/bin/python -m pytest -qs tests/test_limits.py

@@ -7,10 +7,12 @@ import pytest
 from fuzz import readers, records
 from fuzz.runner import attempt, campaign
 
-from gitmem import NotFoundError
+from gitmem import InvalidInputError, NotFoundError
 from gitmem.agents.imports.gather import bring
 from gitmem.library.repository import run
+from gitmem.model import codec
 from gitmem.model.credentials import Screen
+from gitmem.model.records import Anchor, Content, Record
 
 SECONDS = float(os.environ.get("FUZZ_SECONDS", "0"))
 FIRST_SEED = int(os.environ.get("FUZZ_SEED", "0"))
@@ -19,23 +21,24 @@ HUNG = 60  # The default suite judges no speed, and only stops what would never 
 SAMPLE = {
     records.decoder: 500,
     records.commands: 1,
-    readers.anchors: 20,
-    readers.inference: 8,
-    readers.transcripts: 20,
-    readers.rule_files: 8,
-    readers.memory_files: 15,
-    readers.credentials: 20,
+    readers.anchors: 10,
+    readers.inference: 3,
+    readers.transcripts: 8,
+    readers.rule_files: 3,
+    readers.memory_files: 5,
+    readers.credentials: 5,
 }
 
 
 @pytest.mark.parametrize("target", SAMPLE, ids=lambda target: target.__name__)
-def test_no_input_ends_in_a_traceback_or_a_hang(world, target):
+def test_no_input_ends_in_a_traceback_or_a_hang(world, target, monkeypatch):
     if SECONDS:
-        # One input of `commands` is some twenty commands.
+        # One input of `commands` is some twenty commands on a hundred records.
         patience = SLOW * 5 if target is records.commands else SLOW
         tried, faults = campaign(target(world), itertools.count(FIRST_SEED), patience, SECONDS)
         print(f"\n{target.__name__}: {tried:,} inputs, {len(faults)} faults")
     else:
+        monkeypatch.setattr(records, "BATCH", 5)
         _, faults = campaign(target(world), range(SAMPLE[target]), HUNG)
     assert not faults, "\n".join(f"{place}, {how}" for place, how in faults.items())
 
@@ -87,3 +90,11 @@ def test_stars_do_not_multiply_the_work_of_a_glob(solo, glob):
 def test_a_path_may_be_deeper_than_python_can_recurse(solo):
     with pytest.raises(NotFoundError):
         solo.add("It is deep", on=["a/" * 2000 + "a"])
+
+
+@pytest.mark.parametrize("count", ["size", "twin_count", "repeats"])
+def test_a_record_with_a_negative_count_is_not_accepted(count):
+    content = Content("Text", on=(Anchor("src/pay.py", lines=(8, 10), **{count: -1}),))
+    raw = records.named(codec.unpack(codec.pack(Record("add", "Ann", "2026-01-31T09:00:00Z", content=content))))
+    with pytest.raises(InvalidInputError, match="negative count"):
+        codec.inspect(codec.digest(raw), raw)

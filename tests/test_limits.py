@@ -1,6 +1,6 @@
 """Input past a limit is refused by name, in a process that may not use more than 512 MB.
 
-With `-s`, each test prints the CPU time of the command.
+`make limits` adds the costlier cases, and prints the CPU time of each command.
 """
 
 import hashlib
@@ -25,6 +25,11 @@ CAP = 512 * MB
 HUGE = 600 * MB
 LINE = json.dumps({"text": "Amounts are in cents"})
 ONE_LINE = ("cat", "/dev/zero")
+ALL = bool(os.environ.get("ALL_LIMITS"))
+
+
+def costly(*values):
+    return pytest.param(*values, marks=pytest.mark.skipif(not ALL, reason="Run by: make limits"))
 
 
 def capped(clone, *args, source=("true",)):
@@ -65,12 +70,12 @@ def sparse(clone, name, size=HUGE):
         ("add -", ("yes",), "262,144 bytes for a note"),
         ("revise ID -", ("yes",), "262,144 bytes for a note"),
         ("add --jsonl -", ("yes", LINE), "200,000 lines for a batch"),
-        ("add --jsonl -", ("yes", LINE + " " * 5000), "256 MiB for a batch"),
-        ("add --jsonl -", ONE_LINE, "32 MiB a line for a batch"),
+        costly("add --jsonl -", ("yes", LINE + " " * 5000), "256 MiB for a batch"),
+        costly("add --jsonl -", ONE_LINE, "32 MiB a line for a batch"),
         ("import -", ("yes", LINE), "2,000,000 lines for an import"),
-        ("import -", ("yes", LINE + " " * 5000), "256 MiB for an import"),
-        ("import -", ONE_LINE, "32 MiB a line for an import"),
-        ("import -", ("sh", "-c", f"yes '{'word ' * 100}' | head -c {250 * MB}"), "4 MiB for a text file"),
+        costly("import -", ("yes", LINE + " " * 5000), "256 MiB for an import"),
+        costly("import -", ONE_LINE, "32 MiB a line for an import"),
+        costly("import -", ("sh", "-c", f"yes '{'word ' * 100}' | head -c {250 * MB}"), "4 MiB for a text file"),
         ("add --session -", ("yes", "User: no"), "1 GB for a transcript"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

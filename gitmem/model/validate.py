@@ -126,6 +126,8 @@ def _check_anchor(anchor: Anchor) -> None:
     for blob in (anchor.blob, *(state.blob for state in anchor.before)):
         _expect(_OID, blob, "blob id")
     _limit("A symbol's name", len(anchor.symbol or ""), MAX_PATH)
+    if min(anchor.size, anchor.twin_count, anchor.repeats) < 0:
+        raise InvalidInputError(f"The anchor on {anchor.path!r} has a negative count")
     if anchor.lines and (len(anchor.lines) != 2 or not 0 < anchor.lines[0] <= anchor.lines[1]):
         raise InvalidInputError(f"The line range of {anchor.path!r} is not valid")
 
