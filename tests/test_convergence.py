@@ -35,7 +35,8 @@ def observe(clone):
 
 
 def says(memory):
-    rivals = {None if rival.reason == "retirement" else rival.text for rival in memory.conflicts}
+    versions = (rival for rival in memory.conflicts if rival.id == memory.id)
+    rivals = {None if rival.reason == "retirement" else rival.text for rival in versions}
     return {None if memory.state == "retired" else memory.text} | rivals
 
 
