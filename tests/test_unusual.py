@@ -170,7 +170,7 @@ def test_f10_a_submodule_is_evidence_by_its_commit(world):
     ids = [outer.add("Pinned for its rounding", on=["lib"]), outer.add("Not ours to edit", about=["lib"])]
     fresh = [("fresh", "fresh lib"), ("fresh", "lib")]
     assert verdicts(outer, ids) == fresh
-    outer.git("submodule", "deinit", "-qf", "lib")
+    outer.git("submodule", "deinit", "-q", "-f", "lib")
     assert verdicts(outer, ids) == fresh
     outer.git("submodule", "update", "-q", "--init")
     outer.git("mv", "lib", "vendor")
