@@ -12,6 +12,8 @@ from soak.killing import Killer, clear_gits_own_locks
 from soak.model import Knowledge, Model
 
 _ANCHORS = ("src/pay.py::to_cents", "src/pay.py::Gateway.capture", "src/ledger.py", "docs/deploy.md")
+# A pull may rewrite main under a topic, which then conflicts with the copies of its own base.
+_LATEST = "--strategy-option=theirs"
 
 
 class Member(Clone):
@@ -63,12 +65,12 @@ class Team:
         self._work_on_topic(member)
         member.git("switch", "-q", "main")
         self._commit(member, "main")
-        _quiet(member.git("rebase", "-q", "main", member.topic).err)
+        _quiet(member.git("rebase", "-q", _LATEST, "main", member.topic).err)
 
     def squash(self, member):
         self._work_on_topic(member)
         member.git("switch", "-q", "main")
-        _quiet(member.git("merge", "-q", "--squash", member.topic).err)
+        _quiet(member.git("merge", "-q", _LATEST, "--squash", member.topic).err)
         member.git("commit", "-q", "-m", "Squash")
         member.git("branch", "-q", "-D", member.topic)
         member.topic = None
@@ -84,7 +86,7 @@ class Team:
     def pull(self, member):
         how = self._random.choice(["--rebase", "--no-rebase"])
         member.git("switch", "-q", "main")
-        _quiet(member.git("pull", "-q", "--no-edit", how).err)
+        _quiet(member.git("pull", "-q", "--no-edit", _LATEST, how).err)
         if member.topic:
             member.git("switch", "-q", member.topic)
         self._fetched(member)
@@ -183,7 +185,7 @@ class Team:
         self._commit(member, "topic")
 
     def _commit(self, member, side):
-        """Each clone and side has a file of its own, so that code never conflicts."""
+        """Each clone and side has a file of its own, so that clones never conflict."""
         member.commit({f"src/{member.path.name}_{side}.py": f"STEP = {next(self._numbers)}\n"})
 
 
