@@ -22,6 +22,7 @@ FAULTS = {
     ),
     "from pushing your branch": lambda clone: clone.git("config", "remote.origin.push", "refs/memory/notes"),
     "symbolic ref": lambda clone: clone.git("symbolic-ref", "refs/notes/memory", "refs/memory/notes"),
+    "A killed process left": lambda clone: clone.write({".git/refs/memory-remotes/origin/notes.lock": ""}),
     "differs from the records": tamper_with_cache,
 }
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import shlex
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.cache.database import Database
@@ -20,6 +22,7 @@ from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.sync import remotes, separate
 from gitmem.sync.hookfiles import HookFiles
 
+_LOCK_SECONDS = 0.5
 _SAFE = "git mem doctor --fix"
 
 
@@ -115,12 +118,24 @@ def _store(workspace: Workspace) -> Iterator[Problem]:
             yield Problem("cache", "The cache differs from the records", mend=archive.rebuild)
     finally:
         anew.connection.close()
+    for lock in _old_locks(archive.repo):
+        what = f"A killed process left {lock}, which makes `git pull` or a write fail"
+        yield Problem("records", what, mend=partial(lock.unlink, missing_ok=True))
     notes = archive.repo.refs.get(NOTES_REF)
     if notes and notes.target:
         what = f"{NOTES_REF} is a symbolic ref, so deleting it would delete {notes.target}"
         yield Problem(
             "records", what, mend=lambda: archive.repo.move_refs((NOTES_REF, archive.repo.tip(LOCAL_REF), None))
         )
+
+
+def _old_locks(repo: Repo) -> list[Path]:
+    """Lock files on our refs. A fetch that is running holds one too, but only for an instant."""
+    refs = Path(repo.common_dir, "refs")
+    found = [*refs.glob("memory*/**/*.lock"), *refs.glob("notes/memory.lock")]
+    if found:
+        time.sleep(_LOCK_SECONDS)
+    return sorted(lock for lock in found if lock.exists())
 
 
 def unreadable(message: str, hint: str | None) -> Finding:
