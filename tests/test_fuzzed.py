@@ -71,7 +71,7 @@ def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
 
 def test_a_value_that_is_nearly_a_relative_path_is_scanned_to_the_end():
     found = []
-    attempt(lambda text: found.append(Screen().find(text)), "token=" + "../" * 60 + "Zx9", HUNG)
+    attempt(lambda text: found.append(Screen().find(text)), "token=" + "../" * 60 + "Zx9Qw7Er5Ty3", HUNG)
     assert [kind for kind, _ in found] == ["a secret"]
 
 
