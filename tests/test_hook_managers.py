@@ -3,10 +3,10 @@
 import hashlib
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
+from tools import require
 
 TOOLS = Path(__file__).parent.parent / ".tools/bin"
 MEMORY = "refs/memory/notes"
@@ -22,13 +22,11 @@ def need(monkeypatch):
     for name in ("HUSKY", "LEFTHOOK", "SKIP"):  # These turn the managers off.
         monkeypatch.delenv(name, raising=False)
 
-    def require(*tools):
+    def require_all(*tools):
         for tool in tools:
-            if not shutil.which(tool):
-                give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-                give_up(f"{tool} is not installed; see what this says: sh tests/install-tools.sh")
+            require(tool)
 
-    return require
+    return require_all
 
 
 @pytest.fixture

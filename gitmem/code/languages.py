@@ -27,10 +27,15 @@ class Language(NamedTuple):
         return adapter
 
     @property
-    def globs(self) -> list[str]:
-        """Pathspecs for the files that its code could move to."""
+    def kin(self) -> tuple[str, ...]:
+        """The endings of the files that its code could move to."""
         kin = [other for other in LANGUAGES if other is self or (self.family and other.family == self.family)]
-        return [f"*{ending}" for language in kin for ending in language.endings]
+        return tuple(ending for language in kin for ending in language.endings)
+
+    @property
+    def globs(self) -> list[str]:
+        """The same as pathspecs."""
+        return [f"*{ending}" for ending in self.kin]
 
 
 TEXT = Language("text", 1, ())

@@ -32,7 +32,7 @@ def identical_file(checkout: Checkout, anchor: Anchor) -> str | None:
     if files.id(anchor.path) is not None:
         return None
     # A backup such as pay.py.orig is no move. A whole file may change its extension, if git is told of it.
-    kin = (ending_of(anchor.path), *(glob[1:] for glob in language_of(anchor.path).globs))
+    kin = (ending_of(anchor.path), *language_of(anchor.path).kin)
     copies = files.with_blob(anchor.blob or "")
     renamed = [path for path in copies if anchor.symbol is None and not files.untracked(path)]
     return newcomer(anchor, [path for path in copies if path.endswith(kin) or path in renamed])
@@ -42,7 +42,7 @@ def similar_file(checkout: Checkout, anchor: Anchor, since: str | None) -> str |
     """Where the anchor's file went, if it was edited too."""
     files, before = checkout.files, checkout.earlier(since)
     name, ending = anchor.path.rpartition("/")[2], ending_of(anchor.path)
-    kin = (ending, *(glob[1:] for glob in language_of(anchor.path).globs))
+    kin = (ending, *language_of(anchor.path).kin)
     new = [path for path in files.paths if not (before and path in before.paths) and path not in anchor.twins]
     scores = {}
     for path in (path for path in new if path.endswith(kin)):
@@ -85,7 +85,7 @@ def edited_symbol(checkout: Checkout, anchor: Anchor, namesakes: Sequence[str], 
 def renamed_symbol(checkout: Checkout, anchor: Anchor, since: str | None) -> Anchor | None:
     """The same code under another name, or in another class."""
     files, before = checkout.files, checkout.earlier(since)
-    endings = tuple(glob[1:] for glob in language_of(anchor.path).globs)
+    endings = language_of(anchor.path).kin
     changed = []
     if before and anchor.size >= _DISTINCTIVE:
         changed = [p for p in files.paths if p.endswith(endings) and p != anchor.path and files.differs(before, p)]

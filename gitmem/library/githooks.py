@@ -13,6 +13,7 @@ from gitmem.git.repo import Repo
 from gitmem.library import share
 from gitmem.library.workspace import Workspace
 from gitmem.model.text import plural
+from gitmem.recall.places import folders_of
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
 from gitmem.sync import pushing, remotes, separate
 
@@ -101,7 +102,7 @@ def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten
 
 def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> list[Standing]:
     index, view = workspace.index, workspace.view()
-    folders = {path[:at] for path in changed for at, character in enumerate(path) if character == "/"}
+    folders = {folder for path in changed for folder in folders_of(path)}
     places = [place for path in (*changed, *folders) for place in index.places_at(path)] + index.glob_places()
     # Code that had moved before is anchored under its old path.
     outlines = filter(None, map(view.checkout.outline, changed)) if index.has_symbols() else ()

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
-from gitmem.model.records import Anchor, Record
+from gitmem.library.workspace import Workspace
+from gitmem.model.records import Anchor, MemoryId, Record
+from gitmem.recall.rank import Ranking
 from gitmem.results import Conflict, Event, Evidence, Link, Memory
 
 
@@ -91,3 +94,16 @@ def event(record_id: str, record: Record) -> Event:
         commit=record.origin.commit,
         branch=record.origin.branch,
     )
+
+
+def detailed(workspace: Workspace, memory_id: MemoryId) -> Memory:
+    return with_purges(workspace, [memory(workspace.standings([memory_id])[0], workspace.checkout)])[0]
+
+
+def with_purges(workspace: Workspace, memories: Iterable[Memory]) -> list[Memory]:
+    purges = {str(key): event(*pair) for key, pair in workspace.archive.unsigned_purges().items()}
+    return [dataclasses.replace(m, unsigned=(*m.unsigned, purges[m.id])) if m.id in purges else m for m in memories]
+
+
+def ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[Memory]:
+    return [memory(found, ranking=ranking.explain(found.id) if explain else ()) for found in standings]

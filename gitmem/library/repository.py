@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import dataclasses
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
@@ -16,8 +15,7 @@ from gitmem.library import present, reading
 from gitmem.library.settings import OPTIONS, Settings
 from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
-from gitmem.model.records import MemoryId, Value
-from gitmem.recall.rank import Ranking
+from gitmem.model.records import Value
 from gitmem.results import (
     Check,
     CodeMatch,
@@ -56,19 +54,6 @@ def _values(workspace: Workspace, given: Mapping[str, Value | None] | Sequence[s
     from gitmem.library import entities
 
     return entities.assignments(workspace, _many(given) or ())
-
-
-def _detailed(workspace: Workspace, memory: MemoryId) -> Memory:
-    return _with_purges(workspace, [present.memory(workspace.standings([memory])[0], workspace.checkout)])[0]
-
-
-def _with_purges(workspace: Workspace, memories: Iterable[Memory]) -> list[Memory]:
-    purges = {str(key): present.event(*pair) for key, pair in workspace.archive.unsigned_purges().items()}
-    return [dataclasses.replace(m, unsigned=(*m.unsigned, purges[m.id])) if m.id in purges else m for m in memories]
-
-
-def _ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[Memory]:
-    return [present.memory(found, ranking=ranking.explain(found.id) if explain else ()) for found in standings]
 
 
 class Repository:
@@ -303,7 +288,7 @@ class Repository:
 
     def get(self, id: str) -> Memory:
         """One memory in any state, with the diff of each piece of evidence that has changed."""
-        return self._run(lambda workspace: _detailed(workspace, workspace.identify(id)))
+        return self._run(lambda workspace: present.detailed(workspace, workspace.identify(id)))
 
     def show(self, name: str) -> Memory | Entity:
         """Open a memory by its id, which also renews its rank in this clone, or an entity by its name."""
@@ -314,7 +299,7 @@ class Repository:
             if not isinstance(found, str):
                 return card.card(workspace, found)
             workspace.usage.open(found)
-            return _detailed(workspace, found)
+            return present.detailed(workspace, found)
 
         return self._run(read)
 
@@ -346,7 +331,9 @@ class Repository:
 
     def search(self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False) -> list[Memory]:
         """Fresh and stale memories, best first. `explain` fills in their `ranking`."""
-        return _ranked(*self._run(lambda space: reading.search(space, query, _many(paths) or (), limit)), explain)
+        return present.ranked(
+            *self._run(lambda space: reading.search(space, query, _many(paths) or (), limit)), explain
+        )
 
     def search_code(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[CodeMatch]:
         """The symbols nearest in meaning, best first, within `paths` if given. Needs the `model` setting."""
@@ -362,8 +349,8 @@ class Repository:
         return Context(
             text=packed.text,
             tokens=packed.tokens,
-            memories=tuple(_ranked(packed.served, ranking, explain)),
-            recheck=tuple(_ranked(packed.recheck, ranking, explain)),
+            memories=tuple(present.ranked(packed.served, ranking, explain)),
+            recheck=tuple(present.ranked(packed.recheck, ranking, explain)),
             omitted=packed.omitted,
         )
 
@@ -385,7 +372,7 @@ class Repository:
     def review(self, path: str | None = None, *, mine: bool = False) -> list[Memory]:
         """The memories that need a decision: stale, in conflict or orphaned."""
         return self._run(
-            lambda space: _with_purges(space, map(present.memory, reading.doubtful(space, path, mine=mine)))
+            lambda space: present.with_purges(space, map(present.memory, reading.doubtful(space, path, mine=mine)))
         )
 
     def diff(self, commits: str | None = None) -> Diff:

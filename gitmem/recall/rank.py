@@ -117,6 +117,8 @@ class Ranking:
 
     def follow_relations(self) -> None:
         """Bring in the other end of each relation that touches the focus or one of the best hits."""
+        if not self._index.of_kind("relation"):  # Spares scoring every hit twice.
+            return
         seeds = [hit for hit in self.best_first(convincing=True) if hit.signals.keys() - {"standing"}]
         strengths = {hit.card.memory: min(1.0, _relevance(hit)) for hit in seeds}
         relations = [hit.card.memory for hit in seeds if hit.card.kind == "relation" and "path" in hit.signals]
