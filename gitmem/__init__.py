@@ -3,40 +3,15 @@
 The names exported here are the whole public API; the modules below are free to change.
 """
 
-import importlib
-from typing import TYPE_CHECKING
-
 from gitmem.errors import GitError, GitmemError, InvalidInputError, NotFoundError
+from gitmem.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gitmem.library.repository import Repository
-    from gitmem.results import (
-        Caller,
-        Check,
-        CodeMatch,
-        Conflict,
-        Context,
-        Diff,
-        Entity,
-        Event,
-        Evidence,
-        Finding,
-        Hook,
-        Impact,
-        Link,
-        Map,
-        MapFile,
-        MapSymbol,
-        Memory,
-        Property,
-        Proposal,
-        Purged,
-        Remote,
-        Setting,
-        Setup,
-        Status,
-        Synced,
-    )
+    from gitmem.results.clone import Finding, Hook, Purged, Remote, Setting, Setup, Status, Synced
+    from gitmem.results.code import Caller, CodeMatch, Entity, Impact, Map, MapFile, MapSymbol, Property
+    from gitmem.results.history import Check, Diff, Event, Proposal
+    from gitmem.results.memory import Conflict, Context, Evidence, Link, Memory
 
 __version__ = "0.1.0"
 
@@ -74,10 +49,12 @@ __all__ = [
 ]
 
 if not TYPE_CHECKING:
+    _RESULTS = ("results.memory", "results.history", "results.code", "results.clone")
 
     def __getattr__(name: str) -> object:
         """Import on first use, so that a hook pays only for what it needs."""
         if name not in __all__:
             raise AttributeError(f"module 'gitmem' has no attribute {name!r}")
-        module = "gitmem.library.repository" if name == "Repository" else "gitmem.results"
-        return getattr(importlib.import_module(module), name)
+        modules = ("library.repository",) if name == "Repository" else _RESULTS
+        loaded = (__import__(f"gitmem.{module}", fromlist=[name]) for module in modules)
+        return next(getattr(module, name) for module in loaded if hasattr(module, name))

@@ -1,9 +1,19 @@
 """The `git-mem` program."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Most runs are over in a moment, and looking for cycles among all that they import would only slow them.
+    gc.set_threshold(200_000)
+    try:
+        _dispatch()
+    finally:
+        gc.freeze()
+
+
+def _dispatch() -> None:
     # Hooks run inside other people's commands, so they are dispatched before click is even imported.
     if sys.argv[1:2] == ["hook"]:
         from gitmem.cli import hook

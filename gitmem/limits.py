@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import io
 import os
-from typing import BinaryIO, NamedTuple
 
 from gitmem.errors import InvalidInputError
+from gitmem.hints import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from typing import BinaryIO
 
 _MIB = 1024 * 1024
 _MAX_LINE = 32 * _MIB  # Other tools export all their memory on one line.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.cli.app import cli
+from gitmem.cli.app import groups
 
 PLACES = (
     "/usr/share/bash-completion/completions/git",
@@ -47,7 +47,7 @@ def tab(request, solo):
 
 
 def test_commands_and_options(tab):
-    assert tab("") == [name for name, command in cli.commands.items() if not command.hidden]
+    assert tab("") == [command.name for group in groups().values() for command in group if not command.hidden]
     assert tab("revis") == ["revise"]
     assert tab("revise --no-p") == ["--no-pin"]
     assert tab("completion --") == ["--help"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.cli.app import cli
+from gitmem.cli.app import groups
 
 DOCS = Path(__file__).parent.parent / "docs"
 PAGES = runpy.run_path(str(DOCS / "generate.py"))["pages"]()
@@ -19,4 +19,4 @@ def test_generated_page_is_up_to_date(name):
 @pytest.mark.parametrize("name", PAGES)
 def test_every_command_is_described(name):
     page = PAGES[name].replace("\\-", "-")
-    assert [key for key, command in cli.commands.items() if not command.hidden and f"git mem {key} " not in page] == []
+    assert [one.name for group in groups().values() for one in group if f"git mem {one.name} " not in page] == []

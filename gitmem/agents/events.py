@@ -6,7 +6,8 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+
+from gitmem.hints import Any, NamedTuple
 
 # What we add is wrapped in this tag, so that it can be told from the conversation when a transcript is read.
 TAG = "gitmem-context"

@@ -9,7 +9,7 @@ from gitmem.agents.transcripts import finding, reading
 from gitmem.errors import GitmemError, NotFoundError
 from gitmem.library import assist, proposals
 from gitmem.library.workspace import Workspace
-from gitmem.results import Proposal
+from gitmem.results.history import Proposal
 
 
 def learn(workspace: Workspace, source: str | None, agent: str | None, *, dry_run: bool) -> list[Proposal]:

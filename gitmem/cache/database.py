@@ -10,21 +10,22 @@ from collections.abc import Iterator
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 4
+VERSION = 5
 
+# `places` repeats what ranking needs of a record, so that all that is known of a file is read from a few pages.
+# `sites` has each version of the code that memories name just once. In both, the empty symbol stands for none.
 _SCHEMA = """
 CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, tree TEXT);
 CREATE TABLE records (
-    n INTEGER PRIMARY KEY, id TEXT UNIQUE, blob TEXT, memory TEXT, type TEXT, work TEXT, at TEXT,
-    kind TEXT, created TEXT, nonce TEXT, wording TEXT, gist TEXT, key TEXT, general INTEGER, pinned INTEGER,
-    private INTEGER NOT NULL DEFAULT 0
+    n INTEGER PRIMARY KEY, id TEXT UNIQUE, blob TEXT, memory TEXT, type TEXT, at TEXT, private INTEGER,
+    work TEXT, kind TEXT, created TEXT, nonce TEXT, wording TEXT, gist TEXT, key TEXT, general INTEGER, pinned INTEGER
 );
 CREATE INDEX records_memory ON records (memory);
-CREATE INDEX records_at ON records (at);
+CREATE INDEX records_at ON records (at, created, nonce) WHERE work IS NOT NULL AND NOT private;
 CREATE INDEX records_wording ON records (wording);
 CREATE INDEX records_general ON records (memory) WHERE general OR pinned;
 CREATE INDEX records_retired ON records (memory) WHERE type = 'retire';
-CREATE INDEX records_kind ON records (kind, memory) WHERE kind IN ('fix', 'property', 'relation');
+CREATE INDEX records_kind ON records (kind, created);
 CREATE TABLE bodies (record INTEGER PRIMARY KEY, raw BLOB);
 CREATE TABLE held (source INTEGER, record INTEGER, PRIMARY KEY (source, record)) WITHOUT ROWID;
 CREATE TABLE rejected (source INTEGER, id TEXT, reason TEXT, PRIMARY KEY (source, id)) WITHOUT ROWID;
@@ -35,10 +36,12 @@ CREATE TABLE works (key TEXT PRIMARY KEY, record INTEGER, settled INTEGER) WITHO
 CREATE INDEX works_open ON works (key) WHERE NOT settled;
 CREATE TABLE covers (work TEXT, record INTEGER, PRIMARY KEY (work, record)) WITHOUT ROWID;
 CREATE TABLE links (end TEXT, record INTEGER, PRIMARY KEY (end, record)) WITHOUT ROWID;
-CREATE TABLE places (record INTEGER, path BLOB, form TEXT, symbol TEXT);
-CREATE INDEX places_path ON places (path);
-CREATE INDEX places_symbol ON places (symbol) WHERE symbol IS NOT NULL;
+CREATE TABLE places (
+    path BLOB, symbol TEXT, form TEXT, n INTEGER, memory TEXT, kind TEXT, created TEXT, pinned INTEGER, gist TEXT,
+    PRIMARY KEY (path, symbol, form, n)
+) WITHOUT ROWID;
 CREATE INDEX places_globs ON places (path) WHERE form = 'glob';
+CREATE TABLE sites (symbol TEXT, path BLOB, blob TEXT, PRIMARY KEY (symbol, path, blob)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE words USING fts5 (text, place, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE memo (key TEXT UNIQUE, stamp TEXT, value BLOB)
 """

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import os
+import json
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
 
+from gitmem.cache.rows import Rows, words_of
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git import trees
 from gitmem.git.objects import Objects
+from gitmem.hints import NamedTuple
 from gitmem.model import codec, validate
-from gitmem.model.gist import gist
-from gitmem.model.records import SIGHTINGS, VERSIONS, Content, MemoryId, Record, RecordId
-from gitmem.model.terms import terms
+from gitmem.model.progress import Progress
+from gitmem.model.records import MemoryId, Record, RecordId
 from gitmem.store import layout
 from gitmem.store.private import PRIVATE
 
 MISSING = "it is missing from this clone"
-
-
-def wording_key(text: str) -> str:
-    """Equal for texts that differ only in spacing."""
-    return codec.digest(" ".join(text.split()).encode(errors="replace"), 8)
+_BATCH = 2_000
 
 
 class _Update(NamedTuple):
@@ -42,7 +38,9 @@ class Ingest:
         db: sqlite3.Connection,
         objects_of: Callable[[str], Objects],
         accepts: Callable[[bytes], bool] | None,
+        progress: Progress | None = None,
     ) -> None:
+        self._progress = progress
         self._db = db
         self._objects_of = objects_of
         self._accepts = accepts
@@ -54,6 +52,7 @@ class Ingest:
     def run(self, trees: Mapping[str, str]) -> None:
         """Make the index hold exactly the records of these named trees."""
         db = self._db
+        db.execute("PRAGMA cache_size = -65536")  # In kB. Ids are random, so a large update touches every page.
         known = {name: (n, tree) for n, name, tree in db.execute("SELECT n, name, tree FROM sources")}
         buried = self._buried()
         changed = [name for name, tree in trees.items() if name not in known or known[name][1] != tree]
@@ -71,8 +70,7 @@ class Ingest:
             db.execute(barring, (memory,)).fetchone() for memory in self._erased - buried
         )
         for update in updates:
-            for record_id, blob in sorted(update.records.items()):
-                self._hold(update, record_id, blob)
+            self._add(update, self._hold_known(update))
             # With no tree noted, the next update looks again for what was missing.
             incomplete = db.execute("SELECT 1 FROM rejected WHERE source = ? AND reason = ?", (update.source, MISSING))
             tree = None if incomplete.fetchall() else trees[update.name]
@@ -90,19 +88,15 @@ class Ingest:
         if old is None:
             self._clear(source)
 
-        def load(objects: Objects, folder: str | None) -> trees.Entries:
+        def unreadable(folder: str) -> None:
             """A fetched folder that cannot be read costs only its own records. Ours must be whole to be built on."""
-            try:
-                return trees.read(objects, folder)
-            except GitError:
-                if name in (layout.LOCAL_REF, PRIVATE):
-                    raise
-                self._db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, folder, MISSING))
-                return {}
+            if name in (layout.LOCAL_REF, PRIVATE):
+                trees.refuse(folder)
+            self._db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, folder, MISSING))
 
         try:
-            records = dict(layout.changed_records(objects, old, tree, load))
-            tombstones = dict(layout.changed_tombstones(objects, old, tree, load))
+            records = dict(layout.changed_records(objects, old, tree, unreadable))
+            tombstones = dict(layout.changed_tombstones(objects, old, tree, unreadable))
         except GitError:
             if old is None:
                 raise
@@ -113,30 +107,42 @@ class Ingest:
         for table in ("held", "rejected", "erased", "petitions"):
             self._lost |= self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,)).rowcount > 0
 
-    def _hold(self, update: _Update, record_id: RecordId, blob: str | None) -> None:
-        db, source = self._db, update.source
-        n, known_blob = db.execute("SELECT n, blob FROM records WHERE id = ?", (record_id,)).fetchone() or (0, "")
-        db.execute("DELETE FROM rejected WHERE source = ? AND id = ?", (source, record_id))
-        if n and blob != known_blob:
-            self._lost |= db.execute("DELETE FROM held WHERE source = ? AND record = ?", (source, n)).rowcount > 0
-        if blob is None:
-            return
-        if blob != known_blob:
-            try:
-                raw = self._read(update, blob)
-                n = self._add(record_id, blob, raw, codec.inspect(record_id, raw), private=update.name == PRIVATE)
-            except InvalidInputError as error:
-                db.execute("INSERT INTO rejected VALUES (?, ?, ?)", (source, record_id, error.message))
-                return
-        db.execute("INSERT OR IGNORE INTO held VALUES (?, ?)", (source, n))
+    def _hold_known(self, update: _Update) -> list[tuple[RecordId, str]]:
+        """Note which of the indexed records the source has gained or lost, and return the others with their blobs."""
+        db, source, changed = self._db, update.source, json.dumps(list(update.records))
+        among = "id IN (SELECT value FROM json_each(?))"
+        db.execute(f"DELETE FROM rejected WHERE source = ? AND {among}", (source, changed))
+        unread = {record_id: blob for record_id, blob in update.records.items() if blob}
+        gained, lost = [], []
+        for n, record_id, blob in db.execute(f"SELECT n, id, blob FROM records WHERE {among}", (changed,)):
+            if update.records[record_id] == blob:
+                gained.append((source, n))
+                del unread[record_id]
+            else:
+                lost.append((source, n))
+        db.executemany("INSERT OR IGNORE INTO held VALUES (?, ?)", gained)
+        self._lost |= db.executemany("DELETE FROM held WHERE source = ? AND record = ?", lost).rowcount > 0
+        return sorted(unread.items())
 
-    def _read(self, update: _Update, blob: str) -> bytes:
-        objects = self._objects_of(update.name)
-        validate.check_size(objects.size(blob) or 0)
-        raw = objects.read(blob)
-        if raw is None:
-            raise InvalidInputError(MISSING)
-        return raw
+    def _add(self, update: _Update, unread: Sequence[tuple[RecordId, str]]) -> None:
+        rows, private = Rows(self._db, update.source), update.name == PRIVATE
+        read = self._objects_of(update.name).read_all([blob for _, blob in unread], validate.MAX_RECORD_BYTES)
+        for done, ((record_id, blob), found) in enumerate(zip(unread, read, strict=True), 1):
+            try:
+                record = codec.inspect(record_id, raw := _whole(found))
+                if isinstance(record, Record) and record.private != private:
+                    raise InvalidInputError("it is in the wrong store for its privacy")
+            except InvalidInputError as error:
+                self._db.execute("INSERT INTO rejected VALUES (?, ?, ?)", (update.source, record_id, error.message))
+            else:
+                barred = record.memory in self._erased
+                rows.add(record_id, blob, raw, record, private=private, barred=barred)
+                if not barred and not isinstance(record, Record):
+                    self.news.append(record_id)
+            if done % _BATCH == 0 or done == len(unread):
+                rows.store()
+                if self._progress:
+                    self._progress("Indexing memory", done, len(unread))
 
     def _bury(self, update: _Update, memory: MemoryId, blob: str | None) -> None:
         db, source = self._db, update.source
@@ -145,7 +151,7 @@ class Ingest:
         if blob is None:
             return
         try:
-            raw = self._read(update, blob)
+            raw = _whole(*self._objects_of(update.name).read_all([blob], validate.MAX_RECORD_BYTES))
             record = codec.inspect(RecordId(codec.digest(raw)), raw)
             if record.memory != memory or (isinstance(record, Record) and record.type != "erase"):
                 raise InvalidInputError("it is not a tombstone for that memory")
@@ -156,53 +162,6 @@ class Ingest:
             readable = raw if isinstance(record, Record) else None
             db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", (source, memory, blob, readable))
 
-    def _add(self, record_id: RecordId, blob: str, raw: bytes, record: Record | codec.Foreign, *, private: bool) -> int:
-        db = self._db
-        if isinstance(record, Record) and record.private != private:
-            raise InvalidInputError("it is in the wrong store for its privacy")
-        kind = "barred" if record.memory in self._erased else record.type if isinstance(record, Record) else "foreign"
-        # A barred record keeps its commit, whose note must be written again without it.
-        commit = record.origin.commit if isinstance(record, Record) and record.type in VERSIONS else None
-        row = (record_id, blob, record.memory and _storable(record.memory), kind, private, commit)
-        n = (
-            db.execute(
-                "INSERT INTO records (id, blob, memory, type, private, at) VALUES (?, ?, ?, ?, ?, ?)", row
-            ).lastrowid
-            or 0
-        )
-        if kind == "foreign":
-            self.news.append(record_id)
-        if kind == "barred" or not isinstance(record, Record):
-            return n
-        db.execute("INSERT INTO bodies VALUES (?, ?)", (n, raw))
-        if kind in SIGHTINGS:
-            db.executemany("INSERT OR IGNORE INTO covers VALUES (?, ?)", ((_storable(w), n) for w in record.covers))
-        elif kind in VERSIONS and record.content:
-            self._describe(n, record, record.content)
-        return n
-
-    def _describe(self, n: int, record: Record, content: Content) -> None:
-        db, work = self._db, codec.work_key(record.origin)
-        columns = {
-            "work": work,
-            "kind": content.kind,
-            "created": record.created,
-            "nonce": _storable(record.nonce),
-            "wording": wording_key(content.text),
-            "general": content.general,
-            "key": content.key,
-            "gist": _gist(content),
-            "pinned": content.pinned,
-        }
-        db.execute(f"UPDATE records SET {' = ?, '.join(columns)} = ? WHERE n = ?", (*columns.values(), n))
-        if not record.private:  # Others need not be told where the work behind a private record went.
-            db.execute("INSERT OR IGNORE INTO works VALUES (?, ?, ?)", (work, n, record.origin.universal))
-        if record.type != "retire":
-            db.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", ((n, *place) for place in _places(content)))
-            ends = content.link.memories if content.link else ()
-            db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?)", ((end, n) for end in ends))
-            db.execute("INSERT INTO words (rowid, text, place) VALUES (?, ?, ?)", (n, *_words(content)))
-
     def _sweep(self) -> None:
         """Drop the records that no tree holds any more."""
         db = self._db
@@ -211,31 +170,18 @@ class Ingest:
             record = codec.load(raw)
             if record.content and record.type in ("add", "revise", "confirm"):
                 forget = "INSERT INTO words (words, rowid, text, place) VALUES ('delete', ?, ?, ?)"
-                db.execute(forget, (n, *_words(record.content)))
-        for table in ("bodies", "places", "covers", "links", "works"):
+                db.execute(forget, (n, *words_of(record.content)))
+        for table in ("bodies", "covers", "links", "works"):
             db.execute(f"DELETE FROM {table} WHERE record IN lost")
-        db.execute("DELETE FROM records WHERE n IN lost")
+        for table in ("places", "records"):
+            db.execute(f"DELETE FROM {table} WHERE n IN lost")
         db.execute("INSERT OR IGNORE INTO works SELECT work, n, 0 FROM records WHERE work IS NOT NULL AND NOT private")
         db.execute("DROP TABLE lost")
 
 
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
-
-
-def _gist(content: Content) -> str | None:
-    found = None if content.kind in ("note", "property", "relation") else gist(content.text)
-    return found.encode() if found else None
-
-
-def _places(content: Content) -> Iterable[tuple[bytes, str, str | None]]:
-    for anchor in content.on:
-        form = "symbol" if anchor.symbol or anchor.lines else "file"
-        yield os.fsencode(anchor.path), form, anchor.symbol and _storable(anchor.symbol)
-    for reach in content.about:
-        yield os.fsencode(reach.path), _storable(reach.form), reach.symbol and _storable(reach.symbol)
-
-
-def _words(content: Content) -> tuple[str, str]:
-    said = " ".join([content.text, content.why or "", *content.tags])
-    return " ".join(terms(said)), " ".join(terms(" ".join(content.subjects)))
+def _whole(found: bytes | int | None) -> bytes:
+    if isinstance(found, int):
+        validate.check_size(found)
+    if not isinstance(found, bytes):
+        raise InvalidInputError(MISSING)
+    return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import io
 import os
 import sys
@@ -9,44 +10,48 @@ import sys
 import click
 
 from gitmem import GitmemError, __version__
-from gitmem.cli import agents, changes, completion, entities, maintain, purge, recall, remember, review, setup, share
-from gitmem.cli.doctor import doctor
-from gitmem.cli.impact import impact
-from gitmem.cli.map import map_
-from gitmem.cli.mcp import mcp
 from gitmem.cli.output import report
-from gitmem.cli.transfer import export, import_
 
-GROUPS: dict[str, list[click.Command]] = {
-    "Set up": [setup.init, agents.setup, setup.uninstall, setup.config, doctor, completion.completion],
-    "Remember": [remember.add, import_, entities.set_, entities.link],
-    "Recall": [recall.context, recall.search, recall.list_, recall.show, map_, impact],
-    "Keep true": [
-        maintain.status,
-        review.review,
-        maintain.confirm,
-        maintain.revise,
-        maintain.merge,
-        maintain.forget,
-        purge.purge,
-    ],
-    "Share": [share.sync, share.share, share.log, changes.diff, changes.check, export],
-    "Plumbing": [mcp, setup.hook],
+# Each command as MODULE.NAME in this package. Only the one that runs is imported.
+_GROUPS = {
+    "Set up": "setup.init agents.setup setup.uninstall setup.config doctor.doctor completion.completion",
+    "Remember": "remember.add transfer.import_ entities.set_ entities.link",
+    "Recall": "recall.context recall.search recall.list_ show.show map.map_ impact.impact",
+    "Keep true": "maintain.status review.review maintain.confirm maintain.revise maintain.merge maintain.forget "
+    "purge.purge",
+    "Share": "share.sync share.share share.log changes.diff changes.check transfer.export",
+    "Plumbing": "mcp.mcp setup.hook",
 }
+_PLACES = {place.partition(".")[2].rstrip("_"): place for places in _GROUPS.values() for place in places.split()}
+
+
+def _load(place: str) -> click.Command:
+    module, _, name = place.partition(".")
+    command: click.Command = getattr(importlib.import_module(f"gitmem.cli.{module}"), name)
+    return command
+
+
+def groups() -> dict[str, list[click.Command]]:
+    return {title: list(map(_load, places.split())) for title, places in _GROUPS.items()}
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_PLACES)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        # For an unknown name, click looks among all commands for one to suggest.
+        for place in [_PLACES[name]] if name in _PLACES else _PLACES.values():
+            self.add_command(_load(place))
+        return super().get_command(ctx, name)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in GROUPS.items():
+        for title, commands in groups().items():
             with formatter.section(title):
                 formatter.write_dl([(f"{command.name:<10}", command.get_short_help_str(80)) for command in commands])
 
 
-@click.group(
-    cls=_Commands,
-    commands=[command for commands in GROUPS.values() for command in commands],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, message="git mem %(version)s")
 def cli() -> None:
     """Memory for coding agents that lives in git and knows when the code has moved on.

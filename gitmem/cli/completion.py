@@ -171,7 +171,8 @@ def _complete(ctx: click.Context, before: Sequence[str], typed: str) -> list[Can
             return values and [(f"{name}={word}", about) for word, about in values]
         return [(name, _brief(option.help)) for name, option in options.items() if not option.hidden]
     if isinstance(command, click.Group):
-        return [(name, _brief(one.get_short_help_str(200))) for name, one in command.commands.items() if not one.hidden]
+        named = ((name, command.get_command(ctx, name)) for name in command.list_commands(ctx))
+        return [(name, _brief(one.get_short_help_str(200))) for name, one in named if one and not one.hidden]
     return _values(ctx, arguments[0], typed) if arguments else []
 
 

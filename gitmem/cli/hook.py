@@ -57,6 +57,9 @@ def _run_for_agent(name: str, args: Sequence[str]) -> None:
 
 def _run(name: str, args: Sequence[str]) -> None:
     from gitmem.git.repo import Repo
+
+    repo = Repo()
+    repo.read_ahead()  # git works while the library is imported.
     from gitmem.library import githooks
     from gitmem.library.workspace import Workspace, operate
 
@@ -81,6 +84,5 @@ def _run(name: str, args: Sequence[str]) -> None:
                 sys.stderr.write(f"  and {len(stale) - _SHOWN} more\n")
             _say("Go through them with: git mem review")
 
-    repo = Repo()
     if githooks.has_work(repo, name, args):
         operate(repo, _say, _LOCK_WAIT, act)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import cast
@@ -76,6 +74,9 @@ def text(argument: str | None, initial: str = "") -> Iterator[str]:
 @contextmanager
 def _edited(initial: str) -> Iterator[str]:
     """If the text is then refused, the file stays, so that nothing typed is lost."""
+    import subprocess
+    import tempfile
+
     editor = Git.at(os.curdir, inherit=True).maybe("var", "GIT_EDITOR")
     if editor is None:
         raise InvalidInputError("No editor is set", hint="Set $EDITOR, or give the text as an argument")

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import click
 
-from gitmem import CodeMatch, Entity, Memory
-from gitmem.cli import entities, options, output, render
+from gitmem.cli import options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
+from gitmem.hints import TYPE_CHECKING
 from gitmem.model.records import ALL_KINDS, STATES
 from gitmem.model.text import one_line
+
+if TYPE_CHECKING:
+    from gitmem import CodeMatch, Memory
 
 explain_option = click.option("--explain", is_flag=True, help="Show why each memory was chosen.")
 
@@ -115,27 +118,3 @@ def list_(
     narrowed = path or states or kinds or where or at
     empty = "No memory matches" if narrowed else 'No memory here. Add one with: git mem add "..."'
     _list(repository().memories(path, states=wanted, kinds=kinds, where=where, at=at), as_json, empty)
-
-
-@click.command()
-@click.argument("name", metavar="ID|ENTITY")
-@json_option
-def show(name: str, as_json: bool) -> None:
-    """Show a memory, or all that is known of an entity.
-
-    A memory comes with its history and the diff that made it stale. For a folder, file or symbol, one card has
-    its facts, notes, properties, relations and dependents.
-    """
-    repo = repository()
-    memory = repo.show(name)
-    if as_json:
-        show_json(memory)
-        return
-    if isinstance(memory, Entity):
-        output.show(entities.card(memory))
-        return
-    output.show(render.card(memory))
-    if len(events := repo.log(memory.id)) > 1:
-        output.show(["", "History:", *render.events(events, texts=False)])
-    if step := render.next_step(memory):
-        output.show(["", step])

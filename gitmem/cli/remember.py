@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from gitmem import Memory, Repository, limits
-from gitmem.cli import inputs, options, proposals, render
+from gitmem.cli import inputs, options, render
 from gitmem.cli.output import json_option, note, repository, say, show, show_json
 from gitmem.library.repository import run
 from gitmem.model.text import SHORT_ID, plural
@@ -78,15 +78,21 @@ def add(
         show_json(added) if as_json else show(map(render.heading, added))
         if not as_json:
             note(f"Stored {plural(len({memory.id for memory in added}), 'memory')}")
-    elif bare and (yes or not inputs.piped()) and ((waiting := proposals.pending(repo)) or yes):
-        proposals.offer(repo, waiting, yes=yes, private=private, as_json=as_json)
-    else:
+    elif not (bare and (yes or not inputs.piped()) and _offer_waiting(repo, yes, private, as_json)):
         with inputs.text(text) as said:
             if outbox:
                 _report_outbox(repo, outbox, [{"text": said, **fields}], as_json)
                 return
             memory = repo.add(said, private=private, everywhere=everywhere, via=via, **fields)
         show_json(memory) if as_json else _report(repo, memory, inferred=not fields.keys() & {"on", "about"})
+
+
+def _offer_waiting(repo: Repository, yes: bool, private: bool, as_json: bool) -> bool:
+    from gitmem.cli import proposals
+
+    if (waiting := proposals.pending(repo)) or yes:
+        proposals.offer(repo, waiting, yes=yes, private=private, as_json=as_json)
+    return bool(waiting or yes)
 
 
 def _report(repo: Repository, memory: Memory, *, inferred: bool) -> None:
@@ -123,6 +129,7 @@ def _from_session(
     as_json: bool,
 ) -> None:
     from gitmem.agents import session
+    from gitmem.cli import proposals
 
     found = run(repo, lambda workspace: session.learn(workspace, source, agent, dry_run=dry_run or bool(outbox)))
     if dry_run:

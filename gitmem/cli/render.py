@@ -5,12 +5,15 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitmem import Event, Evidence, Hook, Memory
 from gitmem.cli.output import paint
 from gitmem.freshness.verify import HOLDING
+from gitmem.hints import TYPE_CHECKING
 from gitmem.model.text import SHORT_ID, one_line, summary, visible
 from gitmem.recall.compare import COMPATIBLE
 from gitmem.recall.markdown import what_changed
+
+if TYPE_CHECKING:
+    from gitmem import Event, Evidence, Hook, Memory
 
 _STATE_COLOURS = {"fresh": "green", "stale": "red", "elsewhere": "blue", "retired": None}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}

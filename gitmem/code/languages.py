@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import importlib
-from typing import NamedTuple
-
 from gitmem.code.outline import Adapter, TextAdapter
+from gitmem.hints import NamedTuple
 
 
 class Language(NamedTuple):
@@ -23,6 +21,8 @@ class Language(NamedTuple):
     def adapter(self) -> Adapter:
         if self is TEXT:
             return TextAdapter()
+        import importlib
+
         adapter: Adapter = importlib.import_module(f"gitmem.code.adapters.{self.name}").ADAPTER
         return adapter
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, Symbol, Token
+from gitmem.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gitmem.cache.memo import Memo

@@ -96,6 +96,15 @@ class Checkout:
             self._globs[glob] = re.compile(pattern)
         return filter(self._globs[glob].search, paths)
 
+    def matches_any(self, glob: str) -> bool:
+        """A file that matched last time is tried first, which spares a list of them all."""
+        key = key_of("example", glob)
+        if (example := self.memo.get(key)) and self.files.is_file(example):
+            return True
+        if example := next(self.matching(glob, self.files.paths), None):
+            self.memo.put(key, example)
+        return example is not None
+
 
 _NOTHING = "(?!)"
 _MAX_ALTERNATIVES = 64

@@ -74,7 +74,7 @@ class Workplace:
             base=base, start=fork == head, line=branch and branches.mark(branch), cursor=self._cursor
         )
         if origin.start:
-            changed = {*history.changed_paths(repo, head), *self._files.dirty}
+            changed = self._files.uncommitted
             found = [self._witnesses.of_uncommitted(self._files, changed)]
         else:
             found = [self._witnesses.of_range(fork, head)] if fork else []

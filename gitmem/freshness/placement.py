@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.cache.memo import Memo, key_of
-from gitmem.freshness import trail
 from gitmem.freshness.branches import Branches
-from gitmem.freshness.witness import Witnesses
 from gitmem.git import history
+from gitmem.git.objects import Objects
+from gitmem.hints import TYPE_CHECKING, NamedTuple
 from gitmem.model.records import Origin, Record, Witness
+
+if TYPE_CHECKING:
+    from gitmem.freshness.witness import Witnesses
 
 # Work that was squashed into one of these is on its way, not lost. Asking this of every branch would be slow.
 _LONG_LIVED = r"dev|develop|development|next|staging"
@@ -45,12 +47,18 @@ def proof(origin: Origin) -> str | None:
 
 
 class Placer:
-    def __init__(self, branches: Branches, witnesses: Witnesses, index: Index, memo: Memo) -> None:
+    def __init__(self, branches: Branches, objects: Objects, index: Index, memo: Memo) -> None:
         self.branches = branches
-        self.witnesses = witnesses
+        self._objects = objects
         self._repo = branches.repo
         self._index = index
         self._memo = memo
+
+    @cached_property
+    def witnesses(self) -> Witnesses:
+        from gitmem.freshness.witness import Witnesses
+
+        return Witnesses(self._repo, self._objects, self._memo)
 
     def place(self, origins: Mapping[str, Origin], head: str | None, branch: str | None) -> dict[str, Placement]:
         """Place origins, by key, relative to a commit and the local branch that is at it."""
@@ -105,13 +113,23 @@ class Placer:
         """
         if tip is None:
             return set()
-        proxies = {commit: self._memo.get(f"in/{commit}") for commit in set(commits) - {tip}}
+        memo, outside = self._memo, key_of("outside", tip, self._repo.shallow)
+        known_outside = set(memo.get(outside) or ())
+        proxies = {commit: memo.get(f"in/{commit}") for commit in set(commits) - {tip} - known_outside}
         good = {tip} | history.reachable(self._repo, set(filter(None, proxies.values())) - {tip}, [tip])
         found = {commit for commit, proxy in proxies.items() if proxy in good}
-        found |= history.reachable(self._repo, proxies.keys() - found, [tip])
         for commit in found:
             if proxies[commit] != tip:
-                self._memo.put(f"in/{commit}", tip)
+                memo.put(f"in/{commit}", tip)
+        if unknown := proxies.keys() - found:
+            # One walk to the oldest commit costs no more than that to any, so all that are new are asked at once.
+            new = {commit for commit in self._index.commits() if memo.get(f"in/{commit}") is None} - known_outside
+            reached = history.reachable(self._repo, unknown | new, [tip])
+            found |= reached & unknown
+            for commit in reached:
+                memo.put(f"in/{commit}", tip)
+            if missed := (unknown | new) - reached:
+                memo.put(outside, sorted(known_outside | missed))
         return found | {tip}
 
     def held(self, works: Mapping[str, Work], tip: str) -> set[str]:
@@ -168,6 +186,8 @@ class Placer:
 
         # 1. The clone that made the record knows which commits followed it.
         if origin.clone and origin.clone == branches.clone_id():
+            from gitmem.freshness import trail
+
             found = trail.follow(branches, origin)
             work = work._replace(own=found.own, pending=found.pending, in_this_worktree=found.in_this_worktree)
             names.add(found.branch)

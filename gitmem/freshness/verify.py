@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from gitmem.cache.memo import key_of
-from gitmem.code import ranges
 from gitmem.code.languages import language_of
 from gitmem.code.reader import CONFLICTED
-from gitmem.freshness import follow
 from gitmem.freshness.checkout import Checkout
 from gitmem.git.files import read_blob
+from gitmem.hints import NamedTuple
 from gitmem.model.records import Anchor, Reach
 
 HOLDING = ("fresh", "moved")
@@ -58,11 +55,12 @@ class Verifier:
     def exists(self, reach: Reach) -> bool:
         files = self.checkout.files
         if reach.form == "glob":
-            return any(self.checkout.matching(reach.path, files.paths))
+            return self.checkout.matches_any(reach.path)
         if reach.symbol is not None:
             unchanged = any(files.id(sample.path) == sample.blob for sample in reach.samples)
             return unchanged or self.checkout.symbol(reach.path, reach.symbol) is not None
-        return files.is_file(reach.path) or files.is_folder(reach.path)
+        # One file that is still there spares a list of them all.
+        return any(map(files.is_file, (reach.path, *(s.path for s in reach.samples)))) or files.is_folder(reach.path)
 
     def stands(self, anchor: Anchor) -> bool:
         """Whether the evidence matches in its own file, without looking for a move."""
@@ -117,6 +115,8 @@ class Verifier:
         checkout = self.checkout
         key = key_of("range", anchor, path, checkout.files.id(path))
         if (lines := checkout.memo.get(key)) is None:
+            from gitmem.code import ranges
+
             file, outline = checkout.files.read(path), checkout.outline(path)
             found = ranges.occurrences(anchor, checkout.reader.tokens(path, file), outline) if file and outline else []
             # With a copy fewer than before, the missing one may be ours.
@@ -134,6 +134,8 @@ class Verifier:
         if old is None or outline is None:
             return None
         if anchor.lines:
+            from gitmem.code import ranges
+
             return ranges.measure(anchor, reader.tokens(path, old), outline)
         if anchor.symbol is None:
             return anchor._replace(fingerprint=outline.fingerprint)
@@ -144,15 +146,23 @@ class Verifier:
         """Search for code that is not where it was. The answer holds until any file changes."""
         checkout = self.checkout
         key = key_of("away", anchor, since, language_of(anchor.path).scheme, checkout.files.repo.git_dir)
+        # Code that had no twin and is still where it moved to needs no list of all files.
+        home = None if anchor.twin_count else checkout.memo.get(f"{key}/home")
+        if home and (verdict := self.in_place(anchor, home)) and verdict.holds:
+            return verdict
         if cached := checkout.memo.get(key, checkout.stamp):
             state, path, symbol, lines = cached
             return Verdict(state, None if path is None else anchor._replace(path=path, symbol=symbol, lines=lines))
         verdict = self._search(anchor, since)
         now = verdict.now
+        if now and verdict.holds:
+            checkout.memo.put(f"{key}/home", now.path)
         checkout.memo.put(key, (verdict.state, *(now[:3] if now else (None, None, ()))), checkout.stamp)
         return verdict
 
     def _search(self, anchor: Anchor, since: str | None) -> Verdict:
+        from gitmem.freshness import follow
+
         checkout = self.checkout
         if copy := follow.identical_file(checkout, anchor):
             return Verdict("moved", anchor._replace(path=copy))

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placement, Placer
 from gitmem.freshness.verify import Verdict, Verifier
 from gitmem.git.files import WorkFiles
+from gitmem.hints import NamedTuple
 from gitmem.model.fold import Lineage
 from gitmem.model.records import Anchor, Content, Entry, MemoryId, Reach
 from gitmem.model.text import SHORT_ID
+
+_MAX_BATCH = 5_000
 
 
 class Finding(NamedTuple):
@@ -120,12 +122,13 @@ class View:
         self._standings: dict[MemoryId, Standing] = {}
 
     def resolve(self, memories: Iterable[MemoryId]) -> Iterator[Standing]:
-        return filter(None, self.resolve_each(memories, batch=5_000))
+        return filter(None, self.resolve_each(memories, batch=_MAX_BATCH))
 
     def resolve_each(self, memories: Iterable[MemoryId], batch: int) -> Iterator[Standing | None]:
         """In order, and lazily, so that who needs only the best pays only for those. None for an erased memory."""
         waiting = iter(memories)
         while chunk := list(islice(waiting, batch)):
+            batch = min(batch * 5 // 4, _MAX_BATCH)
             unknown = [memory for memory in chunk if memory not in self._standings]
             lineages = self._index.lineages(unknown)
             entries = (entry for lineage in lineages.values() for entry in lineage.entries)

@@ -8,14 +8,17 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from gitmem.git.objects import Objects, object_id, streamed_id
-from gitmem.git.promised import PartialGit
-from gitmem.git.repo import Repo
+from gitmem.git.process import literal
+from gitmem.git.repo import STATUS, Repo
+from gitmem.hints import NamedTuple
+from gitmem.model.paths import folders_of
 
 MAX_SOURCE_BYTES = 2 * 1024 * 1024
 _SUBMODULE = "160000"
+_SINGLE_LOOKUPS = 3  # After so many, listing every file is cheaper.
+_INDEX = ("ls-files", "-sz")
 
 
 class File(NamedTuple):
@@ -83,10 +86,7 @@ class Files(ABC):
 
     def submodule_around(self, path: str) -> str | None:
         """No path but a submodule's is both listed as a file and has others below it."""
-        while path := path.rpartition("/")[0]:
-            if path in self.paths and self.is_folder(path):
-                return path
-        return None
+        return next((above for above in folders_of(path) if above in self.paths and self.is_folder(above)), None)
 
     def differs(self, other: Files, path: str) -> bool:
         return self.id(path) != other.id(path)
@@ -97,11 +97,7 @@ class Files(ABC):
 
     @cached_property
     def folders(self) -> set[str]:
-        found: set[str] = set()
-        for path in self.paths:
-            while (path := path.rpartition("/")[0]) and path not in found:
-                found.add(path)
-        return found
+        return {above for path in {path.rpartition("/")[0] for path in self.paths} for above in folders_of(f"{path}/")}
 
     @cached_property
     def _sorted(self) -> list[str]:
@@ -135,18 +131,35 @@ class StoredFiles(Files):
     def __init__(self, repo: Repo, objects: Objects, commit: str | None) -> None:
         super().__init__(repo, objects)
         self.commit = commit
+        self._command = ("ls-tree", "-rz", "--full-tree", commit) if commit else _INDEX
+        self._entries: dict[str, tuple[str, str] | None] = {}
 
     @cached_property
-    def paths(self) -> Mapping[str, tuple[str, str]]:
-        """Each path's mode and id."""
-        command = ("ls-tree", "-rz", "--full-tree", self.commit) if self.commit else ("ls-files", "-sz")
-        rows = (row.split("\t", 1) for row in self.repo.git.fields(*command))
+    def _listing(self) -> bytes:
+        return self.repo.git.run(*self._command)
+
+    def _parse(self, listing: bytes) -> dict[str, tuple[str, str]]:
+        rows = (row.split("\t", 1) for row in os.fsdecode(listing).split("\0")[:-1])
         column = 2 if self.commit else 1
         return {path: (about[:6], about.split(" ")[column]) for about, path in rows}
 
     @cached_property
+    def paths(self) -> Mapping[str, tuple[str, str]]:
+        """Each path's mode and id."""
+        return self._parse(self._listing)
+
+    def entry(self, path: str) -> tuple[str, str] | None:
+        """The same for one path."""
+        if path not in self._entries:
+            if "_listing" in self.__dict__ or len(self._entries) >= _SINGLE_LOOKUPS:
+                return self.paths.get(path)
+            self._entries[path] = self._parse(self.repo.git.attempt(*self._command, "--", literal(path)).out).get(path)
+        # Only the whole listing tells a missing file from a failure.
+        return self._entries[path] or self.paths.get(path)
+
+    @cached_property
     def stamp(self) -> str:
-        return self.commit or repr(self.paths)
+        return self.commit or os.fsdecode(self._listing)
 
     @cached_property
     def _by_blob(self) -> Mapping[str, list[str]]:
@@ -156,17 +169,22 @@ class StoredFiles(Files):
         return self._by_blob.get(blob, ())
 
     def id(self, path: str) -> str | None:
-        return self.paths[path][1] if path in self.paths else None
+        return entry[1] if (entry := self.entry(path)) else None
+
+    def is_file(self, path: str) -> bool:
+        return self.entry(path) is not None
 
     def _load(self, path: str) -> File | None:
-        if path not in self.paths:
+        if (entry := self.entry(path)) is None:
             return None
-        mode, oid = self.paths[path]
+        mode, oid = entry
         if mode == _SUBMODULE:
             return File(oid, None)
-        if isinstance(self.repo.git, PartialGit) and self.objects.size(oid) is None:
+        if self.repo.promisors and self.objects.size(oid) is None:
+            from gitmem.git.promised import fetch_files
+
             blobs = {name: blob for name, (kind, blob) in self.paths.items() if kind != _SUBMODULE}
-            self.repo.git.fetch_files(self.objects, blobs, path)
+            fetch_files(self.objects, blobs, path)
         return read_blob(self.objects, oid) or File(oid, None)
 
     def _grep_scope(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -181,20 +199,35 @@ class WorkFiles(Files):
         self._real_folders = {"": True}
         self._blobs: dict[str, str] = {}
         self._index = StoredFiles(repo, objects, None)
+        self.signatures: dict[str, tuple[int, ...]] = {}  # Of each path that has been looked at.
+
+    @cached_property
+    def uncommitted(self) -> Mapping[str, str]:
+        """The files that differ from HEAD, each with its two letters of `git status`."""
+        rows = self.repo.git.fields(*STATUS)
+        return {row[3:]: row[:2] for row in rows if not row.endswith("/")}
 
     @cached_property
     def dirty(self) -> Mapping[str, bool]:
         """The files that may differ from the index, and whether each exists."""
-        listed = self.repo.git.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-        return {path: self._mode(path) != 0 for path in listed if not path.endswith("/")}
+        return {path: self._mode(path) != 0 for path, letters in self.uncommitted.items() if letters[1] != " "}
+
+    @property
+    def listed(self) -> bool:
+        """Whether anything so far has needed to know of all files."""
+        return "uncommitted" in self.__dict__
 
     @cached_property
     def paths(self) -> Mapping[str, object]:
+        if not self.listed:
+            self.repo.git.start(*STATUS)  # It runs beside the listing of the index.
         return {path: None for path in (*self._index.paths, *self.dirty) if self.dirty.get(path, True)}
 
     @cached_property
     def stamp(self) -> str:
-        return repr((self._index.stamp, [(path, self.id(path)) for path in self.dirty]))
+        if not self.listed:
+            self.repo.git.start(*STATUS)  # It runs beside the listing of the index.
+        return self._index.stamp + repr([(path, self.id(path)) for path in self.dirty])
 
     @cached_property
     def _sparse(self) -> set[str]:
@@ -232,7 +265,10 @@ class WorkFiles(Files):
         return (self.blob(path) if path in self.dirty else self._index.id(path)) != other.id(path)
 
     def untracked(self, path: str) -> bool:
-        return path not in self._index.paths
+        return self._index.id(path) is None
+
+    def submodule_around(self, path: str) -> str | None:
+        return super().submodule_around(path) if self.untracked(path) else None
 
     def keep(self, path: str) -> None:
         """Store an uncommitted file in this clone's object database, unreferenced, so that it can be diffed."""
@@ -253,21 +289,28 @@ class WorkFiles(Files):
         return not self._mode(path) and path not in self._sparse
 
     def _is_submodule(self, path: str) -> bool:
-        return self._index.paths.get(path, ("",))[0] == _SUBMODULE
+        return (self._index.entry(path) or ("",))[0] == _SUBMODULE
 
     def _mode(self, path: str) -> int:
         """The file's type, or 0 when it is absent or lies behind a symbolic link."""
         folder = path.rpartition("/")[0]
-        unseen, above = [], folder
-        while above not in self._real_folders:
-            unseen.append(above)
-            above = above.rpartition("/")[0]
-        for above in reversed(unseen):  # From the top down, since a path may be deeper than Python can recurse.
-            self._real_folders[above] = stat.S_ISDIR(self._mode(above))
-        try:
-            return os.lstat(os.path.join(self.repo.root, path)).st_mode if self._real_folders[folder] else 0
-        except (OSError, ValueError):
-            return 0
+        if folder not in self._real_folders:
+            # From the top down, since a path may be deeper than Python can recurse.
+            for above in reversed([above for above in folders_of(path) if above not in self._real_folders]):
+                self._real_folders[above] = stat.S_ISDIR(self._mode(above))
+        return self.signature(path)[0] if self._real_folders[folder] else 0
+
+    def signature(self, path: str) -> tuple[int, ...]:
+        """A path's mode, and a file's size and time, as they were when it was first looked at."""
+        if path not in self.signatures:
+            try:
+                found = os.lstat(f"{self.repo.root}/{path}")
+            except (OSError, ValueError):
+                self.signatures[path] = (0,)
+            else:
+                mode = found.st_mode
+                self.signatures[path] = (mode,) if stat.S_ISDIR(mode) else (mode, found.st_size, found.st_mtime_ns)
+        return self.signatures[path]
 
     def _load(self, path: str) -> File | None:
         mode, full = self._mode(path), os.path.join(self.repo.root, path)

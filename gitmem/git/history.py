@@ -5,10 +5,10 @@ from __future__ import annotations
 import codecs
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from gitmem.git.process import literal
 from gitmem.git.repo import Repo
+from gitmem.hints import NamedTuple
 
 # Fixed, so that nobody's config changes what a patch looks like.
 _PATCH = (
@@ -49,16 +49,11 @@ def existing(repo: Repo, commits: Iterable[str]) -> set[str]:
     asked = "".join(f"{commit}\n" for commit in commits)
     if not asked:
         return set()
-    if promisors(repo):  # There, asking after a missing object would go to the network for it.
+    if repo.promisors:  # There, asking after a missing object would go to the network for it.
         listed = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
         return set(repo.git.text(*listed, stdin=asked).split())
     rows = repo.git.text("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=asked).split("\n")
     return {row[7:] for row in rows if row.startswith("commit ")}
-
-
-def promisors(repo: Repo) -> list[str]:
-    """The remotes from which a partial clone fetches what it lacks."""
-    return [remote for remote in repo.remotes if repo.enabled(f"remote.{remote}.promisor")]
 
 
 def reachable(repo: Repo, commits: Iterable[str], tips: Iterable[str]) -> set[str]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
 
 from gitmem.errors import GitError
 from gitmem.git.repo import DURABLE, Repo
+from gitmem.hints import NamedTuple
 
 
 class Endpoint(NamedTuple):

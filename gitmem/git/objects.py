@@ -1,17 +1,18 @@
-"""Reading and writing git objects: through pygit2 where it works, else through git's plumbing."""
+"""Reading and writing git objects: through git's plumbing, or through pygit2 where that works and pays."""
 
 from __future__ import annotations
 
 import hashlib
 import io
 import os
-import subprocess
 import zlib
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitmem.errors import GitError
+from gitmem.git.child import Child
 from gitmem.git.repo import DURABLE, Repo
+from gitmem.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pygit2
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 _TYPES = {"commit": 1, "tree": 2, "blob": 3}
 # From this many objects on, one pack costs less than a loose file and an fsync for each.
 _PACK_FROM = 100
+_STREAM_FROM = 50  # Fewer objects are read one by one, which starts no further process.
+# Importing pygit2 takes as long as this many questions to another process.
+_IN_PROCESS_FROM = 2_000
 
 
 def object_id(hash_name: str, kind: str, data: bytes) -> str:
@@ -32,21 +36,48 @@ def streamed_id(hash_name: str, file: io.BufferedReader) -> str:
     return hashlib.file_digest(file, lambda: hashlib.new(hash_name, header)).hexdigest()
 
 
+Answer = tuple[list[bytes], bytes | None]  # The header's fields, none when git gave up; and the content.
+
+
+def _size(header: list[bytes]) -> int | None:
+    return int(header[2]) if len(header) == 3 else None
+
+
+def _answer(batch: Child, command: str) -> Answer:
+    header = batch.line().split()
+    if command == "info" or (size := _size(header)) is None:
+        return header, None
+    data = batch.take(size + 1)
+    return (header, data[:-1]) if len(data) > size else ([], None)
+
+
 class Objects:
     """The object database through plumbing. Writes are held in memory until `flush`."""
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._pending: dict[str, tuple[str, bytes]] = {}
-        self._batch: subprocess.Popen[bytes] | None = None
+        self._batch: Child | None = None
 
     def read(self, oid: str) -> bytes | None:
         """An object's content, or None when it is missing or damaged."""
         return self._pending[oid][1] if oid in self._pending else self._read(oid)
 
     def size(self, oid: str) -> int | None:
-        header = self._ask("info", oid)
-        return int(header[2]) if len(header) == 3 else None
+        return _size(self._ask("info", oid)[0])
+
+    def read_all(self, oids: Sequence[str], limit: int | None = None) -> Iterator[bytes | int | None]:
+        """As `read` for each stored object, with git working ahead. For one above the limit, its size."""
+        if len(oids) < _STREAM_FROM:
+            for oid in oids:
+                size = self.size(oid) if limit else 0
+                yield self.read(oid) if size is not None and size <= (limit or 0) else size
+            return
+        sizes = [_size(header) for header, _ in self._answers("info", oids)] if limit else [0] * len(oids)
+        fitting = [size is not None and size <= (limit or 0) for size in sizes]
+        contents = self._answers("contents", [oid for oid, fits in zip(oids, fitting, strict=True) if fits])
+        for size, fits in zip(sizes, fitting, strict=True):
+            yield next(contents)[1] if fits else size
 
     def write(self, kind: str, data: bytes) -> str:
         oid = object_id(self.repo.hash_name, kind, data)
@@ -65,29 +96,36 @@ class Objects:
         self._pending.clear()
         if self._batch is not None:
             batch, self._batch = self._batch, None
-            batch.kill()
-            batch.communicate()
+            batch.end()
 
-    def _ask(self, command: str, oid: str) -> list[bytes]:
-        if self._batch is None:
-            self._batch = self.repo.git.spawn("cat-file", "--batch-command", detached=True)
-        assert self._batch.stdin
-        assert self._batch.stdout
-        self._batch.stdin.write(f"{command} {oid}\n".encode())
-        self._batch.stdin.flush()
-        header = self._batch.stdout.readline().split()
-        if not header:  # git gave up on a damaged object.
-            self._batch.communicate()
-            self._batch = None
-        return header
+    def _ask(self, command: str, oid: str) -> Answer:
+        batch, self._batch = self._batch or self.repo.git.spawn("cat-file", "--batch-command", detached=True), None
+        batch.send(f"{command} {oid}\n".encode())
+        answer = _answer(batch, command)
+        if answer[0]:
+            self._batch = batch
+        else:
+            batch.end()
+        return answer
+
+    def _answers(self, command: str, oids: Sequence[str]) -> Iterator[Answer]:
+        """A process of its own, which is started again after each object that it gives up on."""
+        done = 0
+        while done < len(oids):
+            batch = self.repo.git.spawn("cat-file", "--batch-check" if command == "info" else "--batch", "--buffer")
+            try:
+                batch.send("".join(f"{oid}\n" for oid in oids[done:]).encode(), last=True)
+                while done < len(oids) and (answer := _answer(batch, command))[0]:
+                    done += 1
+                    yield answer
+            finally:
+                batch.end()
+            if done < len(oids):  # What it had read before the damage may have been lost in its buffer.
+                yield self._ask(command, oids[done])
+                done += 1
 
     def _read(self, oid: str) -> bytes | None:
-        header = self._ask("contents", oid)
-        if len(header) != 3 or self._batch is None or self._batch.stdout is None:
-            return None
-        size = int(header[2])
-        data = self._batch.stdout.read(size + 1)
-        return data[:-1] if len(data) > size else None
+        return self._ask("contents", oid)[1]
 
     def _write_loose(self, objects: list[tuple[str, bytes]]) -> None:
         self.repo.git.run(*DURABLE, "unpack-objects", "-q", stdin=self._pack(objects))
@@ -105,7 +143,15 @@ class Objects:
 
 
 class Pygit2Objects(Objects):
-    """The same in process. It opens the objects folder alone, which works beside reftable too."""
+    """The same, in process after so many reads. It opens the objects folder alone, which works beside reftable too."""
+
+    def __init__(self, repo: Repo, after: int = 0) -> None:
+        super().__init__(repo)
+        self._until_loaded = after
+
+    def _worth_loading(self) -> bool:
+        self._until_loaded -= 1
+        return self._until_loaded < 0
 
     @cached_property
     def _odb(self) -> pygit2.Odb:
@@ -115,6 +161,8 @@ class Pygit2Objects(Objects):
         return pygit2.Odb(os.path.join(self.repo.common_dir, "objects"))
 
     def size(self, oid: str) -> int | None:
+        if not self._worth_loading():
+            return super().size(oid)
         odb = self._odb
         try:
             return int(odb.read_header(oid)[1])
@@ -122,6 +170,8 @@ class Pygit2Objects(Objects):
             return None
 
     def _read(self, oid: str) -> bytes | None:
+        if not self._worth_loading():
+            return super()._read(oid)
         odb = self._odb
         try:
             return bytes(odb.read(oid)[1])
@@ -129,6 +179,9 @@ class Pygit2Objects(Objects):
             return None
 
     def _write_loose(self, objects: list[tuple[str, bytes]]) -> None:
+        if not self._worth_loading():
+            super()._write_loose(objects)
+            return
         odb = self._odb
         try:
             for kind, data in objects:
@@ -140,4 +193,4 @@ class Pygit2Objects(Objects):
 def open_objects(repo: Repo) -> Objects:
     """pygit2 cannot open SHA-256 objects, and ignores shared permissions and a relocated objects folder."""
     unusual = repo.enabled("core.sharedrepository") or "GIT_OBJECT_DIRECTORY" in repo.git.env
-    return Pygit2Objects(repo) if repo.hash_name == "sha1" and not unusual else Objects(repo)
+    return Pygit2Objects(repo, _IN_PROCESS_FROM) if repo.hash_name == "sha1" and not unusual else Objects(repo)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import signal
-import subprocess
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from gitmem.errors import GitError
+from gitmem.git.child import Child
+from gitmem.hints import NamedTuple
 
 # Hooks and aliases export these; they would point a command at another repository than the one named.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -35,6 +33,7 @@ class Git:
     def __init__(self, cwd: str, env: Mapping[str, str]) -> None:
         self.cwd = cwd
         self.env = dict(env)
+        self._started: dict[tuple[str, ...], Child] = {}
 
     @classmethod
     def at(cls, cwd: str, *, inherit: bool) -> Git:
@@ -47,31 +46,32 @@ class Git:
         # Reading must never take the index lock from under the user's own git command.
         return cls(cwd, {**env, "GIT_OPTIONAL_LOCKS": "0"})
 
-    def spawn(self, *args: str, detached: bool = False) -> subprocess.Popen[bytes]:
-        pipe = subprocess.PIPE
+    def spawn(self, *args: str, detached: bool = False) -> Child:
         env = {**self.env, "GIT_TERMINAL_PROMPT": "0"} if detached else self.env
         try:
-            return subprocess.Popen(
-                ["git", *args], cwd=self.cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=detached
-            )
+            return Child(["git", "-C", self.cwd, *args], env, detached=detached)
         except OSError as error:
             raise GitError(
-                f"Cannot run git in {self.cwd}: {error.strerror}",
-                hint="Check that the folder exists and that git 2.39 or newer is on PATH",
+                f"Cannot run git: {error.strerror}", hint="Check that git 2.39 or newer is on PATH"
             ) from error
+
+    def start(self, *args: str) -> None:
+        """Begin a command that only reads, so that it works while Python does. Running it later takes its output."""
+        if args not in self._started:
+            self._started[args] = self.spawn(*args)
+
+    def discard(self, *verbs: str) -> None:
+        """Drop what was started and never asked for, or only these commands."""
+        for args in [args for args in self._started if not verbs or args[0] in verbs]:
+            self._started.pop(args).end()
 
     def attempt(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Output:
         """Run git and return whatever happened. With a timeout it cannot prompt, and its helpers end with it."""
-        detached = timeout is not None
-        process = self.spawn(*args, detached=detached)
+        child = self._started.pop(args, None) or self.spawn(*args, detached=timeout is not None)
         try:
-            out, err = process.communicate(stdin, timeout)
-        except BaseException as error:
-            _end(process, group=detached)
-            if isinstance(error, subprocess.TimeoutExpired):
-                raise GitError(f"no answer within {timeout:.0f} s") from None
-            raise
-        return Output(process.returncode, out, err)
+            return Output(*child.finish(stdin, timeout))
+        except TimeoutError:
+            raise GitError(f"no answer within {timeout:.0f} s") from None
 
     def run(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> bytes:
         result = self.attempt(*args, stdin=stdin, timeout=timeout)
@@ -96,17 +96,3 @@ class Git:
 def literal(path: str) -> str:
     """A pathspec that matches this path and nothing else."""
     return f":(literal){path}"
-
-
-def _end(process: subprocess.Popen[bytes], *, group: bool) -> None:
-    # SIGTERM first, on which git removes its lock files.
-    for how in (signal.SIGTERM, signal.SIGKILL):
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            (os.killpg if group else os.kill)(process.pid, how)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(1)
-            break
-    for pipe in (process.stdin, process.stdout, process.stderr):
-        if pipe:
-            with contextlib.suppress(OSError):
-                pipe.close()

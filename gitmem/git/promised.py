@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import os
-import subprocess
 from collections.abc import Callable, Collection, Iterable
 
 from gitmem.errors import GitError
-from gitmem.git import history
+from gitmem.git.child import Child
 from gitmem.git.objects import Objects
 from gitmem.git.process import Git, Output
 from gitmem.git.repo import Repo
@@ -23,15 +22,15 @@ _OFFLINE = ("cat-file", "grep", *_WALKS)
 class PartialGit(Git):
     """Serves one operation. It fetches in batches, and gives up on the remote at its first failure."""
 
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, wanted: Callable[[], Collection[str]]) -> None:
         super().__init__(repo.git.cwd, repo.git.env)
-        self.wanted: Callable[[], Collection[str]] = tuple  # The paths whose versions are worth fetching together.
-        self._remotes = history.promisors(repo)
+        self._wanted = wanted  # The paths whose versions are worth fetching together.
+        self._remotes = repo.promisors
         self._online = Git(self.cwd, self.env)
         self._offline = Git(self.cwd, {**self.env, "GIT_NO_LAZY_FETCH": "1"})
         self._has_recent_trees = False
 
-    def spawn(self, *args: str, detached: bool = False) -> subprocess.Popen[bytes]:
+    def spawn(self, *args: str, detached: bool = False) -> Child:
         return (self._offline if args[0] in _OFFLINE else self._online).spawn(*args, detached=detached)
 
     def attempt(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Output:
@@ -56,7 +55,7 @@ class PartialGit(Git):
         if not self._remotes:
             return
         self._fetch_recent_trees()
-        paths = {path, *self.wanted()}
+        paths = {path, *self._wanted()}
         blobs = {files[name] for name in paths & files.keys()}
         commits = self._offline.attempt("rev-list", f"-{_COMMITS}", "HEAD", "--").out
         listed = self._offline.attempt(
@@ -90,3 +89,13 @@ class PartialGit(Git):
                 return True
             del self._remotes[0]
         return False
+
+
+def fetch_files(objects: Objects, files: dict[str, str], path: str) -> None:
+    if isinstance(git := objects.repo.git, PartialGit):
+        git.fetch_files(objects, files, path)
+
+
+def complete(repo: Repo, commits: Collection[str]) -> None:
+    if isinstance(repo.git, PartialGit):
+        repo.git.complete(commits)

@@ -7,18 +7,27 @@ import os
 import time
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from gitmem.errors import GitError, NotFoundError
 from gitmem.git.process import Git
+from gitmem.hints import NamedTuple
 
 DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference")
+
+STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+_CONFIG = ("config", "-z", "--list")
+_REFS = (
+    "for-each-ref",
+    "--format=%(HEAD)%(refname) %(objectname) %(tree) %(symref)",
+    *(f"refs/{space}" for space in ("heads", "remotes", "memory", "memory-remotes", "notes/memory")),
+)
 
 
 class Ref(NamedTuple):
     oid: str
     tree: str
     target: str  # Where a symbolic ref points, else empty.
+    checked_out: bool
 
 
 class Repo:
@@ -46,16 +55,35 @@ class Repo:
         if "GIT_DIR" in git.env:
             self.git.env["GIT_WORK_TREE"] = self.root
 
+    def anew(self) -> Repo:
+        """The same repository, with nothing read yet, for one operation."""
+        other = object.__new__(Repo)
+        other.__dict__.update(self.__dict__, git=Git(self.git.cwd, self.git.env))
+        other.reload()
+        return other
+
+    def read_ahead(self, *, changes: bool = False) -> None:
+        """Have git begin on what every operation asks first, and with `changes` on the slow search for those.
+
+        The caller discards what is left over.
+        """
+        self.git.start(*_CONFIG)
+        self.git.start(*_REFS)
+        if changes:
+            self.git.start(*STATUS)
+
     def reload(self, *only: str) -> None:
         """Forget what was read, or just the named properties."""
+        self.git.discard(_CONFIG[0], _REFS[0])
         for name in only or ("config", "refs", "_head", "shallow"):
             self.__dict__.pop(name, None)
+        self.__dict__.pop("remotes", None)
 
     @cached_property
     def config(self) -> Mapping[str, list[str]]:
         """Every value of every key. Git lower-cases section and variable names, but not subsections."""
         config: dict[str, list[str]] = {}
-        for entry in self.git.fields("config", "-z", "--list"):
+        for entry in self.git.fields(*_CONFIG):
             key, has_value, value = entry.partition("\n")
             config.setdefault(key, []).append(value if has_value else "true")
         return config
@@ -79,20 +107,19 @@ class Repo:
     @cached_property
     def refs(self) -> Mapping[str, Ref]:
         """Branches, remote branches and our own refs."""
-        spaces = ("heads", "remotes", "memory", "memory-remotes", "notes/memory")
-        shape = "--format=%(refname) %(objectname) %(tree) %(symref)"
-        listed = self.git.attempt("for-each-ref", shape, *(f"refs/{space}" for space in spaces))
+        listed = self.git.attempt(*_REFS)
         if listed.code:
             raise GitError(f"Cannot read the refs: {listed.complaint}", hint="Find the damage with: git fsck")
-        rows = (line.split(" ") for line in os.fsdecode(listed.out).split("\n")[:-1])
-        return {name: Ref(oid, tree, target) for name, oid, tree, target in rows}
+        rows = ((line[0], *line[1:].split(" ")) for line in os.fsdecode(listed.out).split("\n")[:-1])
+        return {name: Ref(oid, tree, target, mark == "*") for mark, name, oid, tree, target in rows}
 
     def tip(self, ref: str) -> str | None:
         return self.refs[ref].oid if ref in self.refs else None
 
     @cached_property
     def _head(self) -> tuple[str | None, str | None]:
-        ref = self.git.maybe("symbolic-ref", "-q", "HEAD")
+        marked = next((name for name, ref in self.refs.items() if ref.checked_out), None)
+        ref = marked or self.git.maybe("symbolic-ref", "-q", "HEAD")
         if ref is None:
             return self.git.maybe("rev-parse", "-q", "--verify", "HEAD"), self._being_rebased()
         return self.tip(ref), ref.removeprefix("refs/heads/")
@@ -123,9 +150,14 @@ class Repo:
         except FileNotFoundError:
             return ()
 
-    @property
+    @cached_property
     def remotes(self) -> list[str]:
         return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
+
+    @property
+    def promisors(self) -> list[str]:
+        """The remotes from which a partial clone fetches what it lacks."""
+        return [remote for remote in self.remotes if self.enabled(f"remote.{remote}.promisor")]
 
     def ignores_any(self, paths: list[str]) -> bool:
         return self.git.maybe("check-ignore", "--", *paths) is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from gitmem.errors import GitError
 from gitmem.git.objects import Objects
@@ -12,17 +12,27 @@ _FILE = b"100644"
 _DIGITS = [b"%x" % digit for digit in range(16)]
 
 Entries = dict[bytes, tuple[bytes, str]]  # Name to mode and id.
-Loader = Callable[[Objects, str | None], Entries]
 
 
-def read(objects: Objects, tree: str | None) -> Entries:
-    if tree is None:
-        return {}
-    data = objects.read(tree)
+def refuse(tree: str) -> None:
+    raise GitError(f"The memory tree {tree} is missing or damaged", hint="Find the damage with: git fsck")
+
+
+def read(objects: Objects, tree: str | None, unreadable: Callable[[str], None] = refuse) -> Entries:
+    return _parse(tree, objects.read(tree), unreadable) if tree else {}
+
+
+def _read_all(objects: Objects, trees: Iterable[str | None], unreadable: Callable[[str], None]) -> Iterator[Entries]:
+    trees = list(trees)
+    contents = objects.read_all([tree for tree in trees if tree])
+    return (_parse(tree, next(contents), unreadable) if tree else {} for tree in trees)
+
+
+def _parse(tree: str, data: bytes | int | None, unreadable: Callable[[str], None]) -> Entries:
     width = len(tree) // 2
     entries: Entries = {}
     try:
-        if data is None:
+        if not isinstance(data, bytes):
             raise ValueError
         at = 0
         while at < len(data):
@@ -31,7 +41,8 @@ def read(objects: Objects, tree: str | None) -> Entries:
             at = end + 1 + width
             entries[name] = (mode, data[end + 1 : at].hex())
     except ValueError:
-        raise GitError(f"The memory tree {tree} is missing or damaged", hint="Find the damage with: git fsck") from None
+        unreadable(tree)
+        return {}
     return entries
 
 
@@ -41,23 +52,26 @@ def subtree(entries: Entries, name: bytes) -> str | None:
 
 
 def differences(
-    objects: Objects, old: str | None, new: str | None, depth: int, load: Loader = read, prefix: bytes = b""
+    objects: Objects, old: str | None, new: str | None, depth: int, unreadable: Callable[[str], None]
 ) -> Iterator[tuple[str, str | None]]:
     """Each path below `depth` one-digit folders whose entry differs, with its new id. Equal subtrees are skipped.
 
     Other folders are not entered, since a few trees that repeat one another can spell out billions of paths.
+    `unreadable` is told of each folder of the new tree that cannot be read, which then counts as empty.
     """
-    if old == new:
-        return
-    before, after = read(objects, old), load(objects, new)
-    for name in _DIGITS if depth else before.keys() | after.keys():
-        if before.get(name) == after.get(name):
-            continue
-        if depth:
-            below = subtree(before, name), subtree(after, name)
-            yield from differences(objects, *below, depth - 1, load, prefix + name + b"/")
-        else:
-            yield (prefix + name).decode(errors="replace"), after[name][1] if name in after else None
+    level = [(b"", old, new)] if old != new else []
+    for left in range(depth, -1, -1):
+        olds, news = [row[1] for row in level], [row[2] for row in level]
+        folders = zip(level, _read_all(objects, olds, refuse), _read_all(objects, news, unreadable), strict=True)
+        level = []
+        for (prefix, _, _), before, after in folders:
+            for name in _DIGITS if left else before.keys() | after.keys():
+                if before.get(name) == after.get(name):
+                    continue
+                if left:
+                    level.append((prefix + name + b"/", subtree(before, name), subtree(after, name)))
+                else:
+                    yield (prefix + name).decode(errors="replace"), after[name][1] if name in after else None
 
 
 def edit(objects: Objects, tree: str | None, changes: Mapping[str, str | None]) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.cache.memo import key_of
 from gitmem.code.languages import language_of
@@ -16,6 +15,7 @@ from gitmem.graph.modules import Modules
 from gitmem.graph.names import Names, distinctive
 from gitmem.graph.resolve import Resolver
 from gitmem.graph.sources import Sources
+from gitmem.hints import TYPE_CHECKING, NamedTuple
 from gitmem.model.progress import Progress
 
 if TYPE_CHECKING:

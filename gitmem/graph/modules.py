@@ -8,10 +8,10 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from typing import Any
 
 from gitmem.git.files import Files
 from gitmem.graph.facts import family_of
+from gitmem.hints import Any
 
 _INIT = "__init__.py"
 _SCRIPTS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")

@@ -12,7 +12,7 @@ from gitmem.model.records import PROJECT, Anchor, Reach
 from gitmem.recall.compare import Comparer
 from gitmem.recall.places import Places
 from gitmem.recall.properties import Properties, ancestry, entity_of
-from gitmem.results import Entity, Property
+from gitmem.results.code import Entity, Property
 
 
 def card(workspace: Workspace, place: Reach | None) -> Entity:

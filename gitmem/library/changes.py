@@ -12,7 +12,8 @@ from gitmem.library.ranges import Side
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import Anchor, MemoryId
 from gitmem.recall.places import Places
-from gitmem.results import Check, Diff, Memory
+from gitmem.results.history import Check, Diff
+from gitmem.results.memory import Memory
 
 _GOVERNING = ("decision", "gotcha", "convention")
 

@@ -17,7 +17,7 @@ from gitmem.git.repo import Repo
 from gitmem.library import setup
 from gitmem.library.workspace import Workspace
 from gitmem.model.text import SHORT_ID
-from gitmem.results import Finding
+from gitmem.results.clone import Finding
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.sync import remotes, separate
 from gitmem.sync.hookfiles import HookFiles

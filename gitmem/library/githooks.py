@@ -12,8 +12,9 @@ from gitmem.git import history, network
 from gitmem.git.repo import Repo
 from gitmem.library import share
 from gitmem.library.workspace import Workspace
+from gitmem.model.paths import folders_of
 from gitmem.model.text import plural
-from gitmem.recall.places import folders_of
+from gitmem.recall.places import Places
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
 from gitmem.sync import pushing, remotes, separate
 
@@ -106,7 +107,7 @@ def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> li
     places = [place for path in (*changed, *folders) for place in index.places_at(path)] + index.glob_places()
     # Code that had moved before is anchored under its old path.
     outlines = filter(None, map(view.checkout.outline, changed)) if index.has_symbols() else ()
-    places += index.places_named({name for outline in outlines for name in outline.symbols})
+    places += Places(view, index).departed({name for outline in outlines for name in outline.symbols})
     stale = [s for s in view.resolve(sorted({place.card.memory for place in places})) if s.state == "stale"]
     earlier = workspace.view(before)
     return [now for now in stale if any(earlier.judge(version).holds for version in now.lineage.confirmed(now.entry))]

@@ -16,7 +16,7 @@ from gitmem.model.records import Reach
 from gitmem.recall.compare import Comparer
 from gitmem.recall.places import Places
 from gitmem.recall.properties import ancestry
-from gitmem.results import Caller, Impact
+from gitmem.results.code import Caller, Impact
 
 _TEST = re.compile(
     r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_[^/]*|tests?|conftest)\.\w+$"

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from gitmem.cache.ingest import wording_key
 from gitmem.cache.memo import key_of
+from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.freshness import targets
 from gitmem.freshness.infer import infer
@@ -19,7 +19,7 @@ from gitmem.library.writer import writing
 from gitmem.model import codec, validate
 from gitmem.model.records import Content, Entry, Reach, Record
 from gitmem.model.text import SHORT_ID, decode, plural, timestamp
-from gitmem.results import Proposal
+from gitmem.results.history import Proposal
 
 # A purge leaves only a memory's id, so this clone notes a hash of each text that it has imported.
 _IMPORTED = "imported"

@@ -20,7 +20,7 @@ from gitmem.recall.centrality import Centrality, Ranked
 from gitmem.recall.outline import Known, Outliner
 from gitmem.recall.places import Places
 from gitmem.recall.tokens import estimate
-from gitmem.results import Map, MapFile, MapSymbol
+from gitmem.results.code import Map, MapFile, MapSymbol
 
 _CENTRAL = 10
 _NAMED = 5

@@ -6,12 +6,12 @@ import heapq
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.cache.index import Card
+from gitmem.cache.lookup import Card
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.freshness import targets
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import PROJECT, RecordId
-from gitmem.results import CodeMatch
+from gitmem.results.code import CodeMatch
 
 if TYPE_CHECKING:
     from gitmem.semantic.encoder import Encoder

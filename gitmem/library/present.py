@@ -9,10 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
+from gitmem.hints import TYPE_CHECKING
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import Anchor, MemoryId, Record
 from gitmem.recall.rank import Ranking
-from gitmem.results import Conflict, Event, Evidence, Link, Memory
+from gitmem.results.memory import Conflict, Evidence, Link, Memory
+
+if TYPE_CHECKING:
+    from gitmem.results.history import Event
 
 
 def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> Evidence:
@@ -80,6 +84,8 @@ def _conflicts(standing: Standing) -> Iterator[Conflict]:
 
 
 def event(record_id: str, record: Record) -> Event:
+    from gitmem.results.history import Event
+
     return Event(
         id=record.memory or "",
         record=record_id,

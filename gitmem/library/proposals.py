@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from gitmem.cache.ingest import wording_key
 from gitmem.cache.memo import key_of
+from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.freshness import targets
 from gitmem.freshness.infer import infer
@@ -24,7 +24,7 @@ from gitmem.model.gist import gist
 from gitmem.model.records import KINDS, PROJECT, Content
 from gitmem.model.terms import terms
 from gitmem.recall import wording
-from gitmem.results import Proposal
+from gitmem.results.history import Proposal
 from gitmem.store.inbox import DECIDED, PROPOSALS
 
 _ACTIONS = ("add", "revise", "forget")
@@ -134,7 +134,7 @@ def _known(workspace: Workspace, text: str) -> bool:
     index, own = workspace.index, gist(text)
     if index.worded([wording_key(text)]):
         return True
-    nearest = [card.memory for _, card, _ in index.matching(wording.query_terms(text), 5)] if own else []
+    nearest = [card.memory for card in wording.best_matches(index, text)[:5]] if own else []
     others = (gist(lineage.entries[-1].content.text) for lineage in index.lineages(nearest).values())
     return any(own and other and own.repeats(other) for other in others)
 

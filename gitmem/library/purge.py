@@ -10,7 +10,7 @@ from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
 from gitmem.model.records import MemoryId
 from gitmem.model.text import SHORT_ID
-from gitmem.results import Purged
+from gitmem.results.clone import Purged
 from gitmem.store.inbox import PROPOSALS
 
 

@@ -12,7 +12,7 @@ from gitmem.freshness import targets
 from gitmem.freshness.view import Standing
 from gitmem.git import history
 from gitmem.git.files import WorkFiles
-from gitmem.library import ranges
+from gitmem.graph.callees import callees
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
 from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Anchor, Record, RecordId, Value
@@ -49,6 +49,8 @@ def listing(
     at: str | None,
     where: Mapping[str, Value] | None = None,
 ) -> list[Standing]:
+    from gitmem.library import ranges
+
     for state in states:
         validate.check_choice("state", state, STATES)
     for kind in kinds:
@@ -92,10 +94,12 @@ def _needs_decision(standing: Standing) -> bool:
     return bool(standing.lineage.unanswered or (troubled and standing.state != "retired"))
 
 
-def ranking(workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_meaning: bool = True) -> Ranking:
-    found = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened())
+def ranking(
+    workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_meaning: bool = True, wanted: int = 0
+) -> Ranking:
+    found = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened(), wanted)
     if focus and workspace.index.count():
-        found.follow_calls(_callees(workspace, focus[:_MAX_CALLERS]))
+        found.follow_calls(callees(workspace.checkout, focus[:_MAX_CALLERS]))
     if by_meaning and task.strip() and workspace.settings.name("model"):
         from gitmem.library.meaning import similar
 
@@ -104,21 +108,10 @@ def ranking(workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_mean
     return found
 
 
-def _callees(workspace: Workspace, focus: Sequence[Anchor]) -> dict[str, dict[str, bool]]:
-    from gitmem.graph.graph import Graph
-
-    graph, files = Graph(workspace.checkout), workspace.checkout.files
-    found: dict[str, dict[str, bool]] = {}
-    for call in (call for one in focus if files.is_file(one.path) for call in graph.calls_from(one.path, one.symbol)):
-        symbols = found.setdefault(call.target_path, {})
-        symbols[call.target_symbol] = symbols.get(call.target_symbol, False) or call.confidence == "high"
-    return found
-
-
 def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[Standing], Ranking]:
     if limit < 1:
         raise InvalidInputError(f"The limit must be at least 1, not {limit}")
-    found = ranking(workspace, query, _focus(workspace, paths))
+    found = ranking(workspace, query, _focus(workspace, paths), wanted=limit)
     best = map(found.annotate, filter(None, found.standings(found.best_first())))
     return list(islice(best, min(limit, len(found.hits)))), found
 
@@ -130,8 +123,10 @@ def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int |
     focus = _focus(workspace, paths) if asked else list(map(Anchor, changed_on_branch(workspace)))
     focused = bool(task.strip() or focus)
     found = ranking(workspace, task, focus)
-    reason = "is project-wide" if focused else "is in the project, and no task or change narrows that"
-    found.include(workspace.index.cards(standing=focused), reason)
+    if focused:
+        found.include(workspace.index.cards(standing=True), "is project-wide")
+    else:
+        found.include_all("is in the project, and no task or change narrows that")
     return pack(found, budget or workspace.settings.number("budget"), focused=focused), found
 
 
@@ -141,9 +136,7 @@ def changed_on_branch(workspace: Workspace) -> list[str]:
     assert isinstance(checkout.files, WorkFiles)
     if repo.head is None:
         return []
-    touched = dict.fromkeys([*history.changed_paths(repo, repo.head), *checkout.files.dirty])
-    committed = checkout.at(repo.head).files
-    changed = [path for path in touched if checkout.files.differs(committed, path)]
+    changed = list(checkout.files.uncommitted)
     if (base := branches.base(repo.head)) and base != repo.head:
         changed += history.changed_paths(repo, base, repo.head)
     return list(dict.fromkeys(changed))[:_MAX_CHANGED]

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import NamedTuple
 
-from gitmem.cache.ingest import wording_key
+from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.freshness import targets
 from gitmem.freshness.capture import capture, capture_reach
 from gitmem.freshness.infer import infer
 from gitmem.freshness.view import Standing
+from gitmem.hints import NamedTuple
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model import validate

@@ -2,39 +2,40 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TypeVar
 
 from gitmem.errors import GitmemError
 from gitmem.freshness.view import Standing
 from gitmem.git.repo import Repo
+from gitmem.hints import TYPE_CHECKING, TypeVar
 from gitmem.library import present, reading
 from gitmem.library.settings import OPTIONS, Settings
 from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
 from gitmem.model.records import Value
-from gitmem.results import (
-    Check,
-    CodeMatch,
-    Context,
-    Diff,
-    Entity,
-    Event,
-    Finding,
-    Impact,
-    Map,
-    Memory,
-    Proposal,
-    Purged,
-    Setting,
-    Setup,
-    Status,
-    Synced,
-)
 from gitmem.sync import remotes
+
+if TYPE_CHECKING:
+    from gitmem import (
+        Check,
+        CodeMatch,
+        Context,
+        Diff,
+        Entity,
+        Event,
+        Finding,
+        Impact,
+        Map,
+        Memory,
+        Proposal,
+        Purged,
+        Setting,
+        Setup,
+        Status,
+        Synced,
+    )
 
 T = TypeVar("T")
 
@@ -79,7 +80,8 @@ class Repository:
         self._warn = warn or (lambda message: None)
 
     def _run(self, operation: Callable[[Workspace], T], *, remind: bool = True) -> T:
-        repo = copy.copy(self._repo)
+        repo = self._repo.anew()
+        repo.read_ahead()
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return operate(repo, self._warn, _LOCK_WAIT, operation, self._progress)
@@ -116,8 +118,10 @@ class Repository:
     def settings(self, key: str | None = None) -> list[Setting]:
         """All settings, or just the one named."""
 
+        from gitmem import Setting
+
         # Without the store, so that a setting which keeps it from opening can still be mended.
-        settings = Settings(copy.copy(self._repo))
+        settings = Settings(self._repo.anew())
         found = {name: settings.lookup(name) for name in (OPTIONS if key is None else [key])}
         return [
             Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
@@ -126,7 +130,7 @@ class Repository:
 
     def configure(self, key: str, value: str | int | bool | None, *, team: bool = False) -> Setting:
         """Set a value in git config, or with `team` in .gitmem.toml. None removes it."""
-        Settings(copy.copy(self._repo)).store(key, value, team=team)
+        Settings(self._repo.anew()).store(key, value, team=team)
         return self.settings(key)[0]
 
     def add(
@@ -345,6 +349,8 @@ class Repository:
         self, task: str = "", *, paths: Sequence[str] = (), budget: int | None = None, explain: bool = False
     ) -> Context:
         """What an agent should know. With no task or path, it follows the files changed on this branch."""
+        from gitmem import Context
+
         packed, ranking = self._run(lambda workspace: reading.context(workspace, task, _many(paths) or (), budget))
         return Context(
             text=packed.text,
@@ -398,6 +404,7 @@ class Repository:
 
     def sync(self, *, remote: str | None = None) -> Synced:
         """Fetch all memory from the remote and publish all of this clone's, whatever its branch."""
+        from gitmem import Synced
         from gitmem.library import share
 
         name, received, sent = self._run(lambda workspace: share.sync(workspace, remote))

@@ -8,11 +8,11 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitmem import limits
 from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
+from gitmem.hints import TYPE_CHECKING, Any, NamedTuple
 from gitmem.model.text import decode
 
 if TYPE_CHECKING:

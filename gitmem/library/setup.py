@@ -7,7 +7,7 @@ from gitmem.git import network
 from gitmem.library import present, share
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import STATES
-from gitmem.results import Hook, Remote, Setup, Status
+from gitmem.results.clone import Hook, Remote, Setup, Status
 from gitmem.store.layout import BRANCH, BRANCH_REF
 from gitmem.sync import remotes, separate
 from gitmem.sync.hookfiles import HookFiles

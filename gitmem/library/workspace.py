@@ -8,7 +8,6 @@ import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import cached_property
-from typing import TypeVar
 
 from gitmem.code.reader import Reader
 from gitmem.errors import GitmemError, NotFoundError
@@ -16,12 +15,10 @@ from gitmem.freshness.branches import Branches
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placer
 from gitmem.freshness.view import Standing, View
-from gitmem.freshness.witness import Witnesses
-from gitmem.git import history
 from gitmem.git.files import WorkFiles
 from gitmem.git.objects import Objects, open_objects
-from gitmem.git.promised import PartialGit
 from gitmem.git.repo import Repo
+from gitmem.hints import TypeVar
 from gitmem.library.settings import Settings
 from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId
@@ -31,7 +28,6 @@ from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
 from gitmem.sync import separate
 from gitmem.sync.archive import Archive
-from gitmem.sync.trust import Trust
 
 T = TypeVar("T")
 
@@ -46,8 +42,6 @@ class Workspace:
         self.usage = Usage(self.repo.state_dir)
         self.inbox = Inbox(self.repo.state_dir)
         self.settings = settings
-        if isinstance(repo.git, PartialGit):
-            repo.git.wanted = self.index.evidence_paths
 
     @cached_property
     def objects(self) -> Objects:
@@ -69,7 +63,7 @@ class Workspace:
         branches = Branches(self.repo, self.settings.name("default-branch"))
         if branches.unknown_default:
             self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
-        return Placer(branches, Witnesses(self.repo, self.objects, archive.memo), self.index, archive.memo)
+        return Placer(branches, self.objects, self.index, archive.memo)
 
     def view(self, commit: str | None = None) -> View:
         """Memory as it stands now in the work tree, or at a commit."""
@@ -104,6 +98,23 @@ class Workspace:
         return next(view.resolve([self.identify(prefix)]))
 
 
+def _open(
+    repo: Repo, settings: Settings, warn: Callable[[str], None], wait: float, progress: Progress | None
+) -> Archive:
+    trust = None
+    if signers := settings.name("signers"):
+        from gitmem.sync.trust import Trust
+
+        trust = Trust(repo, signers)
+    archive = Archive(separate.store_of(repo), warn, wait, trust, progress)
+    if repo.promisors:
+        from gitmem.git.promised import PartialGit
+
+        repo.git.discard()
+        repo.git = PartialGit(repo, archive.index.evidence_paths)
+    return archive
+
+
 def operate(
     repo: Repo,
     warn: Callable[[str], None],
@@ -112,11 +123,8 @@ def operate(
     progress: Progress | None = None,
 ) -> T:
     """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
-    if history.promisors(repo):
-        repo.git = PartialGit(repo)
     settings = Settings(repo)
-    signers = settings.name("signers")
-    archive = Archive(separate.store_of(repo), warn, wait, Trust(repo, signers) if signers else None)
+    archive = _open(repo, settings, warn, wait, progress)
 
     def attempt() -> T:
         archive.refresh()
@@ -136,3 +144,4 @@ def operate(
         raise GitmemError(f"{error.strerror or error}{place}", hint="Check permissions and free space") from error
     finally:
         archive.close()
+        repo.git.discard()

@@ -6,7 +6,8 @@ from typing import Any
 
 from gitmem.model.text import SHORT_ID, summary
 from gitmem.recall.markdown import inline
-from gitmem.results import Entity, Impact, Memory
+from gitmem.results.code import Entity, Impact
+from gitmem.results.memory import Memory
 
 View = dict[str, Any]
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gitmem import InvalidInputError, Memory, Proposal, Repository
-from gitmem.cache.ingest import wording_key
+from gitmem.cache.rows import wording_key
 from gitmem.library import present, proposals
 from gitmem.library.remember import Draft, Locator
 from gitmem.library.repository import run

@@ -8,15 +8,14 @@ survive because records are only ever copied as bytes.
 from __future__ import annotations
 
 import types
-import typing
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cache, lru_cache
 
 import msgpack
 from blake3 import blake3
 
 from gitmem.errors import InvalidInputError
+from gitmem.hints import TYPE_CHECKING, Any, NamedTuple, cast
 from gitmem.model import validate
 from gitmem.model.records import FORMAT, SIGHTINGS, VERSIONS, MemoryId, Origin, Record, RecordId
 
@@ -44,6 +43,7 @@ def digest(data: bytes, length: int = 32) -> str:
     return blake3(data).hexdigest(length)
 
 
+@lru_cache(maxsize=256)
 def work_key(origin: Origin) -> str:
     """Records made at the same point of the same work share this key."""
     return digest(pack(origin), 12)
@@ -51,7 +51,7 @@ def work_key(origin: Origin) -> str:
 
 def pack(value: object) -> bytes:
     # Paths that are not UTF-8 keep their bytes.
-    return typing.cast(bytes, msgpack.packb(_plain(value), unicode_errors="surrogateescape"))
+    return cast(bytes, msgpack.packb(_plain(value), unicode_errors="surrogateescape"))
 
 
 def unpack(raw: bytes) -> Any:
@@ -98,7 +98,7 @@ def _encode(record: Record) -> Sealed:
 
 def load(raw: bytes) -> Record:
     """Decode bytes that `inspect` has already accepted."""
-    return typing.cast(Record, reader(Record)(unpack(raw)))
+    return cast(Record, reader(Record)(unpack(raw)))
 
 
 def inspect(record_id: RecordId, raw: bytes) -> Record | Foreign:
@@ -124,7 +124,7 @@ def inspect(record_id: RecordId, raw: bytes) -> Record | Foreign:
 def _memory_id(fields: dict[str, Any]) -> MemoryId:
     """A memory's id is the hash of its first record, so no other record can pose as that one."""
     rest = {key: value for key, value in fields.items() if key not in ("memory", "sig")}
-    return MemoryId(digest(pack(dict(sorted(rest.items())))))
+    return MemoryId(digest(pack({key: rest[key] for key in sorted(rest)})))
 
 
 def _plain(value: Any) -> Any:
@@ -143,18 +143,14 @@ def _plain(value: Any) -> Any:
 @cache
 def reader(hint: Any) -> Callable[[Any], Any]:
     """A function that turns decoded msgpack into the given type, and raises TypeError if it is not one."""
-    if hasattr(hint, "__supertype__"):
-        return reader(hint.__supertype__)
-    if typing.get_origin(hint) in (types.UnionType, typing.Union):
-        inner = reader(typing.get_args(hint)[0])
+    if isinstance(hint, types.UnionType):
+        inner = reader(hint.__args__[0])
         return lambda value: None if value is None else inner(value)
-    if typing.get_origin(hint) is tuple:
-        sequence, item = reader(tuple), reader(typing.get_args(hint)[0])
+    if isinstance(hint, types.GenericAlias):
+        sequence, item = reader(tuple), reader(hint.__args__[0])
         return lambda value: tuple(map(item, sequence(value)))
     if hasattr(hint, "_fields"):
-        mapping = reader(dict)
-        known = {name: reader(field) for name, field in hint.__annotations__.items()}
-        return lambda value: hint(**{key: known[key](item) for key, item in mapping(value).items() if key in known})
+        return _fields_reader(hint)
 
     def exact(value: Any) -> Any:
         if type(value) is not hint:
@@ -162,3 +158,25 @@ def reader(hint: Any) -> Callable[[Any], Any]:
         return value
 
     return exact
+
+
+def _fields_reader(hint: Any) -> Callable[[Any], Any]:
+    """Every record passes through here, so a value that already has its field's type is taken without a call."""
+    defaults = [hint._field_defaults.get(name) for name in hint._fields]
+    required = frozenset(hint._fields) - hint._field_defaults.keys()
+    slots = {
+        name: (at, field.__args__[0] if isinstance(field, types.UnionType) else field, reader(field))
+        for at, (name, field) in enumerate(hint.__annotations__.items())
+    }
+
+    def read(value: Any) -> Any:
+        if type(value) is not dict or not value.keys() >= required:
+            raise TypeError(f"expected {hint.__name__}")
+        fields = defaults.copy()
+        for key, item in value.items():
+            if key in slots:
+                at, plain, convert = slots[key]
+                fields[at] = item if type(item) is plain else convert(item)
+        return tuple.__new__(hint, fields)
+
+    return read

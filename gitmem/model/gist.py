@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from functools import lru_cache
 
+from gitmem.hints import NamedTuple
 from gitmem.model.terms import STOP_WORDS, terms
 
 _NEGATIONS = "not no never cannot without nor neither none avoid disable disabled false off non 不 没 勿 禁止 ない"
@@ -14,6 +15,7 @@ _SPELLED = {"once": "1", "twice": "2", **{word: str(number) for number, word in 
 _NEGATING = frozenset(_NEGATIONS.split())
 _ORDERING = ("before", "instead", "than", "over")
 _IGNORED = STOP_WORDS | frozenset(_FILLERS.split())
+_NUMBER = r"(?<![A-Za-z0-9_.])[0-9]+(?:[.,_][0-9]+)*"
 _MAX_WORDS = 40  # Longer statements differ in too many ways for this to be of use.
 
 
@@ -55,28 +57,45 @@ class Gist(NamedTuple):
 
 
 def gist(text: str) -> Gist | None:
-    plain = re.sub(r"(?i)\b(?:can|won|(\w+)n)['\u2019]t\b", r"\1 not", text)
-    if not plain.isascii():
-        plain = re.sub("(不|没|勿|禁止|ない)", r" \1 ", plain)
-    number = r"(?<![A-Za-z0-9_.])[0-9]+(?:[.,_][0-9]+)*"
-    numbers = [re.sub(r"[,_](?=[0-9]{3})", "", found) for found in re.findall(number, plain)]
     words: set[str] = set()
+    numbers: list[str] = []
+    spelled: list[str] = []
     denied: list[str] = []
     denying = False
-    for term in terms(re.sub(number, " ", plain)):
-        if term in _NEGATING:
-            denied.append("-")
-            denying = True
-        elif term in _ORDERING:  # Noted twice, so that it tells sides apart without counting as a negation.
-            denied += [term, "-"]
-            denying = True
+    for piece in text.split():
+        for role, term in _roles(piece):
+            if role == "word":
+                words.add(term)
+                if denying:
+                    denied[-1], denying = term, False
+            elif role == "denial":
+                # An ordering is noted twice, so that it tells sides apart without counting as a negation.
+                denied += [term, "-"] if term in _ORDERING else ["-"]
+                denying = True
+            else:
+                (numbers if role == "number" else spelled).append(term)
+    return Gist(tuple(sorted(words)), (*numbers, *spelled), tuple(denied)) if 0 < len(words) <= _MAX_WORDS else None
+
+
+@lru_cache(maxsize=65_536)
+def _roles(piece: str) -> tuple[tuple[str, str], ...]:
+    """Each `number`, `spelled` number, `denial` and telling `word` in what stands between two spaces."""
+    found = []
+    if "'" in piece or not piece.isascii():
+        piece = re.sub(r"(?i)\b(?:can|won|(\w+)n)['\u2019]t\b", r"\1 not", piece)
+    if not piece.isascii():
+        piece = re.sub("(不|没|勿|禁止|ない)", r" \1 ", piece)
+    if any(map(str.isdigit, piece)):
+        found += [("number", re.sub(r"[,_](?=[0-9]{3})", "", number)) for number in re.findall(_NUMBER, piece)]
+        piece = re.sub(_NUMBER, " ", piece)
+    for term in terms(piece):
+        if term in _NEGATING or term in _ORDERING:
+            found.append(("denial", term))
         elif term in _SPELLED:
-            numbers.append(_SPELLED[term])
+            found.append(("spelled", _SPELLED[term]))
         elif term not in _IGNORED:
-            words.add(stem := _stem(term))
-            if denying:
-                denied[-1], denying = stem, False
-    return Gist(tuple(sorted(words)), tuple(numbers), tuple(denied)) if 0 < len(words) <= _MAX_WORDS else None
+            found.append(("word", _stem(term)))
+    return tuple(found)
 
 
 def _stem(word: str) -> str:

@@ -1,7 +1,8 @@
 """What is stored. Field names are the keys of the stored format; see docs/format.md."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, NewType
+
+from gitmem.hints import NamedTuple, NewType
 
 FORMAT = 1
 

@@ -1,7 +1,7 @@
 """Splitting text into search terms. SQLite then stems them and drops their accents."""
 
 import re
-import unicodedata
+from functools import lru_cache
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul with its attached particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -22,12 +22,21 @@ STOP_WORDS = frozenset(_COMMON.split())
 
 def terms(text: str) -> list[str]:
     """Words in order. An identifier yields its parts and then itself, so `toCents` meets `to_cents`."""
-    if text.isascii():
-        return [term for word in re.findall(_ASCII_WORD, text) for term in _identifier(word)]
+    return [term for piece in text.split() for term in _terms_of(piece)]
+
+
+@lru_cache(maxsize=65_536)
+def _terms_of(piece: str) -> tuple[str, ...]:
+    if piece.isascii() and piece.isalpha():
+        return tuple(_identifier(piece))
+    if piece.isascii():
+        return tuple(term for word in re.findall(_ASCII_WORD, piece) for term in _identifier(word))
+    import unicodedata
+
     found: list[str] = []
-    for run, word in re.findall(_WORD, unicodedata.normalize("NFKC", text)):
+    for run, word in re.findall(_WORD, unicodedata.normalize("NFKC", piece)):
         found += _identifier(word) if word else _pairs(run)
-    return found
+    return tuple(found)
 
 
 def _identifier(word: str) -> list[str]:

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
+from functools import cache, lru_cache
 
 from gitmem.errors import InvalidInputError
 from gitmem.model.records import ALL_KINDS, OUTCOMES, VERSIONS, VIAS, Anchor, Content, Origin, Record
@@ -18,6 +19,8 @@ MAX_RECORD_BYTES = 1024 * 1024
 
 _HASH = r"[0-9a-f]{64}"
 _OID = r"[0-9a-f]{40}|[0-9a-f]{64}"
+
+_compiled = cache(re.compile)
 
 
 def check_size(size: int) -> None:
@@ -60,7 +63,7 @@ def check_content(content: Content) -> None:
     if not content.text.strip():
         raise InvalidInputError("The text is empty", hint='Say what was learned: git mem add "..."')
     for value in (content.text, content.why or "", *content.tags):
-        if re.search("[\0\ud800-\udfff]", value):
+        if "\0" in value or (not value.isascii() and re.search("[\ud800-\udfff]", value)):
             raise InvalidInputError("The text holds bytes that are not UTF-8 text", hint="Convert it to UTF-8")
     if content.kind == "note":
         _limit("The note", len(content.text.encode()), MAX_NOTE_BYTES, "bytes")
@@ -79,7 +82,7 @@ def check_content(content: Content) -> None:
     for anchor in content.on:
         _check_anchor(anchor)
     for reach in content.about:
-        _check_paths([reach.path])
+        _check_path(reach.path)
         for sample in reach.samples:
             _check_anchor(sample)
 
@@ -122,9 +125,10 @@ def check_typed(names: Sequence[str]) -> None:
 
 
 def _check_anchor(anchor: Anchor) -> None:
-    _check_paths([anchor.path])
-    for blob in (anchor.blob, *(state.blob for state in anchor.before)):
-        _expect(_OID, blob, "blob id")
+    _check_path(anchor.path)
+    _expect(_OID, anchor.blob, "blob id")
+    for state in anchor.before:
+        _expect(_OID, state.blob, "blob id")
     _limit("A symbol's name", len(anchor.symbol or ""), MAX_PATH)
     if min(anchor.size, anchor.twin_count, anchor.repeats) < 0:
         raise InvalidInputError(f"The anchor on {anchor.path!r} has a negative count")
@@ -132,20 +136,21 @@ def _check_anchor(anchor: Anchor) -> None:
         raise InvalidInputError(f"The line range of {anchor.path!r} is not valid")
 
 
+@lru_cache(maxsize=256)  # Records come in runs with one origin, and name the same paths.
 def _check_origin(origin: Origin) -> None:
     changes = [change for witness in origin.witnesses for change in witness.changes]
     for oid in (origin.commit, origin.base, *(change.blob for change in changes)):
         _expect(_OID, oid, "object id")
     _expect(r"[^\0-\x20]{1,1000}", origin.branch, "branch name")
-    _check_paths([*origin.uncommitted, *(change.path for change in changes)])
+    for path in (*origin.uncommitted, *(change.path for change in changes)):
+        _check_path(path)
 
 
-def _check_paths(paths: Iterable[str]) -> None:
-    for path in paths:
-        _limit("A path", len(path), MAX_PATH)
-        parts = path.lower().split("/")
-        if "\0" in path or any(part in ("", ".", "..", ".git") for part in parts):
-            raise InvalidInputError(f"{path!r} is not a path inside the work tree")
+@lru_cache(maxsize=8192)
+def _check_path(path: str) -> None:
+    _limit("A path", len(path), MAX_PATH)
+    if "\0" in path or any(part in ("", ".", "..", ".git") for part in path.lower().split("/")):
+        raise InvalidInputError(f"{path!r} is not a path inside the work tree")
 
 
 def _check_time(created: str) -> None:
@@ -157,7 +162,7 @@ def _check_time(created: str) -> None:
 
 
 def _expect(pattern: str, value: str | None, name: str, hint: str | None = None) -> None:
-    if value is not None and not re.fullmatch(pattern, value):
+    if value is not None and not _compiled(pattern).fullmatch(value):
         raise InvalidInputError(f"{value[:80]!r} is not a valid {name}", hint=hint)
 
 

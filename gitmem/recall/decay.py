@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from gitmem.cache.index import Card
+from gitmem.cache.lookup import Card
 
 # Days until half of what can fade has. Conventions, properties and relations do not fade.
 _HALF_LIFE = {"attempt": 90, "fact": 180, "note": 365, "fix": 365, "gotcha": 540, "decision": 720}

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmem.cache.index import Card, Index
+from gitmem.cache.index import Index
+from gitmem.cache.lookup import Card
 from gitmem.freshness.view import View
 from gitmem.model.terms import STOP_WORDS
-from gitmem.recall.wording import query_terms
+from gitmem.recall.wording import best_matches
 
 _KINDS = ("fix", "gotcha", "attempt")
 _TROUBLE = (
@@ -23,7 +24,7 @@ _COMMON_CODES = (
 _LINES = 30
 _LINE_LENGTH = 400
 _RUN = 4  # Words in a row.
-_CANDIDATES = 200
+_CANDIDATES = 30
 
 
 def remembered(view: View, index: Index, output: str) -> Iterator[tuple[Card, float]]:
@@ -33,8 +34,8 @@ def remembered(view: View, index: Index, output: str) -> Iterator[tuple[Card, fl
     lines = lines if len(lines) <= _LINES else lines[: _LINES // 2] + lines[-_LINES // 2 :]
     if not lines:
         return
-    found = index.matching(query_terms(" ".join(lines)), _CANDIDATES, kinds=_KINDS)
-    cards = {card.memory: card for _, card, _ in found}
+    hazards = [card for card in best_matches(index, " ".join(lines)) if card.kind in _KINDS]
+    cards = {card.memory: card for card in hazards[:_CANDIDATES]}
     for standing in view.resolve(cards):
         content = standing.entry.content
         said = f"{content.text}\n{content.why or ''}"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from gitmem.freshness.view import Standing
+from gitmem.hints import NamedTuple
 from gitmem.model.text import SHORT_ID
 from gitmem.recall import markdown
 from gitmem.recall.rank import Hit, Ranking
@@ -13,6 +13,8 @@ from gitmem.recall.tokens import estimate
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
 _PATIENCE = 100  # Memories in a row that do not fit, before the rest are left unread.
+_NEARLY_FULL = 0.85  # From this share of the room on, there is a twentieth of that patience.
+_ALWAYS_READ = 20  # So few are read in any case, which makes the count of those left out exact.
 _NAMED = 3
 
 
@@ -30,21 +32,31 @@ class _Packer:
     ) -> None:
         self._skip = skip
         self._ranking = ranking
-        self._room = budget - estimate(markdown.TITLE) - estimate(markdown.footer(len(ranking.hits)))
+        self._room = budget - estimate(markdown.TITLE) - estimate(markdown.footer(len(ranking.hits) + ranking.unranked))
+        self._whole = self._room
+        self._limits = limits
         self._shares = {**dict.fromkeys(markdown.SECTIONS, budget), **limits}
         self._said: set[tuple[object, ...]] = set()
         self.chosen: dict[str, list[tuple[Standing, str]]] = {section: [] for section in markdown.SECTIONS}
-        self.omitted = 0
+        self.omitted = ranking.unranked
         self.next_best: list[Standing] = []  # What did not fit and still holds.
 
     def offer(self, hits: Sequence[Hit]) -> None:
         misses = 0
         for read, standing in enumerate(self._ranking.standings(hits), 1):
             if standing is not None and not (self._skip and self._skip(standing)):
-                misses = 0 if self._take(standing) else misses + 1
-            if misses == _PATIENCE:
+                misses = 0 if self._take(standing) else misses + (20 if self._nearly_full(standing) else 1)
+            if misses >= _PATIENCE and len(hits) - read > _ALWAYS_READ:
                 self.omitted += self._ranking.count_unretired(hits[read:])
                 return
+
+    def _nearly_full(self, standing: Standing) -> bool:
+        """Project-wide memories are offered by themselves, so for them it is their share that counts."""
+        spare = 1 - _NEARLY_FULL
+        shared = standing.entry.content.general and "project" in self._limits
+        return self._room < spare * self._whole or (
+            shared and self._shares["project"] < spare * self._limits["project"]
+        )
 
     def _take(self, standing: Standing) -> bool:
         section = markdown.section_of(standing)

@@ -7,12 +7,13 @@ its kind, times what is left of it after fading.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
 
-from gitmem.cache.index import Card, Index, Place
+from gitmem.cache.index import Index
+from gitmem.cache.lookup import Card, Place
 from gitmem.freshness.view import Standing, View
+from gitmem.hints import NamedTuple
 from gitmem.model.records import Anchor, MemoryId
 from gitmem.model.text import SHORT_ID
 from gitmem.recall import decay, wording
@@ -26,6 +27,8 @@ _BACKGROUND = 0.01  # For memories that nothing ties to the task, so that kind a
 _RELATED = 0.25  # Cosines. Unrelated sentences seldom reach the first, and those on one subject pass the second.
 _SAME_SUBJECT = 0.45
 _SEEDS = 20  # The best hits, whose relations are followed.
+_IN_A_FOLDER = 500  # More than any budget holds.
+_OF_A_KIND = 100
 
 
 class Signal(NamedTuple):
@@ -40,9 +43,17 @@ class Hit(NamedTuple):
 
 
 class Ranking:
-    """`opened` has the time at which memories were last opened."""
+    """`opened` has the time at which memories were last opened. At least so many matches as are `wanted` are ranked."""
 
-    def __init__(self, view: View, index: Index, task: str, focus: Sequence[Anchor], opened: Mapping[MemoryId, str]):
+    def __init__(
+        self,
+        view: View,
+        index: Index,
+        task: str,
+        focus: Sequence[Anchor],
+        opened: Mapping[MemoryId, str],
+        wanted: int = 0,
+    ):
         self._view = view
         self._index = index
         self._terms = wording.query_terms(task)
@@ -53,9 +64,12 @@ class Ranking:
         self.annotate = Comparer(view, index).annotate
         self._properties = Properties(view, index)
         self.hits: dict[MemoryId, Hit] = {}
-        for match in wording.matches(index, self._terms):
+        self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
+        total = index.count()
+        words = wording.Wording(index, self._terms, total, 2 * wanted)
+        self._match_paths(total, words.candidates)
+        for match in words.matches(hit.card.row for hit in self.hits.values()):
             self.add(match.card, "words", Signal(match.score, f"has {', '.join(match.words)}", match.convincing))
-        self._match_paths()
 
     def add(self, card: Card, source: str, signal: Signal) -> None:
         """Of several signals from one source the strongest counts, and of several versions the latest."""
@@ -65,17 +79,19 @@ class Ranking:
         if source not in hit.signals or signal.strength > hit.signals[source].strength:
             hit.signals[source] = signal
 
-    def _match_paths(self) -> None:
+    def _match_paths(self, total: int, worded: Collection[int]) -> None:
         """A path counts for more the fewer memories it has."""
-        total, weights = self._index.count(), 0.0
+        weights = 0.0
         found: dict[MemoryId, tuple[float, Place]] = {}
         for focus in self._focus:
             near: dict[MemoryId, tuple[float, Place]] = {}
-            for place in self._places.concerning(focus.path):
+            for place in self._places.concerning(focus.path, _IN_A_FOLDER, worded):
                 closeness = _closeness(focus, place)
                 if closeness >= near.get(place.card.memory, (0,))[0]:
                     near[place.card.memory] = (closeness, place)
-            rarity = math.log(1 + total / len(near)) if near else 0
+            more = self._index.count_memories(under=focus.path) - _IN_A_FOLDER if len(near) > _IN_A_FOLDER / 2 else 0
+            self.unranked += max(0, more)
+            rarity = math.log(1 + total / (len(near) + max(0, more))) if near else 0
             weights += rarity
             for memory, (closeness, place) in near.items():
                 found[memory] = (found.get(memory, (0,))[0] + rarity * closeness, place)
@@ -86,6 +102,12 @@ class Ranking:
         for card in cards:
             self.add(card, "standing", Signal(_BACKGROUND, "is pinned" if card.pinned else reason))
 
+    def include_all(self, reason: str) -> None:
+        """Within a kind, only pins, age and use order memories, so no others can be among the best."""
+        index = self._index
+        self.include([*index.cards(standing=True), *index.newest(_OF_A_KIND), *index.cards_of(self._opened)], reason)
+        self.unranked = max(0, index.count_memories() - len(index.ever_retired() | self.hits.keys()))
+
     def follow_calls(self, callees: Mapping[str, Mapping[str, bool]]) -> None:
         """Bring in what is known of the symbols that the focus uses, and the hazards of their files.
 
@@ -93,9 +115,10 @@ class Ranking:
         """
         own = {focus.path for focus in self._focus if focus.symbol is None}
         for path, symbols in callees.items():
-            if path in own or not (self._index.places_at(path) or self._index.places_named(symbols)):
+            if path in own:
                 continue
-            for place in self._places.concerning(path):
+            enclosing = {name[:at] for name in symbols for at, letter in enumerate(name) if letter == "."}
+            for place in self._places.on_symbols(path, enclosing.union(symbols)):
                 if place.symbol and place.symbol in symbols:
                     strength = _ONE_STEP if symbols[place.symbol] else _ONE_STEP**2
                 elif place.card.kind == "gotcha" and place.form in ("file", "symbol"):
@@ -156,8 +179,9 @@ class Ranking:
     def explain(self, memory: MemoryId) -> tuple[str, ...]:
         hit = self.hits[memory]
         card, age = hit.card, self._age(hit.card)
+        signals = sorted(hit.signals.items(), key=lambda pair: pair[0] != "words")
         return (
-            *(f"{source} +{signal.strength:.2f}: it {signal.reason}" for source, signal in hit.signals.items()),
+            *(f"{source} +{signal.strength:.2f}: it {signal.reason}" for source, signal in signals),
             f"kind x{decay.weight(card.kind):.2f}: {card.kind}",
             f"age x{decay.fading(card, age):.2f}: learned, confirmed or opened {int(age)} days ago",
             f"score {self.score(hit):.2f}",
@@ -165,7 +189,7 @@ class Ranking:
 
     def standings(self, hits: Sequence[Hit]) -> Iterator[Standing | None]:
         """For each hit, the memory if it applies here."""
-        resolved = self._view.resolve_each((hit.card.memory for hit in hits), batch=100)
+        resolved = self._view.resolve_each((hit.card.memory for hit in hits), batch=16)
         for hit, standing in zip(hits, resolved, strict=True):
             wanted = standing and standing.applies and self._still_hit(hit, standing) and self._in_force(hit, standing)
             yield standing if wanted else None

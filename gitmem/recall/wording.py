@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from gitmem.cache.index import Card, Index
+from gitmem.cache.index import Index
+from gitmem.cache.lookup import Card
+from gitmem.hints import NamedTuple
 from gitmem.model.terms import STOP_WORDS, terms
 
 # In `src/ledger.py`, only one word says anything.
@@ -17,7 +19,8 @@ _TASK_WORDS = (
     "thanks try update use using want work write yes"
 )
 _MAX_TERMS = 64
-_MAX_MATCHES = 2_000
+_CANDIDATES = 200
+_MAX_TIED = 2_000
 _TELLING_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
 # The share of the task that a memory must cover, for each tenfold of the store's size: among ten memories one
 # shared word means something, and among ten thousand some memory shares two words with anything.
@@ -27,37 +30,61 @@ _COVERAGE = 0.1
 class Match(NamedTuple):
     card: Card
     score: float  # 1 for the best.
-    words: tuple[str, ...]
+    words: list[str]
     convincing: bool
 
 
 def query_terms(query: str) -> list[str]:
     """Whatever was typed is only ever words: no character of it is an operator."""
-    found = list(dict.fromkeys(terms(re.sub(_PATH_NOISE, " ", query)) or terms(query)))
+    found = list(
+        dict.fromkeys(terms(re.sub(_PATH_NOISE, " ", query) if "." in query or "/" in query else query) or terms(query))
+    )
     telling = [term for term in found if term not in STOP_WORDS] or found
     # The end of a pasted trace says as much as its beginning.
     return telling if len(telling) <= _MAX_TERMS else telling[: _MAX_TERMS // 2] + telling[-_MAX_TERMS // 2 :]
 
 
-def matches(index: Index, wanted: list[str]) -> list[Match]:
-    """Best first."""
-    rows = index.matching(wanted, _MAX_MATCHES)
-    if not rows:
-        return []
-    total = index.count()
-    rarity: dict[str, float] = {}
-    words: dict[int, list[str]] = {number: [] for number, _, _ in rows}
-    for term in wanted:
-        frequency, holders = index.holding(term, words)
+class Wording:
+    """BM25 costs too much for every version that shares a common word with the task. So the versions are first
+    weighed by the rarity of the words that they share, and only the `candidates` are scored."""
+
+    def __init__(self, index: Index, wanted: list[str], total: int, limit: int = 0) -> None:
+        self._index = index
+        self._total = total
+        self._holders = {term: index.holders(term) for term in wanted}
         # A word that no memory has counts as the rarest: it shows that the task is about something else.
-        rarity[term] = math.log(1 + total / max(1, frequency))
-        for number in holders:
-            words[number].append(term)
-    whole = sum(rarity.values()) * min(1, _TELLING_TERMS / len(wanted))
-    needed = whole * _COVERAGE * math.log10(total)
-    subject = set(wanted) - set(_TASK_WORDS.split()) or set(wanted)
+        self._rarity = {term: math.log(1 + total / max(1, len(rows))) for term, rows in self._holders.items()}
+        weights: dict[int, float] = {}
+        for term, rows in self._holders.items():
+            rarity = self._rarity[term]
+            for row in rows:
+                weights[row] = weights.get(row, 0) + rarity
+        limit = max(limit, _CANDIDATES)
+        least = sorted(weights.values())[-limit] if len(weights) > limit else 0
+        tied = [row for row, weight in weights.items() if weight == least]
+        self.candidates = {row for row, weight in weights.items() if weight > least}
+        self.candidates.update(tied[-max(limit, _MAX_TIED - 10 * len(self.candidates)) :])
 
-    def convincing(found: list[str]) -> bool:
-        return sum(map(rarity.__getitem__, found)) >= needed and not subject.isdisjoint(found)
+    def matches(self, also: Iterable[int] = ()) -> list[Match]:
+        """The candidates, and those of the other rows that share a word with the task. Best first."""
+        rows, words = self.candidates.union(also), dict[int, list[str]]()
+        for term, holders in self._holders.items():
+            for row in rows.intersection(holders):
+                words.setdefault(row, []).append(term)
+        if not words:
+            return []
+        wanted, rarity = list(self._holders), self._rarity
+        needed = sum(rarity.values()) * min(1, _TELLING_TERMS / len(wanted)) * _COVERAGE * math.log10(self._total)
+        subject = set(wanted) - set(_TASK_WORDS.split()) or set(wanted)
 
-    return [Match(card, score / rows[0][2], tuple(words[n]), convincing(words[n])) for n, card, score in rows]
+        def convincing(found: list[str]) -> bool:
+            return sum(map(rarity.__getitem__, found)) >= needed and not subject.isdisjoint(found)
+
+        scored = sorted(self._index.scored(wanted, words), key=lambda pair: -pair[1])
+        return [
+            Match(card, score / scored[0][1], words[card.row], convincing(words[card.row])) for card, score in scored
+        ]
+
+
+def best_matches(index: Index, text: str) -> list[Card]:
+    return [match.card for match in Wording(index, query_terms(text), index.count()).matches()]

@@ -8,7 +8,8 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from typing import Any
+
+from gitmem.hints import Any
 
 PROPOSALS = "proposals"
 DECIDED = "decided"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from gitmem.git import trees
 from gitmem.git.objects import Objects
@@ -37,26 +37,28 @@ def note_path(commit: str) -> str:
 
 
 def changed_records(
-    objects: Objects, old: str | None, new: str | None, load: trees.Loader = trees.read
+    objects: Objects, old: str | None, new: str | None, unreadable: Callable[[str], None] = trees.refuse
 ) -> Iterator[tuple[RecordId, str | None]]:
     """Each record that differs between two memory trees, with its blob in the new one."""
-    for path, blob in trees.differences(objects, *_folders(objects, b"objects", old, new, load), 3, load):
-        if re.fullmatch(r"([0-9a-f]/){3}[0-9a-f]{61}", path):
+    valid = re.compile(r"[0-9a-f]/[0-9a-f]/[0-9a-f]/[0-9a-f]{61}").fullmatch
+    for path, blob in _differences(objects, b"objects", 3, old, new, unreadable):
+        if valid(path):
             yield RecordId(path.replace("/", "")), blob
 
 
 def changed_tombstones(
-    objects: Objects, old: str | None, new: str | None, load: trees.Loader = trees.read
+    objects: Objects, old: str | None, new: str | None, unreadable: Callable[[str], None] = trees.refuse
 ) -> Iterator[tuple[MemoryId, str | None]]:
-    for name, blob in trees.differences(objects, *_folders(objects, b"erased", old, new, load), 0, load):
+    for name, blob in _differences(objects, b"erased", 0, old, new, unreadable):
         if re.fullmatch(r"[0-9a-f]{64}", name):
             yield MemoryId(name), blob
 
 
-def _folders(
-    objects: Objects, name: bytes, old: str | None, new: str | None, load: trees.Loader
-) -> tuple[str | None, str | None]:
-    return trees.subtree(trees.read(objects, old), name), trees.subtree(load(objects, new), name)
+def _differences(
+    objects: Objects, folder: bytes, depth: int, old: str | None, new: str | None, unreadable: Callable[[str], None]
+) -> Iterator[tuple[str, str | None]]:
+    before, after = trees.read(objects, old), trees.read(objects, new, unreadable)
+    return trees.differences(objects, trees.subtree(before, folder), trees.subtree(after, folder), depth, unreadable)
 
 
 def render_note(newest: Iterable[Entry], total: int) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 from gitmem.cache.database import Database
@@ -13,9 +13,10 @@ from gitmem.cache.memo import Memo, key_of
 from gitmem.errors import GitError
 from gitmem.git import trees
 from gitmem.git.objects import Objects, open_objects
-from gitmem.git.promised import PartialGit
 from gitmem.git.repo import Repo
+from gitmem.hints import TYPE_CHECKING
 from gitmem.model.codec import Sealed
+from gitmem.model.progress import Progress
 from gitmem.model.records import Entry, MemoryId, Record, RecordId
 from gitmem.model.text import SHORT_ID, plural
 from gitmem.store import layout
@@ -24,13 +25,18 @@ from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.store.lock import StoreLock, UnwritableError
 from gitmem.store.private import PRIVATE, PrivateStore
 from gitmem.sync import remotes
-from gitmem.sync.trust import Trust
+
+if TYPE_CHECKING:
+    from gitmem.sync.trust import Trust
 
 
 class Archive:
     """`wait` is how many seconds to wait for another writer."""
 
-    def __init__(self, repo: Repo, warn: Callable[[str], None], wait: float, trust: Trust | None) -> None:
+    def __init__(
+        self, repo: Repo, warn: Callable[[str], None], wait: float, trust: Trust | None, progress: Progress | None
+    ) -> None:
+        self._progress = progress
         self.trust = trust
         self.repo = repo
         self.warn = warn
@@ -137,14 +143,16 @@ class Archive:
             return
         from gitmem.cache.ingest import Ingest
 
-        if isinstance(self.repo.git, PartialGit):
-            self.repo.git.complete([self.repo.refs[name].oid for name in self.sources()])
+        if self.repo.promisors:
+            from gitmem.git import promised
+
+            promised.complete(self.repo, [self.repo.refs[name].oid for name in self.sources()])
         rejected = self.index.rejected()
         with self.database.writing() as db:
             # Refs are read again under the cache's lock, lest an older view overwrite a newer one.
             self.repo.reload("refs")
             self.private.repo.reload("refs")
-            ingest = Ingest(db, self.objects_of, self.trust.accepts if self.trust else None)
+            ingest = Ingest(db, self.objects_of, self.trust.accepts if self.trust else None, self._progress)
             ingest.run(self.indexed())
             db.execute("REPLACE INTO policy (rowid, stamp) VALUES (1, ?)", (policy,))
             if ingest.outdated:  # Should the wipe not happen, the next command does it.
@@ -161,30 +169,37 @@ class Archive:
     def objects_of(self, source: str) -> Objects:
         return self.private.objects if source == PRIVATE else self.objects
 
-    def extend(self, source: str, known: Sequence[Held] = (), new: Sequence[Sealed] = ()) -> str:
-        """A ref's tree with more records and every tombstone, without what is barred, and with its notes redone."""
+    def extend(
+        self, source: str, known: Sequence[Held] = (), new: Sequence[Sealed] = (), withheld: Iterable[Held] = ()
+    ) -> str:
+        """A ref's tree with more records and every tombstone, without what is barred, and with its notes redone.
+
+        `withheld` are all the records that it will still lack.
+        """
         objects, barred = self.objects, self.index.barred(source)
         edits: dict[str, str | None] = {layout.record_path(record.id): None for record in barred}
         edits |= {layout.record_path(record.id): record.blob for record in known}
         edits |= {layout.record_path(record.id): objects.write("blob", record.raw) for record in new}
         edits |= {layout.tombstone_path(key): blob for key, blob in self.index.tombstones_lacking(source).items()}
 
-        arriving: dict[str | None, tuple[list[Held], list[Entry]]] = {held.commit: ([], []) for held in barred}
-        for held in known:
-            arriving.setdefault(held.commit, ([], []))[0].append(held)
+        arriving: dict[str | None, list[Entry]] = {held.commit: [] for held in (*barred, *known)}
         for sealed in new:
             if content := sealed.record.content:
-                entry = Entry(sealed.id, "", sealed.record, content)
-                arriving.setdefault(sealed.record.origin.commit, ([], []))[1].append(entry)
-        for commit, (indexed, fresh) in arriving.items():
+                arriving.setdefault(sealed.record.origin.commit, []).append(
+                    Entry(sealed.id, "", sealed.record, content)
+                )
+        absent: dict[str | None, list[RecordId]] = {}
+        for held in withheld:
+            absent.setdefault(held.commit, []).append(held.id)
+        for commit, fresh in arriving.items():
             if commit:
-                edits[layout.note_path(commit)] = self._note(commit, source, indexed, fresh)
+                edits[layout.note_path(commit)] = self._note(commit, absent.get(commit, []), fresh)
         return trees.edit(objects, self.sources().get(source), edits) or objects.write("tree", b"")
 
-    def _note(self, commit: str, source: str, known: list[Held], new: list[Entry]) -> str | None:
-        ids = self.index.on_commit(commit, source, (record.id for record in known))
-        newest = [*self.index.by_id(ids[: layout.NOTE_LINES]), *new]
-        return self.objects.write("blob", layout.render_note(newest, len(ids) + len(new))) if newest else None
+    def _note(self, commit: str, absent: list[RecordId], new: list[Entry]) -> str | None:
+        ids, total = self.index.on_commit(commit, absent, layout.NOTE_LINES)
+        newest = [*self.index.by_id(ids), *new]
+        return self.objects.write("blob", layout.render_note(newest, total + len(new))) if newest else None
 
     def commit(self, tree: str, parent: str | None, message: str) -> str:
         return layout.write_commit(self.objects, tree, parent, self._people(), message)

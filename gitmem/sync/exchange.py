@@ -88,14 +88,15 @@ class Exchange:
                 raise GitError("another process fetched meanwhile")
             # An unsigned purge has no effect here, but it may be of a real leak, which must not be spread again.
             contested = archive.unsigned_purges()
-            lacking = [record for record in index.lacking(tracking) if record.memory not in contested]
+            absent = index.lacking(tracking)
+            lacking = [record for record in absent if record.memory not in contested]
             lost = ledger.among(record.id for record in lacking)
             sending = [record for record in lacking if record.id in lost]
             sending += choose([record for record in lacking if record.id not in lost])
             erasing = index.tombstones_lacking(tracking) or index.barred(tracking)
             if not sending and not erasing:
                 return []
-            tree = archive.extend(tracking, sending)
+            tree = archive.extend(tracking, sending, withheld=set(absent).difference(sending))
             commit = archive.commit(tree, None if erasing else tip, f"Publish {plural(len(sending), 'record')}")
         network.push(self._repo, self._endpoint, commit, self._carrier, tip, self._time_left)
         with archive.writing():

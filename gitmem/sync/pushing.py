@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from gitmem.hints import NamedTuple
 
 _MAX_DEPTH = 12  # Hook managers put several processes between git and us.
 _TAKE_A_VALUE = ("--push-option", "--repo", "--receive-pack", "--exec", "--recurse-submodules")
@@ -58,7 +58,7 @@ def _process(pid: int) -> tuple[int, list[str]]:
         with open(f"/proc/{pid}/stat", "rb") as status, open(f"/proc/{pid}/cmdline", "rb") as command:
             return int(status.read().rpartition(b")")[2].split()[1]), os.fsdecode(command.read()).split("\0")
     except OSError:
-        pass
+        import subprocess  # Only where there is no /proc.
     try:
         listed = subprocess.run(["ps", "-ww", "-o", "ppid=,args=", "-p", str(pid)], capture_output=True, check=True)
         parent, *argv = os.fsdecode(listed.stdout).split()

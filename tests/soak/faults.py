@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from gitmem.cache import database
 from gitmem.errors import GitError, GitmemError
-from gitmem.git.objects import Pygit2Objects
+from gitmem.git.objects import Objects
 from gitmem.git.process import Git, Output
 
 # A step fails once; or it and every later write fail; or the process is killed just before or after it.
@@ -105,7 +105,7 @@ class _Injector:
         self._cache()
 
     def _git(self):
-        attempt, write_loose = Git.attempt, Pygit2Objects._write_loose
+        attempt, write_loose = Git.attempt, Objects._write_loose
 
         def run_git(git, *args, **options):
             verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
@@ -116,7 +116,7 @@ class _Injector:
             for one in objects:
                 self.step(f"write {one[0]}", partial(write_loose, store, [one]), _object_fails)
 
-        Git.attempt, Pygit2Objects._write_loose = run_git, write_each
+        Git.attempt, Objects._write_loose = run_git, write_each
 
     def _files(self):
         def change(call, path, *args, **options):

@@ -6,7 +6,7 @@ import re
 
 from gitmem.agents.extract import prose, statements
 from gitmem.agents.extract.prose import has, opens
-from gitmem.results import Proposal
+from gitmem.results.history import Proposal
 
 _YES = (
     r"y|ya|yes|yeah|yea|yep|yup|ok|okay|k|sure|agreed?|i agree|(?:that |sounds? )?(?:good|right|fine|great|works)|fair"

@@ -9,7 +9,7 @@ from itertools import pairwise
 from gitmem.agents.extract import nearby, prose
 from gitmem.agents.extract.prose import has, opens
 from gitmem.agents.transcripts.turns import Turn
-from gitmem.results import Proposal
+from gitmem.results.history import Proposal
 
 _MAX_SPAN = 60  # Turns from a failure to the run that passes.
 _MAX_ERROR = 200

@@ -10,7 +10,7 @@ from gitmem.agents.extract.prose import has, opens
 from gitmem.agents.extract.statements import Setting
 from gitmem.agents.transcripts.turns import Transcript, Turn
 from gitmem.model.credentials import Screen
-from gitmem.results import Proposal
+from gitmem.results.history import Proposal
 
 _REJECTS = (
     r"no+(?=[,.!]|$| (?:no|we|use|don'?t|it|its|that|the|put|keep)\b)|nope|nah|wrong|stop|wait|ugh|not quite|again"

@@ -163,7 +163,7 @@ class _Code:
     def once_defined(self, words: set[str]) -> str:
         """Symbols, each after its module, from the old files in which a line with any of the words changed."""
         # A partial clone would download every old file for this.
-        if not words or history.promisors(self._repo):
+        if not words or self._repo.promisors:
             return ""
         fields = self._log("--diff-filter=DM", f"-G{'|'.join(map(re.escape, sorted(words)))}", "--", *_GLOBS)
         names = []

@@ -10,7 +10,7 @@ from gitmem.freshness.checkout import Checkout
 from gitmem.git import history
 from gitmem.library.workspace import Workspace
 from gitmem.model.text import SHORT_ID, one_line
-from gitmem.results import Proposal
+from gitmem.results.history import Proposal
 
 _COMMITS = 1_000
 _MAX_PROPOSALS = 50

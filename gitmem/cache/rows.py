@@ -1,0 +1,89 @@
+"""What the index holds of a record."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections import defaultdict
+
+from gitmem.model import codec
+from gitmem.model.gist import gist
+from gitmem.model.records import SIGHTINGS, VERSIONS, Content, Record, RecordId
+from gitmem.model.terms import terms
+
+_UNDESCRIBED = (None,) * 9
+_TABLES = {"words": "words (rowid, text, place)"}
+
+
+def wording_key(text: str) -> str:
+    """Equal for texts that differ only in spacing."""
+    return codec.digest(" ".join(text.split()).encode(errors="replace"), 8)
+
+
+def storable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def words_of(content: Content) -> tuple[str, str]:
+    """The terms of what a memory says, and those of where it is."""
+    said = " ".join([content.text, content.why or "", *content.tags])
+    return " ".join(terms(said)), " ".join(terms(" ".join(content.subjects).replace("::", " ")))
+
+
+class Rows:
+    """Rows for the records of one source, gathered so that each table is written in one go."""
+
+    def __init__(self, db: sqlite3.Connection, source: int) -> None:
+        self._db = db
+        self._source = source
+        self._n: int = db.execute("SELECT coalesce(max(n), 0) FROM records").fetchone()[0]
+        self._rows: defaultdict[str, list[tuple[object, ...]]] = defaultdict(list)
+
+    def add(
+        self, record_id: RecordId, blob: str, raw: bytes, record: Record | codec.Foreign, *, private: bool, barred: bool
+    ) -> None:
+        rows, n = self._rows, self._n + 1
+        self._n = n
+        kind, commit, described = "barred" if barred else "foreign", None, None
+        if isinstance(record, Record):
+            # A barred record keeps its commit, whose note must be written again without it.
+            commit = record.origin.commit if record.type in VERSIONS else None
+            if not barred:
+                kind = record.type
+                rows["bodies"].append((n, raw))
+                if kind in SIGHTINGS:
+                    rows["covers"] += [(storable(work), n) for work in record.covers]
+                elif kind in VERSIONS and record.content:
+                    described = self._describe(n, record, record.content)
+        memory = record.memory and storable(record.memory)
+        rows["records"].append((n, record_id, blob, memory, kind, commit, private, *(described or _UNDESCRIBED)))
+        rows["held"].append((self._source, n))
+
+    def _describe(self, n: int, record: Record, content: Content) -> tuple[object, ...]:
+        """Add the rows by which a version is found, and return its own columns from `work` on."""
+        rows, work = self._rows, codec.work_key(record.origin)
+        found = None if content.kind in ("note", "property", "relation") else gist(content.text)
+        essence = found.encode() if found else None
+        if not record.private:  # Others need not be told where the work behind a private record went.
+            rows["works"].append((work, n, record.origin.universal))
+        if record.type != "retire":
+            sites = [(a.path, a.symbol, "symbol" if a.symbol or a.lines else "file", a.blob) for a in content.on]
+            sites += [(reach.path, reach.symbol, storable(reach.form), None) for reach in content.about]
+            for path, symbol, form, blob in sites:
+                stored, name = os.fsencode(path), storable(symbol or "")
+                card = (n, record.memory, content.kind, record.created, content.pinned)
+                rows["places"].append((stored, name, form, *card, essence))
+                if form != "glob":
+                    rows["sites"].append((name, stored, (name and blob) or ""))
+            if content.link:
+                rows["links"] += [(end, n) for end in content.link.memories]
+            rows["words"].append((n, *words_of(content)))
+        said = (wording_key(content.text), essence, content.key, content.general, content.pinned)
+        return work, content.kind, record.created, storable(record.nonce), *said
+
+    def store(self) -> None:
+        for table, rows in self._rows.items():
+            if rows:
+                marks = ", ".join("?" * len(rows[0]))
+                self._db.executemany(f"INSERT OR IGNORE INTO {_TABLES.get(table, table)} VALUES ({marks})", rows)
+        self._rows.clear()

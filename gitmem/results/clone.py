@@ -1,0 +1,88 @@
+"""The state of a clone, and what was done to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitmem.results.memory import Memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hook:
+    """`state` is `installed`, `missing`, `replaced` (by another tool) or `manual`; `fix` says what to do."""
+
+    name: str
+    state: str
+    fix: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`area` is `hooks`, `refspecs`, `agents`, `records` or `cache`."""
+
+    area: str
+    problem: str
+    fix: str
+    fixed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remote:
+    """`url` is None when no push URL is opted in; `unpublished` counts memories with records that it lacks."""
+
+    name: str
+    url: str | None
+    unpublished: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    counts: dict[str, int]
+    stale: tuple[Memory, ...]
+    conflicts: tuple[Memory, ...]
+    duplicates: tuple[Memory, ...]
+    orphans: tuple[Memory, ...]
+    remotes: tuple[Remote, ...]
+    hooks: tuple[Hook, ...]
+    unsigned: int
+    unreadable: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What `init` or `uninstall` changed, in words, and where that leaves the clone."""
+
+    changes: tuple[str, ...]
+    remote: str | None
+    url: str | None
+    hooks: tuple[Hook, ...]
+    memories: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Purged:
+    """`remotes` no longer have the memories; those `waiting` could not be reached."""
+
+    ids: tuple[str, ...]
+    records: int
+    remotes: tuple[str, ...]
+    waiting: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synced:
+    """Numbers of records."""
+
+    remote: str
+    received: int
+    sent: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """`source` is `default`, `team` (.gitmem.toml) or `git` (git config)."""
+
+    key: str
+    value: str | int | bool | None
+    source: str
+    description: str

@@ -1,0 +1,75 @@
+"""What has happened to memory, or is proposed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitmem.results.memory import Memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """One record in the history of the memory `id`. `action` is `add`, `revise`, `confirm`, `forget` or `purge`.
+
+    `signed` says that it has a signature, which is checked only under a trust policy.
+    """
+
+    id: str
+    record: str
+    action: str
+    kind: str
+    text: str
+    signed: bool
+    reason: str | None
+    author: str
+    via: str
+    created: str
+    commit: str | None
+    branch: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diff:
+    """What happened to memory since the commit `base`. `previous` has the earlier text of each revised id."""
+
+    base: str
+    added: tuple[Memory, ...]
+    revised: tuple[Memory, ...]
+    confirmed: tuple[Memory, ...]
+    retired: tuple[Memory, ...]
+    stale: tuple[Memory, ...]
+    previous: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """The files changed since `base`, the fixes that this undoes, what it leaves stale, and what governs it."""
+
+    base: str
+    changed: tuple[str, ...]
+    regressions: tuple[Memory, ...]
+    stale: tuple[Memory, ...]
+    governing: tuple[Memory, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """A memory that waits to be accepted; or, with the `action` `revise` or `forget`, a change to memory `target`.
+    A revision replaces the text and the kind, and whatever else it gives.
+
+    Its paths are relative to the root. `evidence` is the quotation behind it, and `source` where that is from.
+    """
+
+    text: str
+    kind: str = "fact"
+    why: str | None = None
+    on: tuple[str, ...] = ()
+    about: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    outcome: str | None = None
+    evidence: str = ""
+    source: str = ""
+    via: str = "agent"
+    action: str = "add"
+    target: str | None = None
+    id: str = ""

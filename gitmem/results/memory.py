@@ -1,0 +1,97 @@
+"""A memory, as every read returns it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitmem.hints import TYPE_CHECKING
+from gitmem.model.records import Value
+
+if TYPE_CHECKING:
+    from gitmem.results.history import Event
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """One anchor of a memory.
+
+    `state` is `fresh` or `moved` when it holds; otherwise `changed`, `renamed`, `gone`, `unparsable` or
+    `unverifiable`. `now` is where the code is, and `path` its file. `diff`, and a symbol's `line`, are filled in
+    only by `get`, `diff` and `check`.
+    """
+
+    anchor: str
+    now: str | None
+    state: str
+    path: str | None
+    line: int | None
+    diff: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conflict:
+    """A statement that contradicts a memory.
+
+    `reason` is `revision` or `retirement` for a rival version of the same memory, and `number`, `negation` or
+    `property` for another memory on the same code.
+    """
+
+    id: str
+    text: str
+    author: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """The ends of a relation are entities or the ids of memories."""
+
+    source: str
+    type: str
+    target: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """A memory as it stands in a checkout. `state` is `fresh`, `stale`, `elsewhere` or `retired`.
+
+    `author` and `via` tell who wrote the present text; `created`, `commit` and `branch` where it was first
+    learned. `orphan` means that its branch is gone and not known to have been merged.
+    """
+
+    id: str
+    kind: str
+    text: str
+    why: str | None
+    state: str
+    on: tuple[Evidence, ...]
+    about: tuple[str, ...]
+    tags: tuple[str, ...]
+    author: str
+    via: str
+    created: str
+    updated: str
+    commit: str | None
+    branch: str | None
+    private: bool
+    pinned: bool
+    outcome: str | None
+    orphan: bool
+    conflicts: tuple[Conflict, ...]
+    duplicates: tuple[str, ...]  # The ids of memories that say nearly the same.
+    unsigned: tuple[Event, ...]  # Changes that the trust policy holds back.
+    key: str | None  # Of a property.
+    value: Value | None
+    link: Link | None  # Of a relation.
+    ranking: tuple[str, ...]  # Why it was chosen, in words, when that was asked.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Markdown for an agent, what went into it, and how many relevant memories did not fit."""
+
+    text: str
+    tokens: int
+    memories: tuple[Memory, ...]
+    recheck: tuple[Memory, ...]
+    omitted: int
