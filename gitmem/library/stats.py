@@ -1,0 +1,86 @@
+"""Whether memory is helping, by what this clone has noted and what its history shows."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Sequence
+from datetime import datetime
+
+from gitmem.code.reader import source_of
+from gitmem.freshness.onset import UNCOMMITTED, stale_since
+from gitmem.freshness.view import Standing, View
+from gitmem.library import present, reading
+from gitmem.library.workspace import Workspace
+from gitmem.model.records import Anchor
+from gitmem.recall import markdown
+from gitmem.recall.tokens import estimate
+from gitmem.results import Stats
+from gitmem.store import usagelog
+from gitmem.store.usage import ID_DIGITS
+from gitmem.store.usagelog import Use
+
+_SERVING = ("hook", "context", "search", "impact")
+
+
+def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
+    start = "" if since is None else reading.moment(since)
+    log = usagelog.read(workspace.usage.log_path)
+    period = [use for use in log if use.at >= start]
+    view = workspace.view()
+    everything = _standings(workspace, view)
+    current = [standing for standing in everything if standing.applies]
+
+    def used(uses: Iterable[Use], kinds: Container[str]) -> list[Standing]:
+        """The log may name memories that have since been purged."""
+        ids = {one for use in uses if use.use in kinds for one in use.ids}
+        return [standing for standing in everything if standing.id[:ID_DIGITS] in ids]
+
+    served = used(period, _SERVING)
+    on_code = [standing for standing in served if standing.state == "fresh" and standing.entry.content.on]
+    ever = {one for use in log for one in use.ids}
+    stale = stale_since(view, [standing for standing in current if standing.state == "stale"], workspace.progress)
+    return Stats(
+        recorded_since=min((use.at for use in log), default=None),
+        answers={kind: sum(use.times for use in period if use.use == kind) for kind in _SERVING},
+        tokens=sum(use.tokens for use in period if use.use in _SERVING),
+        served=len(served),
+        opened=len(used(period, ["show"])),
+        memory_tokens=sum(estimate(markdown.item(standing)) for standing in on_code),
+        code_tokens=_code_tokens(workspace, on_code),
+        regressions=tuple(map(present.memory, used(period, ["regression"]))),
+        memories=len(current),
+        stale=dict(sorted(stale.items(), key=lambda item: (item[1] is None, item[1] == UNCOMMITTED, item[1]))),
+        unused=tuple(present.memory(standing) for standing in current if standing.id[:ID_DIGITS] not in ever),
+    )
+
+
+def _standings(workspace: Workspace, view: View) -> list[Standing]:
+    """Oldest first."""
+    memories, found = workspace.index.memories(), []
+    for done, standing in enumerate(view.resolve_each(memories, batch=5_000), 1):
+        found += [standing] if standing else []
+        if workspace.progress and (done % 100 == 0 or done == len(memories)):
+            workspace.progress("Checking memories", done, len(memories))
+    return sorted(found, key=lambda standing: standing.lineage.entries[0].moment)
+
+
+def _code_tokens(workspace: Workspace, standings: Sequence[Standing]) -> int:
+    """A line counts once, however many memories rest on it."""
+    by_file: dict[str, list[Anchor]] = {}
+    for anchor in (verdict.now for standing in standings for verdict in standing.finding.on if verdict.now):
+        by_file.setdefault(anchor.path, []).append(anchor)
+    checkout, total = workspace.checkout, 0
+    for done, (path, anchors) in enumerate(by_file.items(), 1):
+        file = checkout.files.read(path)
+        source = source_of(file) if file else None
+        lines = source.decode(errors="replace").removesuffix("\n").split("\n") if source else []
+        covered: set[int] = set()
+        for anchor in anchors:
+            if anchor.symbol is None:
+                first, last = anchor.lines or (1, len(lines))
+                covered.update(range(first - 1, min(last, len(lines))))
+            elif symbol := checkout.symbol(path, anchor.symbol):
+                covered.update(at for first, last in symbol.spans for at in range(first - 1, last))
+        total += estimate("".join(f"{line}\n" for at, line in enumerate(lines) if at in covered))
+        if workspace.progress:
+            workspace.progress("Measuring code", done, len(by_file))
+    return total
