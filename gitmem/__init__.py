@@ -8,7 +8,7 @@ from gitmem.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gitmem.library.repository import Repository
-    from gitmem.results.clone import Finding, Hook, Purged, Remote, Setting, Setup, Status, Synced
+    from gitmem.results.clone import Finding, Hook, Purged, Remote, Setting, Setup, Stats, Status, Synced
     from gitmem.results.code import Caller, CodeMatch, Entity, Impact, Map, MapFile, MapSymbol, Property
     from gitmem.results.history import Check, Diff, Event, Proposal
     from gitmem.results.memory import Conflict, Context, Evidence, Link, Memory
@@ -44,6 +44,7 @@ __all__ = [
     "Repository",
     "Setting",
     "Setup",
+    "Stats",
     "Status",
     "Synced",
 ]

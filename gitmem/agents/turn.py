@@ -13,6 +13,7 @@ from gitmem.library import assist
 from gitmem.library.workspace import Workspace
 from gitmem.recall import markdown
 from gitmem.recall.pack import Packed
+from gitmem.recall.tokens import estimate
 
 _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
 _STARTED = "started"
@@ -29,7 +30,11 @@ def take_turn(client: str, event: Event, workspace: Workspace) -> str:
             assist.queue_session(workspace, event.transcript)
         return ""
     with told(workspace.repo.state_dir, event.session) as said:
-        return _Turn(workspace, client, event, said).text()
+        turn = _Turn(workspace, client, event, said)
+        text = turn.text()
+    # Folding reads the log, which no prompt or tool call should wait for.
+    workspace.usage.note("hook", turn.sent, estimate(text), fold=event.moment == "start")
+    return text
 
 
 class _Turn:
@@ -40,6 +45,7 @@ class _Turn:
         self._files = assist.in_repository(workspace, event.paths)
         self._loaded = Loaded(client, workspace.repo.root, [file.path for file in self._files])
         self._parts: list[str] = []
+        self.sent: list[str] = []
 
     def text(self) -> str:
         workspace, event, said = self._workspace, self._event, self._said
@@ -72,6 +78,7 @@ class _Turn:
         if not packed.served and not packed.recheck:
             return None
         self._said.update(map(_key, (*packed.served, *packed.recheck)))
+        self.sent += [standing.id for standing in (*packed.served, *packed.recheck)]
         # The title says that this is quoted data, and once is enough for that.
         again = any(part.startswith(markdown.TITLE) for part in self._parts)
         self._parts.append(packed.text.removeprefix(markdown.TITLE) if again else packed.text)

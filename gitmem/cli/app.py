@@ -19,7 +19,7 @@ _GROUPS = {
     "Recall": "recall.context recall.search recall.list_ show.show map.map_ impact.impact",
     "Keep true": "maintain.status review.review maintain.confirm maintain.revise maintain.merge maintain.forget "
     "purge.purge",
-    "Share": "share.sync share.share share.log changes.diff changes.check transfer.export",
+    "Share": "share.sync share.share share.log changes.diff changes.check transfer.export stats.stats",
     "Plumbing": "mcp.mcp setup.hook",
 }
 _PLACES = {place.partition(".")[2].rstrip("_"): place for places in _GROUPS.values() for place in places.split()}

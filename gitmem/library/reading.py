@@ -145,7 +145,7 @@ def changed_on_branch(workspace: Workspace) -> list[str]:
 def log(
     workspace: Workspace, prefix: str | None, since: datetime | str | None, author: str | None
 ) -> list[tuple[RecordId, Record]]:
-    index, start = workspace.index, "" if since is None else _moment(since)
+    index, start = workspace.index, "" if since is None else moment(since)
     memories = [workspace.identify(prefix)] if prefix else index.changed_since(start)
     records = {e.id: e.record for lineage in index.lineages(memories).values() for e in lineage.trusted}
     records |= {} if prefix else index.tombstones(trusted=True)
@@ -154,7 +154,7 @@ def log(
     return sorted(wanted, key=lambda pair: (pair[1].created, pair[1].nonce, pair[0]), reverse=True)
 
 
-def _moment(since: datetime | str) -> str:
+def moment(since: datetime | str) -> str:
     text = since.strip().lower().replace("yesterday", "1 day") if isinstance(since, str) else ""
     if ago := re.fullmatch(rf"([0-9]{{1,3}})[ .]?({'|'.join(_DAYS)})s?(?:[ .]ago)?", text):
         return timestamp(datetime.now(UTC) - timedelta(days=int(ago[1]) * _DAYS[ago[2]]))

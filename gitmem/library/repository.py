@@ -15,6 +15,9 @@ from gitmem.library.settings import OPTIONS, Settings
 from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
 from gitmem.model.records import Value
+from gitmem.model.text import summary
+from gitmem.recall.tokens import estimate
+from gitmem.store.usage import Usage
 from gitmem.sync import remotes
 
 if TYPE_CHECKING:
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
         Purged,
         Setting,
         Setup,
+        Stats,
         Status,
         Synced,
     )
@@ -45,6 +49,10 @@ _LOCK_WAIT = 60
 def _many(values: Sequence[str] | None) -> tuple[str, ...] | None:
     """One string is a sequence too, and would otherwise be taken letter by letter."""
     return None if values is None else (values,) if isinstance(values, str) else tuple(values)
+
+
+def _tokens(listed: Iterable[Memory]) -> int:
+    return sum(estimate(summary(memory.kind, memory.text)) for memory in listed)
 
 
 def _values(workspace: Workspace, given: Mapping[str, Value | None] | Sequence[str]) -> Mapping[str, Value | None]:
@@ -85,6 +93,10 @@ class Repository:
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return operate(repo, self._warn, _LOCK_WAIT, operation, self._progress)
+
+    def _note(self, use: str, memories: Iterable[Memory], tokens: int = 0) -> None:
+        """Call it once the operation is over, since one may be run twice."""
+        Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
 
     # Modules that only some commands need are imported there, to keep the rest quick to start.
 
@@ -296,6 +308,7 @@ class Repository:
 
     def show(self, name: str) -> Memory | Entity:
         """Open a memory by its id, which also renews its rank in this clone, or an entity by its name."""
+        from gitmem import Memory
         from gitmem.library import card, entities
 
         def read(workspace: Workspace) -> Memory | Entity:
@@ -305,13 +318,20 @@ class Repository:
             workspace.usage.open(found)
             return present.detailed(workspace, found)
 
-        return self._run(read)
+        shown = self._run(read)
+        if isinstance(shown, Memory):
+            self._note("show", [shown])
+        else:
+            self._note("show", (*shown.facts, *shown.notes, *shown.relations, *(p.memory for p in shown.properties)))
+        return shown
 
     def impact(self, anchor: str) -> Impact:
         """The callers, importers, tests and memories of a file, a `FILE::SYMBOL` or a symbol with no namesake."""
         from gitmem.library import impact
 
-        return self._run(lambda workspace: impact.impact(workspace, anchor))
+        found = self._run(lambda workspace: impact.impact(workspace, anchor))
+        self._note("impact", found.memories, _tokens(found.memories))
+        return found
 
     def memories(
         self,
@@ -335,9 +355,11 @@ class Repository:
 
     def search(self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False) -> list[Memory]:
         """Fresh and stale memories, best first. `explain` fills in their `ranking`."""
-        return present.ranked(
+        found = present.ranked(
             *self._run(lambda space: reading.search(space, query, _many(paths) or (), limit)), explain
         )
+        self._note("search", found, _tokens(found))
+        return found
 
     def search_code(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[CodeMatch]:
         """The symbols nearest in meaning, best first, within `paths` if given. Needs the `model` setting."""
@@ -352,13 +374,15 @@ class Repository:
         from gitmem import Context
 
         packed, ranking = self._run(lambda workspace: reading.context(workspace, task, _many(paths) or (), budget))
-        return Context(
+        found = Context(
             text=packed.text,
             tokens=packed.tokens,
             memories=tuple(present.ranked(packed.served, ranking, explain)),
             recheck=tuple(present.ranked(packed.recheck, ranking, explain)),
             omitted=packed.omitted,
         )
+        self._note("context", (*found.memories, *found.recheck), found.tokens)
+        return found
 
     def map(self, paths: Sequence[str] = (), *, budget: int | None = None) -> Map:
         """A ranked outline of the code, or of that around `paths`, which marks where memory exists."""
@@ -394,7 +418,15 @@ class Repository:
         """Whether a range, as for `diff`, undoes a fix. With `staged`, it ends at the index and starts at HEAD."""
         from gitmem.library import changes
 
-        return self._run(lambda workspace: changes.check(workspace, commits, staged=staged))
+        found = self._run(lambda workspace: changes.check(workspace, commits, staged=staged))
+        self._note("regression", found.regressions)
+        return found
+
+    def stats(self, *, since: datetime | str | None = None) -> Stats:
+        """What was served, opened and caught in this clone, `since` a time if given, and what is stale or unused."""
+        from gitmem.library.stats import stats
+
+        return self._run(lambda workspace: stats(workspace, since))
 
     def status(self) -> Status:
         """What needs attention, and whether sharing works."""

@@ -13,7 +13,7 @@ from gitmem.library.workspace import Workspace
 from gitmem.model.records import Anchor
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
-from gitmem.results import Stats
+from gitmem.results.clone import Stats
 from gitmem.store import usagelog
 from gitmem.store.usage import ID_DIGITS
 from gitmem.store.usagelog import Use

@@ -86,3 +86,23 @@ class Setting:
     value: str | int | bool | None
     source: str
     description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stats:
+    """How memory has been used in this clone, which is known from `recorded_since` on. Tokens are estimates.
+
+    `memories`, `stale` and `unused` describe the present, whatever period was asked for.
+    """
+
+    recorded_since: str | None
+    answers: dict[str, int]  # How many held a memory, by `hook`, `context`, `search` and `impact`.
+    tokens: int  # Of those answers.
+    served: int  # Different memories, as is `opened`.
+    opened: int
+    memory_tokens: int  # Of the served memories that have evidence and are fresh, each taken once.
+    code_tokens: int  # Of that evidence: a size, not a saving.
+    regressions: tuple[Memory, ...]  # The fixes that `check` found undone.
+    memories: int  # Fresh or stale.
+    stale: dict[str, str | None]  # Since when each id is: a time, `uncommitted`, or None if history does not tell.
+    unused: tuple[Memory, ...]  # Never served, opened or found undone; oldest first.
