@@ -1,7 +1,7 @@
 """The few names of `typing` that run at import, for modules that load on every prompt.
 
-Type checkers see the real ones. Importing `typing`, and its check of each field of a named tuple, would take most of
-the time that Python itself needs to start.
+Type checkers see the real ones. Importing `typing`, and compiling a constructor for each named tuple, would together
+take as long as Python needs to start.
 """
 
 from collections import namedtuple
@@ -13,19 +13,46 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NamedTuple, NewType, TypeVar, cast
 else:
+    _Widest = namedtuple("_Widest", [f"field{at}" for at in range(24)])  # It lends its quick accessors.
+
+    class _Tuple(tuple):
+        __slots__ = ()
+
+        def __new__(cls, *values, **named):
+            if named or len(values) != len(cls._fields):
+                given = cls._field_defaults | named
+                rest = cls._fields[len(values) :]
+                if len(values) > len(cls._fields) or not named.keys() <= set(rest) <= given.keys():
+                    raise TypeError(f"{cls.__name__} takes {', '.join(cls._fields)}")
+                values += tuple(map(given.__getitem__, rest))
+            return tuple.__new__(cls, values)
+
+        _make = classmethod(tuple.__new__)
+
+        def _replace(self, /, **changes):
+            changed = self._make(map(changes.pop, self._fields, self))
+            if changes:
+                raise TypeError(f"{type(self).__name__} has no {', '.join(changes)}")
+            return changed
+
+        def _asdict(self):
+            return dict(zip(self._fields, self, strict=True))
+
+        def __getnewargs__(self):
+            return tuple(self)
+
+        def __repr__(self):
+            return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self._asdict().items())})"
 
     class _NamedTupleType(type):
         def __new__(cls, name, bases, body):
             if not bases:
                 return super().__new__(cls, name, bases, body)
             fields = type(name, (), body).__annotations__
-            defaults = [body[field] for field in fields if field in body]
-            made = namedtuple(name, fields, defaults=defaults, module=body["__module__"])
-            for key in body.keys() - fields.keys():
-                if not key.startswith("__") or key in ("__doc__", "__str__"):
-                    setattr(made, key, body[key])
-            made.__annotations__ = fields
-            return made
+            defaults = {field: body[field] for field in fields if field in body}
+            accessors = {field: getattr(_Widest, f"field{at}") for at, field in enumerate(fields)}
+            own = {"__slots__": (), "__annotations__": fields, "_fields": tuple(fields), "_field_defaults": defaults}
+            return type(name, (_Tuple,), body | own | accessors)
 
     class NamedTuple(metaclass=_NamedTupleType):
         pass

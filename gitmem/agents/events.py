@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 
 from gitmem.hints import Any, NamedTuple
@@ -21,7 +20,7 @@ _MOMENTS = {
     "end": "sessionend stop agentstop afteragent post_cascade_response_with_transcript",
 }
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
-_WRITING_TOOLS = r"(?i)edit|write|replace|patch|create|delete"
+_WRITING_TOOLS = ("edit", "write", "replace", "patch", "create", "delete")
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
 _MAX_COMMAND = 4_000
 
@@ -49,9 +48,9 @@ def parse(payload: Mapping[str, Any], name: str | None) -> Event:
     moment = next((moment for moment, names in _MOMENTS.items() if name.lower() in names.split()), None)
     arguments = _mapping(payload.get("tool_input") or payload.get("toolArgs") or payload.get("tool_info"))
     tool, command = first("tool_name", "toolName"), first("command", "cmd", "input", "patchText", within=arguments)
-    patched = re.findall(_PATCHED, command)
+    patched = re.findall(_PATCHED, command) if "*** " in command else []
     results = (payload.get(key) for key in ("tool_response", "tool_output", "toolResult", "tool_result"))
-    failure = first("error", "error_message")
+    prompt, failure = first("prompt"), first("error", "error_message")
     roots = payload.get("workspace_roots")
     # A subagent shares its parent's session, but not what the parent was told.
     session = first("session_id", "sessionId", "conversation_id", "trajectory_id") + first("agent_id")
@@ -61,9 +60,9 @@ def parse(payload: Mapping[str, Any], name: str | None) -> Event:
         session=session,
         cwd=first("cwd") or (roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else None),
         restarted=moment == "compact" or (moment == "start" and first("source") in ("compact", "clear")),
-        prompt=re.sub(rf"(?s)<({TAG}|hook_context)>.*?</\1>", " ", first("prompt")),
+        prompt=re.sub(rf"(?s)<({TAG}|hook_context)>.*?</\1>", " ", prompt) if "</" in prompt else prompt,
         paths=[*filter(None, [first(*_PATH_KEYS, within=arguments)]), *(patched or _operands(command))],
-        writes=bool(patched or re.search(_WRITING_TOOLS, tool)),
+        writes=bool(patched or any(verb in tool.lower() for verb in _WRITING_TOOLS)),
         # A file that was read may well hold the text of an error that did not happen.
         output="\n".join([failure, *(_texts(list(results)) if command and not patched else ())]),
         transcript=first("transcript_path", "transcriptPath") or first("transcript_path", within=arguments) or None,
@@ -81,6 +80,10 @@ def _mapping(value: object) -> Mapping[str, Any]:
 
 def _operands(command: str) -> list[str]:
     """Some clients read and edit files only through a shell. Words that name no file are dropped later."""
+    if not command:
+        return []
+    import shlex
+
     lexer = shlex.shlex(command[:_MAX_COMMAND], posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:

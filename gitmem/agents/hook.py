@@ -19,7 +19,7 @@ _LOCK_WAIT = 1
 
 def respond(client: str, args: Sequence[str], given: bytes) -> str:
     """What to print for a hook's arguments and stdin; nothing, most of the time."""
-    payload = json.loads(given.decode("utf-8-sig", errors="replace")) if given.strip() else {}
+    payload = json.loads(given.decode(errors="replace").removeprefix("\ufeff")) if given.strip() else {}
     event = events.parse(payload if isinstance(payload, dict) else {}, args[0] if args else None)
     idle = event.moment and event.moment.endswith("tool") and not event.paths and not event.output.strip()
     if event.moment is None or idle or os.environ.get(GUARD):

@@ -6,8 +6,8 @@ import os
 import stat
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
 
 from gitmem.git.objects import Objects, object_id, streamed_id
 from gitmem.git.process import literal
@@ -151,7 +151,7 @@ class StoredFiles(Files):
     def entry(self, path: str) -> tuple[str, str] | None:
         """The same for one path."""
         if path not in self._entries:
-            if "_listing" in self.__dict__ or len(self._entries) >= _SINGLE_LOOKUPS:
+            if self.__dict__.keys() & {"_listing", "paths"} or len(self._entries) >= _SINGLE_LOOKUPS:
                 return self.paths.get(path)
             self._entries[path] = self._parse(self.repo.git.attempt(*self._command, "--", literal(path)).out).get(path)
         # Only the whole listing tells a missing file from a failure.
@@ -192,10 +192,14 @@ class StoredFiles(Files):
 
 
 class WorkFiles(Files):
-    """The work tree. Files are judged by content, never by size and time, and no symbolic link is followed."""
+    """The work tree. Files are judged by content, never by size and time, and no symbolic link is followed.
 
-    def __init__(self, repo: Repo, objects: Objects) -> None:
+    `identify` gives the blob id of some content, if there is a quicker way than to work it out.
+    """
+
+    def __init__(self, repo: Repo, objects: Objects, identify: Callable[[bytes], str] | None = None) -> None:
         super().__init__(repo, objects)
+        self._identify = identify or partial(object_id, repo.hash_name, "blob")
         self._real_folders = {"": True}
         self._blobs: dict[str, str] = {}
         self._index = StoredFiles(repo, objects, None)
@@ -321,14 +325,14 @@ class WorkFiles(Files):
                 data = os.fsencode(os.readlink(full))
             elif stat.S_ISREG(mode):
                 with open(full, "rb") as file:
-                    data = file.read(MAX_SOURCE_BYTES + 1)
-                    if len(data) > MAX_SOURCE_BYTES:
+                    if os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES:
                         return File(streamed_id(self.repo.hash_name, file), None)
+                    data = file.read()
             else:
                 return None
         except OSError:
             return None
-        return File(object_id(self.repo.hash_name, "blob", data), data)
+        return File(self._identify(data), data)
 
     def _grep_scope(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return ("--untracked",), ()

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import os
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from gitmem.errors import GitError
 from gitmem.git.child import Child
 from gitmem.git.repo import DURABLE, Repo
-from gitmem.hints import TYPE_CHECKING
+from gitmem.hints import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pygit2
@@ -25,15 +23,24 @@ _STREAM_FROM = 50  # Fewer objects are read one by one, which starts no further 
 _IN_PROCESS_FROM = 2_000
 
 
+def _hash(name: str, data: bytes | bytearray) -> Any:
+    import hashlib  # It loads OpenSSL, which a warm read does without.
+
+    return hashlib.new(name, data)
+
+
 def object_id(hash_name: str, kind: str, data: bytes) -> str:
-    return hashlib.new(hash_name, b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest()
+    return str(_hash(hash_name, b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest())
 
 
 def streamed_id(hash_name: str, file: io.BufferedReader) -> str:
     """A large file's blob id. `git hash-object` would map all of it into memory, or compress it for nothing."""
     header = b"blob %d\0" % file.seek(0, io.SEEK_END)
     file.seek(0)
-    return hashlib.file_digest(file, lambda: hashlib.new(hash_name, header)).hexdigest()
+    hashed = _hash(hash_name, header)
+    while chunk := file.read(1024 * 1024):
+        hashed.update(chunk)
+    return str(hashed.hexdigest())
 
 
 Answer = tuple[list[bytes], bytes | None]  # The header's fields, none when git gave up; and the content.
@@ -131,6 +138,8 @@ class Objects:
         self.repo.git.run(*DURABLE, "unpack-objects", "-q", stdin=self._pack(objects))
 
     def _pack(self, objects: list[tuple[str, bytes]]) -> bytes:
+        import zlib
+
         pack = bytearray(b"PACK\0\0\0\2" + len(objects).to_bytes(4, "big"))
         for kind, data in objects:
             byte, size = _TYPES[kind] << 4 | len(data) & 15, len(data) >> 4
@@ -139,7 +148,7 @@ class Objects:
                 byte, size = size & 127, size >> 7
             pack.append(byte)
             pack += zlib.compress(data)
-        return bytes(pack) + hashlib.new(self.repo.hash_name, pack).digest()
+        return bytes(pack + _hash(self.repo.hash_name, pack).digest())
 
 
 class Pygit2Objects(Objects):

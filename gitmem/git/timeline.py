@@ -19,11 +19,7 @@ Listing = Mapping[str, tuple[str, str]]  # Each path's mode and id.
 class _Some(StoredFiles):
     def __init__(self, whole: Files, listing: Listing) -> None:
         super().__init__(whole.repo, whole.objects, None)
-        self._listing = listing
-
-    @cached_property
-    def paths(self) -> Listing:
-        return self._listing
+        self.paths = listing
 
 
 class Timeline:

@@ -16,10 +16,11 @@ from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placer
 from gitmem.freshness.view import Standing, View
 from gitmem.git.files import WorkFiles
-from gitmem.git.objects import Objects, open_objects
+from gitmem.git.objects import Objects, object_id, open_objects
 from gitmem.git.repo import Repo
 from gitmem.hints import TypeVar
 from gitmem.library.settings import Settings
+from gitmem.model.codec import digest
 from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId
 from gitmem.model.text import SHORT_ID, one_line
@@ -55,7 +56,14 @@ class Workspace:
     @cached_property
     def checkout(self) -> Checkout:
         memo = self.archive.memo
-        return Checkout(WorkFiles(self.repo, self.objects), Reader(memo), memo)
+
+        def identify(data: bytes) -> str:
+            """Content is recognised by its blake3, which costs far less than loading and running git's hash."""
+            if (oid := memo.get(key := f"id/{digest(data)}")) is None:
+                memo.put(key, oid := object_id(self.repo.hash_name, "blob", data))
+            return str(oid)
+
+        return Checkout(WorkFiles(self.repo, self.objects, identify), Reader(memo), memo)
 
     @cached_property
     def placer(self) -> Placer:
