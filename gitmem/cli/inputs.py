@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import cast
+from typing import BinaryIO, cast
 
 import click
 
@@ -44,12 +44,10 @@ def choose(actions: Mapping[str, str]) -> str:
     return key
 
 
-def read_file(name: str, limit: limits.Limit) -> bytes:
+def read_file(name: str, read: Callable[[BinaryIO, str], bytes]) -> bytes:
     try:
-        if name != "-":
-            return limit.read_path(name, name)
-        with open(0, "rb", closefd=False) as file:
-            return limit.read(file, "The input")
+        with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
+            return read(file, "The input" if name == "-" else name)
     except OSError as error:
         raise InvalidInputError(f"Cannot read {name}: {error.strerror}", hint="Name a file, or - for stdin") from None
 
@@ -86,7 +84,7 @@ def _edited(initial: str) -> Iterator[str]:
     written = None
     try:
         failed = subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], check=False).returncode
-        written = decode(read_file(path, limits.TEXT_FILE), path).partition(_SCISSORS)[0].strip()
+        written = decode(read_file(path, limits.TEXT_FILE.read), path).partition(_SCISSORS)[0].strip()
         if failed or not written:
             raise InvalidInputError(f"Nothing was stored: {'the editor failed' if failed else 'the text is empty'}")
         yield written

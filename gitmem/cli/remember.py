@@ -71,10 +71,12 @@ def add(
     elif jsonl is not None and outbox:
         from gitmem.library.jsonl import drafts
 
-        found = drafts(inputs.read_file(jsonl, limits.BATCH), lambda message: say("warning", message))
+        found = drafts(inputs.read_file(jsonl, limits.BATCH.read), lambda message: say("warning", message))
         _report_outbox(repo, outbox, [draft._asdict() for draft in found], as_json)
     elif jsonl is not None:
-        added = repo.add_jsonl(inputs.read_file(jsonl, limits.BATCH), private=private, everywhere=everywhere, via=via)
+        added = repo.add_jsonl(
+            inputs.read_file(jsonl, limits.BATCH.read), private=private, everywhere=everywhere, via=via
+        )
         show_json(added) if as_json else show(map(render.heading, added))
         if not as_json:
             note(f"Stored {plural(len({memory.id for memory in added}), 'memory')}")

@@ -32,7 +32,7 @@ def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool)
     """
     from gitmem.agents.imports.gather import bring
 
-    given = [(name, inputs.read_file(name, limits.IMPORT)) for name in files]
+    given = [(name, inputs.read_file(name, limits.IMPORT.read)) for name in files]
     report = run(repository(), lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
     if as_json:
         show_json(report)
