@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _MIB = 1024 * 1024
 _MAX_LINE = 32 * _MIB  # Other tools export all their memory on one line.
+_NAME_IT = "Save it to a file, which may hold {}, and name that"
 
 
 class Limit(NamedTuple):
@@ -20,13 +21,16 @@ class Limit(NamedTuple):
     mebibytes: int
     lines: int | None = None
     hint: str = "Split it"
+    piped: Limit | None = None  # A pipe is measured only by reading it, so a high limit would be slow to refuse.
 
-    def read(self, file: BinaryIO, name: str) -> bytes:
-        """All of a file, or a refusal as soon as it is known to be too much."""
+    def read(self, file: BinaryIO, name: str, start: bytes = b"") -> bytes:
+        """All of a file, or a refusal as soon as it is known to be too much. `start` has been read from it already."""
+        self.check(len(start) + (size := remaining(file)), name)
+        bound = self.piped if self.piped and not size else self
         held, lines, line_start = io.BytesIO(), 0, 0
-        while chunk := file.read(_MIB):
-            offset = held.tell()
-            self.check(offset + len(chunk), name)
+        while chunk := start or file.read(_MIB):
+            start, offset = b"", held.tell()
+            bound.check(offset + len(chunk), name)
             if self.lines is not None:
                 lines += chunk.count(b"\n")
                 if lines > self.lines:
@@ -40,7 +44,6 @@ class Limit(NamedTuple):
 
     def read_path(self, path: str | os.PathLike[str], name: str) -> bytes:
         with open(path, "rb") as file:
-            self.check(os.fstat(file.fileno()).st_size, name)
             return self.read(file, name)
 
     def check(self, size: int, name: str) -> None:
@@ -51,8 +54,20 @@ class Limit(NamedTuple):
         return InvalidInputError(f"{name} is over the limit of {amount} for {self.subject}", hint=self.hint)
 
 
-BATCH = Limit("a batch", 256, 200_000)
-IMPORT = Limit("an import", 256, 2_000_000)
+def remaining(file: BinaryIO) -> int:
+    """How many bytes are known to be left: none for a pipe or a device."""
+    try:
+        position = file.tell()
+        end = file.seek(0, io.SEEK_END)
+        file.seek(position)
+    except OSError:
+        return 0
+    return max(end - position, 0)
+
+
+BATCH = Limit("a batch", 64, 200_000)
+IMPORT = Limit("an import", 256, 2_000_000, piped=Limit("a piped import", 128, hint=_NAME_IT.format("256 MiB")))
+PIPED_TRANSCRIPT = Limit("a piped transcript", 64, hint=_NAME_IT.format("1 GB"))
 TEXT_FILE = Limit("a text file", 4, hint="Shorten it")
 TEAM_SETTINGS = Limit("settings", 1, hint="Shorten it")
 AGENT_SETTINGS = Limit("an agent's settings", 16, hint="Shorten it")

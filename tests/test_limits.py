@@ -32,7 +32,7 @@ def costly(*values):
     return pytest.param(*values, marks=pytest.mark.skipif(not ALL, reason="Run by: make limits"))
 
 
-def capped(clone, *args, source=("true",)):
+def capped(clone, *args, source=("true",), cap=CAP):
     """Run `git mem`, with the output of `source` as its stdin."""
     with subprocess.Popen(source, stdout=subprocess.PIPE) as feeder:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -43,7 +43,7 @@ def capped(clone, *args, source=("true",)):
             capture_output=True,
             text=True,
             timeout=120,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)),
         )
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         feeder.kill()
@@ -70,13 +70,14 @@ def sparse(clone, name, size=HUGE):
         ("add -", ("yes",), "262,144 bytes for a note"),
         ("revise ID -", ("yes",), "262,144 bytes for a note"),
         ("add --jsonl -", ("yes", LINE), "200,000 lines for a batch"),
-        costly("add --jsonl -", ("yes", LINE + " " * 5000), "256 MiB for a batch"),
+        costly("add --jsonl -", ("yes", LINE + " " * 5000), "64 MiB for a batch"),
         costly("add --jsonl -", ONE_LINE, "32 MiB a line for a batch"),
         ("import -", ("yes", LINE), "2,000,000 lines for an import"),
-        costly("import -", ("yes", LINE + " " * 5000), "256 MiB for an import"),
-        costly("import -", ONE_LINE, "32 MiB a line for an import"),
-        costly("import -", ("sh", "-c", f"yes '{'word ' * 100}' | head -c {250 * MB}"), "4 MiB for a text file"),
-        ("add --session -", ("yes", "User: no"), "1 GB for a transcript"),
+        costly("import -", ("yes", LINE + " " * 5000), "128 MiB for a piped import"),
+        costly("import -", ("sh", "-c", """printf '{"'; exec cat /dev/zero"""), "32 MiB a line for an import"),
+        ("import -", ("yes", "word " * 100), "4 MiB for a text file"),
+        ("add --session -", ("yes", "User: no"), "64 MiB for a piped transcript"),
+        costly("add --session /dev/zero", ("true",), "64 MiB for a piped transcript"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -93,8 +94,8 @@ def test_an_agents_hook_gives_up_on_endless_input_without_failing(solo):
 @pytest.mark.parametrize(
     ("name", "size", "command", "limit"),
     [
-        ("a.jsonl", HUGE, "add --jsonl a.jsonl", "256 MiB for a batch"),
-        ("a.jsonl", 200 * MB, "add --jsonl a.jsonl", "32 MiB a line for a batch"),
+        ("a.jsonl", HUGE, "add --jsonl a.jsonl", "64 MiB for a batch"),
+        ("a.jsonl", 60 * MB, "add --jsonl a.jsonl", "32 MiB a line for a batch"),
         ("a.jsonl", HUGE, "import a.jsonl", "256 MiB for an import"),
         ("a.jsonl", 200 * MB, "import a.jsonl", "32 MiB a line for an import"),
         ("a.jsonl", 1100 * MB, "add --session a.jsonl", "1 GB for a transcript"),
@@ -109,6 +110,12 @@ def test_a_huge_file(solo, name, size, command, limit):
     result = capped(solo, *command.split())
     assert (result.code, solo.refs()) == (1, before)
     assert limit in result.err
+
+
+@pytest.mark.skipif(not ALL, reason="Run by: make limits")
+def test_a_file_that_passes_its_limit_on_the_last_line(solo):
+    solo.write({"a.jsonl": (LINE.ljust(133) + "\n").encode() * 2_000_001})
+    refused(solo, "2,000,000 lines for an import", "import", "a.jsonl")
 
 
 def test_a_huge_rule_file_is_skipped_and_the_others_are_imported(solo):
@@ -146,6 +153,16 @@ def test_input_at_a_limit_is_read_whole(tmp_path):
         path.write_bytes(more)
         with pytest.raises(InvalidInputError, match=message):
             limit.read_path(path, "It")
+
+
+def test_the_limit_of_a_pipe_does_not_bind_a_file(tmp_path):
+    limit, path = limits.Limit("a test", 2, piped=limits.Limit("a piped test", 1)), tmp_path / "input"
+    path.write_bytes(bytes(2 * 1024**2))
+    with open(path, "rb") as file:
+        assert limit.read(file, "It", file.read(10)) == path.read_bytes()
+    feeder = subprocess.Popen(["cat", path], stdout=subprocess.PIPE)
+    with feeder, pytest.raises(InvalidInputError, match="1 MiB for a piped test"):
+        limit.read(feeder.stdout, "It")
 
 
 def _huge_blob(clone):

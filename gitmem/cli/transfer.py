@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gitmem import limits
 from gitmem.cli import inputs, proposals
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
 from gitmem.library.repository import run
@@ -30,9 +29,9 @@ def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool)
     With no FILE, it finds what the repository has. Lines that cite code which no longer exists are reported, and
     not stored. What git does not share becomes private memory. Importing again changes nothing.
     """
-    from gitmem.agents.imports.gather import bring
+    from gitmem.agents.imports.gather import bring, load
 
-    given = [(name, inputs.read_file(name, limits.IMPORT.read)) for name in files]
+    given = [(name, inputs.read_file(name, load)) for name in files]
     report = run(repository(), lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
     if as_json:
         show_json(report)

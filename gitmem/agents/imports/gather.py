@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from gitmem import limits
 from gitmem.agents.imports import citations, commits, decisions, rules, stores
@@ -21,6 +22,14 @@ _FOREIGN = r"(?:^|/)(?:node_modules|vendor|third[_-]party|fixtures|testdata)/"
 # Where files that git ignores are looked for.
 _PERSONAL = ("CLAUDE.local.md", "CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", ".cursorrules")
 _PERSONAL_FOLDERS = (".claude/rules", ".cursor/rules", ".windsurf/rules", ".devin/rules", ".github/instructions")
+
+
+def load(file: BinaryIO, name: str) -> bytes:
+    """The content of a file to import. Its name and its start say which limit it has."""
+    start = file.read(_MAX_MARKDOWN)
+    # Without its zeros, the start reads the same in any encoding.
+    is_json = stores.is_json(name, start.replace(b"\0", b"").decode("ascii", "ignore"))
+    return (limits.IMPORT if is_json else limits.TEXT_FILE).read(file, name, start)
 
 
 def bring(workspace: Workspace, given: Sequence[tuple[str, bytes]], *, history: bool, dry_run: bool) -> Report:
@@ -55,9 +64,6 @@ def _read(workspace: Workspace, path: Path | None, data: bytes, report: Report) 
     root, known = Path(workspace.repo.root), workspace.checkout.files.paths
     name = _name(root, path) if path else "-"
     shared = path and all(one in known and ".local." not in f"/{one}" for one in (name, _name(root, path.resolve())))
-    # Before decoding, which doubles what is held. Without its zeros, the start reads the same in any encoding.
-    if not stores.is_json(name, data[:_MAX_MARKDOWN].replace(b"\0", b"").decode("ascii", "ignore")):
-        limits.TEXT_FILE.check(len(data), name)
     text = decode(data, name)
     if "\0" in text:
         raise InvalidInputError(f"{name} is not a text file", hint="Name a Markdown, JSON or JSON Lines file")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import sys
@@ -39,12 +40,11 @@ def read(source: str, root: str, warn: Callable[[str], None]) -> Transcript:
     recorder = Recorder(root, warn_once)
     try:
         if source == "-":
-            with stream.measured(sys.stdin.buffer, name) as file:
-                client = _read_file(file, name, recorder, warn_once)
+            client = _read_file(sys.stdin.buffer if sys.stdin else io.BytesIO(), name, recorder, warn_once)
         elif source.startswith(opencode.PREFIX) and not os.path.exists(source):
             client = _read_rows(opencode.stored(source.removeprefix(opencode.PREFIX)), recorder, warn_once)
         else:
-            with open(source, "rb") as opened, stream.measured(opened, name) as file:
+            with open(source, "rb") as file:
                 client = _read_file(file, name, recorder, warn_once)
     except (FileNotFoundError, NotADirectoryError):
         raise NotFoundError(f"There is no transcript at {source}", hint=_HINT) from None
@@ -54,7 +54,7 @@ def read(source: str, root: str, warn: Callable[[str], None]) -> Transcript:
 
 
 def _read_file(file: BinaryIO, name: str, recorder: Recorder, warn: Callable[[str], None]) -> str:
-    rest = stream.chunks(file, name)
+    rest = stream.chunks(stream.measured(file, name), name)
     head = next(rest, "")
     if "\0" in head[:1024]:
         raise InvalidInputError(f"{name} is not text", hint="If it is compressed, unpack it first")

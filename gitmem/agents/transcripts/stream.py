@@ -6,18 +6,16 @@ import codecs
 import io
 import json
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
+from gitmem import limits
 from gitmem.agents.transcripts.shapes import Row, parsed
 from gitmem.errors import InvalidInputError
 
 MAX_BYTES = 1024**3
 MAX_RECORD = 8_000_000  # Characters. Only pasted images and the like are longer.
 _CHUNK = 256 * 1024
-_SPOOL = 32 * 1024 * 1024
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,]*")
 _KEY = re.compile(r'[\s,]*"(\w+)"\s*:\s*')
@@ -30,24 +28,12 @@ def check_size(size: int, name: str) -> None:
         )
 
 
-@contextmanager
-def measured(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
-    """The same bytes, once their size is known to be allowed: parsing up to the limit would take minutes.
-
-    A pipe is measured by copying it, when it is long to a temporary file that has no name.
-    """
-    if file.seekable():
-        start = file.tell()
-        check_size(file.seek(0, io.SEEK_END) - start, name)
-        file.seek(start)
-        yield file
-        return
-    with tempfile.SpooledTemporaryFile(_SPOOL) as copy:
-        while data := file.read(_CHUNK):
-            check_size(copy.tell() + len(data), name)
-            copy.write(data)
-        copy.seek(0)
-        yield cast(BinaryIO, copy)
+def measured(file: BinaryIO, name: str) -> BinaryIO:
+    """The same bytes, once their size is known to be allowed: parsing up to the limit would take minutes."""
+    if size := limits.remaining(file):
+        check_size(size, name)
+        return file
+    return io.BytesIO(limits.PIPED_TRANSCRIPT.read(file, name))
 
 
 def chunks(file: BinaryIO, name: str) -> Iterator[str]:
