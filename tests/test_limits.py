@@ -15,7 +15,7 @@ import pytest
 from plant import REF, record_path
 from world import Result
 
-from gitmem import InvalidInputError, limits
+from gitmem import GitmemError, InvalidInputError, limits
 from gitmem.library.repository import run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces RLIMIT_AS")
@@ -163,6 +163,32 @@ def test_the_limit_of_a_pipe_does_not_bind_a_file(tmp_path):
     feeder = subprocess.Popen(["cat", path], stdout=subprocess.PIPE)
     with feeder, pytest.raises(InvalidInputError, match="1 MiB for a piped test"):
         limit.read(feeder.stdout, "It")
+
+
+@pytest.mark.parametrize("command", ["add --jsonl", costly("import")])
+def test_input_within_the_limits_that_does_not_fit_in_memory(solo, command):
+    """The line is 9 MB, and takes over twenty times as much once it is parsed."""
+    solo.write({"a.jsonl": '{"text": "Fine", "more": [' + "[]," * 3 * MB + "[]]}"})
+    refused(solo, "Ran out of memory, and nothing was stored\nhint: Free", *command.split(), "a.jsonl", cap=150 * MB)
+
+
+@pytest.mark.parametrize(
+    ("private", "failure"), [(False, MemoryError()), (True, ImportError("a.so: failed to map segment"))]
+)
+@pytest.mark.parametrize(
+    ("step", "stored"),
+    [("git.objects.Objects.flush", False), ("cache.ingest.Ingest._add", True)],
+    ids=["write", "index"],
+)
+def test_running_out_of_memory_says_whether_the_batch_was_stored(solo, monkeypatch, step, stored, private, failure):
+    def exhaust(*_, **__):
+        raise failure
+
+    with monkeypatch.context() as patch:
+        patch.setattr(f"gitmem.{step}", exhaust)
+        with pytest.raises(GitmemError, match="after storing" if stored else "nothing was stored"):
+            solo.api.add_jsonl(LINE, private=private)
+    assert solo.texts() == ["Amounts are in cents"] * stored
 
 
 def _huge_blob(clone):

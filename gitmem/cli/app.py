@@ -69,6 +69,10 @@ def run() -> None:
     except GitmemError as error:
         report(error)
         sys.exit(1)
+    except MemoryError as error:
+        error.__traceback__ = None  # It holds on to all that was allocated.
+        report(GitmemError("Ran out of memory", hint="Free some memory, or split the input"))
+        sys.exit(1)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

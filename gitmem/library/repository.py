@@ -178,11 +178,12 @@ class Repository:
         """Remember one JSON object a line, all or none. Returns the memories in input order."""
         from gitmem.library import jsonl, remember
 
-        drafts = jsonl.drafts(data, self._warn)
-        added = self._run(
-            lambda workspace: remember.add(workspace, drafts, via=via, private=private, everywhere=everywhere)
-        )
-        return list(map(present.memory, added))
+        def write(workspace: Workspace) -> list[Memory]:
+            drafts = jsonl.drafts(data, self._warn)
+            added = remember.add(workspace, drafts, via=via, private=private, everywhere=everywhere)
+            return list(map(present.memory, added))
+
+        return self._run(write)
 
     def set(
         self,

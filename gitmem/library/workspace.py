@@ -150,6 +150,14 @@ def operate(
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         raise GitmemError(f"{error.strerror or error}{place}", hint="Check permissions and free space") from error
+    except MemoryError:
+        pass  # Reported below, when the traceback no longer holds on to all that was allocated.
+    except ImportError as error:
+        if "failed to map segment" not in str(error):  # How a library that is loaded late runs out of memory.
+            raise
     finally:
         archive.close()
         repo.git.discard()
+    if archive.appended:
+        raise GitmemError("Ran out of memory after storing records", hint="See what was stored with: git mem log")
+    raise GitmemError("Ran out of memory, and nothing was stored", hint="Free some memory, or split the input")

@@ -44,6 +44,7 @@ class Archive:
         self.memo = Memo(self.database)
         self.index = Index(self.database, partial(trust.accepts, memo=self.memo) if trust else None)
         self.private = PrivateStore(repo)
+        self.appended = False
         self._lock = StoreLock(repo.state_dir)
         self._wait = wait
 
@@ -96,18 +97,20 @@ class Archive:
                 self._append_shared(shared, message)
             if private := [sealed for sealed in records if sealed.record.private]:
                 self.private.append(private, self._people(), message)
+                self.appended = True
                 self.reindex()
 
     def _append_shared(self, records: Sequence[Sealed], message: str) -> None:
         erased = {sealed.record.memory: sealed for sealed in records if sealed.record.type == "erase"}
         if not erased:
-            self._move(self.commit(self.extend(LOCAL_REF, new=records), self.repo.tip(LOCAL_REF), message))
+            commit = self.commit(self.extend(LOCAL_REF, new=records), self.repo.tip(LOCAL_REF), message)
+            self._move(commit, appending=True)
             return
         # The tombstones are made durable first. Folding then takes out what they bar, and if that is cut short,
         # the next command finishes it.
         edits = {layout.tombstone_path(key): self.objects.write("blob", s.raw) for key, s in erased.items() if key}
         tree = trees.edit(self.objects, self.sources().get(LOCAL_REF), edits) or ""
-        self._move(self.commit(tree, None, message), folded=False)
+        self._move(self.commit(tree, None, message), folded=False, appending=True)
         self._fold()
 
     def unsigned_purges(self) -> dict[MemoryId, tuple[RecordId, Record]]:
@@ -270,12 +273,13 @@ class Archive:
         if source in sources and sources[source] == sources.get(LOCAL_REF):
             self._move(self.repo.refs[source].oid)
 
-    def _move(self, commit: str, *, folded: bool = True) -> None:
+    def _move(self, commit: str, *, folded: bool = True, appending: bool = False) -> None:
         repo = self.repo
         before = self._stamp()
         if (repo.tip(LOCAL_REF), repo.tip(NOTES_REF)) != (commit, commit):
             fetched = {**self.sources(), LOCAL_REF: ""}
             repo.move_refs((LOCAL_REF, commit, repo.tip(LOCAL_REF) or "0" * len(commit)), (NOTES_REF, commit, None))
+            self.appended |= appending
             self.reindex()
             # Still folded, unless a fetch came in between.
             if folded and self.memo.get("folded") == before and {**self.sources(), LOCAL_REF: ""} == fetched:
