@@ -9,6 +9,7 @@ from fuzz.runner import attempt, campaign
 
 from gitmem import InvalidInputError, NotFoundError
 from gitmem.agents.imports.gather import bring
+from gitmem.freshness import infer
 from gitmem.library.repository import run
 from gitmem.model import codec
 from gitmem.model.credentials import Screen
@@ -67,6 +68,16 @@ def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
 
     attempt(feed, text.encode(), HUNG)
     assert set(solo.texts()) <= {"Keep amounts in cents"}
+
+
+@pytest.mark.parametrize("piece", [":/", "a/", "*/", "*", "a.", "::a"])
+def test_a_long_run_in_a_text_is_not_looked_up_as_code(solo, monkeypatch, piece):
+    words = []
+    look_up = infer._path
+    monkeypatch.setattr(infer, "_path", lambda checkout, *word: words.append(word[0]) or look_up(checkout, *word))
+    text = f"src/pay.py {piece * (RUN // 10)} src/ledger.py"
+    on, _ = run(solo.api, lambda workspace: infer.infer(workspace.checkout, text, "note"))
+    assert words == [anchor.path for anchor in on] == ["src/pay.py", "src/ledger.py"]
 
 
 def test_a_value_that_is_nearly_a_relative_path_is_scanned_to_the_end():

@@ -19,6 +19,7 @@ _ABOUT_CONTENT = ("fact", "fix", "note")
 _MENTION = r"(?<![\w/])(`?)([\w.@~*/-]+(?:::[\w.]+|:[0-9]+(?:-[0-9]+)?)*)(\(?)"
 _NAME = r"[^\W\d]\w*(?:(?:\.|::)[^\W\d]\w*)*"
 _MAX_LOOKUPS = 200
+_MAX_WORD = 500  # No path or name in prose is longer, and the work of looking one up grows with its square.
 
 
 def infer(checkout: Checkout, text: str, kind: str) -> tuple[list[Anchor], list[Reach]]:
@@ -47,7 +48,9 @@ def infer(checkout: Checkout, text: str, kind: str) -> tuple[list[Anchor], list[
 
 def _mentions(text: str) -> Iterator[tuple[str, bool]]:
     """Each word that could be code, and whether backticks or a call's parenthesis mark it as such."""
-    for quote, raw, call in re.findall(_MENTION, re.sub(r"\b\w{2,20}://\S+", " ", text)):
+    for quote, raw, call in dict.fromkeys(re.findall(_MENTION, re.sub(r"\b\w{2,20}://\S+", " ", text))):
+        if len(raw) > _MAX_WORD:
+            continue
         word = raw.rstrip(".-")
         if word.startswith("**") and word.endswith("**"):  # Markdown's bold.
             word = word.strip("*")
@@ -90,11 +93,11 @@ def symbols_named(checkout: Checkout, name: str) -> list[Anchor]:
     paths = checkout.mentioning(last, globs)
     if len(paths) > _MAX_LOOKUPS and not qualifiers:
         return []  # A word this common is the language's, or a library's.
-    found = []
+    found, wanted = [], "." + ".".join([*qualifiers, last])
     for path in paths:
         module = re.sub(r"(/(__init__|index|mod))?\.\w+$", "", path).replace("/", ".")
         outline = checkout.outline(path)
         for symbol in outline.symbols if outline else ():
-            if f".{module}.{symbol}".endswith("." + ".".join([*qualifiers, last])):
+            if f".{module}.{symbol}".endswith(wanted):
                 found.append(Anchor(path, symbol))
     return found
