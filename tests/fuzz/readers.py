@@ -38,6 +38,7 @@ SECRETIVE = (
     *("-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\nab", "-----BEGIN PRIVATE KEY-----a: a-a: a", "pypi-Aga"),
     *("hooks.slack.com/services/A1/a", "discord.com/api/webhooks/1/a", "a://u:p1@h", "Authorization: Bearer a.b/c1"),
     *("password = 'a1'", "token: a.b.c1", "api_key=A_B_C1", "AccountKey=a", "Bearer 111", "hvs.a"),
+    *("f(password=abcdef)", "A_PASSWORD: abcdef a", "curl -u a:abcdef", "self.pwd=abcdef&a"),
 )
 
 
