@@ -4,7 +4,7 @@ VENV := .venv
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
 
-.PHONY: bench-recall test test-agents test-unusual test-newest-git demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
+.PHONY: bench bench-recall test test-agents test-unusual test-newest-git demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
 
 test: $(VENV)/installed-dev
 	$(IN_VENV) sh tests/install-tools.sh
@@ -38,6 +38,9 @@ docs: $(VENV)/installed
 	$(VENV)/bin/python docs/generate.py
 
 # docs/benchmarks.md lists the programs that this needs, and the options for BENCH_ARGS.
+bench: $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m bench.speed $(BENCH_ARGS)
+
 bench-staleness: $(VENV)/installed
 	PYTHONPATH=tests $(VENV)/bin/python -m bench.staleness $(BENCH_ARGS)
 

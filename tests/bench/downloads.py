@@ -28,7 +28,7 @@ def run(*command, cwd=None, input=None, env=None):
 def _cached(client):
     """The folder is filled in place, since programs remember where they were installed. A mark says it is whole."""
 
-    def fetch(name, version):
+    def fetch(name, version, *more):
         folder = CACHE / client.__name__ / f"{name.replace('/', '+')}-{version}"
         mark = folder.with_name(f"{folder.name}.complete")
         if not (mark.exists() and folder.exists()):
@@ -36,7 +36,7 @@ def _cached(client):
             mark.unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)
             folder.parent.mkdir(parents=True, exist_ok=True)
-            client(name, version, folder)
+            client(name, version, folder, *more)
             mark.touch()
         return folder
 
@@ -90,3 +90,16 @@ def environment(name, version, folder):
     """A virtual environment that holds a package and its dependencies."""
     run(sys.executable, "-m", "venv", folder)
     run(folder / "bin/python", "-m", "pip", "install", f"{name}=={version}")
+
+
+@_cached
+def newer_environment(name, version, folder, *pins):
+    """The same on conda-forge's Python 3.12, for a package that refuses 3.11."""
+    run("micromamba", "create", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", "python=3.12", "pip")
+    run(folder / "bin/python", "-m", "pip", "install", "--only-binary=:all:", f"{name}=={version}", *pins)
+
+
+@_cached
+def node_modules(name, version, folder):
+    """A package and its dependencies, with their programs in node_modules/.bin/."""
+    run("npm", "install", "--no-audit", "--no-fund", "--prefix", folder, f"{name}@{version}")

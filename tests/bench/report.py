@@ -9,7 +9,7 @@ def row(*cells):
     print("|", " | ".join(f"{cell:,}" if isinstance(cell, int) else cell for cell in cells), "|", flush=True)
 
 
-def heading(title, *columns):
-    print(f"\n## {title}\n")
+def heading(title, *columns, level=2):
+    print(f"\n{'#' * level} {title}\n")
     row(*columns)
     row("---", *["---:"] * (len(columns) - 1))

@@ -1,0 +1,1 @@
+"""How long whole processes take, beside bare Python and two peers."""

@@ -1,0 +1,102 @@
+"""Whole processes of the installed wheel, as multiples of bare Python's start."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from bench.downloads import CommandError
+from bench.speed import growth, project, rows
+from bench.speed.operations import Operations
+from bench.speed.peers import PEERS
+from bench.speed.site import TooSlowError, opened, say
+from bench.speed.source import Source
+from bench.speed.tables import Tables
+from bench.speed.workload import Workload
+
+READS = ("hook", "context", "search")
+TIMED = (*READS, "add", "pre-push", "post-merge", "cold")
+OPERATIONS = (*TIMED, "history", "growth")
+
+
+def at_least(least):
+    def number(text):
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text} is less than {least}")
+        return int(text)
+
+    return number
+
+
+def options():
+    parser = argparse.ArgumentParser(prog="bench.speed", description="Exits 1 on a missed target or a wrong answer.")
+    add = parser.add_argument
+    add("--sizes", nargs="+", type=at_least(1000), default=[1000, 10_000, 100_000], help="numbers of memories")
+    add("--rounds", type=at_least(1), default=15, help="report the median of this many runs")
+    add("--only", nargs="+", choices=OPERATIONS, default=OPERATIONS, help="the operations to measure")
+    add("--adds", type=at_least(1), default=2000, help="the most adds by which to measure growth")
+    add("--no-peers", action="store_true", help="leave legendary and mulch out")
+    add("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse those of an earlier run")
+    return parser.parse_args()
+
+
+def speed(site, workload, asked, tables):
+    work = project.restore(site, workload)
+    peers, unloaded = [], {}
+    for peer in PEERS if not asked.no_peers and {"hook", "search", "add"} & {*asked.only} else ():
+        try:
+            peers.append(peer(site, workload, work.with_name("remote.git")))
+        except TooSlowError as error:
+            unloaded[peer.name] = error
+    operations = Operations(site, workload, work, asked.rounds, peers)
+    say(f"Timing {workload.size:,} memories")
+    results = operations.reads(asked.only)
+    # Those that leave commits or memories behind come last.
+    later = {
+        "hook": operations.unseen_files,
+        "cold": operations.cold,
+        "post-merge": operations.post_merge,
+        "pre-push": operations.pre_push,
+        "add": operations.add,
+    }
+    for name, operation in later.items():
+        if name in asked.only:
+            results |= operation()
+    tables.speed(workload.size, results, [peer.name for peer in peers], unloaded)
+
+
+def history(site, workload, asked, tables):
+    variants = {}
+    for title, graph in (("With a commit-graph", True), ("Without", False)):
+        work = project.restore(site, workload, project.LONG_HISTORY)
+        if not graph:
+            (work / ".git/objects/info/commit-graph").unlink()
+        operations = Operations(site, workload, work, asked.rounds)
+        say(f"Timing the long history: {title.lower()}")
+        variants[title] = operations.reads(READS) | operations.moved_head()
+    tables.history(workload.size, project.LONG_HISTORY, variants)
+
+
+def main():
+    asked, tables, source = options(), Tables(), Source()
+    workloads = {size: Workload(source, size) for size in sorted(asked.sizes)}
+    with opened(asked.keep) as site:
+        if {*TIMED} & {*asked.only}:
+            for workload in workloads.values():
+                speed(site, workload, asked, tables)
+        if "history" in asked.only:
+            history(site, workloads.get(rows.REFERENCE_SIZE, workloads[min(workloads)]), asked, tables)
+        if "growth" in asked.only:
+            say("Adding memories one by one")
+            grown = {
+                size: growth.measure(site, workload, project.restore(site, workload), asked.adds)
+                for size, workload in workloads.items()
+            }
+            tables.growth(grown)
+    sys.exit("\n".join(tables.faults) or 0)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandError as error:
+        sys.exit(str(error))

@@ -1,0 +1,72 @@
+"""Timing commands in turn with bare Python, and refusing the time of one that gave no real answer."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from bench.downloads import CommandError
+from bench.speed.site import TooSlowError, say
+
+OURS = "gitmem"
+PEER_SECONDS = 30
+_OUR_SECONDS = 900
+
+
+class Probe(NamedTuple):
+    row: str
+    command: list
+    cwd: Path
+    expected: tuple[str, ...]  # Patterns, each of which the output must hold.
+    given: str = ""
+    tool: str = OURS
+
+
+@dataclass
+class Series:
+    seconds: list[float] = field(default_factory=list)
+    bare: list[float] = field(default_factory=list)
+    peak: int = 0
+    failure: CommandError | None = None
+
+    @property
+    def ratio(self):
+        return median(self.seconds) / median(self.bare)
+
+
+def answer(site, probe):
+    done = site.time(probe.command, probe.cwd, probe.given, _OUR_SECONDS if probe.tool == OURS else PEER_SECONDS)
+    output = done.out + done.err
+    # gitmem's hooks exit 0 whatever happens, and may have printed part of an answer by then.
+    if re.search(r"hook (ran out of time|was skipped|failed)", done.err):
+        raise CommandError(done.err.strip())
+    for pattern in probe.expected:
+        if not re.search(pattern, output):
+            raise CommandError(f"No {pattern} in the answer: {output[:500]!r}")
+    return done
+
+
+def measure(site, rounds, warm_up=()):
+    """A series for each row and tool. A round may be a generator that sets the scene before each probe."""
+    results, bare = defaultdict(Series), []
+    for timed, group in ((False, warm_up), (True, rounds)):
+        for probe in (probe for one in group for probe in one):
+            series = results[probe.row, probe.tool]
+            if series.failure:
+                continue
+            # A command that follows heavy work starts on cold processor caches, which would inflate the yardstick.
+            yardstick = [site.time([site.python, "-c", "pass"], site.root, "", PEER_SECONDS) for _ in range(3 * timed)]
+            bare += [done.seconds for done in yardstick[1:]]
+            try:
+                done = answer(site, probe)
+            except CommandError as error:
+                series.failure = error
+                if not isinstance(error, TooSlowError):
+                    say(f"{probe.tool}, {probe.row}: {error}")
+                continue
+            if timed:
+                series.seconds.append(done.seconds)
+                series.bare, series.peak = bare, max(series.peak, done.peak)
+    return dict(results)
