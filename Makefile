@@ -90,6 +90,21 @@ FUZZ_SECONDS ?= 60
 fuzz: $(VENV)/installed-dev
 	FUZZ_SECONDS=$(FUZZ_SECONDS) $(VENV)/bin/python -m pytest -qs tests/test_fuzzed.py::test_no_input_ends_in_a_traceback_or_a_hang $(PYTEST_ARGS)
 
+# These need Chromium on PATH. docs/browse.md says what each does.
+.PHONY: test-browse bench-browse browse-screenshot
+test-browse: $(VENV)/installed-browser
+	$(VENV)/bin/python -m pytest tests/browser/real_chromium.py $(PYTEST_ARGS)
+
+bench-browse: $(VENV)/installed-browser
+	PYTHONPATH=tests $(VENV)/bin/python -m browser.measure
+
+browse-screenshot: $(VENV)/installed-browser
+	PYTHONPATH=tests $(VENV)/bin/python -m browser.screenshot docs/browse.png
+
+$(VENV)/installed-browser: $(VENV)/installed-dev
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check 'playwright>=1.45'
+	@touch $@
+
 .PHONY: limits
 limits: $(VENV)/installed-dev
 	ALL_LIMITS=1 $(VENV)/bin/python -m pytest -qs tests/test_limits.py

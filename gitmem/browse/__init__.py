@@ -1,0 +1,1 @@
+"""Memory as one self-contained HTML page."""

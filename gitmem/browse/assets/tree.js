@@ -1,0 +1,114 @@
+// The folder tree.
+import { byId, el, fill, svg } from "./dom.js";
+import { badge, counted, coverageBar, glyph, number } from "./parts.js";
+import { go, route } from "./route.js";
+import { Rows } from "./rows.js";
+import { ancestry, entities, health, isGone, root } from "./store.js";
+
+const ROOMY = 32; // Rows that the tree may fill before the reader has opened anything.
+
+const opened = new Set([root]);
+const treeRows = new Rows(byId("tree"), treeRow, chooseEntity);
+const byName = new Intl.Collator("en", { numeric: true });
+let revealed = null;
+
+/** Folders first. What only retired memories or those of other branches name is left out. */
+function branches(entity) {
+  return (entity.branches ??= entity.children
+    .filter((child) => child.exists || health(child) !== "missing")
+    .sort((a, b) => (b.form === "folder") - (a.form === "folder") || byName.compare(a.label, b.label)));
+}
+
+function inSight(entity = root, position = 1, found = []) {
+  found.push({ entity, position });
+  if (opened.has(entity)) branches(entity).forEach((child, at) => inSight(child, at + 1, found));
+  return found;
+}
+
+function openWhatFits() {
+  let rows = 1 + branches(root).length;
+  const waiting = [...branches(root)];
+  for (const entity of waiting) {
+    if (entity.form !== "folder" || health(entity) === "missing" || rows + branches(entity).length > ROOMY) continue;
+    opened.add(entity);
+    rows += branches(entity).length;
+    waiting.push(...branches(entity));
+  }
+}
+
+function describe(entity) {
+  const { memories, files } = entity;
+  const parts = [health(entity) === "missing" ? "no memory" : `${memories.fresh} fresh, ${memories.stale} stale`];
+  if (entity.form !== "file" && files.missing) parts.push(`${counted(files.missing, "file")} without memory`);
+  return `${entity.label}: ${parts.join(", ")}${isGone(entity) ? ", not in the work tree" : ""}`;
+}
+
+function treeRow({ entity, position }) {
+  const opens = entity !== root && branches(entity).length > 0;
+  const chevron = svg("svg", { viewBox: "0 0 12 12" }, svg("path", { d: "M4.5 2.5 8 6 4.5 9.5" }));
+  const { fresh, stale } = entity.memories;
+  const row = el(
+    "div",
+    {
+      role: "treeitem",
+      class: `row ${entity.form} ${isGone(entity) ? "gone" : ""}`,
+      title: describe(entity),
+      "data-health": health(entity),
+      "aria-label": describe(entity),
+      "aria-level": entity.depth + 1,
+      "aria-posinset": position,
+      "aria-setsize": entity.parent ? branches(entity.parent).length : 1,
+      "aria-expanded": opens || entity === root ? opened.has(entity) : null,
+    },
+    entity !== root && el("span", { class: "twist", "aria-hidden": true }, opens && chevron),
+    glyph(health(entity)),
+    el("span", { class: "name" }, entity.label),
+    stale > 0 && el("span", { class: "count stale" }, `${number(stale)} stale`),
+    stale === 0 && fresh > 0 && el("span", { class: "count" }, number(fresh)),
+    entity.form === "folder" || entity === root ? coverageBar(entity) : el("span", { class: "bar" }),
+  );
+  row.style.setProperty("--depth", Math.min(Math.max(entity.depth - 1, 0), 8));
+  return row;
+}
+
+function paintTree(reveal) {
+  const rows = inSight();
+  // When the chosen entity is inside a closed folder, that folder stands for it.
+  const numbers = ancestry(entities.get(route.path)).map((entity) => rows.findIndex((row) => row.entity === entity));
+  treeRows.show(rows, numbers.find((at) => at >= 0) ?? -1, { reveal });
+}
+
+function toggle(entity) {
+  if (!opened.delete(entity)) opened.add(entity);
+  paintTree(false);
+}
+
+function chooseEntity({ entity }, click) {
+  if (click?.target.closest(".twist")) return toggle(entity);
+  if (click && entity.form === "folder" && !opened.has(entity)) toggle(entity);
+  go({ path: entity.name, id: "", pane: click && entity.form !== "folder" ? "list" : "tree" }, click ? null : "tree");
+}
+
+function pressInTree(event) {
+  const entity = treeRows.items[treeRows.active]?.entity;
+  if (!entity || event.altKey || event.metaKey || !["ArrowLeft", "ArrowRight"].includes(event.key)) return;
+  event.preventDefault();
+  if (event.key === "ArrowLeft") {
+    if (entity !== root && opened.has(entity)) toggle(entity);
+    else if (entity.parent) chooseEntity({ entity: entity.parent }, null);
+  } else if (branches(entity).length) {
+    if (opened.has(entity)) treeRows.step(1);
+    else toggle(entity);
+  }
+}
+
+export function showTree() {
+  if (revealed === route.path) return;
+  revealed = route.path;
+  for (const holder of ancestry(entities.get(route.path)).slice(1)) opened.add(holder);
+  paintTree(true);
+}
+
+openWhatFits();
+byId("tree").addEventListener("keydown", pressInTree);
+fill(byId("legend"), badge("fresh"), badge("stale"), badge("missing", "No memory"));

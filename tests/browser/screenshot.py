@@ -1,0 +1,13 @@
+"""Take the manual's screenshot of the sample shop. Run with: make browse-screenshot"""
+
+import sys
+
+from browser.chromium import chromium
+from browser.projects import scratch, shop, write_page
+
+if __name__ == "__main__":
+    with scratch() as world, chromium() as browser:
+        repo, ids = shop(world)
+        page = browser.new_page(viewport={"width": 1360, "height": 850}, color_scheme="light")
+        page.goto(f"{write_page(repo)}#id={ids['capture']}")
+        page.screenshot(path=sys.argv[1])
