@@ -16,7 +16,7 @@ from gitmem.cli.output import report
 _GROUPS = {
     "Set up": "setup.init agents.setup setup.uninstall setup.config doctor.doctor completion.completion",
     "Remember": "remember.add transfer.import_ entities.set_ entities.link",
-    "Recall": "recall.context recall.search recall.list_ show.show map.map_ impact.impact",
+    "Recall": "recall.context recall.search recall.list_ show.show map.map_ impact.impact browse.browse",
     "Keep true": "maintain.status review.review maintain.confirm maintain.revise maintain.merge maintain.forget "
     "purge.purge",
     "Share": "share.sync share.share share.log changes.diff changes.check transfer.export stats.stats",
