@@ -16,7 +16,8 @@ from gitmem.library.workspace import Workspace
 from gitmem.model.records import Anchor, Content, Reach
 from gitmem.model.text import timestamp
 from gitmem.recall.compare import Comparer
-from gitmem.results import Event, Memory
+from gitmem.results.history import Event
+from gitmem.results.memory import Memory
 
 
 class Version(NamedTuple):
