@@ -93,7 +93,7 @@ def test_it_counts_what_was_delivered_and_notes_only_ids(solo, monkeypatch):
 
 def test_a_hook_counts_only_what_it_sends_and_reads_the_log_only_at_a_start(solo, monkeypatch):
     ids = remember(solo, *({"text": f"Cents {word * 9}", "on": [CENTS]} for word in "abcdefghijkl"))
-    monkeypatch.setattr(hook, "_MAX_BYTES", 800)
+    monkeypatch.setattr("gitmem.agents.turn._MAX_BYTES", 800)
     log_of(solo).write_bytes(b"x" * FOLD_BYTES)
     sent = fire(solo, "UserPromptSubmit", prompt="look at src/pay.py")
     quoted = {one for one in ids if f"- [{one[:8]}]" in sent}
