@@ -78,7 +78,7 @@ def test_history_diff_and_progress_of_a_stale_memory(solo, browse):
     steps = []
     watched = gitmem.Repository(solo.path, progress=lambda *step: steps.append(step))
     run(watched, lambda workspace: snapshot.take(workspace, private=False))
-    assert steps == [("Checking memories", 1, 1), ("Comparing changed code", 1, 1)]
+    assert steps == [("Comparing changed code", 1, 1)]
 
 
 def test_other_places_for_the_page(solo, browse, tmp_path, monkeypatch):

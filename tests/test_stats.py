@@ -150,7 +150,7 @@ def test_staleness_dates_from_the_commit_that_changed_the_evidence(solo):
         rate: ago(5),  # Recorded after the commit was made.
         refund: "uncommitted",
     }
-    assert {("Checking memories", 8, 8), ("Reading history", 5, 5), ("Dating stale memories", 7, 7)} <= set(steps)
+    assert {("Reading history", 5, 5), ("Dating stale memories", 7, 7)} <= set(steps)
 
 
 def test_a_shallow_clone_does_not_guess(world, solo):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 
 from gitmem.errors import GitmemError
 from gitmem.model.text import SHORT_ID, one_line, plural, summary
@@ -60,6 +61,7 @@ def _run(name: str, args: Sequence[str]) -> None:
 
     repo = Repo()
     repo.read_ahead()  # git works while the library is imported.
+    from gitmem.cli.progress import Bar, on_terminal
     from gitmem.library import githooks
     from gitmem.library.workspace import Workspace, operate
 
@@ -84,5 +86,10 @@ def _run(name: str, args: Sequence[str]) -> None:
                 sys.stderr.write(f"  and {len(stale) - _SHOWN} more\n")
             _say("Go through them with: git mem review")
 
+    def warn(message: str) -> None:
+        bar.close()
+        _say(message)
+
     if githooks.has_work(repo, name, args):
-        operate(repo, _say, _LOCK_WAIT, act)
+        with closing(Bar()) as bar:
+            operate(repo, warn, _LOCK_WAIT, act, bar if on_terminal() else None)

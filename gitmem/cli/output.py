@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 from collections.abc import Iterable
 
 import click
 
 from gitmem import GitmemError, Repository
-from gitmem.cli.progress import Bar
+from gitmem.cli.progress import Bar, on_terminal
 from gitmem.model.text import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -27,7 +26,7 @@ def repository() -> Repository:
         bar.close()
         say("warning", message)
 
-    return Repository(warn=warn, progress=bar if sys.stderr and sys.stderr.isatty() else None)
+    return Repository(warn=warn, progress=bar if on_terminal() else None)
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+import sys
 import time
-from typing import TYPE_CHECKING
 
+from gitmem.hints import TYPE_CHECKING
 from gitmem.model.text import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+
+def on_terminal() -> bool:
+    return bool(sys.stderr and sys.stderr.isatty())
+
+
+def announce(wait: str) -> None:
+    """Name a wait for the network. A bar would be drawn over any question that git or ssh asks meanwhile."""
+    if on_terminal():
+        sys.stderr.write(f"{one_line(wait)}...\n")
 
 
 class Bar:

@@ -8,6 +8,7 @@ from gitmem import GitmemError
 from gitmem.cli import inputs, render
 from gitmem.cli.maintain import ids_argument
 from gitmem.cli.output import json_option, note, repository, show, show_json
+from gitmem.cli.progress import announce
 from gitmem.model.text import one_line, plural
 
 _BEYOND_REACH = """\
@@ -38,6 +39,7 @@ def purge(ids: tuple[str, ...], why: str | None, yes: bool, as_json: bool) -> No
             click.echo(line, err=True)
         if not click.confirm("Erase this for good, for everyone?", err=True):
             raise GitmemError("Nothing was erased")
+    announce("Erasing")
     done = repo.purge(*ids, why=why)
     if as_json:
         show_json(done)

@@ -11,6 +11,7 @@ from gitmem import Setting
 from gitmem.cli import hook as hooks
 from gitmem.cli import manual, options, render
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
+from gitmem.cli.progress import announce
 from gitmem.model.text import one_line, plural
 
 
@@ -28,7 +29,9 @@ def init(remote: str | None, branch: bool, separate: bool, no_hooks: bool, as_js
     Run it once in each clone. It adds a fetch refspec and git hooks, keeps the hooks you have, and fetches the
     team's memory. It changes nothing in the work tree, and is harmless to repeat.
     """
-    done = repository().init(remote=remote, hooks=not no_hooks, branch=branch, separate=separate)
+    repo = repository()
+    announce("Setting up")
+    done = repo.init(remote=remote, hooks=not no_hooks, branch=branch, separate=separate)
     if link := manual.link_beside_program():
         done = replace(done, changes=(*done.changes, f"Linked the manual for `git mem --help` at {link}"))
     if as_json:

@@ -6,6 +6,7 @@ import click
 
 from gitmem.cli import options, render
 from gitmem.cli.output import json_option, note, repository, show, show_json
+from gitmem.cli.progress import announce
 from gitmem.model.text import one_line, plural
 
 
@@ -17,7 +18,9 @@ def sync(remote: str | None, as_json: bool) -> None:
 
     Unlike `git push`, this also sends the memory of branches that were never pushed.
     """
-    done = repository().sync(remote=remote)
+    repo = repository()
+    announce("Contacting the remote")
+    done = repo.sync(remote=remote)
     if as_json:
         show_json(done)
     elif done.received or done.sent:

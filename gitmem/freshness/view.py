@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from gitmem.cache.index import Index
@@ -12,10 +12,12 @@ from gitmem.freshness.verify import Verdict, Verifier
 from gitmem.git.files import WorkFiles
 from gitmem.hints import NamedTuple
 from gitmem.model.fold import Lineage
+from gitmem.model.progress import Progress, tracked
 from gitmem.model.records import Anchor, Content, Entry, MemoryId, Reach
 from gitmem.model.text import SHORT_ID
 
 _MAX_BATCH = 5_000
+_TRACKED_FROM = 100  # Fewer memories are a step of some other work, and not worth a report.
 
 
 class Finding(NamedTuple):
@@ -108,6 +110,7 @@ class View:
         branch: str | None,
         placer: Placer,
         index: Index,
+        progress: Progress | None,
         *,
         strict: bool = False,
     ) -> None:
@@ -118,11 +121,13 @@ class View:
         self._strict = strict
         self._placer = placer
         self._index = index
+        self._progress = progress
         self._placements: dict[str, Placement] = {}
         self._standings: dict[MemoryId, Standing] = {}
 
-    def resolve(self, memories: Iterable[MemoryId]) -> Iterator[Standing]:
-        return filter(None, self.resolve_each(memories, batch=_MAX_BATCH))
+    def resolve(self, memories: Collection[MemoryId]) -> Iterator[Standing]:
+        steps = tracked(self._progress if len(memories) >= _TRACKED_FROM else None, "Checking memories", memories)
+        return (found for _, found in zip(steps, self.resolve_each(memories, _MAX_BATCH), strict=True) if found)
 
     def resolve_each(self, memories: Iterable[MemoryId], batch: int) -> Iterator[Standing | None]:
         """In order, and lazily, so that who needs only the best pays only for those. None for an erased memory."""

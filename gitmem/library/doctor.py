@@ -103,7 +103,7 @@ def _store(workspace: Workspace) -> Iterator[Problem]:
     try:
         with anew.writing() as db:
             accepts = archive.trust.accepts if archive.trust else None
-            Ingest(db, archive.objects_of, accepts).run(archive.indexed())
+            Ingest(db, archive.objects_of, accepts, workspace.progress).run(archive.indexed())
         truth = Index(anew)
         for record, reason in truth.rejected().items():
             fix = "It has no effect. If another clone has it whole, that clone's next push restores it"

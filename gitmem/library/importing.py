@@ -17,6 +17,7 @@ from gitmem.library.remember import Draft
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
 from gitmem.model import codec, validate
+from gitmem.model.progress import tracked
 from gitmem.model.records import Content, Entry, Reach, Record
 from gitmem.model.text import SHORT_ID, decode, plural, timestamp
 from gitmem.results.history import Proposal
@@ -106,7 +107,7 @@ def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *
     with contextlib.nullcontext() if dry_run else workspace.archive.writing():
         held = {record.id for record in index.lacking(exporting.NOWHERE)}
         erased = index.tombstones_lacking(exporting.NOWHERE)
-        for line in lines:
+        for line in tracked(workspace.progress, "Reading records", lines):
             with report.skipping(line.file, line.line):
                 record_id, raw = exporting.from_line(line.row)
                 record = codec.inspect(record_id, raw)
@@ -131,7 +132,7 @@ def store_rules(workspace: Workspace, rules: Sequence[Rule], report: Report, *, 
     """Store the rules that are new, in one commit. One that is refused does not hold up the others."""
     past, locator = _Past(workspace), remember.Locator(workspace)
     ready = []
-    for rule in _merged(rules):
+    for rule in tracked(workspace.progress, "Reading rules", _merged(rules)):
         with report.skipping(rule.file, rule.line):
             if rule.lapsed:
                 raise InvalidInputError(past.lapse(rule))

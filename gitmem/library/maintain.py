@@ -31,7 +31,7 @@ def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: b
             writer.version("confirm", content, standing.heads)
             if purge := workspace.archive.unsigned_purges().get(standing.id):
                 workspace.inbox.put(DECIDED, purge[0])
-    return workspace.standings(standing.id for standing in standings)
+    return workspace.standings([standing.id for standing in standings])
 
 
 def revise(
@@ -83,7 +83,7 @@ def forget(
         for standing in standings:
             if standing.state != "retired" or everywhere or standing.lineage.unanswered:
                 _retire(workspace, writer, standing, reason)
-    return workspace.standings(standing.id for standing in standings)
+    return workspace.standings([standing.id for standing in standings])
 
 
 def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, everywhere: bool) -> Standing:

@@ -19,7 +19,15 @@ class Side(NamedTuple):
     branch: str | None = None
 
     def view(self, workspace: Workspace, *, strict: bool = False) -> View:
-        return View(self.checkout, self.commit, self.branch, workspace.placer, workspace.index, strict=strict)
+        return View(
+            self.checkout,
+            self.commit,
+            self.branch,
+            workspace.placer,
+            workspace.index,
+            workspace.progress,
+            strict=strict,
+        )
 
 
 def committed(workspace: Workspace, revision: str) -> Side:

@@ -17,6 +17,7 @@ from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
 from gitmem.model.codec import texts_of
+from gitmem.model.progress import tracked
 from gitmem.model.records import KINDS, Anchor, Content, MemoryId, Reach
 from gitmem.model.text import SHORT_ID
 
@@ -81,7 +82,7 @@ def add(
     """Store all the drafts in one commit, or none. One that is already known is reinforced instead."""
     locator = Locator(workspace)
     contents = []
-    for draft in drafts:
+    for draft in tracked(workspace.progress, "Reading code", drafts):
         with _blaming(draft):
             contents.append(locator.tie(*resolve(workspace, draft)))
 
@@ -89,7 +90,7 @@ def add(
     with writing(workspace, via, everywhere=everywhere) as writer:
         known = _already_known(workspace, contents, private)
         done: dict[tuple[object, ...], MemoryId] = {}
-        for draft, content in zip(drafts, contents, strict=True):
+        for draft, content in zip(tracked(workspace.progress, "Writing memories", drafts), contents, strict=True):
             identity = (wording_key(content.text), content.subjects)
             with _blaming(draft):
                 if identity not in done and identity in known:

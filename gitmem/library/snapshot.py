@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from gitmem.freshness.explain import code_diff
 from gitmem.freshness.verify import Verdict
-from gitmem.freshness.view import Standing, View
+from gitmem.freshness.view import Standing
 from gitmem.library import present
 from gitmem.library.workspace import Workspace
+from gitmem.model.progress import tracked
 from gitmem.model.records import Anchor, Content, Reach
 from gitmem.model.text import timestamp
-from gitmem.recall.compare import Comparer
 from gitmem.results.history import Event
 from gitmem.results.memory import Memory
 
@@ -46,8 +46,8 @@ class Snapshot(NamedTuple):
 
 def take(workspace: Workspace, *, private: bool) -> Snapshot:
     """Without `private`, nothing in it tells that a private memory exists."""
-    view, repo = workspace.view(), workspace.repo
-    standings = list(_standings(workspace, view))
+    checkout, repo = workspace.checkout, workspace.repo
+    standings = workspace.standings(workspace.index.memories())
     if not private:
         standings = list(_shared(standings))
     standings.sort(key=lambda standing: standing.entry.moment, reverse=True)
@@ -55,24 +55,12 @@ def take(workspace: Workspace, *, private: bool) -> Snapshot:
     dossiers = [Dossier(m, _places(s), tuple(_history(s))) for m, s in zip(memories, standings, strict=True)]
 
     places = {place for dossier in dossiers for place in dossier.places}
-    named, files = {place.path for place in places}, view.checkout.files
+    named, files = {place.path for place in places}, checkout.files
     # The names of untracked files are the user's own business, unless a memory gives them.
     paths = sorted(path for path in files.paths if path in named or not files.untracked(path))
     globs = sorted({place.path for place in places if place.form == "glob"})
-    matches = {glob: list(view.checkout.matching(glob, paths)) for glob in globs}
+    matches = {glob: list(checkout.matching(glob, paths)) for glob in globs}
     return Snapshot(os.path.basename(repo.root), repo.branch, repo.head, timestamp(), private, dossiers, paths, matches)
-
-
-def _report(workspace: Workspace, what: str, done: int, total: int) -> None:
-    if workspace.progress:
-        workspace.progress(what, done, total)
-
-
-def _standings(workspace: Workspace, view: View) -> Iterator[Standing]:
-    ids, comparer = workspace.index.memories(), Comparer(view, workspace.index)
-    for done, standing in enumerate(view.resolve(ids), 1):
-        yield comparer.annotate(standing)
-        _report(workspace, "Checking memories", done, len(ids))
 
 
 def _shared(standings: list[Standing]) -> Iterator[Standing]:
@@ -88,8 +76,7 @@ def _shared(standings: list[Standing]) -> Iterator[Standing]:
 
 def _with_diffs(workspace: Workspace, standings: list[Standing]) -> Iterator[Memory]:
     diff: Callable[[Anchor, Verdict], str | None] = cache(partial(code_diff, workspace.checkout))
-    done, total = 0, sum(standing.state == "stale" for standing in standings)
-    for standing in standings:
+    for standing in tracked(workspace.progress, "Comparing changed code", standings):
         memory = present.memory(standing)
         if standing.state == "stale":
             on = tuple(
@@ -97,8 +84,6 @@ def _with_diffs(workspace: Workspace, standings: list[Standing]) -> Iterator[Mem
                 for evidence, (anchor, verdict) in zip(memory.on, standing.finding.verdicts, strict=True)
             )
             memory = dataclasses.replace(memory, on=on)
-            done += 1
-            _report(workspace, "Comparing changed code", done, total)
         yield memory
 
 

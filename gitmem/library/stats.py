@@ -7,9 +7,10 @@ from datetime import datetime
 
 from gitmem.code.reader import source_of
 from gitmem.freshness.onset import UNCOMMITTED, stale_since
-from gitmem.freshness.view import Standing, View
+from gitmem.freshness.view import Standing
 from gitmem.library import present, reading
 from gitmem.library.workspace import Workspace
+from gitmem.model.progress import tracked
 from gitmem.model.records import Anchor
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
@@ -26,7 +27,7 @@ def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
     log = usagelog.read(workspace.usage.log_path)
     period = [use for use in log if use.at >= start]
     view = workspace.view()
-    everything = _standings(workspace, view)
+    everything = sorted(view.resolve(workspace.index.memories()), key=lambda one: one.lineage.entries[0].moment)
     current = [standing for standing in everything if standing.applies]
 
     def used(uses: Iterable[Use], kinds: Container[str]) -> list[Standing]:
@@ -53,23 +54,13 @@ def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
     )
 
 
-def _standings(workspace: Workspace, view: View) -> list[Standing]:
-    """Oldest first."""
-    memories, found = workspace.index.memories(), []
-    for done, standing in enumerate(view.resolve_each(memories, batch=5_000), 1):
-        found += [standing] if standing else []
-        if workspace.progress and (done % 100 == 0 or done == len(memories)):
-            workspace.progress("Checking memories", done, len(memories))
-    return sorted(found, key=lambda standing: standing.lineage.entries[0].moment)
-
-
 def _code_tokens(workspace: Workspace, standings: Sequence[Standing]) -> int:
     """A line counts once, however many memories rest on it."""
     by_file: dict[str, list[Anchor]] = {}
     for anchor in (verdict.now for standing in standings for verdict in standing.finding.on if verdict.now):
         by_file.setdefault(anchor.path, []).append(anchor)
     checkout, total = workspace.checkout, 0
-    for done, (path, anchors) in enumerate(by_file.items(), 1):
+    for path, anchors in tracked(workspace.progress, "Measuring code", by_file.items()):
         file = checkout.files.read(path)
         source = source_of(file) if file else None
         lines = source.decode(errors="replace").removesuffix("\n").split("\n") if source else []
@@ -81,6 +72,4 @@ def _code_tokens(workspace: Workspace, standings: Sequence[Standing]) -> int:
             elif symbol := checkout.symbol(path, anchor.symbol):
                 covered.update(at for first, last in symbol.spans for at in range(first - 1, last))
         total += estimate("".join(f"{line}\n" for at, line in enumerate(lines) if at in covered))
-        if workspace.progress:
-            workspace.progress("Measuring code", done, len(by_file))
     return total

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from functools import cached_property
 
@@ -76,10 +76,10 @@ class Workspace:
     def view(self, commit: str | None = None) -> View:
         """Memory as it stands now in the work tree, or at a commit."""
         if commit is None:
-            return View(self.checkout, self.repo.head, self.repo.branch, self.placer, self.index)
-        return View(self.checkout.at(commit), commit, None, self.placer, self.index)
+            return View(self.checkout, self.repo.head, self.repo.branch, self.placer, self.index, self.progress)
+        return View(self.checkout.at(commit), commit, None, self.placer, self.index, self.progress)
 
-    def standings(self, memories: Iterable[MemoryId]) -> list[Standing]:
+    def standings(self, memories: Collection[MemoryId]) -> list[Standing]:
         """Memories as they stand now, each with those that contradict or repeat it."""
         view = self.view()
         return list(map(Comparer(view, self.index).annotate, view.resolve(memories)))

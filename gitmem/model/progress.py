@@ -1,6 +1,30 @@
 """How long work reports on itself."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+
+from gitmem.hints import TypeVar
+
+T = TypeVar("T")
 
 # What is being done, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
+
+_REPORTS = 500  # For one piece of work, at most.
+
+
+def tracked(progress: Progress | None, what: str, items: Collection[T]) -> Iterator[T]:
+    """The items, each counting as done when the next is asked for. Work that is given up is reported as finished."""
+    total = len(items)
+    if progress is None or not total:
+        yield from items
+        return
+    step = total // _REPORTS + 1
+    try:
+        for done, item in enumerate(items):
+            if done and done % step == 0:
+                progress(what, done, total)
+            yield item
+    finally:
+        progress(what, total, total)

@@ -29,6 +29,8 @@ from gitmem.sync import remotes
 if TYPE_CHECKING:
     from gitmem.sync.trust import Trust
 
+_PACK_EVERY = 100  # Writes.
+
 
 class Archive:
     """`wait` is how many seconds to wait for another writer."""
@@ -99,6 +101,7 @@ class Archive:
                 self.private.append(private, self._people(), message)
                 self.appended = True
                 self.reindex()
+                self._count_write(self.private.repo, [LOCAL_REF])
 
     def _append_shared(self, records: Sequence[Sealed], message: str) -> None:
         erased = {sealed.record.memory: sealed for sealed in records if sealed.record.type == "erase"}
@@ -284,3 +287,12 @@ class Archive:
             # Still folded, unless a fetch came in between.
             if folded and self.memo.get("folded") == before and {**self.sources(), LOCAL_REF: ""} == fetched:
                 self.memo.put("folded", self._stamp())
+            self._count_write(repo, self.sources())
+
+    def _count_write(self, repo: Repo, refs: Iterable[str]) -> None:
+        key = key_of("writes", repo.common_dir)
+        self.memo.put(key, writes := ((self.memo.get(key) or 0) + 1) % _PACK_EVERY)
+        if not writes:
+            from gitmem.git.packing import pack_loose
+
+            pack_loose(repo, refs)
