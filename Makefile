@@ -11,6 +11,7 @@ test: $(VENV)/installed-dev
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
 	$(IN_VENV) $(VENV)/bin/python -m pytest -n auto $(PYTEST_ARGS)
 
 # Downloads the real clients, and needs Node 22 or micromamba. docs/agents.md says what it checks.
