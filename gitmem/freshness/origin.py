@@ -10,7 +10,7 @@ from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.verify import Verifier
 from gitmem.freshness.witness import Witnesses
 from gitmem.git import history
-from gitmem.git.files import WorkFiles
+from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import Anchor, Content, Origin, Reach, Witness
 
 

@@ -9,7 +9,7 @@ from gitmem.cache.index import Index
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placement, Placer
 from gitmem.freshness.verify import Verdict, Verifier
-from gitmem.git.files import WorkFiles
+from gitmem.git.workfiles import WorkFiles
 from gitmem.hints import NamedTuple
 from gitmem.model.fold import Lineage
 from gitmem.model.progress import Progress, tracked

@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 from gitmem.cache.memo import Memo, key_of
 from gitmem.git import history
-from gitmem.git.files import WorkFiles, read_blob
+from gitmem.git.files import read_blob
 from gitmem.git.history import Patch
 from gitmem.git.objects import Objects
 from gitmem.git.repo import Repo
+from gitmem.git.workfiles import WorkFiles
 from gitmem.model.codec import digest, reader
 from gitmem.model.records import Change, Witness
 

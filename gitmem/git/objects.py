@@ -160,7 +160,14 @@ class Pygit2Objects(Objects):
 
     def _worth_loading(self) -> bool:
         self._until_loaded -= 1
-        return self._until_loaded < 0
+        return self._until_loaded < 0 and self._usable
+
+    @cached_property
+    def _usable(self) -> bool:
+        """pygit2 cannot open SHA-256 objects, and ignores shared permissions and a relocated objects folder."""
+        repo = self.repo
+        unusual = repo.enabled("core.sharedrepository") or "GIT_OBJECT_DIRECTORY" in repo.git.env
+        return repo.hash_name == "sha1" and not unusual
 
     @cached_property
     def _odb(self) -> pygit2.Odb:
@@ -200,6 +207,5 @@ class Pygit2Objects(Objects):
 
 
 def open_objects(repo: Repo) -> Objects:
-    """pygit2 cannot open SHA-256 objects, and ignores shared permissions and a relocated objects folder."""
-    unusual = repo.enabled("core.sharedrepository") or "GIT_OBJECT_DIRECTORY" in repo.git.env
-    return Pygit2Objects(repo, _IN_PROCESS_FROM) if repo.hash_name == "sha1" and not unusual else Objects(repo)
+    """It costs nothing until it is used, and must be closed."""
+    return Pygit2Objects(repo, _IN_PROCESS_FROM)

@@ -11,7 +11,7 @@ from functools import cached_property
 from gitmem import __version__
 from gitmem.cache.memo import key_of
 from gitmem.freshness.checkout import Checkout
-from gitmem.git.files import WorkFiles
+from gitmem.git.workfiles import WorkFiles
 from gitmem.hints import TYPE_CHECKING
 from gitmem.model.records import Anchor
 

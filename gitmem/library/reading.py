@@ -11,7 +11,7 @@ from gitmem.errors import InvalidInputError
 from gitmem.freshness import targets
 from gitmem.freshness.view import Standing
 from gitmem.git import history
-from gitmem.git.files import WorkFiles
+from gitmem.git.workfiles import WorkFiles
 from gitmem.graph.callees import callees
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate

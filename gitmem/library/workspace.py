@@ -15,9 +15,9 @@ from gitmem.freshness.branches import Branches
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placer
 from gitmem.freshness.view import Standing, View
-from gitmem.git.files import WorkFiles
-from gitmem.git.objects import Objects, object_id, open_objects
+from gitmem.git.objects import object_id, open_objects
 from gitmem.git.repo import Repo
+from gitmem.git.workfiles import WorkFiles
 from gitmem.hints import TypeVar
 from gitmem.library.settings import Settings
 from gitmem.model.codec import digest
@@ -43,15 +43,11 @@ class Workspace:
         self.usage = Usage(self.repo.state_dir)
         self.inbox = Inbox(self.repo.state_dir)
         self.settings = settings
-
-    @cached_property
-    def objects(self) -> Objects:
-        """Those of the code, which the archive shares unless memory is kept apart."""
-        return self.archive.objects if self.archive.repo is self.repo else open_objects(self.repo)
+        # Those of the code, which the archive shares unless memory is kept apart.
+        self.objects = archive.objects if archive.repo is repo else open_objects(repo)
 
     def close(self) -> None:
-        if "objects" in self.__dict__:
-            self.objects.close()
+        self.objects.close()
 
     @cached_property
     def checkout(self) -> Checkout:

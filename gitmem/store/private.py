@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 
 from gitmem.git import trees
-from gitmem.git.objects import Objects, open_objects
+from gitmem.git.objects import open_objects
 from gitmem.git.repo import DURABLE, BareRepo, Repo
 from gitmem.model.codec import Sealed
 from gitmem.model.records import RecordId
@@ -21,14 +20,7 @@ class PrivateStore:
     def __init__(self, owner: Repo) -> None:
         self.repo = BareRepo(os.path.join(owner.state_dir, "private.git"), owner)
         self._mark = os.path.join(self.repo.git_dir, "erasing")
-
-    @cached_property
-    def objects(self) -> Objects:
-        return open_objects(self.repo)
-
-    def close(self) -> None:
-        if "objects" in self.__dict__:
-            self.objects.close()
+        self.objects = open_objects(self.repo)
 
     @property
     def tree(self) -> str | None:

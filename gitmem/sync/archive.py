@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from gitmem.cache.database import Database
 from gitmem.cache.index import Held, Index
@@ -41,6 +41,7 @@ class Archive:
         self._progress = progress
         self.trust = trust
         self.repo = repo
+        self.objects = open_objects(repo)
         self.warn = warn
         self.database = Database(repo.state_dir, wait)
         self.memo = Memo(self.database)
@@ -50,14 +51,9 @@ class Archive:
         self._lock = StoreLock(repo.state_dir)
         self._wait = wait
 
-    @cached_property
-    def objects(self) -> Objects:
-        return open_objects(self.repo)
-
     def close(self) -> None:
-        if "objects" in self.__dict__:
-            self.objects.close()
-        self.private.close()
+        self.objects.close()
+        self.private.objects.close()
         self.database.connection.close()
 
     def sources(self) -> dict[str, str]:
