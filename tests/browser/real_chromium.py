@@ -119,7 +119,7 @@ def test_filters(page):
 
 
 def test_the_tree_tells_fresh_stale_and_missing_apart_by_colour_shape_and_words(page):
-    labels = {"gateway.py": "5 fresh, 1 stale", "money.py": "2 fresh, 0 stale", "tax.py": "no memory"}
+    labels = {"gateway.py": "5 fresh, 1 stale", "money.py": "2 fresh, 0 stale", "tax.py": "no memory of its own"}
     for name, label in labels.items():
         expect(tree_item(page, name)).to_have_attribute("aria-label", f"{name}: {label}")
     marks = [tree_item(page, name).locator(".glyph path") for name in labels]
@@ -295,6 +295,12 @@ def test_a_narrow_window_shows_one_pane_at_a_time(visit, shop):
         assert page.locator(box).evaluate("(box) => box.scrollWidth <= box.clientWidth")
     page.go_back()
     expect(listed(page).first).to_be_visible()
+
+
+def test_a_long_branch_name_does_not_hide_the_pages_age(visit, solo):
+    solo.git("switch", "-qc", "feature/" + "long-" * 20 + "name")
+    page = visit(write_page(solo))
+    expect(page.locator("#taken time")).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_page_with_private_memories_says_so(page, visit, shop):

@@ -5,6 +5,15 @@ import { data } from "./store.js";
 
 const ACTIONS = { add: "Added", revise: "Revised", confirm: "Confirmed", forget: "Forgotten", purge: "Purged" };
 
+/** What wraps stays to the right of the line's indentation, so that the code keeps its shape. */
+function codeCell(code) {
+  const cell = el("td", { class: "code" }, code);
+  const indentation = code.match(/^[ \t]*/)[0].replaceAll("\t", "    ");
+  // In whole tab stops, since those are counted from where the wrapped lines begin.
+  cell.style.setProperty("--hang", `${4 * Math.min(Math.floor(indentation.length / 4) + 1, 4)}ch`);
+  return cell;
+}
+
 function diffTable(lines) {
   let [before, after] = [0, 0];
   const cell = (line) => el("td", { class: "line" }, line);
@@ -21,7 +30,7 @@ function diffTable(lines) {
       cell(sign !== "+" && before++),
       cell(sign !== "-" && after++),
       el("td", { class: "sign" }, sign),
-      el("td", {}, line.slice(1)),
+      codeCell(line.slice(1)),
     );
   });
   return el("table", { class: "diff" }, el("tbody", {}, rows));

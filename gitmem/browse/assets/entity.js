@@ -29,7 +29,7 @@ function coverage(entity) {
       { class: "shares" },
       badge("stale", `${number(stale)} with stale memory`),
       badge("fresh", `${number(fresh)} all fresh`),
-      badge("missing", `${number(missing)} with none`),
+      badge("missing", `${number(missing)} with none of their own`),
     ),
   );
 }

@@ -19,7 +19,8 @@ const marked = (text) => (sought ? text.split(sought).map((part, at) => (at % 2 
 
 function whereabouts({ places }) {
   if (!places.length) return el("span", { class: "where" }, "project-wide");
-  return el("span", { class: "where path" }, marked(places[0].name), places.length > 1 && ` +${places.length - 1}`);
+  const name = el("bdi", { dir: "ltr" }, marked(places[0].name), places.length > 1 && ` +${places.length - 1}`);
+  return el("span", { class: "where path" }, name);
 }
 
 function listRow({ memory, inherited }, at) {

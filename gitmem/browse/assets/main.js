@@ -62,8 +62,8 @@ fill(byId("home"), el("bdi", {}, data.name), el("span", { class: "quiet" }, " me
 fill(
   byId("taken"),
   el("bdi", { class: "path" }, [data.branch, data.commit].filter(Boolean).join(" @ ")),
-  " as of ",
-  minute(data.taken),
+  " ",
+  el("span", {}, "as of ", minute(data.taken)),
 );
 fill(byId("panes"), paneButtons);
 byId("private").hidden = !data.private;

@@ -62,8 +62,12 @@ export const entityAddress = (entity) => address({ path: entity.name, id: "", pa
 export const filterAddress = (filter) => address({ ...UNFILTERED, ...filter, id: "", pane: "list" });
 
 export const entityName = (entity) => (entity === root ? root.label : entity.name);
+
+/** A path that wraps between its parts, rather than in the middle of a name. */
+const breakable = (path) => path.split(/(?<=\/|::)/).map((part, at) => [at > 0 && el("wbr"), part]);
+
 export const entityLink = (entity, text = entityName(entity)) =>
-  el("a", { class: "path", href: entityAddress(entity) }, text);
+  el("a", { class: "path", href: entityAddress(entity) }, breakable(text));
 
 export function memoryLink(id) {
   const memory = memoryById.get(id);

@@ -38,7 +38,8 @@ function openWhatFits() {
 
 function describe(entity) {
   const { memories, files } = entity;
-  const parts = [health(entity) === "missing" ? "no memory" : `${memories.fresh} fresh, ${memories.stale} stale`];
+  const counts = `${memories.fresh} fresh, ${memories.stale} stale`;
+  const parts = [health(entity) === "missing" ? "no memory of its own" : counts];
   if (entity.form !== "file" && files.missing) parts.push(`${counted(files.missing, "file")} without memory`);
   return `${entity.label}: ${parts.join(", ")}${isGone(entity) ? ", not in the work tree" : ""}`;
 }
@@ -111,4 +112,4 @@ export function showTree() {
 
 openWhatFits();
 byId("tree").addEventListener("keydown", pressInTree);
-fill(byId("legend"), badge("fresh"), badge("stale"), badge("missing", "No memory"));
+fill(byId("legend"), badge("fresh"), badge("stale"), badge("missing", "None of its own"));
