@@ -58,4 +58,5 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'gitmem' has no attribute {name!r}")
         modules = ("library.repository",) if name == "Repository" else _RESULTS
         loaded = (__import__(f"gitmem.{module}", fromlist=[name]) for module in modules)
-        return next(getattr(module, name) for module in loaded if hasattr(module, name))
+        globals()[name] = found = next(getattr(module, name) for module in loaded if hasattr(module, name))
+        return found

@@ -29,7 +29,7 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
     except GitError:
         return ""  # Hooks in a user's own settings also fire outside repositories.
     # git works while the library is imported.
-    repo.read_ahead(changes=event.moment == "start")
+    repo.read_ahead(edits=event.moment == "start")
     from gitmem.agents.turn import take_turn
     from gitmem.library.workspace import operate
 

@@ -47,7 +47,7 @@ class Loaded:
         self._folders = dict.fromkeys(["", *(folder for path in paths for folder in folders_of(path))])
 
     def has(self, text: str) -> bool:
-        words = plain_words(text)
+        words = plain_words(text) if self._text else ""
         return len(words.split()) >= _SHORTEST and words in self._text
 
     @cached_property

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections import defaultdict
+from itertools import chain
 
 from gitmem.model import codec
 from gitmem.model.gist import gist
@@ -12,6 +13,7 @@ from gitmem.model.records import SIGHTINGS, VERSIONS, Content, Record, RecordId
 from gitmem.model.terms import terms
 
 _UNDESCRIBED = (None,) * 9
+_ROWS_AT_ONCE = 50
 _TABLES = {"words": "words (rowid, text, place)"}
 
 
@@ -83,7 +85,10 @@ class Rows:
 
     def store(self) -> None:
         for table, rows in self._rows.items():
-            if rows:
-                marks = ", ".join("?" * len(rows[0]))
-                self._db.executemany(f"INSERT OR IGNORE INTO {_TABLES.get(table, table)} VALUES ({marks})", rows)
+            # Many rows to a statement, since executemany pays for a statement's start and end with each row.
+            for at in range(0, len(rows), _ROWS_AT_ONCE):
+                some = rows[at : at + _ROWS_AT_ONCE]
+                marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+                query = f"INSERT OR IGNORE INTO {_TABLES.get(table, table)} VALUES {marks}"
+                self._db.execute(query, list(chain.from_iterable(some)))
         self._rows.clear()

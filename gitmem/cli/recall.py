@@ -7,6 +7,7 @@ import click
 from gitmem.cli import options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
 from gitmem.hints import TYPE_CHECKING
+from gitmem.library.repository import packed_context
 from gitmem.model.records import ALL_KINDS, STATES
 from gitmem.model.text import one_line
 
@@ -42,15 +43,22 @@ def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, e
     \b
       git mem context "add partial refunds" --path src/pay.py
     """
-    found = repository().context(" ".join(task), paths=paths, budget=budget, explain=explain)
-    if as_json:
-        show_json(found)
-    elif found.text:
-        click.echo(found.text, nl=False)
-        if explain:
-            output.show(["", "Why these were chosen:", *render.brief([*found.memories, *found.recheck])])
+    repo, text = repository(), " ".join(task)
+    if not (as_json or explain):
+        packed, _ = packed_context(repo, text, paths, budget)
+        _print_context(packed.text, packed.omitted)
+        return
+    found = repo.context(text, paths=paths, budget=budget, explain=explain)
+    show_json(found) if as_json else _print_context(found.text, found.omitted)
+    if found.text and not as_json:
+        output.show(["", "Why these were chosen:", *render.brief([*found.memories, *found.recheck])])
+
+
+def _print_context(text: str, omitted: int) -> None:
+    if text:
+        click.echo(text, nl=False)
     else:
-        note("Nothing fits in that budget" if found.omitted else "No memory bears on this")
+        note("Nothing fits in that budget" if omitted else "No memory bears on this")
 
 
 @click.command()

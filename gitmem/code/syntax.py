@@ -10,7 +10,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
@@ -53,10 +53,11 @@ def children(node: Node) -> list[Part]:
     start = at = node.start_byte
     source = text(node)
     for child in node.children:
-        if child.start_byte > at and (gap := source[at - start : child.start_byte - start].strip(b" \t\n\r\f\\")):
+        first, last = child.byte_range
+        if first > at and (gap := source[at - start : first - start].strip(b" \t\n\r\f\\")):
             parts.append(gap)
         parts.append(child)
-        at = child.end_byte
+        at = last
     if gap := source[at - start :].strip(b" \t\n\r\f\\"):
         parts.append(gap)
     return parts
@@ -65,7 +66,7 @@ def children(node: Node) -> list[Part]:
 def keep(node: Node) -> Sequence[Part]:
     """The default rule."""
     if node.child_count:
-        return group(node.type, children(node))
+        return [_OPEN + node.type.encode(), *children(node), _CLOSE]
     return [b"\3" + node.type.encode() if node.is_missing else text(node)]
 
 
@@ -97,25 +98,31 @@ def without(*punctuation: str) -> Rule:
 class _Stream:
     """The tokens below a node, where each came from, and which of them belong to the wanted nodes."""
 
-    def __init__(self, root: Node, rules: Mapping[str, Rule], wanted: Iterable[Node] = ()) -> None:
-        self.tokens: list[bytes] = []
-        self.offsets: list[int] = []
+    def __init__(self, root: Node, rules: Mapping[str, Rule], wanted: Sequence[Node] = ()) -> None:
+        tokens: list[bytes] = []
+        offsets: list[int] = []
+        self.tokens, self.offsets = tokens, offsets
         self.slices: dict[int, slice] = {}
-        ids = {node.id for node in wanted}
-        offset = 0
-        stack: list[Part | tuple[int, int]] = [root]  # Not recursion: generated code nests thousands deep.
+        ids, starts = {node.id for node in wanted}, {node.start_byte for node in wanted}
+        source, base, offset = text(root), root.start_byte, 0
+        stack: list[Any] = [root]  # Not recursion: generated code nests thousands deep.
         while stack:
             item = stack.pop()
-            if isinstance(item, bytes):
-                self.tokens.append(item)
-                self.offsets.append(offset)
-            elif isinstance(item, tuple):
-                self.slices[item[0]] = slice(item[1], len(self.tokens))
+            if type(item) is bytes:
+                tokens.append(item)
+                offsets.append(offset)
+            elif type(item) is tuple:
+                self.slices[item[0]] = slice(item[1], len(tokens))
             else:
-                offset = item.start_byte
-                if item.id in ids:
-                    stack.append((item.id, len(self.tokens)))
-                stack += reversed((keep if item.is_missing else rules.get(item.type, keep))(item))
+                offset, end = item.byte_range
+                if offset in starts and item.id in ids:
+                    stack.append((item.id, len(tokens)))
+                rule = keep if offset == end and item.is_missing else rules.get(item.type, keep)
+                if rule is keep and base <= offset < end <= base + len(source) and not item.child_count:
+                    tokens.append(source[offset - base : end - base])  # Half of all nodes, so spared the call.
+                    offsets.append(offset)
+                else:
+                    stack += reversed(rule(item))
 
 
 class SyntaxAdapter(Adapter):
@@ -144,7 +151,7 @@ class SyntaxAdapter(Adapter):
     def outline(self, source: bytes, scheme: str) -> Outline:
         root, line_of = self.parse(source), line_finder(source)
         definitions = list(self._definitions(root))
-        stream = _Stream(root, self._rules, (node for definition in definitions for node in definition.nodes))
+        stream = _Stream(root, self._rules, [node for definition in definitions for node in definition.nodes])
         merged: dict[str, tuple[str, list[tuple[int, int]], list[bytes]]] = {}
         for name, kind, nodes, context in definitions:
             _, spans, tokens = merged.setdefault(name, (kind, [], []))

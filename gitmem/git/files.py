@@ -32,6 +32,12 @@ def read_blob(objects: Objects, oid: str) -> File | None:
     return File(oid, objects.read(oid) if size <= MAX_SOURCE_BYTES else None)
 
 
+def grep(words: Iterable[str], globs: Iterable[str], *options: str, revisions: Sequence[str] = ()) -> tuple[str, ...]:
+    """The git command that lists the text files with any of these whole words."""
+    patterns = (f"-e{word}" for word in words)
+    return ("grep", "-lzIFw", "--no-color", "--no-recurse-submodules", *options, *patterns, *revisions, "--", *globs)
+
+
 class Files(ABC):
     """Paths are relative to the root. What was read once is not read again, so use one for one operation."""
 
@@ -114,12 +120,11 @@ class Files(ABC):
     def lacks(self, path: str) -> bool:
         return not self.is_file(path) and not self.is_folder(path)
 
-    def containing(self, words: Iterable[str], globs: Iterable[str], *, every: bool) -> list[str]:
+    def containing(self, words: Sequence[str], globs: Sequence[str], *, every: bool) -> list[str]:
         """Text files among `globs` that hold every one of the words, or any."""
         options, revisions = self._grep_scope()
-        patterns = [f"-e{word}" for word in words]
-        flags = ("-lzIFw", "--no-color", "--no-recurse-submodules", *options, *(["--all-match"] * every))
-        found = os.fsdecode(self.repo.git.attempt("grep", *flags, *patterns, *revisions, "--", *globs).out)
+        command = grep(words, globs, *options, *(["--all-match"] * every), revisions=revisions)
+        found = os.fsdecode(self.repo.git.attempt(*command).out)
         prefix = "".join(f"{revision}:" for revision in revisions)
         return list(dict.fromkeys(path.removeprefix(prefix) for path in found.split("\0")[:-1]))
 

@@ -14,7 +14,9 @@ from gitmem.hints import NamedTuple
 
 DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference")
 
-STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
+STATUS = (*_STATUS, "--untracked-files=all")
+EDITS = (*_STATUS, "--untracked-files=no")
 _CONFIG = ("config", "-z", "--list")
 _REFS = (
     "for-each-ref",
@@ -62,20 +64,20 @@ class Repo:
         other.reload()
         return other
 
-    def read_ahead(self, *, changes: bool = False) -> None:
-        """Have git begin on what every operation asks first, and with `changes` on the slow search for those.
+    def read_ahead(self, *, edits: bool = False) -> None:
+        """Have git begin on what every operation asks first, and with `edits` on the slow search for those.
 
         The caller discards what is left over.
         """
         self.git.start(*_CONFIG)
         self.git.start(*_REFS)
-        if changes:
-            self.git.start(*STATUS)
+        if edits:
+            self.git.start(*EDITS)
 
     def reload(self, *only: str) -> None:
         """Forget what was read, or just the named properties."""
         self.git.discard(_CONFIG[0], _REFS[0])
-        for name in only or ("config", "refs", "_head", "shallow"):
+        for name in only or ("config", "refs", "_head", "shallow", "_identities"):
             self.__dict__.pop(name, None)
         self.__dict__.pop("remotes", None)
 
@@ -171,9 +173,14 @@ class Repo:
             raise NotFoundError(f"No commit is named {revision!r}", hint="See the history with: git log --oneline")
         return found
 
+    @cached_property
+    def _identities(self) -> Mapping[str, str | None]:
+        self.git.start("var", "GIT_COMMITTER_IDENT")
+        return {role: self.git.maybe("var", f"GIT_{role}_IDENT") for role in ("AUTHOR", "COMMITTER")}
+
     def identity(self, role: str) -> str:
         """`Name <email> time zone` for the AUTHOR or COMMITTER, as git would write it."""
-        found = self.git.maybe("var", f"GIT_{role}_IDENT")
+        found = self._identities[role]
         if found is None:
             raise GitError(
                 "git does not know who you are, and every memory names its author",

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
-from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, by_blob
+from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, by_blob, grep
 from gitmem.git.objects import Objects, object_id, streamed_id
-from gitmem.git.repo import STATUS, Repo
+from gitmem.git.repo import EDITS, STATUS, Repo
 from gitmem.model.paths import folders_of
+
+_CHECKED_HERE = 500  # Files.
 
 
 class WorkFiles(Files):
@@ -32,6 +35,10 @@ class WorkFiles(Files):
         """The files that differ from HEAD, each with its two letters of `git status`."""
         rows = self.repo.git.fields(*STATUS)
         return {row[3:]: row[:2] for row in rows if not row.endswith("/")}
+
+    def edited(self) -> list[str]:
+        """Those of them that git tracks, which it finds in a third of the time."""
+        return [row[3:] for row in self.repo.git.fields(*EDITS)]
 
     @cached_property
     def dirty(self) -> Mapping[str, bool]:
@@ -159,9 +166,22 @@ class WorkFiles(Files):
     def _grep_scope(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return ("--untracked",), ()
 
-    def containing(self, words: Iterable[str], globs: Iterable[str], *, every: bool) -> list[str]:
-        words, globs = list(words), list(globs)
-        found = super().containing(words, globs, every=every)
+    def containing(self, words: Sequence[str], globs: Sequence[str], *, every: bool) -> list[str]:
+        found = self._with_all(words, globs) if every else None
+        if found is None:
+            found = super().containing(words, globs, every=every)
         if self._sparse:
             found += [path for path in self._index.containing(words, globs, every=every) if path in self._sparse]
         return found
+
+    def _with_all(self, words: Sequence[str], globs: Sequence[str]) -> list[str] | None:
+        """Git is twice as quick with one word and tracked files alone, so the rest is checked here, if it is little."""
+        git, search = self.repo.git, grep([max(words, key=lambda word: len(word.strip("_")))], globs)
+        git.start(*search)
+        untracked = git.fields("ls-files", "-oz", "--exclude-standard", "--", *globs)
+        paths = {*os.fsdecode(git.attempt(*search).out).split("\0")[:-1], *untracked}
+        if len(paths) > _CHECKED_HERE:
+            return None
+        whole = [re.compile(rb"%s(?!\w)(?<!\w%s)" % ((re.escape(os.fsencode(word)),) * 2)) for word in words]
+        sources = ((path, file.data) for path in sorted(paths) if (file := self.read(path)))
+        return [path for path, data in sources if data and all(word.search(data) for word in whole)]

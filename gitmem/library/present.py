@@ -1,4 +1,4 @@
-"""From internal standings to the public results."""
+"""From internal standings to the public results, whose classes are loaded only when one is first made."""
 
 from __future__ import annotations
 
@@ -6,20 +6,16 @@ import dataclasses
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
+import gitmem
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
-from gitmem.hints import TYPE_CHECKING
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import Anchor, MemoryId, Record
 from gitmem.recall.rank import Ranking
-from gitmem.results.memory import Conflict, Evidence, Link, Memory
-
-if TYPE_CHECKING:
-    from gitmem.results.history import Event
 
 
-def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> Evidence:
+def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gitmem.Evidence:
     now, diff = verdict.now, None
     line = now.lines[0] if now and now.lines else None
     if checkout and now and now.symbol and (symbol := checkout.symbol(now.path, now.symbol)):
@@ -29,14 +25,16 @@ def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> Ev
 
         diff = code_diff(checkout, anchor, verdict)
     state = verdict.state if anchor.blob else "gone"
-    return Evidence(anchor=anchor.spec, now=now and now.spec, state=state, path=now and now.path, line=line, diff=diff)
+    return gitmem.Evidence(
+        anchor=anchor.spec, now=now and now.spec, state=state, path=now and now.path, line=line, diff=diff
+    )
 
 
-def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> Memory:
+def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> gitmem.Memory:
     """With a checkout, it includes what takes reading the code: diffs and the lines of symbols."""
     lineage, finding, content = standing.lineage, standing.finding, standing.entry.content
     first, wording = lineage.entries[0].record, lineage.wording(standing.entry).record
-    return Memory(
+    return gitmem.Memory(
         id=standing.id,
         kind=content.kind,
         text=standing.text,
@@ -65,28 +63,26 @@ def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[
     )
 
 
-def _link(standing: Standing) -> Link | None:
+def _link(standing: Standing) -> gitmem.Link | None:
     link = standing.entry.content.link
     if link is None:
         return None
     source, target = link.ends(standing.finding.places)
-    return Link(source=source, type=link.type, target=target)
+    return gitmem.Link(source=source, type=link.type, target=target)
 
 
-def _conflicts(standing: Standing) -> Iterator[Conflict]:
+def _conflicts(standing: Standing) -> Iterator[gitmem.Conflict]:
     for rival in standing.rivals:
         reason = "retirement" if rival.record.type == "retire" else "revision"
-        yield Conflict(id=standing.id, text=rival.content.text, author=rival.record.author, reason=reason)
+        yield gitmem.Conflict(id=standing.id, text=rival.content.text, author=rival.record.author, reason=reason)
     for reason, other in standing.clashes:
-        yield Conflict(
+        yield gitmem.Conflict(
             id=other.id, text=other.text, author=other.lineage.wording(other.entry).record.author, reason=reason
         )
 
 
-def event(record_id: str, record: Record) -> Event:
-    from gitmem.results.history import Event
-
-    return Event(
+def event(record_id: str, record: Record) -> gitmem.Event:
+    return gitmem.Event(
         id=record.memory or "",
         record=record_id,
         action={"retire": "forget", "erase": "purge"}.get(record.type, record.type),
@@ -102,14 +98,14 @@ def event(record_id: str, record: Record) -> Event:
     )
 
 
-def detailed(workspace: Workspace, memory_id: MemoryId) -> Memory:
+def detailed(workspace: Workspace, memory_id: MemoryId) -> gitmem.Memory:
     return with_purges(workspace, [memory(workspace.standings([memory_id])[0], workspace.checkout)])[0]
 
 
-def with_purges(workspace: Workspace, memories: Iterable[Memory]) -> list[Memory]:
+def with_purges(workspace: Workspace, memories: Iterable[gitmem.Memory]) -> list[gitmem.Memory]:
     purges = {str(key): event(*pair) for key, pair in workspace.archive.unsigned_purges().items()}
     return [dataclasses.replace(m, unsigned=(*m.unsigned, purges[m.id])) if m.id in purges else m for m in memories]
 
 
-def ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[Memory]:
+def ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:
     return [memory(found, ranking=ranking.explain(found.id) if explain else ()) for found in standings]

@@ -130,13 +130,13 @@ def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int |
     return pack(found, budget or workspace.settings.number("budget"), focused=focused), found
 
 
-def changed_on_branch(workspace: Workspace) -> list[str]:
+def changed_on_branch(workspace: Workspace, *, untracked: bool = True) -> list[str]:
     """Uncommitted changes, then what this branch has changed since it left the default one."""
     repo, checkout, branches = workspace.repo, workspace.checkout, workspace.placer.branches
     assert isinstance(checkout.files, WorkFiles)
     if repo.head is None:
         return []
-    changed = list(checkout.files.uncommitted)
+    changed = list(checkout.files.uncommitted) if untracked else checkout.files.edited()
     if (base := branches.base(repo.head)) and base != repo.head:
         changed += history.changed_paths(repo, base, repo.head)
     return list(dict.fromkeys(changed))[:_MAX_CHANGED]

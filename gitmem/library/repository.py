@@ -16,6 +16,8 @@ from gitmem.library.workspace import Workspace, operate
 from gitmem.model.progress import Progress
 from gitmem.model.records import Value
 from gitmem.model.text import summary
+from gitmem.recall.pack import Packed
+from gitmem.recall.rank import Ranking
 from gitmem.recall.tokens import estimate
 from gitmem.store.usage import Usage
 from gitmem.sync import remotes
@@ -94,7 +96,7 @@ class Repository:
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return operate(repo, self._warn, _LOCK_WAIT, operation, self._progress)
 
-    def _note(self, use: str, memories: Iterable[Memory], tokens: int = 0) -> None:
+    def _note(self, use: str, memories: Iterable[Memory | Standing], tokens: int = 0) -> None:
         """Call it once the operation is over, since one may be run twice."""
         Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
 
@@ -374,16 +376,14 @@ class Repository:
         """What an agent should know. With no task or path, it follows the files changed on this branch."""
         from gitmem import Context
 
-        packed, ranking = self._run(lambda workspace: reading.context(workspace, task, _many(paths) or (), budget))
-        found = Context(
+        packed, ranking = packed_context(self, task, _many(paths) or (), budget)
+        return Context(
             text=packed.text,
             tokens=packed.tokens,
             memories=tuple(present.ranked(packed.served, ranking, explain)),
             recheck=tuple(present.ranked(packed.recheck, ranking, explain)),
             omitted=packed.omitted,
         )
-        self._note("context", (*found.memories, *found.recheck), found.tokens)
-        return found
 
     def map(self, paths: Sequence[str] = (), *, budget: int | None = None) -> Map:
         """A ranked outline of the code, or of that around `paths`, which marks where memory exists."""
@@ -447,6 +447,15 @@ class Repository:
 def run(repository: Repository, operation: Callable[[Workspace], T]) -> T:
     """For gitmem's own front ends: an operation that is not part of the public API."""
     return repository._run(operation, remind=False)
+
+
+def packed_context(
+    repository: Repository, task: str, paths: Sequence[str], budget: int | None
+) -> tuple[Packed, Ranking]:
+    """For gitmem's own front ends: `context` before it is made into results, which printing its text can do without."""
+    packed, ranking = repository._run(lambda workspace: reading.context(workspace, task, paths, budget))
+    repository._note("context", (*packed.served, *packed.recheck), packed.tokens)
+    return packed, ranking
 
 
 def root_of(repository: Repository) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from gitmem.hints import NamedTuple
 from gitmem.model.terms import STOP_WORDS, terms
@@ -25,7 +26,7 @@ class Gist(NamedTuple):
     denied: tuple[str, ...]  # For each negation, the word after it.
 
     def encode(self) -> str:
-        return "|".join(" ".join(part) for part in self)
+        return "|".join(map(" ".join, self))
 
     @classmethod
     def decode(cls, text: str) -> Gist:
@@ -62,18 +63,17 @@ def gist(text: str) -> Gist | None:
     spelled: list[str] = []
     denied: list[str] = []
     denying = False
-    for piece in text.split():
-        for role, term in _roles(piece):
-            if role == "word":
-                words.add(term)
-                if denying:
-                    denied[-1], denying = term, False
-            elif role == "denial":
-                # An ordering is noted twice, so that it tells sides apart without counting as a negation.
-                denied += [term, "-"] if term in _ORDERING else ["-"]
-                denying = True
-            else:
-                (numbers if role == "number" else spelled).append(term)
+    for role, term in chain.from_iterable(map(_roles, text.split())):
+        if role == "word":
+            words.add(term)
+            if denying:
+                denied[-1], denying = term, False
+        elif role == "denial":
+            # An ordering is noted twice, so that it tells sides apart without counting as a negation.
+            denied += [term, "-"] if term in _ORDERING else ["-"]
+            denying = True
+        else:
+            (numbers if role == "number" else spelled).append(term)
     return Gist(tuple(sorted(words)), (*numbers, *spelled), tuple(denied)) if 0 < len(words) <= _MAX_WORDS else None
 
 
@@ -98,6 +98,7 @@ def _roles(piece: str) -> tuple[tuple[str, str], ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=65_536)
 def _stem(word: str) -> str:
     """Crude, but the same for a word's forms: retry, retries, retried and retrying."""
     for endings in (("s",), ("ing", "ed"), ("e",), ("y", "i")):

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul with its attached particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -22,13 +23,13 @@ STOP_WORDS = frozenset(_COMMON.split())
 
 def terms(text: str) -> list[str]:
     """Words in order. An identifier yields its parts and then itself, so `toCents` meets `to_cents`."""
-    return [term for piece in text.split() for term in _terms_of(piece)]
+    return list(chain.from_iterable(map(_terms_of, text.split())))
 
 
 @lru_cache(maxsize=65_536)
 def _terms_of(piece: str) -> tuple[str, ...]:
-    if piece.isascii() and piece.isalpha():
-        return tuple(_identifier(piece))
+    if piece.isascii() and (word := piece.rstrip(".,")).isalpha():
+        return tuple(_identifier(word))
     if piece.isascii():
         return tuple(term for word in re.findall(_ASCII_WORD, piece) for term in _identifier(word))
     import unicodedata
@@ -40,7 +41,7 @@ def _terms_of(piece: str) -> tuple[str, ...]:
 
 
 def _identifier(word: str) -> list[str]:
-    if word.islower() and "_" not in word:
+    if (word.islower() and "_" not in word) or (word.isalpha() and word[1:].islower()):
         return [word.casefold()]
     parts = re.findall(_PART, word) if word.isascii() else word.split("_")
     parts = [part.casefold() for part in parts if part]

@@ -6,7 +6,6 @@ as another memory or as the end of whatever tag a client wraps around it.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from gitmem.freshness.view import Standing
@@ -22,6 +21,7 @@ SECTIONS = {
     "recheck": "\n## Re-check\nThe code behind these has changed, so they may no longer be true.\n",
 }
 _NAMED = 3
+_MARKUP = ("#", ">", "<", "```", "~~~", "- ", "* ", "+ ")
 
 _CHANGES = {
     "changed": "changed",
@@ -45,7 +45,8 @@ def section_of(standing: Standing) -> str:
 
 
 def inline(text: str) -> str:
-    return re.sub(r"<(?=\s*/)", r"<\\", one_line(text))
+    line = one_line(text)
+    return line.replace("</", "<\\/").replace("< /", "<\\ /")
 
 
 def code(name: str) -> str:
@@ -53,7 +54,8 @@ def code(name: str) -> str:
 
 
 def quote(text: str) -> str:
-    return "  > " + re.sub(r"^(?=[#>]|```|~~~|[-*+] |<)", r"\\", inline(text)) + "\n"
+    line = inline(text)
+    return f"  > \\{line}\n" if line.startswith(_MARKUP) else f"  > {line}\n"
 
 
 def what_changed(anchor: str, state: str, now: str | None) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 from collections.abc import Iterable
 
@@ -17,29 +16,34 @@ from gitmem.store.layout import BRANCH, BRANCH_REF, LOCAL_REF
 # A glob, because an exact refspec makes `git pull` fail while the remote lacks the ref. Not into refs/memory/,
 # which would overwrite unpushed records, nor into refs/remotes/, which would show as a branch.
 _REFSPEC = "+{}/*:refs/memory-remotes/{}/*"
-_ANY_REFSPEC = r"^\+(refs/memory|refs/heads/gitmem)/\*:refs/memory-remotes/(.+)/\*$"
+_ANY_REFSPEC = r"^\+(refs/memory|refs/heads/gitmem)/\*:refs/memory-remotes/(.+)/\*$"  # For `git config`.
 # The remote whose memory is kept out of this repository, and so has no refspec here.
 _SEPARATE = "gitmem.separate"
 # The pre-push hook fires once for each push URL under one remote name, so consent is given to URLs.
 _URLS = "gitmem.url"
 
 
-def _refspec(repo: Repo, remote: str) -> re.Match[str] | None:
+def _refspec(repo: Repo, remote: str) -> tuple[str, str] | None:
+    """The two blanks of `_REFSPEC`, as the remote has them filled."""
     specs = repo.config.get(f"remote.{remote}.fetch", [])
     if separate := repo.setting(_SEPARATE):
         name, _, ref = separate.partition(" ")
         specs = [_REFSPEC.format(ref.removesuffix("/notes"), name)] * (name == remote)
-    return next(filter(None, (re.match(_ANY_REFSPEC, spec) for spec in specs)), None)
+    for spec in specs:
+        source, _, name = spec[1:-2].partition("/*:refs/memory-remotes/")
+        if name and f"{source}/notes" in (LOCAL_REF, BRANCH_REF) and spec == _REFSPEC.format(source, name):
+            return source, name
+    return None
 
 
 def _namespace(repo: Repo, remote: str) -> str | None:
     """The name in the remote's memory refspec, which `git remote rename` does not update."""
-    return found[2] if (found := _refspec(repo, remote)) else None
+    return found[1] if (found := _refspec(repo, remote)) else None
 
 
 def carrier(repo: Repo, remote: str) -> str:
     """The ref that holds memory on the remote."""
-    return f"{found[1]}/notes" if (found := _refspec(repo, remote)) else known_carrier(repo, remote)
+    return f"{found[0]}/notes" if (found := _refspec(repo, remote)) else known_carrier(repo, remote)
 
 
 def known_carrier(repo: Repo, remote: str) -> str:

@@ -52,7 +52,9 @@ class Operations:
             if "hook" in chosen:
                 yield self._hook(rows.START, "SessionStart", question, session)
                 yield self._hook(rows.READ, "PostToolUse", question, session)
-                yield self._hook(rows.PROMPT, "UserPromptSubmit", question, session)
+                # A session of its own, since the read may have told all that there is to tell.
+                yield self._hook(rows.START, "SessionStart", question, other := claude.new_session())
+                yield self._hook(rows.PROMPT, "UserPromptSubmit", question, other)
                 for peer in self._peers:
                     yield from peer.hooks(question, session)
             if "context" in chosen:
