@@ -104,7 +104,7 @@ class _Stream:
         self.tokens, self.offsets = tokens, offsets
         self.slices: dict[int, slice] = {}
         ids, starts = {node.id for node in wanted}, {node.start_byte for node in wanted}
-        source, base, offset = text(root), root.start_byte, 0
+        offset = 0
         stack: list[Any] = [root]  # Not recursion: generated code nests thousands deep.
         while stack:
             item = stack.pop()
@@ -118,8 +118,8 @@ class _Stream:
                 if offset in starts and item.id in ids:
                     stack.append((item.id, len(tokens)))
                 rule = keep if offset == end and item.is_missing else rules.get(item.type, keep)
-                if rule is keep and base <= offset < end <= base + len(source) and not item.child_count:
-                    tokens.append(source[offset - base : end - base])  # Half of all nodes, so spared the call.
+                if rule is keep and offset < end and not item.child_count:
+                    tokens.append(item.text)  # A leaf, as half of all nodes are, is spared the call.
                     offsets.append(offset)
                 else:
                     stack += reversed(rule(item))
