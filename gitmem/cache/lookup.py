@@ -144,6 +144,10 @@ class Lookup:
         rows = self._rows(f"SELECT path, symbol, blob FROM sites WHERE symbol IN {LIST}", listed(symbols))
         return [(os.fsdecode(path), symbol, blob) for path, symbol, blob in rows]
 
+    def whole_paths(self) -> list[str]:
+        """The files and folders that memories name as a whole."""
+        return list(map(os.fsdecode, self._column("SELECT path FROM sites WHERE symbol = ''")))
+
     def place_paths(self) -> list[str]:
         return list(map(os.fsdecode, self._column("SELECT DISTINCT path FROM sites")))
 

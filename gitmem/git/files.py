@@ -120,6 +120,9 @@ class Files(ABC):
     def lacks(self, path: str) -> bool:
         return not self.is_file(path) and not self.is_folder(path)
 
+    def lacking(self, paths: Iterable[str]) -> list[str]:
+        return list(filter(self.lacks, paths))
+
     def containing(self, words: Sequence[str], globs: Sequence[str], *, every: bool) -> list[str]:
         """Text files among `globs` that hold every one of the words, or any."""
         options, revisions = self._grep_scope()

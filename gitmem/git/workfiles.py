@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 
 from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, by_blob, grep
@@ -121,17 +121,26 @@ class WorkFiles(Files):
         """A quick guess, without asking git: a folder may hold only ignored files."""
         return not self._mode(path) and path not in self._sparse
 
+    def lacking(self, paths: Iterable[str]) -> list[str]:
+        """Most are there, which is quicker to learn than their modes."""
+        root, real = self.repo.root, self._is_real_folder
+        doubtful = (path for path in paths if not (real(path.rpartition("/")[0]) and os.access(f"{root}/{path}", 0)))
+        return super().lacking(doubtful)
+
     def _is_submodule(self, path: str) -> bool:
         return (self._index.entry(path) or ("",))[0] == SUBMODULE
 
     def _mode(self, path: str) -> int:
         """The file's type, or 0 when it is absent or lies behind a symbolic link."""
-        folder = path.rpartition("/")[0]
-        if folder not in self._real_folders:
+        return self.signature(path)[0] if self._is_real_folder(path.rpartition("/")[0]) else 0
+
+    def _is_real_folder(self, folder: str) -> bool:
+        known = self._real_folders
+        if folder not in known:
             # From the top down, since a path may be deeper than Python can recurse.
-            for above in reversed([above for above in folders_of(path) if above not in self._real_folders]):
-                self._real_folders[above] = stat.S_ISDIR(self._mode(above))
-        return self.signature(path)[0] if self._real_folders[folder] else 0
+            for above in reversed([above for above in folders_of(f"{folder}/") if above not in known]):
+                known[above] = stat.S_ISDIR(self._mode(above))
+        return known[folder]
 
     def signature(self, path: str) -> tuple[int, ...]:
         """A path's mode, and a file's size and time, as they were when it was first looked at."""

@@ -15,6 +15,7 @@ COMPATIBLE = "compatible-with"  # The relation by which users say that two memor
 # With this many numbers in one sentence frame, it is a list ("step 1 ...", "step 2 ..."), not a dispute.
 _SERIES = 4
 _MAX_PEERS = 8
+_COMPARED_IN_TURN = 64
 
 Site = tuple[str, str | None]  # A path and a symbol; the empty path is the project.
 
@@ -59,7 +60,7 @@ class Comparer:
                 yield "repeat" if peer.entry.content.value == content.value else "property", peer
 
     def _other_statements(self, standing: Standing) -> Iterator[tuple[str, Standing]]:
-        crowded = [site for site in sites(standing) if len(self._rows(site)) > 1]
+        crowded = [site for site in sites(standing) if self._may_meet(standing, site)]
         own = gist(standing.entry.content.text) if crowded else None
         if own is None:
             return
@@ -78,6 +79,18 @@ class Comparer:
             reason = other and (own.contradiction(other) or ("repeat" if own.repeats(other) else None))
             if reason and not (series and reason == "number"):
                 yield reason, peer
+
+    def _may_meet(self, standing: Standing, site: Site) -> bool:
+        """Whether another memory at a site may have all but one of its words. It spares taking the text apart."""
+        rows = self._rows(site)
+        if len(rows) > _COMPARED_IN_TURN:
+            return True
+        others = [encoded for memory, encoded in rows if memory != standing.id]
+        own = next((encoded for memory, encoded in rows if memory == standing.id), None)
+        if own is None or len(standing.lineage.entries) > 1:  # The index does not tell what it says now.
+            return bool(others)
+        words = set(Gist.decode(own).words)
+        return any(len(words.difference(Gist.decode(other).words)) <= 1 for other in others)
 
     def _by_key(self, site: Site, length: int) -> dict[tuple[str, ...], dict[MemoryId, Gist]]:
         """The statements of so many words at a site, under the keys by which near ones meet."""

@@ -33,7 +33,7 @@ def _command(*args: str) -> str:
 
     The program is looked for first, since git may otherwise correct `mem` to another command and run that.
     """
-    return f"command -v git-mem >/dev/null && git mem hook {' '.join(args)} || true"
+    return f"command -v git-mem >/dev/null && git-mem hook {' '.join(args)} || true"
 
 
 def _grouped(client: str, events: str, timeout: int = _SECONDS, matcher: str | None = None) -> Hooks:
