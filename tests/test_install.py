@@ -1,6 +1,7 @@
 """Real installations, away from the checkout. pip needs its package index for these."""
 
 import os
+import re
 import shutil
 import sys
 import venv
@@ -47,7 +48,13 @@ def install(tmp_path, source, monkeypatch):
 
 
 def check_loop(place):
-    assert "That is the whole loop" in place.run("sh", ROOT / "docs/demo.sh").out
+    played = place.run("sh", ROOT / "docs/demo.sh").out
+    assert "That is the whole loop" in played
+    # The README's exchange is part of it, but for the ids.
+    shown = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", (ROOT / "README.md").read_text()))
+    exchange, played = (re.sub(r"\b[0-9a-f]{8}\b", "ID", text) for text in (shown, played))
+    assert exchange
+    assert [line for line in exchange.splitlines() if f"{line}\n" not in played] == []
 
 
 def check_manual(place):
