@@ -7,11 +7,9 @@ import pytest
 
 from gitmem.code.reader import parse
 from gitmem.git.repo import Repo
-from gitmem.graph import workers
 from gitmem.graph.facts import scan
 from gitmem.graph.graph import Graph
 from gitmem.library.workspace import operate
-from gitmem.model.codec import pack
 
 PYTHON = """
 == src/shop/__init__.py
@@ -324,19 +322,6 @@ def test_warm_calls_need_no_parser_and_no_list_of_files(world):
     """
     assert count
     assert clone.run(sys.executable, "-c", textwrap.dedent(program)).out == f"{count} False False\n"
-
-
-@pytest.mark.parametrize("executable", [sys.executable, "/absent/python", "false"])
-def test_workers_change_no_answer_even_when_they_fail(monkeypatch, executable):
-    jobs = [(path, source.encode()) for path, source in files_of(PYTHON).items()]
-    expected = {path: pack([scan(path, source)]) for path, source in jobs}
-    scanned_here = []
-    monkeypatch.setattr(workers, "scan", lambda path, source: scanned_here.append(path) or scan(path, source))
-    monkeypatch.setattr(workers, "_processes", lambda size: 2)
-    works = executable == sys.executable
-    monkeypatch.setattr(sys, "executable", executable)
-    assert {path: pack([facts]) for path, facts in workers.scan_all(jobs)} == expected
-    assert (len(scanned_here) < len(jobs)) == works
 
 
 def test_an_edit_that_git_overlooks_is_not_cached_as_the_committed_content(world):

@@ -1,14 +1,23 @@
 """What keeps gitmem quick and its store small. The times themselves are the benchmark's business."""
 
 import json
+import os
 import pickle
 import re
+import shutil
+import sys
 
 import pytest
+from world import LEDGER, PAY
 
 import gitmem
+from gitmem import workers
+from gitmem.cache import ingest
+from gitmem.code.reader import plain_outline
 from gitmem.git.child import Child
+from gitmem.graph.facts import scan
 from gitmem.hints import NamedTuple
+from gitmem.model.codec import pack
 from gitmem.model.progress import tracked
 from gitmem.sync import archive
 
@@ -105,3 +114,30 @@ def test_the_light_named_tuple_behaves_as_the_real_one():
     for wrong in (Point, lambda: Point(1, 2, 3), lambda: Point(1, x=1), lambda: Point(1, z=1)):
         with pytest.raises(TypeError):
             wrong()
+
+
+@pytest.mark.parametrize("executable", [sys.executable, "/absent/python", "false"])
+def test_workers_change_no_answer_even_when_they_fail(monkeypatch, executable):
+    files = [("pay.py", PAY.encode()), ("ledger.py", LEDGER.encode()), ("empty.go", b"")]
+    works = executable == sys.executable
+    monkeypatch.setattr(workers, "_processes", lambda size: 2)
+    monkeypatch.setattr(sys, "executable", executable)
+    for function in (scan, plain_outline):
+        expected = {path: pack([function(path, source)]) for path, source in files}
+        assert {path: pack([found]) for path, found in workers.over_files(function, files)} == expected
+    assert len({pid for _, pid in workers.shared_out(os.getpid, [(), ()], 0)}) == 1 + works
+
+
+def test_an_index_that_workers_built_in_portions_is_the_same(solo, monkeypatch):
+    ids = [
+        one.id
+        for one in solo.api.add_jsonl("\n".join(json.dumps({"text": f"Fact {n}", "on": [CENTS]}) for n in range(30)))
+    ]
+    solo.api.purge(ids[0])
+    expected = (solo.api.memories(), solo.api.search("fact", limit=50))
+    shutil.rmtree(solo.path / ".git/gitmem/cache")
+    monkeypatch.setattr(workers, "_processes", lambda size: 2)
+    monkeypatch.setattr(ingest, "_BATCH", 4)
+    monkeypatch.setattr(ingest, "_HELD_BYTES", 8_000)
+    assert (solo.api.memories(), solo.api.search("fact", limit=50)) == expected
+    assert [line for line in solo.mem("doctor", check=False).out.splitlines() if "cache" in line] == []

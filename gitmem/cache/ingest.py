@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from gitmem.cache.rows import Rows, words_of
+from gitmem.cache.rows import MISSING, Read, rows_of, store, whole, words_of
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git import trees
 from gitmem.git.objects import Objects
@@ -16,9 +16,11 @@ from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId, Record, RecordId
 from gitmem.store import layout
 from gitmem.store.private import PRIVATE
+from gitmem.workers import shared_out
 
-MISSING = "it is missing from this clone"
-_BATCH = 2_000
+_BATCH = 500
+_HELD_BYTES = 16 * 1024 * 1024
+_LIGHTER = 3  # How many bytes of records take as long to read as one of code.
 
 
 class _Update(NamedTuple):
@@ -125,24 +127,24 @@ class Ingest:
         return sorted(unread.items())
 
     def _add(self, update: _Update, unread: Sequence[tuple[RecordId, str]]) -> None:
-        rows, private = Rows(self._db, update.source), update.name == PRIVATE
-        read = self._objects_of(update.name).read_all([blob for _, blob in unread], validate.MAX_RECORD_BYTES)
-        for done, ((record_id, blob), found) in enumerate(zip(unread, read, strict=True), 1):
-            try:
-                record = codec.inspect(record_id, raw := _whole(found))
-                if isinstance(record, Record) and record.private != private:
-                    raise InvalidInputError("it is in the wrong store for its privacy")
-            except InvalidInputError as error:
-                self._db.execute("INSERT INTO rejected VALUES (?, ?, ?)", (update.source, record_id, error.message))
-            else:
-                barred = record.memory in self._erased
-                rows.add(record_id, blob, raw, record, private=private, barred=barred)
-                if not barred and not isinstance(record, Record):
-                    self.news.append(record_id)
-            if done % _BATCH == 0 or done == len(unread):
-                rows.store()
+        db, done = self._db, 0
+        first = db.execute("SELECT coalesce(max(n), 0) + 1 FROM records").fetchone()[0]
+        contents = self._objects_of(update.name).read_all([blob for _, blob in unread], validate.MAX_RECORD_BYTES)
+        read = ((*pair, found) for pair, found in zip(unread, contents, strict=True))
+        erased = dict.fromkeys(self._erased)  # As a set, which msgpack lacks.
+        for held, size in _portions(read):
+            jobs = [
+                (held[at : at + _BATCH], update.source, first + done + at, update.name == PRIVATE, erased)
+                for at in range(0, len(held), _BATCH)
+            ]
+            for (batch, *_), tables in shared_out(rows_of, jobs, size // _LIGHTER):
+                store(db, tables)
+                done += len(batch)
                 if self._progress:
                     self._progress("Indexing memory", done, len(unread))
+        self.news += [
+            row[0] for row in db.execute("SELECT id FROM records WHERE n >= ? AND type = 'foreign'", (first,))
+        ]
 
     def _bury(self, update: _Update, memory: MemoryId, blob: str | None) -> None:
         db, source = self._db, update.source
@@ -151,7 +153,7 @@ class Ingest:
         if blob is None:
             return
         try:
-            raw = _whole(*self._objects_of(update.name).read_all([blob], validate.MAX_RECORD_BYTES))
+            raw = whole(*self._objects_of(update.name).read_all([blob], validate.MAX_RECORD_BYTES))
             record = codec.inspect(RecordId(codec.digest(raw)), raw)
             if record.memory != memory or (isinstance(record, Record) and record.type != "erase"):
                 raise InvalidInputError("it is not a tombstone for that memory")
@@ -179,9 +181,13 @@ class Ingest:
         db.execute("DROP TABLE lost")
 
 
-def _whole(found: bytes | int | None) -> bytes:
-    if isinstance(found, int):
-        validate.check_size(found)
-    if not isinstance(found, bytes):
-        raise InvalidInputError(MISSING)
-    return found
+def _portions(read: Iterable[Read]) -> Iterator[tuple[list[Read], int]]:
+    """As many records as may be held in memory together, with their size."""
+    held, size = [], 0
+    for one in read:
+        held.append(one)
+        size += len(one[2]) if isinstance(one[2], bytes) else 0
+        if size >= _HELD_BYTES:
+            yield held, size
+            held, size = [], 0
+    yield held, size

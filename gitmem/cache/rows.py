@@ -5,12 +5,19 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 
-from gitmem.model import codec
+from gitmem.errors import InvalidInputError
+from gitmem.model import codec, validate
 from gitmem.model.gist import gist
-from gitmem.model.records import SIGHTINGS, VERSIONS, Content, Record, RecordId
+from gitmem.model.records import SIGHTINGS, VERSIONS, Content, MemoryId, Record, RecordId
 from gitmem.model.terms import terms
+
+MISSING = "it is missing from this clone"
+
+Read = tuple[RecordId, str, bytes | int | None]  # A record's id, its blob, and what `Objects.read_all` gave for that.
+Tables = Mapping[str, Sequence[tuple[object, ...]]]
 
 _UNDESCRIBED = (None,) * 9
 _ROWS_AT_ONCE = 50
@@ -32,20 +39,57 @@ def words_of(content: Content) -> tuple[str, str]:
     return " ".join(terms(said)), " ".join(terms(" ".join(content.subjects).replace("::", " ")))
 
 
-class Rows:
-    """Rows for the records of one source, gathered so that each table is written in one go."""
+def rows_of(batch: Sequence[Read], source: int, first: int, private: bool, erased: Collection[MemoryId]) -> Tables:
+    """The rows for some records of one source, numbered from `first` on. It needs no database, so any core can."""
+    rows = _Rows(source)
+    for n, (record_id, blob, found) in enumerate(batch, first):
+        try:
+            record = codec.inspect(record_id, raw := whole(found))
+            if isinstance(record, Record) and record.private != private:
+                raise InvalidInputError("it is in the wrong store for its privacy")
+        except InvalidInputError as error:
+            rows.tables["rejected"].append((source, record_id, error.message))
+        else:
+            rows.add(n, record_id, blob, raw, record, private=private, barred=record.memory in erased)
+    return rows.tables
 
-    def __init__(self, db: sqlite3.Connection, source: int) -> None:
-        self._db = db
+
+def whole(found: bytes | int | None) -> bytes:
+    """A record's bytes, from what `Objects.read_all` gave for it."""
+    if isinstance(found, int):
+        validate.check_size(found)
+    if not isinstance(found, bytes):
+        raise InvalidInputError(MISSING)
+    return found
+
+
+def store(db: sqlite3.Connection, tables: Tables) -> None:
+    for table, rows in tables.items():
+        # Many rows to a statement, since executemany pays for a statement's start and end with each row.
+        for at in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[at : at + _ROWS_AT_ONCE]
+            marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+            query = f"INSERT OR IGNORE INTO {_TABLES.get(table, table)} VALUES {marks}"
+            db.execute(query, list(chain.from_iterable(some)))
+
+
+class _Rows:
+    def __init__(self, source: int) -> None:
         self._source = source
-        self._n: int = db.execute("SELECT coalesce(max(n), 0) FROM records").fetchone()[0]
-        self._rows: defaultdict[str, list[tuple[object, ...]]] = defaultdict(list)
+        self.tables: defaultdict[str, list[tuple[object, ...]]] = defaultdict(list)
 
     def add(
-        self, record_id: RecordId, blob: str, raw: bytes, record: Record | codec.Foreign, *, private: bool, barred: bool
+        self,
+        n: int,
+        record_id: RecordId,
+        blob: str,
+        raw: bytes,
+        record: Record | codec.Foreign,
+        *,
+        private: bool,
+        barred: bool,
     ) -> None:
-        rows, n = self._rows, self._n + 1
-        self._n = n
+        rows = self.tables
         kind, commit, described = "barred" if barred else "foreign", None, None
         if isinstance(record, Record):
             # A barred record keeps its commit, whose note must be written again without it.
@@ -63,7 +107,7 @@ class Rows:
 
     def _describe(self, n: int, record: Record, content: Content) -> tuple[object, ...]:
         """Add the rows by which a version is found, and return its own columns from `work` on."""
-        rows, work = self._rows, codec.work_key(record.origin)
+        rows, work = self.tables, codec.work_key(record.origin)
         found = None if content.kind in ("note", "property", "relation") else gist(content.text)
         essence = found.encode() if found else None
         if not record.private:  # Others need not be told where the work behind a private record went.
@@ -82,13 +126,3 @@ class Rows:
             rows["words"].append((n, *words_of(content)))
         said = (wording_key(content.text), essence, content.key, content.general, content.pinned)
         return work, content.kind, record.created, storable(record.nonce), *said
-
-    def store(self) -> None:
-        for table, rows in self._rows.items():
-            # Many rows to a statement, since executemany pays for a statement's start and end with each row.
-            for at in range(0, len(rows), _ROWS_AT_ONCE):
-                some = rows[at : at + _ROWS_AT_ONCE]
-                marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
-                query = f"INSERT OR IGNORE INTO {_TABLES.get(table, table)} VALUES {marks}"
-                self._db.execute(query, list(chain.from_iterable(some)))
-        self._rows.clear()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, Symbol, Token
@@ -32,23 +33,46 @@ class Reader:
 
     def outline(self, path: str, file: File, *, anew: bool = False) -> Outline | None:
         """`anew` parses even what is cached, which an older grammar may have read."""
-        key = f"{language_of(path).scheme}/{file.id}"
+        key = _key(path, file)
         if anew or key not in self._outlines:
             if not anew and (cached := self._memo.get(key)):
                 scheme, whole, size, symbols, broken = cached
                 self._outlines[key] = Outline(scheme, whole, size, {s[0]: Symbol(*s) for s in symbols}, broken)
             elif (source := source_of(file)) is not None:
                 found = self._outlines[key] = parse(path, source)
-                self._memo.put(key, [*found[:3], [list(s) for s in found.symbols.values()], found.broken])
+                self._memo.put(key, _plain(found))
         return self._outlines.get(key)
 
+    def prepare(self, files: Iterable[tuple[str, File]]) -> None:
+        """Parse those that are new on several cores, ahead of asking for their outlines."""
+        from gitmem.workers import over_files
+
+        keys, sources = {}, []
+        for path, file in files:
+            keys[path] = key = _key(path, file)
+            if key not in self._outlines and not self._memo.get(key) and (source := source_of(file)) is not None:
+                sources.append((path, source))
+        for path, outline in over_files(plain_outline, sources):
+            self._memo.put(keys[path], outline)
+
     def tokens(self, path: str, file: File) -> list[Token]:
-        language = language_of(path)
-        key = f"{language.scheme}/{file.id}"
+        language, key = language_of(path), _key(path, file)
         if self._tokens[0] != key:
             source = source_of(file)
             self._tokens = (key, [] if source is None else language.adapter.tokens(source))
         return self._tokens[1]
+
+
+def _key(path: str, file: File) -> str:
+    return f"{language_of(path).scheme}/{file.id}"
+
+
+def _plain(outline: Outline) -> list[object]:
+    return [*outline[:3], [list(symbol) for symbol in outline.symbols.values()], outline.broken]
+
+
+def plain_outline(path: str, source: bytes) -> list[object]:
+    return _plain(parse(path, source))
 
 
 def parse(path: str, source: bytes) -> Outline:

@@ -16,6 +16,7 @@ from gitmem.git.files import Files, StoredFiles
 
 # After this many searches in one operation, reading every file once is cheaper than asking git each time.
 _SEARCHES = 25
+_PARSED_TOGETHER = 200
 
 
 class Checkout:
@@ -39,6 +40,13 @@ class Checkout:
             file = self.files.read(path)
             self._outlines[path] = file and self.reader.outline(path, file, anew=anew)
         return self._outlines[path]
+
+    def outlines(self, paths: Sequence[str]) -> Iterator[Outline | None]:
+        """The same for many files, most of which may be new."""
+        for at in range(0, len(paths), _PARSED_TOGETHER):
+            some = paths[at : at + _PARSED_TOGETHER]
+            self.reader.prepare((path, file) for path in some if (file := self.files.read(path)))
+            yield from map(self.outline, some)
 
     def symbol(self, path: str, name: str) -> Symbol | None:
         outline = self.outline(path)

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 
 from gitmem.cache.memo import key_of
 from gitmem.code.languages import language_of
+from gitmem.collector import uncollected
 from gitmem.freshness.checkout import Checkout
-from gitmem.graph.collector import uncollected
 from gitmem.graph.facts import RESOLVED, VERSION, family_of
 from gitmem.graph.links import Link, imported, links
 from gitmem.graph.modules import Modules

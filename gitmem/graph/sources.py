@@ -37,10 +37,10 @@ class Sources:
                 else:
                     jobs.append((path, self._source(path)))
             if jobs:
-                from gitmem.graph.workers import scan_all
+                from gitmem.workers import over_files
 
-                for path, facts in scan_all(jobs):
-                    self._keep(path, facts)
+                for path, facts in over_files(scan, jobs):
+                    self._keep(path, Facts(*facts))
                     yield path
 
     def cached(self, path: str, blob: str) -> Facts | None:

@@ -106,7 +106,7 @@ def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> li
     folders = {folder for path in changed for folder in folders_of(path)}
     places = [place for path in (*changed, *folders) for place in index.places_at(path)] + index.glob_places()
     # Code that had moved before is anchored under its old path.
-    outlines = filter(None, map(view.checkout.outline, changed)) if index.has_symbols() else ()
+    outlines = filter(None, view.checkout.outlines(changed)) if index.has_symbols() else ()
     places += Places(view, index).departed({name for outline in outlines for name in outline.symbols})
     stale = [s for s in view.resolve(sorted({place.card.memory for place in places})) if s.state == "stale"]
     earlier = workspace.view(before)
