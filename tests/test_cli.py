@@ -201,3 +201,9 @@ def test_a_warm_read_loads_no_parser_and_no_pygit2(solo):
 
 def test_every_public_name_resolves():
     assert [getattr(gitmem, name).__name__ for name in gitmem.__all__] == gitmem.__all__
+
+
+def test_reading_text_from_a_terminal_says_how_to_end_it(solo):
+    terminal = Terminal(solo, "add", "-")
+    terminal.answer("Ctrl-D", "Typed\n\x04")
+    assert (terminal.finish()[0], solo.texts()) == (0, ["Typed"])

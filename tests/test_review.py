@@ -1,5 +1,9 @@
 """`review`, in a real terminal."""
 
+import os
+import pty
+import subprocess
+
 from terminal import Terminal
 from world import PAY
 
@@ -57,3 +61,17 @@ def test_without_a_terminal_it_lists_what_path_and_author_select(solo):
     assert [memory["text"] for memory in solo.json("review", "src/pay.py", "--mine")] == ["Mine"]
     listed = solo.mem("review", stdin="f")
     assert (listed.out.count("stale"), "in a terminal" in listed.err) == (3, True)
+
+
+def test_it_asks_nothing_when_its_output_is_piped(solo):
+    solo.add("Known", on=[CENTS])
+    solo.edit("src/pay.py", "100", "1000")
+    keyboard, stdin = pty.openpty()
+    try:
+        done = subprocess.run(
+            ["git-mem", "review"], cwd=solo.path, stdin=stdin, capture_output=True, text=True, timeout=60, check=True
+        )
+    finally:
+        os.close(keyboard)
+        os.close(stdin)
+    assert ("Known" in done.stdout, "[q] quit" in done.stdout) == (True, False)

@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 import click
 
 from gitmem import GitmemError, InvalidInputError, limits
-from gitmem.cli.output import paint
+from gitmem.cli.output import note, paint
 from gitmem.git.process import Git
 from gitmem.model.text import decode
 from gitmem.model.validate import MAX_NOTE_BYTES
@@ -25,6 +25,11 @@ _MAX_ENCODED = 4 * MAX_NOTE_BYTES + 4  # The longest note, in UTF-32.
 
 def interactive() -> bool:
     return bool(sys.stdin) and sys.stdin.isatty()
+
+
+def attended() -> bool:
+    """Whether a question on stdout would be both seen and answered, which it is not in `review | head`."""
+    return interactive() and bool(sys.stdout) and sys.stdout.isatty()
 
 
 def piped() -> bool:
@@ -59,6 +64,8 @@ def text(argument: str | None, initial: str = "") -> Iterator[str]:
         with _edited(initial) as edited:
             yield edited
     elif argument in (None, "-"):
+        if interactive():
+            note("Type the text, then Ctrl-D on a line of its own")
         data = sys.stdin.buffer.read(_MAX_ENCODED + 1) if sys.stdin else b""
         if len(data) > _MAX_ENCODED:
             raise InvalidInputError(

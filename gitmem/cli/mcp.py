@@ -6,6 +6,9 @@ import os
 
 import click
 
+from gitmem.cli import inputs
+from gitmem.cli.output import note
+
 
 @click.command()
 def mcp() -> None:
@@ -17,4 +20,6 @@ def mcp() -> None:
     """
     from gitmem.mcp.server import build
 
+    if inputs.interactive():
+        note("Waiting for an agent's client on stdin; Ctrl-D ends it. To connect one: git mem setup")
     build(os.environ.get("GITMEM_OUTBOX") or None).run()

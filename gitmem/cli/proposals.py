@@ -43,7 +43,7 @@ def offer(repo: Repository, found: Sequence[Proposal], *, yes: bool, private: bo
         show_json(accepted) if as_json else show(render.brief(accepted))
     elif as_json:
         show_json(found)
-    elif inputs.interactive():
+    elif inputs.attended():
         walk(repo, found, private=private)
     else:
         show(line for proposal in found for line in lines(proposal))

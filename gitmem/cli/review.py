@@ -38,7 +38,7 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
     """
     repo = repository()
     offered = [] if as_json else proposals.pending(repo)
-    if offered and not inputs.interactive():
+    if offered and not inputs.attended():
         proposals.offer(repo, offered, yes=False, private=False, as_json=False)
     elif not proposals.walk(repo, offered):
         return
@@ -47,7 +47,7 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
         show_json(waiting)
     elif not waiting:
         note("Nothing else to review" if offered else "Nothing to review")
-    elif not inputs.interactive():
+    elif not inputs.attended():
         show(render.brief(waiting))
         note("Run this in a terminal to go through them, or use: git mem confirm, revise or forget")
     else:
