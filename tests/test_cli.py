@@ -103,7 +103,24 @@ def test_a_refusal_goes_to_stderr_exits_1_and_changes_nothing(solo):
 def test_bad_usage_exits_2(solo, args):
     result = solo.mem(*args, check=False)
     assert (result.code, result.out) == (2, "")
-    assert "Usage: git mem" in result.err
+    assert re.fullmatch(r"error: .+\nhint: Usage: git mem .+\nhint: See: git mem( \w+)? -h\n", result.err)
+
+
+@pytest.mark.parametrize(
+    ("args", "advice"),
+    [
+        (["help"], "Did you mean: git mem -h"),
+        (["rm", "beef"], "Did you mean: git mem forget"),
+        (["add", "Not", "quoted"], "Put the text in quotes"),
+        (["context", "--budget", "0"], "'0' is not a whole number above 0"),
+        (["search", "x", "--limit", "many"], "'many' is not a whole number above 0"),
+        (["add", "--on"], "requires an argument"),
+        ([], "Keep true:"),
+    ],
+)
+def test_a_common_slip_is_told_what_to_do(solo, args, advice):
+    result = solo.mem(*args, check=False)
+    assert (result.code, advice in result.err) == (2, True)
 
 
 def test_outside_a_repository_it_says_so(tmp_path):

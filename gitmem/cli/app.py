@@ -10,7 +10,7 @@ import sys
 import click
 
 from gitmem import GitmemError, __version__
-from gitmem.cli.output import report
+from gitmem.cli.output import report, say
 
 # Each command as MODULE.NAME in this package. Only the one that runs is imported.
 _GROUPS = {
@@ -23,6 +23,14 @@ _GROUPS = {
     "Plumbing": "mcp.mcp setup.hook",
 }
 _PLACES = {place.partition(".")[2].rstrip("_"): place for places in _GROUPS.values() for place in places.split()}
+# What other tools call these, which no likeness of spelling would suggest.
+_MEANT = {
+    "help": "-h",
+    "version": "--version",
+    "edit": "revise",
+    **dict.fromkeys(("rm", "remove", "delete"), "forget"),
+    **dict.fromkeys(("push", "pull", "fetch"), "sync"),
+}
 
 
 def _load(place: str) -> click.Command:
@@ -40,6 +48,8 @@ class _Commands(click.Group):
         return list(_PLACES)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name in _MEANT and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {name!r}. Did you mean: git mem {_MEANT[name]}")
         # For an unknown name, click looks among all commands for one to suggest.
         for place in [_PLACES[name]] if name in _PLACES else _PLACES.values():
             self.add_command(_load(place))
@@ -60,12 +70,32 @@ def cli() -> None:
     """
 
 
+def _report_usage(error: click.UsageError) -> None:
+    """In the form of every other error. It points to -h, since git turns `git mem --help` into a man lookup."""
+    say("error", error.format_message())
+    if ctx := error.ctx:
+        if ctx.command.name in ("add", "revise") and "extra argument" in error.message:
+            say("hint", "Put the text in quotes")
+        say("hint", f"{ctx.get_usage()}\nSee: {ctx.command_path} -h")
+    else:
+        say("hint", "See: git mem -h")
+
+
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        cli(prog_name="git mem")
+        sys.exit(cli(prog_name="git mem", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.UsageError as error:
+        _report_usage(error)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        say("error", "Interrupted")
+        sys.exit(1)
     except GitmemError as error:
         report(error)
         sys.exit(1)

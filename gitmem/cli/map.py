@@ -6,12 +6,13 @@ import gc
 
 import click
 
+from gitmem.cli import options
 from gitmem.cli.output import json_option, note, repository, show_json
 
 
 @click.command("map")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="The most to use; as for context.")
+@click.option("--budget", type=options.count, metavar="TOKENS", help="The most to use; as for context.")
 @json_option
 def map_(paths: tuple[str, ...], budget: int | None, as_json: bool) -> None:
     """Outline the most used code, and mark where memory exists.

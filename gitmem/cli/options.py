@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import click
@@ -10,6 +11,14 @@ import click
 from gitmem.model.records import KINDS, OUTCOMES, VIAS
 
 F = TypeVar("F", bound=Callable[..., None])
+
+
+def count(value: str | int) -> int:
+    """A type that, unlike click's IntRange, keeps "x>=1" out of the help and the errors."""
+    with suppress(ValueError):
+        if (number := int(value)) > 0:
+            return number
+    raise click.BadParameter(f"{value!r} is not a whole number above 0.")
 
 
 def _all(*decorators: Callable[[F], F]) -> Callable[[F], F]:

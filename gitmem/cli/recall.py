@@ -29,9 +29,7 @@ def _list(memories: list[Memory], as_json: bool, if_none: str) -> None:
 @click.command()
 @click.argument("task", nargs=-1)
 @options.paths
-@click.option(
-    "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="The most to use; 2,000 unless configured."
-)
+@click.option("--budget", type=options.count, metavar="TOKENS", help="The most to use; 2,000 unless configured.")
 @explain_option
 @json_option
 def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, explain: bool, as_json: bool) -> None:
@@ -64,7 +62,7 @@ def _print_context(text: str, omitted: int) -> None:
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @options.paths
-@click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="The most to show; 10 by default.")
+@click.option("--limit", type=options.count, default=10, metavar="N", help="The most to show; 10 by default.")
 @click.option("--code", is_flag=True, help="Find symbols of the work tree by meaning, instead of memories.")
 @explain_option
 @json_option

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gitmem.cli import inputs, proposals
+from gitmem.cli import inputs, options, proposals
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
 from gitmem.library.repository import run
 from gitmem.model.text import SHORT_ID, one_line, plural
@@ -78,7 +78,7 @@ def _summary(report: Report, dry_run: bool) -> str:
 )
 @click.option("--write", is_flag=True, help="Put it in that agent's rule files, and list those that changed.")
 @click.option("--remove", is_flag=True, help="Take it out of those files again.")
-@click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="The most that an agent is given.")
+@click.option("--budget", type=options.count, metavar="TOKENS", help="The most that an agent is given.")
 @click.option("--unpublished", is_flag=True, help="Only the records that the remote lacked when last fetched.")
 def export(form: str, write: bool, remove: bool, budget: int | None, unpublished: bool) -> None:
     """Write memory out, as records or as an agent's rules.
