@@ -224,3 +224,24 @@ def test_reading_text_from_a_terminal_says_how_to_end_it(solo):
     terminal = Terminal(solo, "add", "-")
     terminal.answer("Ctrl-D", "Typed\n\x04")
     assert (terminal.finish()[0], solo.texts()) == (0, ["Typed"])
+
+
+def test_an_empty_answer_says_why(solo):
+    assert solo.mem("export").err == "There is nothing to export\n"
+    assert solo.mem("add", "--yes").err == "No new memory is waiting\n"
+    solo.api.forget(solo.add("Known"))
+    assert "git mem list --all" in solo.mem("list").err
+    assert solo.mem("log", "--author", "nobody").err == "No record matches\n"
+
+
+def test_adding_again_says_whether_anything_changed(solo):
+    solo.mem("add", "Known")
+    assert solo.mem("add", "Known").err.endswith("is now reinforced\n")
+    assert solo.mem("add", "Known", "--kind", "gotcha").err.endswith("is now revised\n")
+
+
+def test_purging_a_private_memory_asks_of_no_team_and_takes_no_answer_as_no(solo):
+    terminal = Terminal(solo, "purge", solo.add("Mine", private=True))
+    terminal.answer("Erase this for good? ", "\x04\x04")
+    code, printed = terminal.finish()
+    assert (code, "Nothing was erased" in printed, solo.texts()) == (1, True, ["Mine"])

@@ -28,7 +28,7 @@ def _agents(repo: Repository) -> list[Finding]:
 @click.option("--fix", is_flag=True, help="Apply the fixes that lose nothing and share nothing new.")
 @json_option
 def doctor(fix: bool, as_json: bool) -> None:
-    """Check hooks, refspecs, agent settings, every record and the cache.
+    """Check hooks, refspecs, agent settings, records and the cache.
 
     Each finding comes with its fix. It exits 1 while any is left.
     """

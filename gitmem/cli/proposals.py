@@ -41,6 +41,8 @@ def offer(repo: Repository, found: Sequence[Proposal], *, yes: bool, private: bo
         # A change to a pinned memory is what a person must look at, so it is never accepted wholesale.
         accepted = repo.accept(*(proposal.id for proposal in found if not proposal.target), private=private)
         show_json(accepted) if as_json else show(render.brief(accepted))
+        if not (accepted or as_json):
+            note("No new memory is waiting" + ". Decide on the changes with: git mem review" * bool(found))
     elif as_json:
         show_json(found)
     elif inputs.attended():

@@ -12,10 +12,12 @@ from gitmem.cli.progress import announce
 from gitmem.model.text import one_line, plural
 
 _BEYOND_REACH = """\
-Other clones erase it at their first push, or `git mem` command, after a fetch. This cannot reach:
-  - clones that never do, forks, backups, exported files, and what an agent was already told
+Other clones erase it at their first push, or `git mem` command, after a fetch.
+This cannot reach:
+  - clones that never do, forks, backups and exported files
+  - what an agent was already told
   - unreferenced objects in each clone, until: git gc --prune=now
-  - unreferenced objects on the host, which may serve them by id until it prunes them
+  - unreferenced objects on the host, which may serve them by id until pruned
 If it held a key or a password, that has leaked: rotate it now."""
 
 
@@ -32,12 +34,13 @@ def purge(ids: tuple[str, ...], why: str | None, yes: bool, as_json: bool) -> No
     """
     repo = repository()
     memories = [repo.get(one) for one in ids]
+    shared = not all(memory.private for memory in memories)
     if not yes:
         if not inputs.interactive():
             raise GitmemError("Purging cannot be undone, and there is no terminal to ask on", hint="Add: --yes")
         for line in render.brief(memories):
             click.echo(line, err=True)
-        if not click.confirm("Erase this for good, for everyone?", err=True):
+        if not _agreed("Erase this for good, for everyone?" if shared else "Erase this for good?"):
             raise GitmemError("Nothing was erased")
     announce("Erasing")
     done = repo.purge(*ids, why=why)
@@ -46,5 +49,13 @@ def purge(ids: tuple[str, ...], why: str | None, yes: bool, as_json: bool) -> No
     else:
         places = " and ".join(["this clone", *map(one_line, done.remotes)])
         show([f"Erased {plural(len(done.ids), 'memory')} ({plural(done.records, 'record')}) from {places}"])
-    if not all(memory.private for memory in memories):
+    if shared:
         note(_BEYOND_REACH)
+
+
+def _agreed(question: str) -> bool:
+    try:
+        return click.confirm(question, err=True)
+    except click.Abort:
+        click.echo(err=True)
+        return False

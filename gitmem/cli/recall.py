@@ -123,4 +123,8 @@ def list_(
     wanted = states or (STATES if everything else ("fresh", "stale"))
     narrowed = path or states or kinds or where or at
     empty = "No memory matches" if narrowed else 'No memory here. Add one with: git mem add "..."'
-    _list(repository().memories(path, states=wanted, kinds=kinds, where=where, at=at), as_json, empty)
+    repo = repository()
+    found = repo.memories(path, states=wanted, kinds=kinds, where=where, at=at)
+    if not (found or as_json or narrowed or everything) and repo.memories(states=STATES):
+        empty = "No memory is fresh or stale here. See the others with: git mem list --all"
+    _list(found, as_json, empty)

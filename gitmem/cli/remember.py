@@ -55,7 +55,7 @@ def add(
     are used.
 
     \b
-      git mem add "Retries are safe only with an idempotency key" --on src/pay.py::Gateway.capture
+      git mem add "Retrying a capture is safe" --on src/pay.py::Gateway.capture
     """
     fields = {name: value for name, value in given.items() if value}
     if (agent or dry_run) and not session:
@@ -103,8 +103,8 @@ def _report(repo: Repository, memory: Memory, *, inferred: bool) -> None:
         say("warning", remark)
     if memory.conflicts:
         say("hint", render.next_step(memory) or "")
-    if len(repo.log(memory.id)) > 1:
-        note("It was already known, and is now reinforced")
+    if len(events := repo.log(memory.id)) > 1:
+        note(f"It was already known, and is now {'revised' if events[0].action == 'revise' else 'reinforced'}")
     elif inferred and (memory.on or memory.about):
         note(
             f"That code was read from the text. To choose other code: git mem revise {memory.id[:SHORT_ID]} --on ANCHOR"

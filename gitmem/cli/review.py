@@ -31,7 +31,7 @@ _DONE = {
 @click.option("--mine", is_flag=True, help="Only memories that you wrote or changed.")
 @json_option
 def review(path: str | None, mine: bool, as_json: bool) -> None:
-    """Go through proposals, and stale, conflicting and orphaned memories.
+    """Go through proposals and stale, conflicting or orphaned memory.
 
     Each memory is shown with the diff of its code. One key confirms, revises, re-anchors, forgets or skips it, and each
     answer is stored at once. Without a terminal, they are only listed.

@@ -52,7 +52,7 @@ def init(remote: str | None, branch: bool, separate: bool, no_hooks: bool, as_js
 @click.command()
 @json_option
 def uninstall(as_json: bool) -> None:
-    """Restore hooks and config as they were. Memory stays."""
+    """Restore hooks and config as they were, and keep the memory."""
     done = repository().uninstall()
     if as_json:
         show_json(done)

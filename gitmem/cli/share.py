@@ -42,7 +42,7 @@ def log(memory_id: str | None, since: str | None, author: str | None, as_json: b
     elif events:
         show(render.events(events))
     else:
-        note("Nothing was recorded")
+        note("No record matches" if since or author else "Nothing was recorded")
 
 
 @click.command()
@@ -55,4 +55,8 @@ def share(ids: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
     Each becomes a new memory that goes out with your next push. Its earlier wordings stay private.
     """
     memories = repository().share(*ids, everywhere=everywhere)
-    show_json(memories) if as_json else show(map(render.heading, memories))
+    if as_json:
+        show_json(memories)
+    else:
+        show(map(render.heading, memories))
+        note("What is shared has a new id, and goes out with your next push")

@@ -97,7 +97,8 @@ def export(form: str, write: bool, remove: bool, budget: int | None, unpublished
         raise click.UsageError("--unpublished goes with --format jsonl.")
     repo = repository()
     if form == "jsonl":
-        show(run(repo, lambda workspace: exporting.records(workspace, unpublished=unpublished)))
+        records = run(repo, lambda workspace: exporting.records(workspace, unpublished=unpublished))
+        show(records) if records else note("There is nothing to export")
     elif not (write or remove):
         click.echo(run(repo, lambda workspace: rule_files.render(workspace, form, budget)), nl=False)
     elif changed := run(repo, lambda workspace: rule_files.write(workspace, form, remove=remove, budget=budget)):
