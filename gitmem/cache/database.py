@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 5
+VERSION = 6
 
 # `places` repeats what ranking needs of a record, so that all that is known of a file is read from a few pages.
 # `sites` has each version of the code that memories name just once. In both, the empty symbol stands for none.
@@ -32,13 +32,15 @@ CREATE TABLE rejected (source INTEGER, id TEXT, reason TEXT, PRIMARY KEY (source
 CREATE TABLE erased (source INTEGER, memory TEXT, blob TEXT, raw BLOB, PRIMARY KEY (memory, source));
 CREATE TABLE petitions (source INTEGER, memory TEXT, blob TEXT, raw BLOB, PRIMARY KEY (memory, source));
 CREATE TABLE policy (stamp TEXT);
+CREATE TABLE tally (records INTEGER);
+INSERT INTO tally VALUES (0);
 CREATE TABLE works (key TEXT PRIMARY KEY, record INTEGER, settled INTEGER) WITHOUT ROWID;
 CREATE INDEX works_open ON works (key) WHERE NOT settled;
 CREATE TABLE covers (work TEXT, record INTEGER, PRIMARY KEY (work, record)) WITHOUT ROWID;
 CREATE TABLE links (end TEXT, record INTEGER, PRIMARY KEY (end, record)) WITHOUT ROWID;
 CREATE TABLE places (
     path BLOB, symbol TEXT, form TEXT, n INTEGER, memory TEXT, kind TEXT, created TEXT, pinned INTEGER, gist TEXT,
-    PRIMARY KEY (path, symbol, form, n)
+    fingerprint TEXT, PRIMARY KEY (path, symbol, form, n)
 ) WITHOUT ROWID;
 CREATE INDEX places_globs ON places (path) WHERE form = 'glob';
 CREATE TABLE sites (symbol TEXT, path BLOB, blob TEXT, PRIMARY KEY (symbol, path, blob)) WITHOUT ROWID;

@@ -79,6 +79,7 @@ class Ingest:
             db.execute("UPDATE sources SET tree = ? WHERE n = ?", (tree, update.source))
         if self._lost:
             self._sweep()
+        db.execute("UPDATE tally SET records = (SELECT count(*) FROM records)")
 
     def _buried(self) -> set[MemoryId]:
         return {row[0] for row in self._db.execute("SELECT memory FROM erased")}

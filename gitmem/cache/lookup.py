@@ -65,7 +65,7 @@ class Lookup:
         return [row[0] for row in self._rows(query, *values)]
 
     def count(self) -> int:
-        return int(self._column("SELECT count(*) FROM records")[0])
+        return int(self._column("SELECT records FROM tally")[0])
 
     # Cards
 
@@ -129,6 +129,11 @@ class Lookup:
         """With a limit, those of the `first` rows come first, then the pinned, hazards, and the newest."""
         order = f"n IN {LIST} DESC, pinned DESC, kind IN ('gotcha', 'fix') DESC, created DESC"
         return self._places(f"path > ? AND path < ? ORDER BY {order} LIMIT ?", *_inside(folder), listed(first), limit)
+
+    def unlike(self, path: str, symbols: Iterable[tuple[str, str]]) -> list[MemoryId]:
+        """The memories on a path, but for those whose evidence there is one of these names with its fingerprint."""
+        query = f"SELECT memory FROM places WHERE path = ? AND coalesce(symbol || ' ' || fingerprint, '') NOT IN {LIST}"
+        return self._column(query, os.fsencode(path), listed(map(" ".join, symbols)))
 
     def glob_places(self) -> list[Place]:
         return self._places("form = 'glob'")

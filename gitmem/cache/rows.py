@@ -113,12 +113,15 @@ class _Rows:
         if not record.private:  # Others need not be told where the work behind a private record went.
             rows["works"].append((work, n, record.origin.universal))
         if record.type != "retire":
-            sites = [(a.path, a.symbol, "symbol" if a.symbol or a.lines else "file", a.blob) for a in content.on]
-            sites += [(reach.path, reach.symbol, storable(reach.form), None) for reach in content.about]
-            for path, symbol, form, blob in sites:
+            sites = [
+                (a.path, a.symbol, "symbol" if a.symbol or a.lines else "file", a.blob, a.fingerprint)
+                for a in content.on
+            ]
+            sites += [(reach.path, reach.symbol, storable(reach.form), None, None) for reach in content.about]
+            for path, symbol, form, blob, fingerprint in sites:
                 stored, name = os.fsencode(path), storable(symbol or "")
                 card = (n, record.memory, content.kind, record.created, content.pinned)
-                rows["places"].append((stored, name, form, *card, essence))
+                rows["places"].append((stored, name, form, *card, essence, fingerprint and storable(fingerprint)))
                 if form != "glob":
                     rows["sites"].append((name, stored, (name and blob) or ""))
             if content.link:

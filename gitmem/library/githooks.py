@@ -104,11 +104,15 @@ def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten
 def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> list[Standing]:
     index, view = workspace.index, workspace.view()
     folders = {folder for path in changed for folder in folders_of(path)}
-    places = [place for path in (*changed, *folders) for place in index.places_at(path)] + index.glob_places()
+    outlines = view.checkout.outlines(changed) if index.has_symbols() else [None] * len(changed)
+    symbols = {path: outline.symbols if outline else {} for path, outline in zip(changed, outlines, strict=True)}
+    places = [place for folder in folders for place in index.places_at(folder)] + index.glob_places()
     # Code that had moved before is anchored under its old path.
-    outlines = filter(None, view.checkout.outlines(changed)) if index.has_symbols() else ()
-    places += Places(view, index).departed({name for outline in outlines for name in outline.symbols})
-    stale = [s for s in view.resolve(sorted({place.card.memory for place in places})) if s.state == "stale"]
+    places += Places(view, index).departed({name for found in symbols.values() for name in found})
+    suspects = {place.card.memory for place in places}
+    for path, found in symbols.items():
+        suspects.update(index.unlike(path, ((name, symbol.fingerprint) for name, symbol in found.items())))
+    stale = [standing for standing in view.resolve(sorted(suspects)) if standing.state == "stale"]
     earlier = workspace.view(before)
     return [now for now in stale if any(earlier.judge(version).holds for version in now.lineage.confirmed(now.entry))]
 

@@ -54,16 +54,32 @@ class Wording:
         self._holders = {term: index.holders(term) for term in wanted}
         # A word that no memory has counts as the rarest: it shows that the task is about something else.
         self._rarity = {term: math.log(1 + total / max(1, len(rows))) for term, rows in self._holders.items()}
-        weights: dict[int, float] = {}
-        for term, rows in self._holders.items():
-            rarity = self._rarity[term]
-            for row in rows:
-                weights[row] = weights.get(row, 0) + rarity
         limit = max(limit, _CANDIDATES)
+        weights = self._weigh(limit)
         least = sorted(weights.values())[-limit] if len(weights) > limit else 0
         tied = [row for row, weight in weights.items() if weight == least]
         self.candidates = {row for row, weight in weights.items() if weight > least}
         self.candidates.update(tied[-max(limit, _MAX_TIED - 10 * len(self.candidates)) :])
+
+    def _weigh(self, limit: int) -> dict[int, float]:
+        """The summed rarity of each row's words, at least for the best rows.
+
+        Common words come last, when rows that have nothing else can no longer catch up and need not be looked at.
+        """
+        weights: dict[int, float] = {}
+        waiting = sorted(self._rarity, key=self._rarity.__getitem__)
+        while waiting:
+            left = sum(map(self._rarity.__getitem__, waiting))
+            term = waiting.pop()
+            rows: Iterable[int] = self._holders[term]
+            needed = sorted(weights.values())[-limit] - left - 1e-9 if len(weights) > limit else 0
+            if needed > 0:
+                weights = {row: weight for row, weight in weights.items() if weight >= needed}
+                rows = weights.keys() & rows
+            rarity = self._rarity[term]
+            for row in rows:
+                weights[row] = weights.get(row, 0) + rarity
+        return weights
 
     def matches(self, also: Iterable[int] = ()) -> list[Match]:
         """The candidates, and those of the other rows that share a word with the task. Best first."""
