@@ -9,6 +9,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     try:
         _dispatch()
+    except KeyboardInterrupt:  # While still importing.
+        sys.exit(130)
     finally:
         gc.freeze()
 

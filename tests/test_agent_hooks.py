@@ -2,6 +2,10 @@
 
 import json
 import re
+import shutil
+import sqlite3
+import time
+from contextlib import closing
 
 import pytest
 
@@ -199,3 +203,22 @@ def test_it_is_silent_outside_a_repository_when_extracting_and_when_settings_are
     assert known.mem("hook", "claude", stdin=start, env={"GITMEM_EXTRACTING": "1"}).out == ""
     known.write({".gitmem.toml": "budget = "})
     assert known.mem("hook", "claude", stdin=start).out == ""
+
+
+def test_indexing_that_outlasts_a_hook_is_finished_in_the_background(known, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        "from gitmem.cache import ingest\n"
+        "if 'hook' in sys.orig_argv:\n"
+        "    steps, ingest._BATCH = [lambda: None, lambda: signal.raise_signal(signal.SIGALRM)], 1\n"
+        "    ingest.store = lambda *_: steps.pop(0)()\n"
+    )
+    cache = known.path / ".git/gitmem/cache"
+    shutil.rmtree(cache)
+    event = json.dumps({"hook_event_name": "SessionStart"})
+    assert "ran out of time" in known.mem("hook", "claude", stdin=event, env={"PYTHONPATH": str(tmp_path)}).err
+    deadline = time.monotonic() + 60
+    with closing(sqlite3.connect(next(cache.glob("*.sqlite")), timeout=60)) as index:
+        while index.execute("SELECT count(*) FROM records").fetchall() != [(3,)]:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)

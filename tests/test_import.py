@@ -322,3 +322,8 @@ def test_history_proposes_reverts_and_explained_fixes_that_still_hold(solo):
         ("attempt", "Tried and reverted: Keep entries in a set", "Order matters.", ("src/ledger.py",)),
         ("fix", "Fix tiny charges", reason, (CAPTURE,)),
     ]
+
+
+def test_short_sentences_under_a_heading_are_rules_of_their_own():
+    found = rules.read("CLAUDE.md", "# Rules\n\n- Use cents.\n- Never round.\n")
+    assert [rule.draft.text for rule in found] == ["Use cents.", "Never round."]

@@ -103,3 +103,11 @@ def test_it_names_the_memories_that_took_its_text_over(solo):
     kept, merged = solo.add("Kept"), solo.add("Merged", why=WORD)
     solo.api.merge(kept, merged)
     assert f"git mem show {kept[:8]}" in solo.mem("purge", merged, "--yes").err
+
+
+def test_an_id_that_was_purged_or_shared_is_not_taken_for_a_slip(solo):
+    purged, private = solo.add("Gone soon"), solo.add("Mine", private=True)
+    solo.api.purge(purged)
+    [shared] = solo.api.share(private)
+    assert f"{purged[:8]} was purged by Dev" in solo.mem("show", purged[:8], check=False).err
+    assert f"already shared, as {shared.id[:8]}" in solo.mem("share", private, check=False).err

@@ -6,6 +6,9 @@ import pytest
 
 import gitmem
 from gitmem import InvalidInputError, NotFoundError
+from gitmem.freshness.capture import capture
+from gitmem.library.repository import run
+from gitmem.model.records import Anchor
 
 CAPTURE = "src/pay.py::Gateway.capture"
 CENTS = "src/pay.py::to_cents"
@@ -54,6 +57,7 @@ def test_paths_are_typed_relative_to_the_folder_and_stored_from_the_root(solo):
     [
         ({"on": ["src/pya.py"]}, NotFoundError, "No file or folder", "Did you mean src/pay.py?"),
         ({"on": ["pay.py::capture"]}, NotFoundError, "No file or folder", "Did you mean src/pay.py?"),
+        ({"on": ["src/pay.py:to_cents"]}, NotFoundError, "No file", "two colons: src/pay.py::to_cents"),
         ({"about": ["doc"]}, NotFoundError, "No file or folder", "Did you mean docs?"),
         ({"on": ["src/pay.py::captur"]}, NotFoundError, "No symbol", f"Did you mean {CAPTURE}?"),
         ({"on": ["src/ledger.py::to_cents"]}, NotFoundError, "No symbol", f"Did you mean {CENTS}?"),
@@ -207,3 +211,16 @@ def test_log_filters_by_time_and_author(solo):
         assert [event.text for event in solo.api.log(**filters)] == ["New"]
     with pytest.raises(InvalidInputError, match="not a time"):
         solo.api.log(since="a while")
+
+
+def test_twins_are_found_among_tracked_and_untracked_files_however_many(solo, monkeypatch):
+    twin = "class Gateway:\n    def refund(self, amount):\n        return self.send('refund', -amount)\n"
+    solo.commit({"a.py": twin, "other.py": twin.replace("def refund", "def refunds"), ".gitignore": "built.py\n"})
+    solo.write({"b.py": twin, "built.py": twin})
+
+    def twins(workspace):
+        return capture(workspace.checkout, Anchor("src/pay.py", "Gateway.refund")).twins
+
+    assert run(solo.api, twins) == ("a.py", "b.py")
+    monkeypatch.setattr("gitmem.git.workfiles._CHECKED_HERE", 1)
+    assert run(solo.api, twins) == ("a.py", "b.py")

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Sequence
 from functools import partial
 
 from gitmem.agents import events
 from gitmem.errors import GitError
 from gitmem.git.repo import Repo
+from gitmem.model.progress import INDEXING
 
 # Set while an agent runs as our extractor, which is no session of the user's.
 GUARD = "GITMEM_EXTRACTING"
@@ -33,5 +35,23 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
     from gitmem.agents.turn import take_turn
     from gitmem.library.workspace import operate
 
-    text = operate(repo, lambda _: None, _LOCK_WAIT, partial(take_turn, client, event))
+    unfinished: dict[str, bool] = {}
+
+    def watch(what: str, done: int, total: int) -> None:
+        unfinished[what] = done < total
+
+    try:
+        text = operate(repo, lambda _: None, _LOCK_WAIT, partial(take_turn, client, event), watch)
+    finally:
+        if unfinished.get(INDEXING):
+            _index_afterwards(repo)
     return events.answer(client, event, text) if text else ""
+
+
+def _index_afterwards(repo: Repo) -> None:
+    """A large store cannot be indexed in the time that a hook has, and every hook would begin it anew."""
+    import subprocess
+
+    if os.access(repo.state_dir, os.W_OK):
+        command, nowhere = [sys.executable, "-P", "-m", "gitmem", "log", "--since", "0 minutes"], subprocess.DEVNULL
+        subprocess.Popen(command, cwd=repo.root, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

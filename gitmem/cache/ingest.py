@@ -12,7 +12,7 @@ from gitmem.git import trees
 from gitmem.git.objects import Objects
 from gitmem.hints import NamedTuple
 from gitmem.model import codec, validate
-from gitmem.model.progress import Progress
+from gitmem.model.progress import INDEXING, Progress
 from gitmem.model.records import MemoryId, Record, RecordId
 from gitmem.store import layout
 from gitmem.store.private import PRIVATE
@@ -142,7 +142,7 @@ class Ingest:
                 store(db, tables)
                 done += len(batch)
                 if self._progress:
-                    self._progress("Indexing memory", done, len(unread))
+                    self._progress(INDEXING, done, len(unread))
         self.news += [
             row[0] for row in db.execute("SELECT id FROM records WHERE n >= ? AND type = 'foreign'", (first,))
         ]

@@ -10,7 +10,8 @@ import click
 from gitmem import Memory, Repository, limits
 from gitmem.cli import inputs, options, render
 from gitmem.cli.output import json_option, note, repository, say, show, show_json
-from gitmem.library.repository import run
+from gitmem.library.remember import Draft
+from gitmem.library.repository import add_draft, run
 from gitmem.model.text import SHORT_ID, plural
 
 
@@ -85,8 +86,8 @@ def add(
             if outbox:
                 _report_outbox(repo, outbox, [{"text": said, **fields}], as_json)
                 return
-            memory = repo.add(said, private=private, everywhere=everywhere, via=via, **fields)
-        show_json(memory) if as_json else _report(repo, memory, inferred=not fields.keys() & {"on", "about"})
+            memory, action = add_draft(repo, Draft(said, **fields), private=private, everywhere=everywhere, via=via)
+        show_json(memory) if as_json else _report(memory, action, inferred=not fields.keys() & {"on", "about"})
 
 
 def _offer_waiting(repo: Repository, yes: bool, private: bool, as_json: bool) -> bool:
@@ -97,14 +98,14 @@ def _offer_waiting(repo: Repository, yes: bool, private: bool, as_json: bool) ->
     return bool(waiting or yes)
 
 
-def _report(repo: Repository, memory: Memory, *, inferred: bool) -> None:
+def _report(memory: Memory, action: str, *, inferred: bool) -> None:
     show([render.heading(memory)])
     for remark in render.overlaps(memory):
         say("warning", remark)
     if memory.conflicts:
         say("hint", render.next_step(memory) or "")
-    if len(events := repo.log(memory.id)) > 1:
-        note(f"It was already known, and is now {'revised' if events[0].action == 'revise' else 'reinforced'}")
+    if action != "add":
+        note(f"It was already known, and is now {'revised' if action == 'revise' else 'reinforced'}")
     elif inferred and (memory.on or memory.about):
         note(
             f"That code was read from the text. To choose other code: git mem revise {memory.id[:SHORT_ID]} --on ANCHOR"

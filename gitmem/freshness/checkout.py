@@ -16,6 +16,7 @@ from gitmem.git.files import Files, StoredFiles
 
 # After this many searches in one operation, reading every file once is cheaper than asking git each time.
 _SEARCHES = 25
+_WORD = r"[A-Za-z0-9_]+"
 _PARSED_TOGETHER = 200
 
 
@@ -71,7 +72,7 @@ class Checkout:
 
     def mentioning(self, name: str, globs: Sequence[str]) -> list[str]:
         """Files that hold every word of a name."""
-        words, scope = re.findall(r"[A-Za-z0-9_]+", name), tuple(globs)
+        words, scope = re.findall(_WORD, name), tuple(globs)
         self._searches[scope] += 1
         if not words or self._searches[scope] <= _SEARCHES:
             return self.files.containing(words or [name], globs, every=True)
@@ -93,6 +94,10 @@ class Checkout:
         for other in self.mentioning(name, language_of(path).globs):
             if other != path and (symbol := self.symbol(other, name)):
                 yield other, symbol
+
+    def expect_namesakes(self, name: str, path: str) -> None:
+        """Have git begin that search, which takes as long as all the rest of recording a symbol."""
+        self.files.search_ahead(re.findall(_WORD, name) or [name], language_of(path).globs)
 
     def matching(self, glob: str, paths: Iterable[str]) -> Iterator[str]:
         """The paths that a glob matches, by the rules of .gitignore, with braces for alternatives."""

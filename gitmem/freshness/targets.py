@@ -57,6 +57,9 @@ def evidence(checkout: Checkout, typed: str) -> Anchor:
                 f"{typed!r} is a folder or a glob, and evidence must be a file or a part of one",
                 hint=f"Say where the memory applies with: --about {shlex.quote(typed.partition('::')[0])}",
             )
+        if checkout.files.is_file(anchor.path.rpartition(":")[0]):
+            meant = "::".join(typed.rsplit(":", 1))
+            raise NotFoundError(f"No file {typed!r}", hint=f"A symbol takes two colons: {shlex.quote(meant)}")
         raise _no_such_path(checkout, anchor.path)
     return anchor if anchor.symbol is None else anchor._replace(symbol=_symbol(checkout, anchor.path, anchor.symbol))
 

@@ -123,6 +123,10 @@ class Files(ABC):
     def lacking(self, paths: Iterable[str]) -> list[str]:
         return list(filter(self.lacks, paths))
 
+    def search_ahead(self, words: Sequence[str], globs: Sequence[str]) -> None:
+        """Say that `containing` is about to be asked for every one of these words."""
+        return
+
     def containing(self, words: Sequence[str], globs: Sequence[str], *, every: bool) -> list[str]:
         """Text files among `globs` that hold every one of the words, or any."""
         options, revisions = self._grep_scope()

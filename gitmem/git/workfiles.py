@@ -183,14 +183,23 @@ class WorkFiles(Files):
             found += [path for path in self._index.containing(words, globs, every=every) if path in self._sparse]
         return found
 
+    def search_ahead(self, words: Sequence[str], globs: Sequence[str]) -> None:
+        for command in _narrowing(words, globs):
+            self.repo.git.start(*command)
+
     def _with_all(self, words: Sequence[str], globs: Sequence[str]) -> list[str] | None:
         """Git is twice as quick with one word and tracked files alone, so the rest is checked here, if it is little."""
-        git, search = self.repo.git, grep([max(words, key=lambda word: len(word.strip("_")))], globs)
-        git.start(*search)
-        untracked = git.fields("ls-files", "-oz", "--exclude-standard", "--", *globs)
-        paths = {*os.fsdecode(git.attempt(*search).out).split("\0")[:-1], *untracked}
+        self.search_ahead(words, globs)
+        listed = b"".join(self.repo.git.attempt(*command).out for command in _narrowing(words, globs))
+        paths = set(os.fsdecode(listed).split("\0")[:-1])
         if len(paths) > _CHECKED_HERE:
             return None
         whole = [re.compile(rb"%s(?!\w)(?<!\w%s)" % ((re.escape(os.fsencode(word)),) * 2)) for word in words]
         sources = ((path, file.data) for path in sorted(paths) if (file := self.read(path)))
         return [path for path, data in sources if data and all(word.search(data) for word in whole)]
+
+
+def _narrowing(words: Sequence[str], globs: Sequence[str]) -> list[tuple[str, ...]]:
+    """The commands that list the tracked files with the longest of the words, and the untracked files."""
+    longest = max(words, key=lambda word: len(word.strip("_")))
+    return [grep([longest], globs), ("ls-files", "-oz", "--exclude-standard", "--", *globs)]

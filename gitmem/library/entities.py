@@ -30,11 +30,13 @@ def entity(workspace: Workspace, typed: str) -> Reach | None:
         return Reach(anchor.path, "symbol", symbol=anchor.symbol)
     try:
         found = targets.reach(checkout, typed)
-    except NotFoundError:
+    except NotFoundError as error:
         symbols = infer.symbols_named(checkout, typed)
         if len(symbols) > 1:
             choices = ", ".join(symbol.spec for symbol in symbols[:8])
             raise NotFoundError(f"{typed!r} names several symbols", hint=f"Choose one of: {choices}") from None
+        if not symbols and typed.isidentifier():
+            raise NotFoundError(f"No file, folder or symbol {typed!r}", hint=error.hint) from None
         if not symbols:
             raise
         return Reach(symbols[0].path, "symbol", symbol=symbols[0].symbol)

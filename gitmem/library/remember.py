@@ -81,6 +81,10 @@ def add(
 ) -> list[Standing]:
     """Store all the drafts in one commit, or none. One that is already known is reinforced instead."""
     locator = Locator(workspace)
+    if len(drafts) == 1 and drafts[0].on:
+        path, _, symbol = drafts[0].on[0].partition("::")
+        if symbol.isprintable() and 0 < len(symbol) <= validate.MAX_PATH:
+            workspace.checkout.expect_namesakes(symbol, path)
     contents = []
     for draft in tracked(workspace.progress, "Reading code", drafts):
         with _blaming(draft):

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
         Status,
         Synced,
     )
+    from gitmem.library.remember import Draft
 
 T = TypeVar("T")
 
@@ -167,12 +168,10 @@ class Repository:
         The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
         this clone.
         """
-        from gitmem.library import remember
+        from gitmem.library.remember import Draft
 
-        draft = remember.Draft(text, kind, _many(on), _many(about), why, _many(tags) or (), pinned, outcome)
-        return present.memory(
-            self._run(lambda space: remember.add(space, [draft], via=via, private=private, everywhere=everywhere))[0]
-        )
+        draft = Draft(text, kind, _many(on), _many(about), why, _many(tags) or (), pinned, outcome)
+        return add_draft(self, draft, private=private, everywhere=everywhere, via=via)[0]
 
     def add_jsonl(
         self, data: bytes | str, *, private: bool = False, everywhere: bool = False, via: str = "human"
@@ -447,6 +446,16 @@ class Repository:
 def run(repository: Repository, operation: Callable[[Workspace], T]) -> T:
     """For gitmem's own front ends: an operation that is not part of the public API."""
     return repository._run(operation, remind=False)
+
+
+def add_draft(repository: Repository, draft: Draft, *, private: bool, everywhere: bool, via: str) -> tuple[Memory, str]:
+    """For gitmem's own front ends: `add`, and whether its record was an `add`, a `confirm` or a `revise`."""
+    from gitmem.library import remember
+
+    [added] = repository._run(
+        lambda space: remember.add(space, [draft], via=via, private=private, everywhere=everywhere)
+    )
+    return present.memory(added), added.entry.record.type
 
 
 def packed_context(

@@ -89,6 +89,12 @@ class Workspace:
         typed = prefix.strip().strip("[]").lower()
         found = self.index.memories(typed) if re.fullmatch("[0-9a-f]+", typed) else []
         if not found:
+            for tombstone in self.index.tombstones(trusted=True).values() if len(typed) >= SHORT_ID else ():
+                if tombstone.memory and tombstone.memory.startswith(typed):
+                    raise NotFoundError(
+                        f"Memory {typed[:SHORT_ID]} was purged by {tombstone.author}",
+                        hint="See when and why with: git mem log",
+                    )
             raise NotFoundError(f"No memory matches {prefix!r}", hint="List them with: git mem list --all")
         if len(found) > 1:
             lineages = self.index.lineages(found[:5])

@@ -11,6 +11,8 @@ T = TypeVar("T")
 # What is being done, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
 
+INDEXING = "Indexing memory"
+
 _REPORTS = 500  # For one piece of work, at most.
 
 

@@ -148,7 +148,8 @@ def _parts(document: Document, block: SyntaxTreeNode, lead: str) -> list[tuple[i
         return []
     items = [(span(item)[0], _unmarked(document.source(item))) for item in block.children]
     fragments = median(len(text.split()) if text.isascii() else len(text) // 2 for _, text in items) < _SHORT
-    return [] if lead and fragments else items
+    sentences = all(re.fullmatch(r"(?s)[A-Z].* .*[.!]", text) for _, text in items)
+    return [] if lead and fragments and not sentences else items
 
 
 def _unmarked(item: str) -> str:
