@@ -10,7 +10,7 @@ from functools import partial
 
 from gitmem.agents import events
 from gitmem.errors import GitError
-from gitmem.git.repo import Repo
+from gitmem.git.repo import Repo, approach
 from gitmem.model.progress import INDEXING
 
 # Set while an agent runs as our extractor, which is no session of the user's.
@@ -26,15 +26,14 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
     idle = event.moment and event.moment.endswith("tool") and not event.paths and not event.output.strip()
     if event.moment is None or idle or os.environ.get(GUARD):
         return ""
-    try:
-        repo = Repo(event.cwd if event.cwd and os.path.isdir(event.cwd) else None)
-    except GitError:
-        return ""  # Hooks in a user's own settings also fire outside repositories.
-    # git works while the library is imported.
-    repo.read_ahead(edits=event.moment == "start")
+    git = approach(event.cwd if event.cwd and os.path.isdir(event.cwd) else None, edits=event.moment == "start")
     from gitmem.agents.turn import take_turn
     from gitmem.library.workspace import operate
 
+    try:
+        repo = Repo(git)
+    except GitError:
+        return ""  # Hooks in a user's own settings also fire outside repositories.
     unfinished: dict[str, bool] = {}
 
     def watch(what: str, done: int, total: int) -> None:

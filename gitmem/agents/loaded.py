@@ -70,7 +70,7 @@ class Loaded:
                 yield from inside if os.path.isdir(path) else [path]
         if self._client == "claude":
             home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-            project = re.sub(r"[^A-Za-z0-9]", "-", self._root)
+            project = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in self._root)
             yield from (os.path.join(home, "CLAUDE.md"), os.path.join(home, "projects", project, "memory", "MEMORY.md"))
 
 

@@ -57,14 +57,14 @@ def _run_for_agent(name: str, args: Sequence[str]) -> None:
 
 
 def _run(name: str, args: Sequence[str]) -> None:
-    from gitmem.git.repo import Repo
+    from gitmem.git.repo import Repo, approach
 
-    repo = Repo()
-    repo.read_ahead()  # git works while the library is imported.
+    git = approach()
     from gitmem.cli.progress import Bar, on_terminal
     from gitmem.library import githooks
     from gitmem.library.workspace import Workspace, operate
 
+    repo = Repo(git)
     reads = name in ("pre-push", "post-rewrite") and sys.stdin and not sys.stdin.isatty()
     given = sys.stdin.buffer.read().decode(errors="surrogateescape") if reads else ""
     if name == "pre-push" and len(args) < 2:

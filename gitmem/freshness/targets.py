@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections.abc import Iterable
 
 from gitmem.code.languages import TEXT, language_of
@@ -12,7 +11,7 @@ from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.freshness.checkout import Checkout
 from gitmem.git.repo import Repo
 from gitmem.model.records import PROJECT, Anchor, Reach
-from gitmem.model.text import one_line
+from gitmem.model.text import one_line, shell_word
 
 
 def root_path(repo: Repo, typed: str) -> str:
@@ -55,11 +54,11 @@ def evidence(checkout: Checkout, typed: str) -> Anchor:
         if anchor.path == PROJECT or _is_glob(anchor.path) or checkout.files.is_folder(anchor.path):
             raise InvalidInputError(
                 f"{typed!r} is a folder or a glob, and evidence must be a file or a part of one",
-                hint=f"Say where the memory applies with: --about {shlex.quote(typed.partition('::')[0])}",
+                hint=f"Say where the memory applies with: --about {shell_word(typed.partition('::')[0])}",
             )
         if checkout.files.is_file(anchor.path.rpartition(":")[0]):
             meant = "::".join(typed.rsplit(":", 1))
-            raise NotFoundError(f"No file {typed!r}", hint=f"A symbol takes two colons: {shlex.quote(meant)}")
+            raise NotFoundError(f"No file {typed!r}", hint=f"A symbol takes two colons: {shell_word(meant)}")
         raise _no_such_path(checkout, anchor.path)
     return anchor if anchor.symbol is None else anchor._replace(symbol=_symbol(checkout, anchor.path, anchor.symbol))
 
@@ -70,7 +69,7 @@ def reach(checkout: Checkout, typed: str) -> Reach | None:
     if "::" in typed:
         raise InvalidInputError(
             f"{typed!r} names a symbol, and reach must be a file, a folder or a glob",
-            hint=f"Tie the memory to it with: --on {shlex.quote(typed)}",
+            hint=f"Tie the memory to it with: --on {shell_word(typed)}",
         )
     path = root_path(files.repo, typed)
     if path == PROJECT:
@@ -94,7 +93,7 @@ def reach(checkout: Checkout, typed: str) -> Reach | None:
 def _refuse_submodule(checkout: Checkout, path: str) -> None:
     """No commit here holds such a file, so it would be gone in every range and wherever it is not checked out."""
     if module := checkout.files.submodule_around(path):
-        typed = shlex.quote(os.path.relpath(module, checkout.files.repo.prefix or os.curdir))
+        typed = shell_word(os.path.relpath(module, checkout.files.repo.prefix or os.curdir))
         raise InvalidInputError(
             f"{path} is inside the submodule {module}",
             hint=f"Run git mem in the submodule, or tie the memory to its commit with: --on {typed}",
@@ -120,7 +119,7 @@ def _symbol(checkout: Checkout, path: str, typed: str) -> str:
     if outline is None or language_of(path) is TEXT:
         raise InvalidInputError(
             f"Symbols cannot be read from {path}: it is binary, above 2 MB, or in a language with no grammar",
-            hint=f"Anchor the whole file with: --on {shlex.quote(path)}",
+            hint=f"Anchor the whole file with: --on {shell_word(path)}",
         )
     found = symbols_called(outline.symbols, typed)
     if len(found) == 1:

@@ -17,6 +17,15 @@ DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference")
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
 STATUS = (*_STATUS, "--untracked-files=all")
 EDITS = (*_STATUS, "--untracked-files=no")
+_LOCATE = (
+    "rev-parse",
+    "--path-format=absolute",
+    "--show-toplevel",
+    "--git-dir",
+    "--git-common-dir",
+    "--show-object-format",
+    "--show-prefix",
+)
 _CONFIG = ("config", "-z", "--list")
 _REFS = (
     "for-each-ref",
@@ -32,28 +41,37 @@ class Ref(NamedTuple):
     checked_out: bool
 
 
+def _git_at(path: str | None) -> Git:
+    return Git.at(os.path.abspath(path or os.curdir), inherit=path is None)
+
+
+def approach(path: str | None = None, *, edits: bool = False) -> Git:
+    """Have git begin on what a new `Repo` and its first operation ask, and with `edits` on the slow search for those.
+
+    It works while the caller imports the library. Whoever runs the operation discards what is left over.
+    """
+    git = _git_at(path)
+    for command in (*([EDITS] if edits else []), _LOCATE, _CONFIG, _REFS):
+        git.start(*command)
+    return git
+
+
 class Repo:
     """A repository with a work tree. Config and refs are read once and kept until `reload`."""
 
-    def __init__(self, path: str | None = None) -> None:
-        git = Git.at(os.path.abspath(path or os.curdir), inherit=path is None)
-        found = git.attempt(
-            "rev-parse",
-            "--path-format=absolute",
-            "--show-toplevel",
-            "--git-dir",
-            "--git-common-dir",
-            "--show-object-format",
-            "--show-prefix",
-        )
+    def __init__(self, path: str | Git | None = None) -> None:
+        """The one at a path or else in the current folder, or the one that `approach` has begun on."""
+        git = path if isinstance(path, Git) else _git_at(path)
+        found = git.attempt(*_LOCATE)
         if found.code:
+            git.discard()
             raise GitError(
                 f"No git work tree here: {found.complaint}", hint="Change to a checkout, or start one with: git init"
             )
         lines = os.fsdecode(found.out).split("\n")
         self.root, self.git_dir, self.common_dir, self.hash_name, self.prefix = lines[:5]
         self.state_dir = os.path.join(self.common_dir, "gitmem")
-        self.git = Git(self.root, git.env)
+        self.git, git.cwd = git, self.root
         if "GIT_DIR" in git.env:
             self.git.env["GIT_WORK_TREE"] = self.root
 
@@ -64,15 +82,10 @@ class Repo:
         other.reload()
         return other
 
-    def read_ahead(self, *, edits: bool = False) -> None:
-        """Have git begin on what every operation asks first, and with `edits` on the slow search for those.
-
-        The caller discards what is left over.
-        """
+    def read_ahead(self) -> None:
+        """Have git begin on what every operation asks first. The caller discards what is left over."""
         self.git.start(*_CONFIG)
         self.git.start(*_REFS)
-        if edits:
-            self.git.start(*EDITS)
 
     def reload(self, *only: str) -> None:
         """Forget what was read, or just the named properties."""

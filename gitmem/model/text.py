@@ -27,6 +27,13 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def shell_word(text: str) -> str:
+    """For the commands that hints suggest."""
+    import shlex
+
+    return shlex.quote(text)
+
+
 def summary(kind: str, text: str) -> str:
     """What stands for a memory in a list: all of a short one, and a note's title and first paragraph."""
     if kind != "note":

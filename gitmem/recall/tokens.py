@@ -30,7 +30,8 @@ def _class_of(character: str) -> str:
 
 
 _CLASS = bytes(CLASSES.index(_class_of(chr(byte))) for byte in range(256))
-_ROWS = [[int(digit, 36) for digit in row] for row in PAIRS.split()]
+_BASE_36 = bytes.maketrans(b"0123456789abcdefghijklmnopqrstuvwxyz", bytes(range(36)))
+_ROWS = [row.translate(_BASE_36) for row in PAIRS.encode().split()]
 _STARTS = list(RANGES)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Iterable
 
 from gitmem.errors import NotFoundError
@@ -11,6 +10,7 @@ from gitmem.git import network
 from gitmem.git.repo import Repo
 from gitmem.model.codec import digest
 from gitmem.model.records import RecordId
+from gitmem.model.text import shell_word
 from gitmem.store.layout import BRANCH, BRANCH_REF, LOCAL_REF
 
 # A glob, because an exact refspec makes `git pull` fail while the remote lacks the ref. Not into refs/memory/,
@@ -89,7 +89,7 @@ def choose(repo: Repo, name: str | None) -> str | None:
 
 
 def init_command(remote: str) -> str:
-    return f"Share memory there with: git mem init --remote {shlex.quote(remote)}"
+    return f"Share memory there with: git mem init --remote {shell_word(remote)}"
 
 
 def opt_in(repo: Repo, remote: str, ref: str, *, separate: bool = False) -> bool:

@@ -20,7 +20,18 @@ from gitmem.git.process import Git, Output
 MODES = ("once", "full", "before", "after")
 
 _NO_SPACE = os.strerror(errno.ENOSPC)
-_WRITING_VERBS = {"update-ref", "fetch", "push", "init", "repack", "prune", "expire", "index-pack", "--local"}
+_WRITING_VERBS = {
+    "update-ref",
+    "fetch",
+    "push",
+    "init",
+    "repack",
+    "prune",
+    "expire",
+    "index-pack",
+    "unpack-objects",
+    "--local",
+}
 
 
 class Outcome(NamedTuple):
