@@ -53,10 +53,13 @@ class Tables:
 
         answered = {key: series for key, series in results.items() if not series.failure}
         blank = [""] * (2 + len(peers))
-        our_hooks = [series.ratio for (name, tool), series in answered.items() if name in rows.HOOKS and tool == OURS]
-        hooks = [series.ratio for (name, tool), series in answered.items() if name in rows.HOOKS and tool != OURS]
-        if our_hooks and hooks:
-            lead, name = min(hooks) / max(our_hooks), "Lead of the slowest hook over the peers' fastest"
+        leads = [
+            series.ratio / answered[name, OURS].ratio
+            for (name, tool), series in answered.items()
+            if name in rows.HOOKS and tool != OURS and (name, OURS) in answered
+        ]
+        if leads:
+            lead, name = min(leads), "Least lead over a peer's hook for the same event"
             met = "" if large else self._verdict(f"{name}, {title}", lead >= rows.LEAD_OVER_PEERS)
             row(name, f"{lead:.1f} times", "" if large else f"at least {rows.LEAD_OVER_PEERS}", met, *blank)
         peaks = [
