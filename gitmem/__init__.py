@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from gitmem.library.repository import Repository
     from gitmem.results.clone import Finding, Hook, Purged, Remote, Setting, Setup, Stats, Status, Synced
     from gitmem.results.code import Caller, CodeMatch, Entity, Impact, Map, MapFile, MapSymbol, Property
-    from gitmem.results.history import Check, Diff, Event, Proposal
-    from gitmem.results.memory import Conflict, Context, Evidence, Link, Memory
+    from gitmem.results.history import Check, Diff, Proposal
+    from gitmem.results.memory import Conflict, Context, Event, Evidence, Link, Memory
 
 __version__ = "0.1.0"
 

@@ -1,12 +1,14 @@
 """The `git-mem` program."""
 
 import gc
+import signal
 import sys
 
 
 def main() -> None:
     # Most runs are over in a moment, and looking for cycles among all that they import would only slow them.
     gc.set_threshold(200_000)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If our caller ignores it, the exit status of git would be lost.
     try:
         _dispatch()
     except KeyboardInterrupt:  # While still importing.

@@ -38,11 +38,18 @@ def shared_out(function: Callable[..., Any], jobs: Sequence[Job], size: int) -> 
         workers = [_start(stack, function, share) for share in shares]
         yield from ((job, function(*job)) for job in own)
         for share, worker in zip(shares, workers, strict=True):
-            if worker and worker[0].wait() == 0:
-                worker[1].seek(0)
-                yield from zip(share, unpack(worker[1].read()), strict=True)
-            else:
-                yield from ((job, function(*job)) for job in share)
+            results = (worker and _results(*worker)) or (function(*job) for job in share)
+            yield from zip(share, results, strict=True)
+
+
+def _results(process: Popen[bytes], answer: IO[bytes]) -> Any:
+    if process.wait() != 0:
+        return None
+    answer.seek(0)
+    try:
+        return unpack(answer.read())
+    except ValueError:  # Something that Python runs at its start has printed.
+        return None
 
 
 @uncollected()

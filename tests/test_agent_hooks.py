@@ -1,5 +1,6 @@
 """What `git mem hook AGENT` tells an agent, and when."""
 
+import fcntl
 import json
 import re
 import shutil
@@ -222,3 +223,19 @@ def test_indexing_that_outlasts_a_hook_is_finished_in_the_background(known, tmp_
         while index.execute("SELECT count(*) FROM records").fetchall() != [(3,)]:
             assert time.monotonic() < deadline
             time.sleep(0.05)
+
+
+def test_no_hook_waits_for_the_background_index(known):
+    with (known.path / ".git/gitmem/indexing").open("w") as mark:
+        fcntl.flock(mark, fcntl.LOCK_EX)
+        assert Session(known).start() == ""
+    assert quoted(Session(known).start()) == ["Use uv for everything"]
+
+
+def test_other_kinds_do_not_crowd_out_the_fix_for_an_error(solo, monkeypatch):
+    monkeypatch.setattr("gitmem.recall.wording._MAX_TIED", 2)
+    fix = 'Restart it on "connection refused by upstream proxy"'
+    solo.add(fix, kind="gotcha", about=["docs"])
+    for number in range(3):
+        solo.add(f"Error: deploy gateway connection refused by upstream proxy w{number}x", about=["docs"])
+    assert quoted(Session(solo).shell("make", "Error: deploy gateway: connection refused by upstream proxy")) == [fix]

@@ -315,3 +315,14 @@ def test_c9_a_constant_depends_on_the_conditions_around_it(solo, old, new):
     memory = solo.add("Known", on=["conf.py::RETRY", "conf.py::LIMIT"])
     solo.edit("conf.py", old, new)
     assert solo.state(memory) == "stale"
+
+
+def test_code_that_lives_on_only_in_an_ignored_file_is_gone(solo):
+    solo.commit({"gen/schema.py": "VERSION = 1\n"})
+    memories = [solo.add("Known", on=["src/ledger.py::post_entry"]), solo.add("Generated", about=["gen/*.py"])]
+    solo.write({"gen/ledger.py": (solo.path / "src/ledger.py").read_text(), "src/ledger.py": "\n"})
+    solo.commit()
+    assert [solo.state(memory) for memory in memories * 2] == ["fresh"] * 4
+    solo.git("rm", "-qr", "--cached", "gen")
+    solo.commit({".gitignore": "gen\n"})
+    assert [solo.state(memory) for memory in memories] == ["stale"] * 2

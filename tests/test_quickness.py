@@ -6,6 +6,7 @@ import pickle
 import re
 import shutil
 import sys
+import typing
 
 import pytest
 from world import LEDGER, PAY
@@ -141,3 +142,31 @@ def test_an_index_that_workers_built_in_portions_is_the_same(solo, monkeypatch):
     monkeypatch.setattr(ingest, "_HELD_BYTES", 8_000)
     assert (solo.api.memories(), solo.api.search("fact", limit=50)) == expected
     assert [line for line in solo.mem("doctor", check=False).out.splitlines() if "cache" in line] == []
+
+
+def test_a_child_is_detached_on_a_python_without_setsid(monkeypatch):
+    def unavailable(*args, **options):
+        raise NotImplementedError
+
+    monkeypatch.setattr(os, "posix_spawnp", unavailable)
+    leader = [sys.executable, "-c", "import os; print(os.getsid(0) == os.getpid(), input()); exit(3)"]
+    assert Child(leader, {}, detached=True).finish(b"fed\n", None) == (3, b"True fed\n", b"")
+
+
+@pytest.mark.parametrize("trouble", ["settings", "no git"])
+def test_calls_that_fail_leave_nothing_open(solo, monkeypatch, trouble):
+    repo = solo.api
+    solo.write({".gitmem.toml": "[[["}) if trouble == "settings" else monkeypatch.setenv("PATH", "/absent")
+    before = len(os.listdir("/dev/fd"))
+    for _ in range(3):
+        with pytest.raises(gitmem.GitmemError):
+            repo.search("anything")
+    assert len(os.listdir("/dev/fd")) <= before
+
+
+def test_the_public_types_can_be_read_although_they_load_late():
+    exported = [getattr(gitmem, name) for name in gitmem.__all__]
+    methods = [method for name, method in vars(gitmem.Repository).items() if not name.startswith("_")]
+    hints = {one: typing.get_type_hints(one) for one in exported + methods}
+    assert hints[gitmem.Repository.add]["return"] is gitmem.Memory
+    assert hints[gitmem.Memory]["unsigned"] == tuple[gitmem.Event, ...]

@@ -1,9 +1,15 @@
 """Section E of the scenarios: what `context` and `search` give."""
 
 import json
+import math
+import random
 import re
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
+
+from gitmem.recall.wording import Wording
 
 CAPTURE = "src/pay.py::Gateway.capture"
 
@@ -165,3 +171,37 @@ def test_in_a_large_store_one_shared_word_is_not_enough_for_context(solo):
 def test_a_path_in_a_query_does_not_match_every_file_of_its_language(solo):
     load(solo, [{"text": "Refuses zero", "on": [CAPTURE]}, {"text": "Append only", "on": ["src/ledger.py"]}])
     assert texts(solo.api.search("look at src/ledger.py")) == ["Append only"]
+
+
+def add_many(repo, count, text, **fields):
+    return [
+        one.id
+        for one in repo.api.add_jsonl("\n".join(json.dumps({"text": f"{text} w{n}x", **fields}) for n in range(count)))
+    ]
+
+
+def test_a_crowd_of_forgotten_memories_hides_nothing(solo):
+    live = solo.add("Retry is limited to three attempts", kind="decision", about=["src/pay.py"])
+    solo.api.forget(*add_many(solo, 510, "Retry capture junk", kind="decision", about=["src/ledger.py"]))
+    assert [one.id for one in solo.api.search("retry capture")] == [live]
+    for asked in ({}, {"paths": ["src"]}):
+        assert [one.id for one in solo.api.context(**asked).memories] == [live]
+
+
+def test_ties_among_common_words_go_to_the_newest_whatever_the_order_of_indexing(solo, monkeypatch):
+    monkeypatch.setattr("gitmem.recall.wording._MAX_TIED", 0)
+    monkeypatch.setattr("gitmem.recall.rank._WORDED", 0)
+    ids = add_many(solo, 40, "Retry")
+    assert solo.api.search("retry", limit=1)[0].id in ids[-2:]
+
+
+def test_the_pruning_of_common_words_keeps_exactly_the_best_rows():
+    chance = random.Random(1)
+    for _ in range(50):
+        holders = {f"t{n}": chance.sample(range(400), chance.randint(1, 300)) for n in range(chance.randint(1, 8))}
+        weights = Counter()
+        for rows in holders.values():
+            weights.update(dict.fromkeys(rows, math.log(1 + 400 / len(rows))))
+        least = min(weight for _, weight in weights.most_common(20))
+        found = Wording(SimpleNamespace(holders=holders.get), list(holders), 400).candidates(20)
+        assert found == {row for row, weight in weights.items() if weight > least - 1e-9}

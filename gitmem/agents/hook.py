@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 from collections.abc import Sequence
 from functools import partial
 
-from gitmem.agents import events
+from gitmem.agents import catchup, events
 from gitmem.errors import GitError
 from gitmem.git.repo import Repo, approach
 from gitmem.model.progress import INDEXING
@@ -34,6 +33,9 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
         repo = Repo(git)
     except GitError:
         return ""  # Hooks in a user's own settings also fire outside repositories.
+    if event.moment != "end" and catchup.running(repo):
+        git.discard()
+        return ""
     unfinished: dict[str, bool] = {}
 
     def watch(what: str, done: int, total: int) -> None:
@@ -43,14 +45,5 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
         text = operate(repo, lambda _: None, _LOCK_WAIT, partial(take_turn, client, event), watch)
     finally:
         if unfinished.get(INDEXING):
-            _index_afterwards(repo)
+            catchup.start(repo)
     return events.answer(client, event, text) if text else ""
-
-
-def _index_afterwards(repo: Repo) -> None:
-    """A large store cannot be indexed in the time that a hook has, and every hook would begin it anew."""
-    import subprocess
-
-    if os.access(repo.state_dir, os.W_OK):
-        command, nowhere = [sys.executable, "-P", "-m", "gitmem", "log", "--since", "0 minutes"], subprocess.DEVNULL
-        subprocess.Popen(command, cwd=repo.root, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

@@ -10,8 +10,7 @@ from gitmem.library.snapshot import Dossier, Snapshot, Version
 from gitmem.model.records import ALL_KINDS, Content
 from gitmem.model.text import SHORT_ID, summary, visible
 from gitmem.recall.markdown import what_changed
-from gitmem.results.history import Event
-from gitmem.results.memory import Evidence
+from gitmem.results.memory import Event, Evidence
 
 # One rewritten bundle or lock file would otherwise outweigh all the memories.
 DIFF_LINES = 400

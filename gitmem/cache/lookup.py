@@ -16,6 +16,7 @@ LIST = "(SELECT value FROM json_each(?))"
 LIVE = "work IS NOT NULL AND memory NOT IN (SELECT memory FROM erased)"
 
 _CARD = "n, memory, kind, created, general, pinned"
+_NEWEST_FIRST = "ORDER BY created DESC, nonce DESC, id"  # Never by row, which differs from clone to clone.
 _PLACE = "SELECT path, form, symbol, n, memory, kind, created, 0, pinned FROM places"
 
 
@@ -44,6 +45,10 @@ class Place(NamedTuple):
 def listed(values: Iterable[str | int]) -> str:
     """The parameter for `LIST`."""
     return json.dumps(list(values))
+
+
+def storable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _any_of(terms: Iterable[str]) -> str:
@@ -81,7 +86,15 @@ class Lookup:
 
     def newest(self, limit: int) -> list[Card]:
         """So many versions of each kind."""
-        return [c for kind in ALL_KINDS for c in self._cards("kind = ? ORDER BY created DESC LIMIT ?", kind, limit)]
+        newest = f"kind = ? AND type != 'retire' {_NEWEST_FIRST} LIMIT ?"
+        return [card for kind in ALL_KINDS for card in self._cards(newest, kind, limit)]
+
+    def newest_rows(self, rows: Iterable[int], limit: int) -> list[int]:
+        return self._column(f"SELECT n FROM records WHERE n IN {LIST} {_NEWEST_FIRST} LIMIT ?", listed(rows), limit)
+
+    def rows_of_kinds(self, kinds: Iterable[str]) -> set[int]:
+        query = f"SELECT json_group_array(n) FROM records WHERE kind IN {LIST}"
+        return set(json.loads(self._column(query, listed(kinds))[0]))
 
     def stated(self) -> dict[RecordId, Card]:
         """The versions that say something: all but retirements."""
@@ -127,7 +140,7 @@ class Lookup:
 
     def places_under(self, folder: str, limit: int = -1, first: Iterable[int] = ()) -> list[Place]:
         """With a limit, those of the `first` rows come first, then the pinned, hazards, and the newest."""
-        order = f"n IN {LIST} DESC, pinned DESC, kind IN ('gotcha', 'fix') DESC, created DESC"
+        order = f"n IN {LIST} DESC, pinned DESC, kind IN ('gotcha', 'fix') DESC, created DESC, memory"
         return self._places(f"path > ? AND path < ? ORDER BY {order} LIMIT ?", *_inside(folder), listed(first), limit)
 
     def unlike(self, path: str, symbols: Iterable[tuple[str, str]]) -> list[MemoryId]:
@@ -164,9 +177,7 @@ class Lookup:
             query = f"SELECT {columns} FROM records WHERE (general OR pinned) AND general AND {condition}"
             return self._rows(query, *values).fetchall()
         query = f"SELECT {columns} FROM places WHERE path = ? AND symbol = ? AND {condition}"
-        return self._rows(
-            query, os.fsencode(path), (symbol or "").encode(errors="replace").decode(), *values
-        ).fetchall()
+        return self._rows(query, os.fsencode(path), storable(symbol or ""), *values).fetchall()
 
     def gists(self, path: str, symbol: str | None) -> list[tuple[MemoryId, str]]:
         return self._at_site("DISTINCT memory, gist", "gist IS NOT NULL", path, symbol)

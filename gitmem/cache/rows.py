@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 
+from gitmem.cache.lookup import storable
 from gitmem.errors import InvalidInputError
 from gitmem.model import codec, validate
 from gitmem.model.gist import gist
@@ -27,10 +28,6 @@ _TABLES = {"words": "words (rowid, text, place)"}
 def wording_key(text: str) -> str:
     """Equal for texts that differ only in spacing."""
     return codec.digest(" ".join(text.split()).encode(errors="replace"), 8)
-
-
-def storable(text: str) -> str:
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def words_of(content: Content) -> tuple[str, str]:

@@ -109,10 +109,22 @@ class Checkout:
             self._globs[glob] = re.compile(pattern)
         return filter(self._globs[glob].search, paths)
 
+    def has_tracked(self, path: str) -> bool:
+        """Whether a file is surely among `files.paths`, without listing those. An untracked one may be ignored."""
+        files = self.files
+        if not files.is_file(path):
+            return False
+        if not (tracking := files.tracking_stamp()):
+            return True
+        key, stamp = key_of("tracked", files.repo.git_dir, path), repr(tracking)
+        if (tracked := self.memo.get(key, stamp)) is None:
+            self.memo.put(key, tracked := not files.untracked(path), stamp)
+        return bool(tracked)
+
     def matches_any(self, glob: str) -> bool:
         """A file that matched last time is tried first, which spares a list of them all."""
         key = key_of("example", glob)
-        if (example := self.memo.get(key)) and self.files.is_file(example):
+        if (example := self.memo.get(key)) and self.has_tracked(example):
             return True
         if example := next(self.matching(glob, self.files.paths), None):
             self.memo.put(key, example)

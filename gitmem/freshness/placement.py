@@ -113,8 +113,9 @@ class Placer:
         """
         if tip is None:
             return set()
-        memo, outside = self._memo, key_of("outside", tip, self._repo.shallow)
-        known_outside = set(memo.get(outside) or ())
+        # The list can be long, so tips share a few places in the memo, and new commits do not make it grow.
+        memo, outside, stamp = self._memo, f"outside/{tip[:2]}", key_of(tip, self._repo.shallow)
+        known_outside = set(memo.get(outside, stamp) or ())
         proxies = {commit: memo.get(f"in/{commit}") for commit in set(commits) - {tip} - known_outside}
         good = {tip} | history.reachable(self._repo, set(filter(None, proxies.values())) - {tip}, [tip])
         found = {commit for commit, proxy in proxies.items() if proxy in good}
@@ -129,7 +130,7 @@ class Placer:
             for commit in reached:
                 memo.put(f"in/{commit}", tip)
             if missed := (unknown | new) - reached:
-                memo.put(outside, sorted(known_outside | missed))
+                memo.put(outside, sorted(known_outside | missed), stamp)
         return found | {tip}
 
     def held(self, works: Mapping[str, Work], tip: str) -> set[str]:

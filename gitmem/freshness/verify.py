@@ -148,7 +148,7 @@ class Verifier:
         key = key_of("away", anchor, since, language_of(anchor.path).scheme, checkout.files.repo.git_dir)
         # Code that had no twin and is still where it moved to needs no list of all files.
         home = None if anchor.twin_count else checkout.memo.get(f"{key}/home")
-        if home and (verdict := self.in_place(anchor, home)) and verdict.holds:
+        if home and checkout.has_tracked(home) and (verdict := self.in_place(anchor, home)) and verdict.holds:
             return verdict
         if cached := checkout.memo.get(key, checkout.stamp):
             state, path, symbol, lines = cached

@@ -12,6 +12,27 @@ from collections.abc import Mapping
 _CHUNK = 64 * 1024
 
 
+def _spawn(command: list[str], env: Mapping[str, str], streams: list[int], detached: bool) -> int:
+    try:
+        return os.posix_spawnp(
+            command[0],
+            command,
+            env,
+            file_actions=[(os.POSIX_SPAWN_DUP2, end, stream) for stream, end in enumerate(streams)],
+            setsid=detached,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these, and a child would inherit that.
+        )
+    except NotImplementedError:  # A Python that was built against an old C library, as conda's is, lacks `setsid`.
+        import subprocess
+
+        stdin, stdout, stderr = streams
+        process = subprocess.Popen(
+            command, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=detached
+        )
+        process.returncode = 0  # Or it would reap the child too.
+        return process.pid
+
+
 class Child:
     """A `detached` one has no terminal, and its own children end with it."""
 
@@ -27,14 +48,10 @@ class Child:
                 self._open.append(reading if stream else writing)
             self._in, self._out, self._err = self._open
             os.set_blocking(self._in, False)
-            self._pid = os.posix_spawnp(
-                command[0],
-                command,
-                env,
-                file_actions=[(os.POSIX_SPAWN_DUP2, end, stream) for stream, end in enumerate(theirs)],
-                setsid=detached,
-                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these, and a child would inherit that.
-            )
+            self._pid = _spawn(command, env, theirs, detached)
+        except BaseException:
+            self.end()
+            raise
         finally:
             for end in theirs:
                 os.close(end)

@@ -89,6 +89,10 @@ class Files(ABC):
     def untracked(self, path: str) -> bool:
         return False
 
+    def tracking_stamp(self) -> tuple[object, ...]:
+        """It changes whenever what is `untracked` may have, and costs no call of git."""
+        return ()
+
     def submodule_around(self, path: str) -> str | None:
         """No path but a submodule's is both listed as a file and has others below it."""
         return next((above for above in folders_of(path) if above in self.paths and self.is_folder(above)), None)

@@ -100,6 +100,13 @@ class WorkFiles(Files):
     def untracked(self, path: str) -> bool:
         return self._index.id(path) is None
 
+    def tracking_stamp(self) -> tuple[object, ...]:
+        try:
+            index = os.stat(self.repo.git.env.get("GIT_INDEX_FILE") or f"{self.repo.git_dir}/index")
+        except OSError:
+            return (None,)
+        return index.st_ino, index.st_size, index.st_mtime_ns, index.st_ctime_ns
+
     def submodule_around(self, path: str) -> str | None:
         return super().submodule_around(path) if self.untracked(path) else None
 

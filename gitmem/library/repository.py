@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 
+import gitmem
 from gitmem.errors import GitmemError
 from gitmem.freshness.view import Standing
 from gitmem.git.repo import Repo
@@ -23,25 +24,6 @@ from gitmem.store.usage import Usage
 from gitmem.sync import remotes
 
 if TYPE_CHECKING:
-    from gitmem import (
-        Check,
-        CodeMatch,
-        Context,
-        Diff,
-        Entity,
-        Event,
-        Finding,
-        Impact,
-        Map,
-        Memory,
-        Proposal,
-        Purged,
-        Setting,
-        Setup,
-        Stats,
-        Status,
-        Synced,
-    )
     from gitmem.library.remember import Draft
 
 T = TypeVar("T")
@@ -54,7 +36,7 @@ def _many(values: Sequence[str] | None) -> tuple[str, ...] | None:
     return None if values is None else (values,) if isinstance(values, str) else tuple(values)
 
 
-def _tokens(listed: Iterable[Memory]) -> int:
+def _tokens(listed: Iterable[gitmem.Memory]) -> int:
     return sum(estimate(summary(memory.kind, memory.text)) for memory in listed)
 
 
@@ -97,7 +79,7 @@ class Repository:
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return operate(repo, self._warn, _LOCK_WAIT, operation, self._progress)
 
-    def _note(self, use: str, memories: Iterable[Memory | Standing], tokens: int = 0) -> None:
+    def _note(self, use: str, memories: Iterable[gitmem.Memory | Standing], tokens: int = 0) -> None:
         """Call it once the operation is over, since one may be run twice."""
         Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
 
@@ -105,7 +87,7 @@ class Repository:
 
     def init(
         self, *, remote: str | None = None, hooks: bool = True, branch: bool = False, separate: bool = False
-    ) -> Setup:
+    ) -> gitmem.Setup:
         """Make `git push` and `git pull` carry memory, and fetch what the remote has.
 
         With `branch`, memory travels on a branch; with `separate`, to a remote of its own and nowhere else.
@@ -115,7 +97,7 @@ class Repository:
         done = run(self, lambda space: setup.configure(space, remote, hooks=hooks, branch=branch, apart=separate))
         return run(self, lambda workspace: setup.first_fetch(workspace, *done))
 
-    def doctor(self, *, fix: bool = False) -> list[Finding]:
+    def doctor(self, *, fix: bool = False) -> list[gitmem.Finding]:
         """What is wrong with this clone's set-up or store. `fix` mends what is safe to mend."""
         from gitmem.library import doctor
 
@@ -124,26 +106,24 @@ class Repository:
         except GitmemError as error:
             return [doctor.unreadable(error.message, error.hint)]
 
-    def uninstall(self) -> Setup:
+    def uninstall(self) -> gitmem.Setup:
         """Restore hooks and config. Memory stays."""
         from gitmem.library import setup
 
         return self._run(setup.uninstall, remind=False)
 
-    def settings(self, key: str | None = None) -> list[Setting]:
+    def settings(self, key: str | None = None) -> list[gitmem.Setting]:
         """All settings, or just the one named."""
-
-        from gitmem import Setting
 
         # Without the store, so that a setting which keeps it from opening can still be mended.
         settings = Settings(self._repo.anew())
         found = {name: settings.lookup(name) for name in (OPTIONS if key is None else [key])}
         return [
-            Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
+            gitmem.Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
             for name, (value, source) in found.items()
         ]
 
-    def configure(self, key: str, value: str | int | bool | None, *, team: bool = False) -> Setting:
+    def configure(self, key: str, value: str | int | bool | None, *, team: bool = False) -> gitmem.Setting:
         """Set a value in git config, or with `team` in .gitmem.toml. None removes it."""
         Settings(self._repo.anew()).store(key, value, team=team)
         return self.settings(key)[0]
@@ -162,7 +142,7 @@ class Repository:
         private: bool = False,
         everywhere: bool = False,
         via: str = "human",
-    ) -> Memory:
+    ) -> gitmem.Memory:
         """Remember something. With neither `on` nor `about`, they are read from the text.
 
         The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
@@ -175,11 +155,11 @@ class Repository:
 
     def add_jsonl(
         self, data: bytes | str, *, private: bool = False, everywhere: bool = False, via: str = "human"
-    ) -> list[Memory]:
+    ) -> list[gitmem.Memory]:
         """Remember one JSON object a line, all or none. Returns the memories in input order."""
         from gitmem.library import jsonl, remember
 
-        def write(workspace: Workspace) -> list[Memory]:
+        def write(workspace: Workspace) -> list[gitmem.Memory]:
             drafts = jsonl.drafts(data, self._warn)
             added = remember.add(workspace, drafts, via=via, private=private, everywhere=everywhere)
             return list(map(present.memory, added))
@@ -193,7 +173,7 @@ class Repository:
         *,
         everywhere: bool = False,
         via: str = "human",
-    ) -> list[Memory]:
+    ) -> list[gitmem.Memory]:
         """Set properties, from a mapping or from KEY=VALUE strings. None, or an empty VALUE, removes one."""
         from gitmem.library import entities
 
@@ -213,7 +193,7 @@ class Repository:
         why: str | None = None,
         everywhere: bool = False,
         via: str = "human",
-    ) -> Memory:
+    ) -> gitmem.Memory:
         """Relate two entities or memories."""
         from gitmem.library import entities
 
@@ -221,7 +201,7 @@ class Repository:
             self._run(lambda space: entities.link(space, source, type, target, why, via=via, everywhere=everywhere))
         )
 
-    def merge(self, keep: str, *others: str, everywhere: bool = False, via: str = "human") -> Memory:
+    def merge(self, keep: str, *others: str, everywhere: bool = False, via: str = "human") -> gitmem.Memory:
         """Keep one memory's text, give it the reasons, tags and code of the others, and retire those."""
         from gitmem.library import maintain
 
@@ -229,19 +209,19 @@ class Repository:
             self._run(lambda space: maintain.merge(space, keep, others, via=via, everywhere=everywhere))
         )
 
-    def propose(self, proposals: Iterable[Proposal], *, dry_run: bool = False) -> list[Proposal]:
+    def propose(self, proposals: Iterable[gitmem.Proposal], *, dry_run: bool = False) -> list[gitmem.Proposal]:
         """Put proposals up for review, and return those that are valid and not already known or rejected."""
         from gitmem.library.proposals import propose
 
         return self._run(lambda workspace: propose(workspace, proposals, dry_run=dry_run), remind=False)
 
-    def proposals(self) -> list[Proposal]:
+    def proposals(self) -> list[gitmem.Proposal]:
         """Those that wait in this worktree, oldest first."""
         from gitmem.library.proposals import waiting
 
         return self._run(waiting, remind=False)
 
-    def accept(self, *ids: str, text: str | None = None, private: bool = False) -> list[Memory]:
+    def accept(self, *ids: str, text: str | None = None, private: bool = False) -> list[gitmem.Memory]:
         """Carry proposals out; a single one may be given another `text`."""
         from gitmem.library.proposals import accept
 
@@ -253,7 +233,7 @@ class Repository:
 
         self._run(lambda workspace: reject(workspace, ids), remind=False)
 
-    def confirm(self, *ids: str, everywhere: bool = False, via: str = "human") -> list[Memory]:
+    def confirm(self, *ids: str, everywhere: bool = False, via: str = "human") -> list[gitmem.Memory]:
         """Declare memories true of the code as it is now. This also restores retired ones and adopts orphans."""
         from gitmem.library import maintain
 
@@ -274,7 +254,7 @@ class Repository:
         outcome: str | None = None,
         everywhere: bool = False,
         via: str = "human",
-    ) -> Memory:
+    ) -> gitmem.Memory:
         """Replace what is given and keep the rest. The code as it is now becomes the evidence."""
         from gitmem.library import maintain
 
@@ -285,35 +265,36 @@ class Repository:
             self._run(lambda workspace: maintain.revise(workspace, id, changes, *ties, via=via, everywhere=everywhere))
         )
 
-    def forget(self, *ids: str, why: str | None = None, everywhere: bool = False, via: str = "human") -> list[Memory]:
+    def forget(
+        self, *ids: str, why: str | None = None, everywhere: bool = False, via: str = "human"
+    ) -> list[gitmem.Memory]:
         """Retire memories. Their history stays."""
         from gitmem.library import maintain
 
         retired = self._run(lambda workspace: maintain.forget(workspace, ids, why, via=via, everywhere=everywhere))
         return list(map(present.memory, retired))
 
-    def purge(self, *ids: str, why: str | None = None) -> Purged:
+    def purge(self, *ids: str, why: str | None = None) -> gitmem.Purged:
         """Erase memories with all their history, here and on the remotes. This cannot be undone."""
         from gitmem.library.purge import purge
 
         return self._run(lambda workspace: purge(workspace, ids, why))
 
-    def share(self, *ids: str, everywhere: bool = False) -> list[Memory]:
+    def share(self, *ids: str, everywhere: bool = False) -> list[gitmem.Memory]:
         """Make private memories the team's. Each gets a new id, and its history stays private."""
         from gitmem.library import maintain
 
         return list(map(present.memory, self._run(lambda space: maintain.share(space, ids, everywhere=everywhere))))
 
-    def get(self, id: str) -> Memory:
+    def get(self, id: str) -> gitmem.Memory:
         """One memory in any state, with the diff of each piece of evidence that has changed."""
         return self._run(lambda workspace: present.detailed(workspace, workspace.identify(id)))
 
-    def show(self, name: str) -> Memory | Entity:
+    def show(self, name: str) -> gitmem.Memory | gitmem.Entity:
         """Open a memory by its id, which also renews its rank in this clone, or an entity by its name."""
-        from gitmem import Memory
         from gitmem.library import card, entities
 
-        def read(workspace: Workspace) -> Memory | Entity:
+        def read(workspace: Workspace) -> gitmem.Memory | gitmem.Entity:
             found = entities.memory_or_entity(workspace, name)
             if not isinstance(found, str):
                 return card.card(workspace, found)
@@ -321,13 +302,13 @@ class Repository:
             return present.detailed(workspace, found)
 
         shown = self._run(read)
-        if isinstance(shown, Memory):
+        if isinstance(shown, gitmem.Memory):
             self._note("show", [shown])
         else:
             self._note("show", (*shown.facts, *shown.notes, *shown.relations, *(p.memory for p in shown.properties)))
         return shown
 
-    def impact(self, anchor: str) -> Impact:
+    def impact(self, anchor: str) -> gitmem.Impact:
         """The callers, importers, tests and memories of a file, a `FILE::SYMBOL` or a symbol with no namesake."""
         from gitmem.library import impact
 
@@ -343,7 +324,7 @@ class Repository:
         kinds: Sequence[str] = (),
         where: Mapping[str, Value] | Sequence[str] = (),
         at: str | None = None,
-    ) -> list[Memory]:
+    ) -> list[gitmem.Memory]:
         """Memories, oldest first, as they stand now or `at` a commit.
 
         `path` keeps those that concern it, and `where` those on entities with these properties.
@@ -355,7 +336,9 @@ class Repository:
 
         return list(map(present.memory, self._run(read)))
 
-    def search(self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False) -> list[Memory]:
+    def search(
+        self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False
+    ) -> list[gitmem.Memory]:
         """Fresh and stale memories, best first. `explain` fills in their `ranking`."""
         found = present.ranked(
             *self._run(lambda space: reading.search(space, query, _many(paths) or (), limit)), explain
@@ -363,7 +346,7 @@ class Repository:
         self._note("search", found, _tokens(found))
         return found
 
-    def search_code(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[CodeMatch]:
+    def search_code(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[gitmem.CodeMatch]:
         """The symbols nearest in meaning, best first, within `paths` if given. Needs the `model` setting."""
         from gitmem.library import meaning
 
@@ -371,12 +354,11 @@ class Repository:
 
     def context(
         self, task: str = "", *, paths: Sequence[str] = (), budget: int | None = None, explain: bool = False
-    ) -> Context:
+    ) -> gitmem.Context:
         """What an agent should know. With no task or path, it follows the files changed on this branch."""
-        from gitmem import Context
 
         packed, ranking = packed_context(self, task, _many(paths) or (), budget)
-        return Context(
+        return gitmem.Context(
             text=packed.text,
             tokens=packed.tokens,
             memories=tuple(present.ranked(packed.served, ranking, explain)),
@@ -384,7 +366,7 @@ class Repository:
             omitted=packed.omitted,
         )
 
-    def map(self, paths: Sequence[str] = (), *, budget: int | None = None) -> Map:
+    def map(self, paths: Sequence[str] = (), *, budget: int | None = None) -> gitmem.Map:
         """A ranked outline of the code, or of that around `paths`, which marks where memory exists."""
         from gitmem.library.map import outline
 
@@ -392,20 +374,20 @@ class Repository:
 
     def log(
         self, id: str | None = None, *, since: datetime | str | None = None, author: str | None = None
-    ) -> list[Event]:
+    ) -> list[gitmem.Event]:
         """What was recorded on any branch, newest first; of one memory if `id` is given."""
         return [
             present.event(*found)
             for found in self._run(lambda space: reading.log(space, id, since, author), remind=not id)
         ]
 
-    def review(self, path: str | None = None, *, mine: bool = False) -> list[Memory]:
+    def review(self, path: str | None = None, *, mine: bool = False) -> list[gitmem.Memory]:
         """The memories that need a decision: stale, in conflict or orphaned."""
         return self._run(
             lambda space: present.with_purges(space, map(present.memory, reading.doubtful(space, path, mine=mine)))
         )
 
-    def diff(self, commits: str | None = None) -> Diff:
+    def diff(self, commits: str | None = None) -> gitmem.Diff:
         """What a range does to memory. `A..B` runs from their merge base to B, and `A` to the work tree.
 
         By default, A is the default branch.
@@ -414,7 +396,7 @@ class Repository:
 
         return self._run(lambda workspace: changes.diff(workspace, commits))
 
-    def check(self, commits: str | None = None, *, staged: bool = False) -> Check:
+    def check(self, commits: str | None = None, *, staged: bool = False) -> gitmem.Check:
         """Whether a range, as for `diff`, undoes a fix. With `staged`, it ends at the index and starts at HEAD."""
         from gitmem.library import changes
 
@@ -422,25 +404,24 @@ class Repository:
         self._note("regression", found.regressions)
         return found
 
-    def stats(self, *, since: datetime | str | None = None) -> Stats:
+    def stats(self, *, since: datetime | str | None = None) -> gitmem.Stats:
         """What was served, opened and caught in this clone, `since` a time if given, and what is stale or unused."""
         from gitmem.library.stats import stats
 
         return self._run(lambda workspace: stats(workspace, since))
 
-    def status(self) -> Status:
+    def status(self) -> gitmem.Status:
         """What needs attention, and whether sharing works."""
         from gitmem.library import setup
 
         return self._run(setup.status)
 
-    def sync(self, *, remote: str | None = None) -> Synced:
+    def sync(self, *, remote: str | None = None) -> gitmem.Synced:
         """Fetch all memory from the remote and publish all of this clone's, whatever its branch."""
-        from gitmem import Synced
         from gitmem.library import share
 
         name, received, sent = self._run(lambda workspace: share.sync(workspace, remote))
-        return Synced(remote=name, received=received, sent=sent)
+        return gitmem.Synced(remote=name, received=received, sent=sent)
 
 
 def run(repository: Repository, operation: Callable[[Workspace], T]) -> T:
@@ -448,7 +429,9 @@ def run(repository: Repository, operation: Callable[[Workspace], T]) -> T:
     return repository._run(operation, remind=False)
 
 
-def add_draft(repository: Repository, draft: Draft, *, private: bool, everywhere: bool, via: str) -> tuple[Memory, str]:
+def add_draft(
+    repository: Repository, draft: Draft, *, private: bool, everywhere: bool, via: str
+) -> tuple[gitmem.Memory, str]:
     """For gitmem's own front ends: `add`, and whether its record was an `add`, a `confirm` or a `revise`."""
     from gitmem.library import remember
 

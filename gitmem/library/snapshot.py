@@ -16,8 +16,7 @@ from gitmem.library.workspace import Workspace
 from gitmem.model.progress import tracked
 from gitmem.model.records import Anchor, Content, Reach
 from gitmem.model.text import timestamp
-from gitmem.results.history import Event
-from gitmem.results.memory import Memory
+from gitmem.results.memory import Event, Memory
 
 
 class Version(NamedTuple):

@@ -134,7 +134,11 @@ def operate(
 ) -> T:
     """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
     settings = Settings(repo)
-    archive = _open(repo, settings, warn, wait, progress)
+    try:
+        archive = _open(repo, settings, warn, wait, progress)
+    except BaseException:
+        repo.git.discard()
+        raise
 
     def attempt() -> T:
         archive.refresh()

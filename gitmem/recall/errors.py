@@ -34,7 +34,7 @@ def remembered(view: View, index: Index, output: str) -> Iterator[tuple[Card, fl
     lines = lines if len(lines) <= _LINES else lines[: _LINES // 2] + lines[-_LINES // 2 :]
     if not lines:
         return
-    hazards = [card for card in best_matches(index, " ".join(lines)) if card.kind in _KINDS]
+    hazards = best_matches(index, " ".join(lines), _KINDS)
     cards = {card.memory: card for card in hazards[:_CANDIDATES]}
     for standing in view.resolve(cards):
         content = standing.entry.content

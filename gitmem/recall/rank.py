@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card, Place
@@ -29,6 +30,9 @@ _SAME_SUBJECT = 0.45
 _SEEDS = 20  # The best hits, whose relations are followed.
 _IN_A_FOLDER = 500  # More than any budget holds.
 _OF_A_KIND = 100
+_WORDED = 200
+_SCALES = (1, 10, 100)
+_ENOUGH = 10
 
 
 class Signal(NamedTuple):
@@ -65,11 +69,29 @@ class Ranking:
         self._properties = Properties(view, index)
         self.hits: dict[MemoryId, Hit] = {}
         self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
+        self._wanted = wanted
         total = index.count()
-        words = wording.Wording(index, self._terms, total, 2 * wanted)
-        self._match_paths(total, words.candidates)
-        for match in words.matches(hit.card.row for hit in self.hits.values()):
-            self.add(match.card, "words", Signal(match.score, f"has {', '.join(match.words)}", match.convincing))
+        words = wording.Wording(index, self._terms, total)
+        for scale in self._widening():
+            self.hits, self.unranked = {}, 0
+            limit = max(_WORDED, 2 * wanted) * scale
+            worded = words.candidates(limit)
+            self._match_paths(total, worded, _IN_A_FOLDER * scale)
+            for match in words.matches(worded.union(hit.card.row for hit in self.hits.values())):
+                self.add(match.card, "words", Signal(match.score, f"has {', '.join(match.words)}", match.convincing))
+            if len(worded) < limit and not self.unranked:
+                break
+
+    def _widening(self) -> Iterator[int]:
+        """How many times the usual number of candidates to take, for as long as too few of them apply.
+
+        The index cannot tell what was forgotten, reworded or left on another branch, and that may fill all places.
+        """
+        enough = self._wanted or _ENOUGH
+        for scale in _SCALES:
+            yield scale
+            if len(list(islice(filter(None, self.standings(self.best_first())), enough))) == enough:
+                return
 
     def add(self, card: Card, source: str, signal: Signal) -> None:
         """Of several signals from one source the strongest counts, and of several versions the latest."""
@@ -79,17 +101,17 @@ class Ranking:
         if source not in hit.signals or signal.strength > hit.signals[source].strength:
             hit.signals[source] = signal
 
-    def _match_paths(self, total: int, worded: Collection[int]) -> None:
+    def _match_paths(self, total: int, worded: Collection[int], limit: int) -> None:
         """A path counts for more the fewer memories it has."""
         weights = 0.0
         found: dict[MemoryId, tuple[float, Place]] = {}
         for focus in self._focus:
             near: dict[MemoryId, tuple[float, Place]] = {}
-            for place in self._places.concerning(focus.path, _IN_A_FOLDER, worded):
+            for place in self._places.concerning(focus.path, limit, worded):
                 closeness = _closeness(focus, place)
                 if closeness >= near.get(place.card.memory, (0,))[0]:
                     near[place.card.memory] = (closeness, place)
-            more = self._index.count_memories(under=focus.path) - _IN_A_FOLDER if len(near) > _IN_A_FOLDER / 2 else 0
+            more = self._index.count_memories(under=focus.path) - limit if len(near) > limit / 2 else 0
             self.unranked += max(0, more)
             rarity = math.log(1 + total / (len(near) + max(0, more))) if near else 0
             weights += rarity
@@ -105,8 +127,12 @@ class Ranking:
     def include_all(self, reason: str) -> None:
         """Within a kind, only pins, age and use order memories, so no others can be among the best."""
         index = self._index
-        self.include([*index.cards(standing=True), *index.newest(_OF_A_KIND), *index.cards_of(self._opened)], reason)
-        self.unranked = max(0, index.count_memories() - len(index.ever_retired() | self.hits.keys()))
+        self.include([*index.cards(standing=True), *index.cards_of(self._opened)], reason)
+        for scale in self._widening():
+            self.include(index.newest(_OF_A_KIND * scale), reason)
+            self.unranked = max(0, index.count_memories() - len(index.ever_retired() | self.hits.keys()))
+            if not self.unranked:
+                break
 
     def follow_calls(self, callees: Mapping[str, Mapping[str, bool]]) -> None:
         """Bring in what is known of the symbols that the focus uses, and the hazards of their files.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card
@@ -19,7 +19,6 @@ _TASK_WORDS = (
     "thanks try update use using want work write yes"
 )
 _MAX_TERMS = 64
-_CANDIDATES = 200
 _MAX_TIED = 2_000
 _TELLING_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
 # The share of the task that a memory must cover, for each tenfold of the store's size: among ten memories one
@@ -48,18 +47,24 @@ class Wording:
     """BM25 costs too much for every version that shares a common word with the task. So the versions are first
     weighed by the rarity of the words that they share, and only the `candidates` are scored."""
 
-    def __init__(self, index: Index, wanted: list[str], total: int, limit: int = 0) -> None:
+    def __init__(self, index: Index, wanted: list[str], total: int, kinds: Collection[str] = ()) -> None:
         self._index = index
         self._total = total
         self._holders = {term: index.holders(term) for term in wanted}
         # A word that no memory has counts as the rarest: it shows that the task is about something else.
         self._rarity = {term: math.log(1 + total / max(1, len(rows))) for term, rows in self._holders.items()}
-        limit = max(limit, _CANDIDATES)
+        if kinds:
+            among = index.rows_of_kinds(kinds)
+            self._holders = {term: list(among.intersection(rows)) for term, rows in self._holders.items()}
+
+    def candidates(self, limit: int) -> set[int]:
+        """The rows with the rarest words. Of many that tie for the last place, the newest."""
         weights = self._weigh(limit)
         least = sorted(weights.values())[-limit] if len(weights) > limit else 0
         tied = [row for row, weight in weights.items() if weight == least]
-        self.candidates = {row for row, weight in weights.items() if weight > least}
-        self.candidates.update(tied[-max(limit, _MAX_TIED - 10 * len(self.candidates)) :])
+        found = {row for row, weight in weights.items() if weight > least}
+        room = max(limit, _MAX_TIED - 10 * len(found))
+        return found.union(tied if len(tied) <= room else self._index.newest_rows(tied, room))
 
     def _weigh(self, limit: int) -> dict[int, float]:
         """The summed rarity of each row's words, at least for the best rows.
@@ -81,9 +86,9 @@ class Wording:
                 weights[row] = weights.get(row, 0) + rarity
         return weights
 
-    def matches(self, also: Iterable[int] = ()) -> list[Match]:
-        """The candidates, and those of the other rows that share a word with the task. Best first."""
-        rows, words = self.candidates.union(also), dict[int, list[str]]()
+    def matches(self, rows: set[int]) -> list[Match]:
+        """Those of the rows that share a word with the task. Best first."""
+        words: dict[int, list[str]] = {}
         for term, holders in self._holders.items():
             for row in rows.intersection(holders):
                 words.setdefault(row, []).append(term)
@@ -102,5 +107,6 @@ class Wording:
         ]
 
 
-def best_matches(index: Index, text: str) -> list[Card]:
-    return [match.card for match in Wording(index, query_terms(text), index.count()).matches()]
+def best_matches(index: Index, text: str, kinds: Collection[str] = ()) -> list[Card]:
+    wording = Wording(index, query_terms(text), index.count(), kinds)
+    return [match.card for match in wording.matches(wording.candidates(_MAX_TIED))]

@@ -8,27 +8,6 @@ from gitmem.results.memory import Memory
 
 
 @dataclass(frozen=True, kw_only=True)
-class Event:
-    """One record in the history of the memory `id`. `action` is `add`, `revise`, `confirm`, `forget` or `purge`.
-
-    `signed` says that it has a signature, which is checked only under a trust policy.
-    """
-
-    id: str
-    record: str
-    action: str
-    kind: str
-    text: str
-    signed: bool
-    reason: str | None
-    author: str
-    via: str
-    created: str
-    commit: str | None
-    branch: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
 class Diff:
     """What happened to memory since the commit `base`. `previous` has the earlier text of each revised id."""
 

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmem.hints import TYPE_CHECKING
 from gitmem.model.records import Value
-
-if TYPE_CHECKING:
-    from gitmem.results.history import Event
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +36,27 @@ class Conflict:
     text: str
     author: str
     reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """One record in the history of the memory `id`. `action` is `add`, `revise`, `confirm`, `forget` or `purge`.
+
+    `signed` says that it has a signature, which is checked only under a trust policy.
+    """
+
+    id: str
+    record: str
+    action: str
+    kind: str
+    text: str
+    signed: bool
+    reason: str | None
+    author: str
+    via: str
+    created: str
+    commit: str | None
+    branch: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
