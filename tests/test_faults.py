@@ -14,12 +14,14 @@ from soak import faults, traces
 from world import World
 
 import gitmem
+from gitmem.cache.database import VERSION
 
 EVERY = bool(os.environ.get("EVERY_FAULT"))
 SAMPLE = 2
 # Always in the sample: the first such step comes when a ref has just moved, and the rest of the work is still due.
 TELLING = {
     "add": ("commit cache", "once"),
+    "purge": (f"unlink index-{VERSION}.sqlite", "once"),
     "purge_private": ("git update-ref", "after"),
     "sync_after_purge": ("git update-ref", "after"),
 }

@@ -94,7 +94,10 @@ class Database:
             with contextlib.suppress(OSError):
                 os.unlink(path)
         wiped = not any(map(os.path.isfile, paths))
-        self._connect()
+        if os.path.isfile(self._path):  # It may still hold erased text, which must not find its way into a note.
+            self.connection = self._open(":memory:")
+        else:
+            self._connect()
         return wiped
 
     def delete(self) -> None:
