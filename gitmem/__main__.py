@@ -1,8 +1,13 @@
 """The `git-mem` program."""
 
+import contextlib
 import gc
 import signal
 import sys
+
+from gitmem.errors import GitError
+from gitmem.git.process import Git
+from gitmem.git.repo import OPENING, UNTRACKED, approach
 
 
 def main() -> None:
@@ -26,9 +31,20 @@ def _dispatch() -> None:
             hook.run(sys.argv[2], sys.argv[3:])
             return
 
+    ahead = _start_git(sys.argv[1:])
     from gitmem.cli.app import run
 
-    run()
+    run(ahead)
+
+
+def _start_git(args: list[str]) -> Git | None:
+    """For the commands that agents wait for, git works while click is imported."""
+    with contextlib.suppress(GitError, OSError):  # The command will report it.
+        if args[:1] in (["context"], ["search"]):
+            return approach(None, *OPENING)
+        if args[:1] == ["add"] and any("::" in arg for arg in args):
+            return approach(None, UNTRACKED)  # Not the refs, which may move while it waits for its text.
+    return None
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from functools import partial
 
 from gitmem.agents import catchup, events
 from gitmem.errors import GitError
-from gitmem.git.repo import Repo, approach
+from gitmem.git.repo import EDITS, OPENING, Repo, approach
 from gitmem.model.progress import INDEXING
 
 # Set while an agent runs as our extractor, which is no session of the user's.
@@ -25,7 +25,8 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
     idle = event.moment and event.moment.endswith("tool") and not event.paths and not event.output.strip()
     if event.moment is None or idle or os.environ.get(GUARD):
         return ""
-    git = approach(event.cwd if event.cwd and os.path.isdir(event.cwd) else None, edits=event.moment == "start")
+    slow = [EDITS] if event.moment == "start" else []
+    git = approach(event.cwd if event.cwd and os.path.isdir(event.cwd) else None, *slow, *OPENING)
     from gitmem.agents.turn import take_turn
     from gitmem.library.workspace import operate
 

@@ -11,6 +11,7 @@ import click
 
 from gitmem import GitmemError, __version__
 from gitmem.cli.output import report, say
+from gitmem.git.process import Git
 
 # Each command as MODULE.NAME in this package. Only the one that runs is imported.
 _GROUPS = {
@@ -81,12 +82,12 @@ def _report_usage(error: click.UsageError) -> None:
         say("hint", "See: git mem -h")
 
 
-def run() -> None:
+def run(ahead: Git | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(cli(prog_name="git mem", standalone_mode=False))
+        sys.exit(cli(prog_name="git mem", standalone_mode=False, obj=ahead))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)

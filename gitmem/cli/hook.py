@@ -57,9 +57,9 @@ def _run_for_agent(name: str, args: Sequence[str]) -> None:
 
 
 def _run(name: str, args: Sequence[str]) -> None:
-    from gitmem.git.repo import Repo, approach
+    from gitmem.git.repo import OPENING, Repo, approach
 
-    git = approach()
+    git = approach(None, *OPENING)
     from gitmem.cli.progress import Bar, on_terminal
     from gitmem.library import githooks
     from gitmem.library.workspace import Workspace, operate

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import click
 
 from gitmem import GitmemError, Repository
 from gitmem.cli.progress import Bar, on_terminal
+from gitmem.git.process import Git
+from gitmem.git.repo import Repo
+from gitmem.model.progress import Progress
 from gitmem.model.text import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -17,16 +20,25 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 _LABELS = {"error": "red", "warning": "yellow", "hint": "cyan"}
 
 
+class _Begun(Repository):
+    """The repository on which git was started before the command line was read."""
+
+    def __init__(self, git: Git, warn: Callable[[str], None], progress: Progress | None) -> None:
+        self._repo, self._warn, self._progress = Repo(git), warn, progress
+
+
 def repository() -> Repository:
     bar = Bar()
     # An error or an interrupt must not leave the bar on the screen and the cursor hidden.
-    click.get_current_context().call_on_close(bar.close)
+    context = click.get_current_context()
+    context.call_on_close(bar.close)
 
     def warn(message: str) -> None:
         bar.close()
         say("warning", message)
 
-    return Repository(warn=warn, progress=bar if on_terminal() else None)
+    progress = bar if on_terminal() else None
+    return _Begun(context.obj, warn, progress) if context.obj else Repository(warn=warn, progress=progress)
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

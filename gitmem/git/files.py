@@ -132,7 +132,7 @@ class Files(ABC):
         return
 
     def containing(self, words: Sequence[str], globs: Sequence[str], *, every: bool) -> list[str]:
-        """Text files among `globs` that hold every one of the words, or any."""
+        """Text files among `globs`, each a star and an ending, that hold every one of the words, or any."""
         options, revisions = self._grep_scope()
         command = grep(words, globs, *options, *(["--all-match"] * every), revisions=revisions)
         found = os.fsdecode(self.repo.git.attempt(*command).out)

@@ -60,6 +60,9 @@ class Git:
         if args not in self._started:
             self._started[args] = self.spawn(*args)
 
+    def hand_over(self, other: Git) -> None:
+        other._started, self._started = self._started, {}
+
     def discard(self, *verbs: str) -> None:
         """Drop what was started and never asked for, or only these commands."""
         for args in [args for args in self._started if not verbs or args[0] in verbs]:

@@ -32,6 +32,8 @@ _REFS = (
     "--format=%(HEAD)%(refname) %(objectname) %(tree) %(symref)",
     *(f"refs/{space}" for space in ("heads", "remotes", "memory", "memory-remotes", "notes/memory")),
 )
+OPENING = (_CONFIG, _REFS)  # What every operation asks first.
+UNTRACKED = ("ls-files", "-oz", "--exclude-standard", "--full-name", "--", ":/")
 
 
 class Ref(NamedTuple):
@@ -45,13 +47,13 @@ def _git_at(path: str | None) -> Git:
     return Git.at(os.path.abspath(path or os.curdir), inherit=path is None)
 
 
-def approach(path: str | None = None, *, edits: bool = False) -> Git:
-    """Have git begin on what a new `Repo` and its first operation ask, and with `edits` on the slow search for those.
+def approach(path: str | None, *commands: tuple[str, ...]) -> Git:
+    """Have git begin on finding a repository, and on commands that its first operation will run.
 
     It works while the caller imports the library. Whoever runs the operation discards what is left over.
     """
     git = _git_at(path)
-    for command in (*([EDITS] if edits else []), _LOCATE, _CONFIG, _REFS):
+    for command in (*commands, _LOCATE):
         git.start(*command)
     return git
 
@@ -76,16 +78,17 @@ class Repo:
             self.git.env["GIT_WORK_TREE"] = self.root
 
     def anew(self) -> Repo:
-        """The same repository, with nothing read yet, for one operation."""
+        """The same repository, with nothing read yet, for one operation. What `approach` began goes to the first."""
         other = object.__new__(Repo)
         other.__dict__.update(self.__dict__, git=Git(self.git.cwd, self.git.env))
         other.reload()
+        self.git.hand_over(other.git)
         return other
 
     def read_ahead(self) -> None:
         """Have git begin on what every operation asks first. The caller discards what is left over."""
-        self.git.start(*_CONFIG)
-        self.git.start(*_REFS)
+        for command in OPENING:
+            self.git.start(*command)
 
     def reload(self, *only: str) -> None:
         """Forget what was read, or just the named properties."""

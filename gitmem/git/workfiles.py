@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, by_blob, grep
 from gitmem.git.objects import Objects, object_id, streamed_id
-from gitmem.git.repo import EDITS, STATUS, Repo
+from gitmem.git.repo import EDITS, STATUS, UNTRACKED, Repo
 from gitmem.model.paths import folders_of
 
 _CHECKED_HERE = 500  # Files.
@@ -191,14 +191,19 @@ class WorkFiles(Files):
         return found
 
     def search_ahead(self, words: Sequence[str], globs: Sequence[str]) -> None:
-        for command in _narrowing(words, globs):
-            self.repo.git.start(*command)
+        self.repo.git.start(*_grep_longest(words, globs))
+        if "_untracked" not in self.__dict__:
+            self.repo.git.start(*UNTRACKED)
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return self.repo.git.fields(*UNTRACKED)
 
     def _with_all(self, words: Sequence[str], globs: Sequence[str]) -> list[str] | None:
         """Git is twice as quick with one word and tracked files alone, so the rest is checked here, if it is little."""
         self.search_ahead(words, globs)
-        listed = b"".join(self.repo.git.attempt(*command).out for command in _narrowing(words, globs))
-        paths = set(os.fsdecode(listed).split("\0")[:-1])
+        paths = set(os.fsdecode(self.repo.git.attempt(*_grep_longest(words, globs)).out).split("\0")[:-1])
+        paths.update(path for path in self._untracked if path.endswith(tuple(glob.lstrip("*") for glob in globs)))
         if len(paths) > _CHECKED_HERE:
             return None
         whole = [re.compile(rb"%s(?!\w)(?<!\w%s)" % ((re.escape(os.fsencode(word)),) * 2)) for word in words]
@@ -206,7 +211,5 @@ class WorkFiles(Files):
         return [path for path, data in sources if data and all(word.search(data) for word in whole)]
 
 
-def _narrowing(words: Sequence[str], globs: Sequence[str]) -> list[tuple[str, ...]]:
-    """The commands that list the tracked files with the longest of the words, and the untracked files."""
-    longest = max(words, key=lambda word: len(word.strip("_")))
-    return [grep([longest], globs), ("ls-files", "-oz", "--exclude-standard", "--", *globs)]
+def _grep_longest(words: Sequence[str], globs: Sequence[str]) -> tuple[str, ...]:
+    return grep([max(words, key=lambda word: len(word.strip("_")))], globs)
