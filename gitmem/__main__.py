@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import os
 import signal
 import sys
 
@@ -29,12 +30,20 @@ def _dispatch() -> None:
 
         if sys.argv[2:3] and sys.argv[2] in hook.NAMES:
             hook.run(sys.argv[2], sys.argv[3:])
-            return
+            _leave()
 
     ahead = _start_git(sys.argv[1:])
     from gitmem.cli.app import run
 
     run(ahead)
+
+
+def _leave() -> None:
+    """A hook has closed all that it opened, and taking the interpreter apart would only keep its caller waiting."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    os._exit(0)
 
 
 def _start_git(args: list[str]) -> Git | None:

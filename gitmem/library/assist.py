@@ -16,7 +16,6 @@ from gitmem.library import reading
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import PROJECT, Anchor
 from gitmem.model.text import plural
-from gitmem.recall import errors
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.rank import Ranking, Signal
 from gitmem.store.inbox import PROPOSALS, SESSIONS
@@ -78,6 +77,8 @@ def for_files(workspace: Workspace, files: Sequence[Anchor], budget: int, skip: 
 
 def for_output(workspace: Workspace, output: str, budget: int, skip: Skip) -> Packed:
     """The fixes, gotchas and attempts that quote an error in a command's output."""
+    from gitmem.recall import errors
+
     view, index = workspace.view(), workspace.index
     ranking = Ranking(view, index, "", (), {})
     for card, strength in errors.remembered(view, index, output):
