@@ -127,7 +127,8 @@ class Mulch(Peer):
         given = claude.payload(self._work, session, "SessionStart", question)
         # With this many records, its answer at the start is a list of domains.
         yield self._probe(rows.START, [*self._program, "prime"], r"\*\*db\*\*: \d+ records", given=given)
-        yield self._probe(rows.READ, [*self._program, "prime", "--files", question.path], re.escape(question.path))
+        # In a large store, records about folders can fill its budget before any names the file.
+        yield self._probe(rows.READ, [*self._program, "prime", "--files", question.path], r"mx-[0-9a-f]{6}")
 
     def search(self, question):
         return self._probe(rows.SEARCH, [*self._program, "search", question.query], r"mx-[0-9a-f]{6}")
