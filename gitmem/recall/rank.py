@@ -70,6 +70,7 @@ class Ranking:
         self.hits: dict[MemoryId, Hit] = {}
         self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
         self._wanted = wanted
+        self._fadings: dict[Card, float] = {}
         total = index.count()
         words = wording.Wording(index, self._terms, total)
         for scale in self._widening():
@@ -196,7 +197,9 @@ class Ranking:
         return decay.age_in_days(max(card.created, self._opened.get(card.memory, "")), self._now)
 
     def score(self, hit: Hit) -> float:
-        return _relevance(hit) * decay.weight(hit.card.kind) * decay.fading(hit.card, self._age(hit.card))
+        if (card := hit.card) not in self._fadings:
+            self._fadings[card] = decay.fading(card, self._age(card))
+        return _relevance(hit) * decay.weight(card.kind) * self._fadings[card]
 
     def best_first(self, *, convincing: bool = False) -> list[Hit]:
         hits = (h for h in self.hits.values() if not convincing or any(s.convincing for s in h.signals.values()))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card
@@ -60,7 +61,7 @@ class Wording:
     def candidates(self, limit: int) -> set[int]:
         """The rows with the rarest words. Of many that tie for the last place, the newest."""
         weights = self._weigh(limit)
-        least = sorted(weights.values())[-limit] if len(weights) > limit else 0
+        least = _least_of_best(weights, limit)
         tied = [row for row, weight in weights.items() if weight == least]
         found = {row for row, weight in weights.items() if weight > least}
         room = max(limit, _MAX_TIED - 10 * len(found))
@@ -76,14 +77,13 @@ class Wording:
         while waiting:
             left = sum(map(self._rarity.__getitem__, waiting))
             term = waiting.pop()
-            rows: Iterable[int] = self._holders[term]
-            needed = sorted(weights.values())[-limit] - left - 1e-9 if len(weights) > limit else 0
+            rows, rarity = self._holders[term], self._rarity[term]
+            needed = _least_of_best(weights, limit) - left - 1e-9
             if needed > 0:
                 weights = {row: weight for row, weight in weights.items() if weight >= needed}
-                rows = weights.keys() & rows
-            rarity = self._rarity[term]
-            for row in rows:
-                weights[row] = weights.get(row, 0) + rarity
+            raised = {row: weights[row] + rarity for row in weights.keys() & rows}
+            weights.update(dict.fromkeys(rows if needed <= 0 else (), rarity))
+            weights.update(raised)
         return weights
 
     def matches(self, rows: set[int]) -> list[Match]:
@@ -105,6 +105,14 @@ class Wording:
         return [
             Match(card, score / scored[0][1], words[card.row], convincing(words[card.row])) for card, score in scored
         ]
+
+
+def _least_of_best(weights: dict[int, float], limit: int) -> float:
+    """The weight in that place, or 0 if there are no more rows than that. Few weights differ, so they are counted."""
+    for weight, count in sorted(Counter(weights.values()).items(), reverse=True) if len(weights) > limit else ():
+        if (limit := limit - count) <= 0:
+            return weight
+    return 0
 
 
 def best_matches(index: Index, text: str, kinds: Collection[str] = ()) -> list[Card]:
