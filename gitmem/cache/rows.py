@@ -21,7 +21,7 @@ Read = tuple[RecordId, str, bytes | int | None]  # A record's id, its blob, and 
 Tables = Mapping[str, Sequence[tuple[object, ...]]]
 
 _UNDESCRIBED = (None,) * 9
-_ROWS_AT_ONCE = 50
+_ROWS_AT_ONCE = 500
 _TABLES = {"words": "words (rowid, text, place)"}
 
 
