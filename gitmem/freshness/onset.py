@@ -12,7 +12,7 @@ from gitmem.freshness.verify import Verifier
 from gitmem.freshness.view import Finding, Standing, View
 from gitmem.git.files import StoredFiles
 from gitmem.git.timeline import Timeline
-from gitmem.model.progress import Progress
+from gitmem.model.progress import Progress, tracked
 from gitmem.model.records import Anchor, MemoryId, Origin, Reach
 from gitmem.model.text import timestamp
 
@@ -27,12 +27,7 @@ def stale_since(view: View, stale: Sequence[Standing], progress: Progress | None
     search = _Search(view, view.head)
     versions = (version for standing in stale for version in standing.lineage.confirmed(standing.entry))
     search.timeline.read(max(search.depth(version.record.origin) for version in versions), progress)
-    found = {}
-    for done, standing in enumerate(stale, 1):
-        found[standing.id] = search.since(standing)
-        if progress:
-            progress("Dating stale memories", done, len(stale))
-    return found
+    return {one.id: search.since(one) for one in tracked(progress, "Dating stale memories", stale)}
 
 
 def _pick(choose: Callable[[list[int]], int], ages: Sequence[int | None]) -> int | None:

@@ -10,6 +10,7 @@ from gitmem.cache.lookup import Card
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.freshness import targets
 from gitmem.library.workspace import Workspace
+from gitmem.model.progress import tracked
 from gitmem.model.records import PROJECT, RecordId
 from gitmem.results.code import CodeMatch
 
@@ -74,10 +75,8 @@ def search_code(workspace: Workspace, query: str, paths: Sequence[str], limit: i
     from gitmem.semantic.vectors import Corpus, similarities
 
     found: list[tuple[str, passages.Passage]] = []
-    for done, path in enumerate(files, 1):
+    for path in tracked(workspace.progress, "Reading code", files):
         found += [(path, passage) for passage in passages.passages(checkout, path)]
-        if workspace.progress:
-            workspace.progress("Reading code", done, len(files))
     homes = {passage.key: path for path, passage in found}
 
     def texts(keys: Sequence[str]) -> dict[str, str]:
