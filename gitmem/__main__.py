@@ -1,4 +1,6 @@
-"""The `git-mem` program."""
+"""The `git-mem` program. It imports the rest of gitmem only once that has been made quick."""
+
+from __future__ import annotations
 
 import contextlib
 import gc
@@ -6,14 +8,18 @@ import os
 import signal
 import sys
 
+from gitmem import importer
 from gitmem.errors import GitError
-from gitmem.git.process import Git
-from gitmem.git.repo import OPENING, UNTRACKED, approach
+from gitmem.hints import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gitmem.git.process import Git
 
 
 def main() -> None:
     # Most runs are over in a moment, and looking for cycles among all that they import would only slow them.
     gc.set_threshold(200_000)
+    importer.install()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If our caller ignores it, the exit status of git would be lost.
     try:
         _dispatch()
@@ -35,11 +41,14 @@ def _dispatch() -> None:
     ahead = _start_git(sys.argv[1:])
     from gitmem.cli.app import run
 
-    run(ahead)
+    code = run(ahead)
+    if ahead and not code:
+        _leave()
+    sys.exit(code)
 
 
 def _leave() -> None:
-    """A hook has closed all that it opened, and taking the interpreter apart would only keep its caller waiting."""
+    """All that was opened has been closed, and taking the interpreter apart would only keep git or an agent waiting."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with contextlib.suppress(OSError):
             stream.flush()
@@ -48,6 +57,8 @@ def _leave() -> None:
 
 def _start_git(args: list[str]) -> Git | None:
     """For the commands that agents wait for, git works while click is imported."""
+    from gitmem.git.repo import OPENING, UNTRACKED, approach
+
     with contextlib.suppress(GitError, OSError):  # The command will report it.
         if args[:1] in (["context"], ["search"]):
             return approach(None, *OPENING)

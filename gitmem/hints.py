@@ -19,7 +19,9 @@ else:
         __slots__ = ()
 
         def __new__(cls, *values, **named):
-            if named or len(values) != len(cls._fields):
+            if not named and len(values) in cls._completions:
+                values += cls._completions[len(values)]
+            else:
                 given = cls._field_defaults | named
                 rest = cls._fields[len(values) :]
                 if len(values) > len(cls._fields) or not named.keys() <= set(rest) <= given.keys():
@@ -48,10 +50,13 @@ else:
         def __new__(cls, name, bases, body):
             if not bases:
                 return super().__new__(cls, name, bases, body)
-            fields = type(name, (), body).__annotations__
+            # From Python 3.14 on, it takes a class to evaluate them.
+            fields = body.get("__annotations__") or type(name, (), body).__annotations__
             defaults = {field: body[field] for field in fields if field in body}
             accessors = {field: getattr(_Widest, f"field{at}") for at, field in enumerate(fields)}
             own = {"__slots__": (), "__annotations__": fields, "_fields": tuple(fields), "_field_defaults": defaults}
+            rest = tuple(defaults.values())  # Which of these follow a given number of positional values:
+            own["_completions"] = {len(fields) - len(rest) + at: rest[at:] for at in range(len(rest) + 1)}
             return type(name, (_Tuple,), body | own | accessors)
 
     class NamedTuple(metaclass=_NamedTupleType):

@@ -57,9 +57,10 @@ class Loaded:
         while waiting and len(read) < _MAX_FILES:
             if (path := os.path.normpath(waiting.pop())) not in read:
                 read[path] = content = _read(path)
-                imports = re.findall(r"(?<!\S)@([\w./~-]+\w)", content) if self._client in _FOLLOW_IMPORTS else []
+                follows = self._client in _FOLLOW_IMPORTS and "@" in content
+                imports = re.findall(r"(?<!\S)@([\w./~-]+\w)", content) if follows else []
                 waiting += [os.path.join(os.path.dirname(path), os.path.expanduser(name)) for name in imports]
-        return "".join(map(plain_words, read.values()))
+        return "".join(map(plain_words, filter(None, read.values())))
 
     def _files(self) -> Iterator[str]:
         named = [(folder, names) for folder in self._folders for names in _NESTED.get(self._client, ())]

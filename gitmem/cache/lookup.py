@@ -69,6 +69,9 @@ class Lookup:
     def _column(self, query: str, *values: object) -> list[Any]:
         return [row[0] for row in self._rows(query, *values)]
 
+    def _paths(self, query: str) -> list[str]:
+        return os.fsdecode(b"\0".join([*self._column(query), b""])).split("\0")[:-1]
+
     def count(self) -> int:
         return int(self._column("SELECT records FROM tally")[0])
 
@@ -152,7 +155,7 @@ class Lookup:
         return self._places("form = 'glob'")
 
     def evidence_paths(self) -> set[str]:
-        return set(map(os.fsdecode, self._column("SELECT DISTINCT path FROM places WHERE form IN ('file', 'symbol')")))
+        return set(self._paths("SELECT DISTINCT path FROM places WHERE form IN ('file', 'symbol')"))
 
     def has_symbols(self) -> bool:
         return bool(self._column("SELECT 1 FROM sites WHERE symbol > '' LIMIT 1"))
@@ -164,10 +167,10 @@ class Lookup:
 
     def whole_paths(self) -> list[str]:
         """The files and folders that memories name as a whole."""
-        return list(map(os.fsdecode, self._column("SELECT path FROM sites WHERE symbol = ''")))
+        return self._paths("SELECT path FROM sites WHERE symbol = ''")
 
     def place_paths(self) -> list[str]:
-        return list(map(os.fsdecode, self._column("SELECT DISTINCT path FROM sites")))
+        return self._paths("SELECT DISTINCT path FROM sites")
 
     # Conflicts and relations
 

@@ -82,28 +82,26 @@ def _report_usage(error: click.UsageError) -> None:
         say("hint", "See: git mem -h")
 
 
-def run(ahead: Git | None = None) -> None:
+def run(ahead: Git | None = None) -> int:
+    """Run the command that was typed, and return its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(cli(prog_name="git mem", standalone_mode=False, obj=ahead))
+        return cli(prog_name="git mem", standalone_mode=False, obj=ahead) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        sys.exit(error.exit_code)
+        return error.exit_code
     except click.UsageError as error:
         _report_usage(error)
-        sys.exit(error.exit_code)
+        return error.exit_code
     except click.Abort:
         say("error", "Interrupted")
-        sys.exit(1)
     except GitmemError as error:
         report(error)
-        sys.exit(1)
     except MemoryError as error:
         error.__traceback__ = None  # It holds on to all that was allocated.
         report(GitmemError("Ran out of memory", hint="Free some memory, or split the input"))
-        sys.exit(1)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+    return 1

@@ -11,7 +11,6 @@ from functools import cached_property, partial
 from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, by_blob, grep
 from gitmem.git.objects import Objects, object_id, streamed_id
 from gitmem.git.repo import EDITS, STATUS, UNTRACKED, Repo
-from gitmem.model.paths import folders_of
 
 _CHECKED_HERE = 500  # Files.
 
@@ -131,7 +130,7 @@ class WorkFiles(Files):
     def lacking(self, paths: Iterable[str]) -> list[str]:
         """Most are there, which is quicker to learn than their modes."""
         root, real = self.repo.root, self._is_real_folder
-        doubtful = (path for path in paths if not (real(path.rpartition("/")[0]) and os.access(f"{root}/{path}", 0)))
+        doubtful = [path for path in paths if not (real(path.rpartition("/")[0]) and os.access(f"{root}/{path}", 0))]
         return super().lacking(doubtful)
 
     def _is_submodule(self, path: str) -> bool:
@@ -142,12 +141,14 @@ class WorkFiles(Files):
         return self.signature(path)[0] if self._is_real_folder(path.rpartition("/")[0]) else 0
 
     def _is_real_folder(self, folder: str) -> bool:
-        known = self._real_folders
-        if folder not in known:
-            # From the top down, since a path may be deeper than Python can recurse.
-            for above in reversed([above for above in folders_of(f"{folder}/") if above not in known]):
-                known[above] = stat.S_ISDIR(self._mode(above))
-        return known[folder]
+        known, unknown = self._real_folders, []
+        while folder not in known:  # No recursion, since a path may be deeper than Python allows.
+            unknown.append(folder)
+            folder = folder.rpartition("/")[0]
+        real = known[folder]
+        for folder in reversed(unknown):
+            real = known[folder] = real and stat.S_ISDIR(self.signature(folder)[0])
+        return real
 
     def signature(self, path: str) -> tuple[int, ...]:
         """A path's mode, and a file's size and time, as they were when it was first looked at."""

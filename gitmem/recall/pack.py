@@ -71,8 +71,8 @@ class _Packer:
         # Looking for conflicts is the costly part, and can only make an item longer.
         if cost <= room:
             standing = self._ranking.annotate(standing)
-            if (annotated := markdown.item(standing)) != item:
-                item, cost = annotated, estimate(heading + annotated)
+            if standing.clashes:
+                cost = estimate(heading + (item := markdown.item(standing)))
         if cost > room:
             self.omitted += 1
             if section != "recheck":

@@ -231,7 +231,8 @@ class Ranking:
     def _still_hit(self, hit: Hit, standing: Standing) -> bool:
         """The index covers every version, so a hit counts only if the version in force would have been one."""
         content, signals = standing.entry.content, hit.signals
-        if all(entry.content.statement == content.statement for entry in standing.lineage.entries):
+        others = (entry.content for entry in standing.lineage.entries if entry.content is not content)
+        if all(other.statement == content.statement for other in others):
             return True
         if "standing" in signals and (content.pinned or content.general or not (self._terms or self._focus)):
             return True

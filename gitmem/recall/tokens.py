@@ -6,7 +6,7 @@ cost of their script.
 """
 
 from bisect import bisect_right
-from functools import cache
+from functools import cache, lru_cache
 from operator import getitem
 
 from gitmem.recall.token_costs import FREQUENT, FREQUENT_COST, PAIRS, RANGES
@@ -46,6 +46,7 @@ def _script_cost(character: str) -> int:
     return FREQUENT_COST if character in FREQUENT else RANGES[_STARTS[bisect_right(_STARTS, ord(character)) - 1]]
 
 
+@lru_cache(maxsize=512)  # A line is weighed when it is chosen, and again in the whole.
 def _line(line: str) -> int:
     classes = classes_of(f"\n{line}\n")
     cost: int = sum(map(getitem, map(_ROWS.__getitem__, classes), classes[1:]))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections import Counter
 from collections.abc import Collection
 
 from gitmem.cache.index import Index
@@ -52,8 +51,7 @@ class Wording:
         self._index = index
         self._total = total
         self._holders = {term: index.holders(term) for term in wanted}
-        # A word that no memory has counts as the rarest: it shows that the task is about something else.
-        self._rarity = {term: math.log(1 + total / max(1, len(rows))) for term, rows in self._holders.items()}
+        self._rarity = {term: _rarity(len(rows), total) for term, rows in self._holders.items()}
         if kinds:
             among = index.rows_of_kinds(kinds)
             self._holders = {term: list(among.intersection(rows)) for term, rows in self._holders.items()}
@@ -67,18 +65,20 @@ class Wording:
         room = max(limit, _MAX_TIED - 10 * len(found))
         return found.union(tied if len(tied) <= room else self._index.newest_rows(tied, room))
 
-    def _weigh(self, limit: int) -> dict[int, float]:
+    def _weigh(self, limit: int) -> dict[int, int]:
         """The summed rarity of each row's words, at least for the best rows.
 
         Common words come last, when rows that have nothing else can no longer catch up and need not be looked at.
         """
-        weights: dict[int, float] = {}
+        weights: dict[int, int] = {}
         waiting = sorted(self._rarity, key=self._rarity.__getitem__)
+        whole = sum(self._rarity.values())
         while waiting:
             left = sum(map(self._rarity.__getitem__, waiting))
             term = waiting.pop()
             rows, rarity = self._holders[term], self._rarity[term]
-            needed = _least_of_best(weights, limit) - left - 1e-9
+            # No row can be out of reach before half of all the weight has been dealt.
+            needed = _least_of_best(weights, limit) - left if 2 * left < whole else 0
             if needed > 0:
                 weights = {row: weight for row, weight in weights.items() if weight >= needed}
             raised = {row: weights[row] + rarity for row in weights.keys() & rows}
@@ -107,12 +107,17 @@ class Wording:
         ]
 
 
-def _least_of_best(weights: dict[int, float], limit: int) -> float:
-    """The weight in that place, or 0 if there are no more rows than that. Few weights differ, so they are counted."""
-    for weight, count in sorted(Counter(weights.values()).items(), reverse=True) if len(weights) > limit else ():
-        if (limit := limit - count) <= 0:
-            return weight
-    return 0
+def _rarity(holders: int, total: int) -> int:
+    """In millionths, so that sums are exact and ties are true ties.
+
+    A word that no memory has counts as the rarest: it shows that the task is about something else.
+    """
+    return round(1e6 * math.log(1 + total / max(1, holders)))
+
+
+def _least_of_best(weights: dict[int, int], limit: int) -> int:
+    """The weight in that place, or 0 if there are no more rows than that."""
+    return sorted(weights.values())[-limit] if len(weights) > limit else 0
 
 
 def best_matches(index: Index, text: str, kinds: Collection[str] = ()) -> list[Card]:
