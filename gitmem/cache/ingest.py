@@ -18,9 +18,16 @@ from gitmem.store import layout
 from gitmem.store.private import PRIVATE
 from gitmem.workers import shared_out
 
-_BATCH = 500
-_HELD_BYTES = 16 * 1024 * 1024
-_LIGHTER = 3  # How many bytes of records take as long to read as one of code.
+_BATCH = 200
+_BATCH_BYTES = 1024 * 1024
+_WEIGHT = 300  # How many bytes of code take as long to read as a record.
+# The tables that say what each source holds, with their other columns.
+_BY_SOURCE = {
+    "held": "record",
+    "rejected": "id, reason",
+    "erased": "memory, blob, raw",
+    "petitions": "memory, blob, raw",
+}
 
 
 class _Update(NamedTuple):
@@ -90,6 +97,8 @@ class Ingest:
             source = self._db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid or 0
         if old is None:
             self._clear(source)
+            if name != PRIVATE and self._copy_twin(tree, source):
+                return _Update(name, source, {}, {})
 
         def unreadable(folder: str) -> None:
             """A fetched folder that cannot be read costs only its own records. Ours must be whole to be built on."""
@@ -106,8 +115,16 @@ class Ingest:
             return self._compare(name, tree, source, None)  # The old tree has been pruned.
         return _Update(name, source, records, tombstones)
 
+    def _copy_twin(self, tree: str, source: int) -> bool:
+        """Spare reading a tree that was read whole under another name, as when a new clone backs up what it fetched."""
+        twin = self._db.execute("SELECT n FROM sources WHERE tree = ? AND name != ?", (tree, PRIVATE)).fetchone()
+        for table, columns in _BY_SOURCE.items() if twin else ():
+            self._db.execute(f"INSERT INTO {table} SELECT ?, {columns} FROM {table} WHERE source = ?", (source, *twin))
+        return twin is not None
+
     def _clear(self, source: int) -> None:
-        for table in ("held", "rejected", "erased", "petitions"):
+        self._db.execute("UPDATE sources SET tree = NULL WHERE n = ?", (source,))
+        for table in _BY_SOURCE:
             self._lost |= self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,)).rowcount > 0
 
     def _hold_known(self, update: _Update) -> list[tuple[RecordId, str]]:
@@ -133,16 +150,13 @@ class Ingest:
         contents = self._objects_of(update.name).read_all([blob for _, blob in unread], validate.MAX_RECORD_BYTES)
         read = ((*pair, found) for pair, found in zip(unread, contents, strict=True))
         erased = dict.fromkeys(self._erased)  # As a set, which msgpack lacks.
-        for held, size in _portions(read):
-            jobs = [
-                (held[at : at + _BATCH], update.source, first + done + at, update.name == PRIVATE, erased)
-                for at in range(0, len(held), _BATCH)
-            ]
-            for (batch, *_), tables in shared_out(rows_of, jobs, size // _LIGHTER):
-                store(db, tables)
-                done += len(batch)
-                if self._progress:
-                    self._progress(INDEXING, done, len(unread))
+        batches = _batches(read, first)
+        jobs = ((batch, update.source, n, update.name == PRIVATE, erased) for n, batch in batches)
+        for (batch, *_), tables in shared_out(rows_of, jobs, len(unread) * _WEIGHT):
+            store(db, tables)
+            done += len(batch)
+            if self._progress:
+                self._progress(INDEXING, done, len(unread))
         self.news += [
             row[0] for row in db.execute("SELECT id FROM records WHERE n >= ? AND type = 'foreign'", (first,))
         ]
@@ -182,13 +196,14 @@ class Ingest:
         db.execute("DROP TABLE lost")
 
 
-def _portions(read: Iterable[Read]) -> Iterator[tuple[list[Read], int]]:
-    """As many records as may be held in memory together, with their size."""
-    held, size = [], 0
+def _batches(read: Iterable[Read], first: int) -> Iterator[tuple[int, list[Read]]]:
+    """Each with the number of its first record."""
+    batch, size = [], 0
     for one in read:
-        held.append(one)
+        batch.append(one)
         size += len(one[2]) if isinstance(one[2], bytes) else 0
-        if size >= _HELD_BYTES:
-            yield held, size
-            held, size = [], 0
-    yield held, size
+        if len(batch) == _BATCH or size >= _BATCH_BYTES:
+            yield first, batch
+            first, batch, size = first + len(batch), [], 0
+    if batch:
+        yield first, batch

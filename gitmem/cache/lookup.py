@@ -113,9 +113,11 @@ class Lookup:
     # Words
 
     def holders(self, term: str) -> list[int]:
-        """The rows of the versions that hold a term."""
+        """The rows of the versions that hold a term, in order."""
         query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
-        return list(json.loads(self._column(query, _any_of([term]))[0]))
+        rows: list[int] = json.loads(self._column(query, _any_of([term]))[0])
+        rows.sort()  # They come in order, but SQLite does not promise that.
+        return rows
 
     def scored(self, terms: Sequence[str], rows: Collection[int]) -> list[tuple[Card, float]]:
         """The BM25 score of each of these versions, which hold some of the terms."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitmem.cli.output import paint
 from gitmem.freshness.verify import HOLDING
 from gitmem.hints import TYPE_CHECKING
-from gitmem.model.text import SHORT_ID, one_line, summary, visible
+from gitmem.model.text import SHORT_ID, one_line, shell_word, summary, visible
 from gitmem.recall.compare import COMPATIBLE
 from gitmem.recall.markdown import what_changed
 
@@ -136,7 +135,7 @@ def diffs(memory: Memory) -> Iterator[str]:
 def next_step(memory: Memory) -> str | None:
     name = memory.id[:SHORT_ID]
     if memory.conflicts and memory.key:
-        return f"Settle it with: git mem set {shlex.quote(one_line(next(iter(memory.about), ':/')))} {memory.key}=VALUE"
+        return f"Settle it with: git mem set {shell_word(one_line(next(iter(memory.about), ':/')))} {memory.key}=VALUE"
     if others := [conflict.id[:SHORT_ID] for conflict in memory.conflicts if conflict.id != memory.id]:
         both = f"git mem link {name} {COMPATIBLE} {others[0]}"
         return f"Forget or revise the one that is wrong: git mem forget {others[0]}\nIf both are true: {both}"

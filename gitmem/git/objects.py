@@ -80,7 +80,7 @@ class Objects:
                 size = self.size(oid) if limit else 0
                 yield self.read(oid) if size is not None and size <= (limit or 0) else size
             return
-        sizes = [_size(header) for header, _ in self._answers("info", oids)] if limit else [0] * len(oids)
+        sizes = self._sizes(oids) if limit else [0] * len(oids)
         fitting = [size is not None and size <= (limit or 0) for size in sizes]
         contents = self._answers("contents", [oid for oid, fits in zip(oids, fitting, strict=True) if fits])
         for size, fits in zip(sizes, fitting, strict=True):
@@ -104,6 +104,15 @@ class Objects:
         if self._batch is not None:
             batch, self._batch = self._batch, None
             batch.end()
+
+    def _sizes(self, oids: Sequence[str]) -> list[int | None]:
+        asked = "".join(f"{oid}\n" for oid in oids).encode()
+        lines = self.repo.git.attempt("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=asked).out.split(
+            b"\n"
+        )
+        if len(lines) > len(oids):
+            return [int(line) if line.isdigit() else None for line in lines[:-1]]
+        return [_size(header) for header, _ in self._answers("info", oids)]  # Git gave up on a damaged one.
 
     def _ask(self, command: str, oid: str) -> Answer:
         batch, self._batch = self._batch or self.repo.git.spawn("cat-file", "--batch-command", detached=True), None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -103,6 +102,8 @@ def detailed(workspace: Workspace, memory_id: MemoryId) -> gitmem.Memory:
 
 
 def with_purges(workspace: Workspace, memories: Iterable[gitmem.Memory]) -> list[gitmem.Memory]:
+    import dataclasses
+
     purges = {str(key): event(*pair) for key, pair in workspace.archive.unsigned_purges().items()}
     return [dataclasses.replace(m, unsigned=(*m.unsigned, purges[m.id])) if m.id in purges else m for m in memories]
 

@@ -32,6 +32,11 @@ class Gist(NamedTuple):
     def decode(cls, text: str) -> Gist:
         return cls(*(tuple(part.split()) for part in text.split("|")))
 
+    @staticmethod
+    def words_in(text: str) -> list[str]:
+        """Those of an encoded gist."""
+        return text.partition("|")[0].split()
+
     @property
     def keys(self) -> list[tuple[str, ...]]:
         """Two gists that differ by at most a word each share one of these."""

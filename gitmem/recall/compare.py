@@ -89,8 +89,8 @@ class Comparer:
         own = next((encoded for memory, encoded in rows if memory == standing.id), None)
         if own is None or len(standing.lineage.entries) > 1:  # The index does not tell what it says now.
             return bool(others)
-        words = set(Gist.decode(own).words)
-        return any(len(words.difference(Gist.decode(other).words)) <= 1 for other in others)
+        words = set(Gist.words_in(own))
+        return any(len(words.difference(Gist.words_in(other))) <= 1 for other in others)
 
     def _by_key(self, site: Site, length: int) -> dict[tuple[str, ...], dict[MemoryId, Gist]]:
         """The statements of so many words at a site, under the keys by which near ones meet."""

@@ -10,6 +10,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import islice
+from operator import attrgetter
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card, Place
@@ -41,6 +42,9 @@ class Signal(NamedTuple):
     convincing: bool = True  # Enough by itself to put the memory in front of an agent.
 
 
+_strength, _convincing = attrgetter("strength"), attrgetter("convincing")
+
+
 class Hit(NamedTuple):
     card: Card
     signals: dict[str, Signal]  # By source: words, path, calls, relation, meaning or standing.
@@ -70,7 +74,7 @@ class Ranking:
         self.hits: dict[MemoryId, Hit] = {}
         self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
         self._wanted = wanted
-        self._fadings: dict[Card, float] = {}
+        self._factors: dict[int, float] = {}  # By row: the weight of its kind, times its fading.
         total = index.count()
         words = wording.Wording(index, self._terms, total)
         for scale in self._widening():
@@ -197,12 +201,13 @@ class Ranking:
         return decay.age_in_days(max(card.created, self._opened.get(card.memory, "")), self._now)
 
     def score(self, hit: Hit) -> float:
-        if (card := hit.card) not in self._fadings:
-            self._fadings[card] = decay.fading(card, self._age(card))
-        return _relevance(hit) * decay.weight(card.kind) * self._fadings[card]
+        card = hit.card
+        if (factor := self._factors.get(card.row)) is None:
+            factor = self._factors[card.row] = decay.weight(card.kind) * decay.fading(card, self._age(card))
+        return _relevance(hit) * factor
 
     def best_first(self, *, convincing: bool = False) -> list[Hit]:
-        hits = (h for h in self.hits.values() if not convincing or any(s.convincing for s in h.signals.values()))
+        hits = (hit for hit in self.hits.values() if not convincing or any(map(_convincing, hit.signals.values())))
         return sorted(hits, key=lambda hit: (self.score(hit), hit.card.created, hit.card.memory), reverse=True)
 
     def explain(self, memory: MemoryId) -> tuple[str, ...]:
@@ -253,7 +258,7 @@ class Ranking:
 
 
 def _relevance(hit: Hit) -> float:
-    return sum(signal.strength for signal in hit.signals.values())
+    return float(sum(map(_strength, hit.signals.values())))
 
 
 def _closeness(focus: Anchor, place: Place) -> float:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card
@@ -54,7 +55,7 @@ class Wording:
         self._rarity = {term: _rarity(len(rows), total) for term, rows in self._holders.items()}
         if kinds:
             among = index.rows_of_kinds(kinds)
-            self._holders = {term: list(among.intersection(rows)) for term, rows in self._holders.items()}
+            self._holders = {term: sorted(among.intersection(rows)) for term, rows in self._holders.items()}
 
     def candidates(self, limit: int) -> set[int]:
         """The rows with the rarest words. Of many that tie for the last place, the newest."""
@@ -81,7 +82,7 @@ class Wording:
             needed = _least_of_best(weights, limit) - left if 2 * left < whole else 0
             if needed > 0:
                 weights = {row: weight for row, weight in weights.items() if weight >= needed}
-            raised = {row: weights[row] + rarity for row in weights.keys() & rows}
+            raised = {row: weights[row] + rarity for row in _common(weights, rows)}
             weights.update(dict.fromkeys(rows if needed <= 0 else (), rarity))
             weights.update(raised)
         return weights
@@ -90,7 +91,7 @@ class Wording:
         """Those of the rows that share a word with the task. Best first."""
         words: dict[int, list[str]] = {}
         for term, holders in self._holders.items():
-            for row in rows.intersection(holders):
+            for row in _common(rows, holders):
                 words.setdefault(row, []).append(term)
         if not words:
             return []
@@ -105,6 +106,13 @@ class Wording:
         return [
             Match(card, score / scored[0][1], words[card.row], convincing(words[card.row])) for card, score in scored
         ]
+
+
+def _common(rows: Collection[int], holders: Sequence[int]) -> Iterable[int]:
+    """`holders` are in order, so a few rows are found among many without passing them all."""
+    if len(holders) < 8 * len(rows):
+        return filter(rows.__contains__, holders)
+    return [row for row in rows if holders[bisect_right(holders, row) - 1] == row]
 
 
 def _rarity(holders: int, total: int) -> int:

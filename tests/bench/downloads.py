@@ -93,13 +93,6 @@ def environment(name, version, folder):
 
 
 @_cached
-def newer_environment(name, version, folder, *pins):
-    """The same on conda-forge's Python 3.12, for a package that refuses 3.11."""
-    run("micromamba", "create", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", "python=3.12", "pip")
-    run(folder / "bin/python", "-m", "pip", "install", "--only-binary=:all:", f"{name}=={version}", *pins)
-
-
-@_cached
 def node_modules(name, version, folder):
     """A package and its dependencies, with their programs in node_modules/.bin/."""
     run("npm", "install", "--no-audit", "--no-fund", "--prefix", folder, f"{name}@{version}")

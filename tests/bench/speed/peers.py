@@ -7,7 +7,7 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bench.downloads import newer_environment, node_modules
+from bench.downloads import node_modules, run
 from bench.speed import claude, rows
 from bench.speed.project import FIRST_COMMIT
 from bench.speed.rounds import Probe
@@ -52,12 +52,16 @@ class Peer:
 class Legendary(Peer):
     name, version = "legendary", "0.2.1"
 
-    def __init__(self, *args):
+    def __init__(self, site, *args):
+        """It runs on the same Python as gitmem, since builds of Python differ in speed by a sixth and more."""
+        folder = site.root / "legendary-venv"
+        self._python, self._program = folder / "bin/python", folder / "bin/legendary"
         # Later language packs download their grammars at run time, and tree-sitter 0.26.0 crashes.
-        pins = ("tree-sitter-language-pack==0.13.0", "tree-sitter==0.25.2")
-        programs = newer_environment("legendary-mcp", self.version, *pins) / "bin"
-        self._python, self._program = programs / "python", programs / "legendary"
-        super().__init__(*args)
+        pins = (f"legendary-mcp=={self.version}", "tree-sitter-language-pack==0.13.0", "tree-sitter==0.25.2")
+        run(site.python, "-m", "venv", folder)
+        # It asks for Python 3.12, and works on 3.11.
+        run(self._python, "-m", "pip", "install", "--compile", "--only-binary=:all:", "--ignore-requires-python", *pins)
+        super().__init__(site, *args)
 
     @staticmethod
     def _fields(note):
