@@ -127,14 +127,14 @@ def _report(number: int) -> bytes:
 def _lay(tray: int, value: object) -> None:
     with open(tray, "wb", closefd=False) as file:
         file.seek(0)
-        file.write(pack(value))
+        file.write(pack([value]))  # By itself, a named tuple would be packed as a record is.
         file.truncate()
 
 
 def _lift(tray: int) -> Any:
     with open(tray, "rb", closefd=False) as file:
         file.seek(0)
-        return unpack(file.read())
+        return unpack(file.read())[0]
 
 
 @uncollected()

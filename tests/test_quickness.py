@@ -129,7 +129,7 @@ def test_workers_change_no_answer_even_when_they_fail(monkeypatch, executable):
     assert len({pid for _, pid in workers.shared_out(os.getpid, [(), ()], 0)}) == 1 + works
 
 
-def test_an_index_that_workers_built_in_portions_is_the_same(solo, monkeypatch):
+def test_an_index_that_workers_built_in_batches_is_the_same(solo, monkeypatch):
     ids = [
         one.id
         for one in solo.api.add_jsonl("\n".join(json.dumps({"text": f"Fact {n}", "on": [CENTS]}) for n in range(30)))
@@ -139,7 +139,7 @@ def test_an_index_that_workers_built_in_portions_is_the_same(solo, monkeypatch):
     shutil.rmtree(solo.path / ".git/gitmem/cache")
     monkeypatch.setattr(workers, "_processes", lambda size: 2)
     monkeypatch.setattr(ingest, "_BATCH", 4)
-    monkeypatch.setattr(ingest, "_HELD_BYTES", 8_000)
+    monkeypatch.setattr(ingest, "_BATCH_BYTES", 2_000)
     assert (solo.api.memories(), solo.api.search("fact", limit=50)) == expected
     assert [line for line in solo.mem("doctor", check=False).out.splitlines() if "cache" in line] == []
 

@@ -198,10 +198,14 @@ def test_ties_among_common_words_go_to_the_newest_whatever_the_order_of_indexing
 def test_the_pruning_of_common_words_keeps_exactly_the_best_rows():
     chance = random.Random(1)
     for _ in range(50):
-        holders = {f"t{n}": chance.sample(range(400), chance.randint(1, 300)) for n in range(chance.randint(1, 8))}
+        holders = {
+            f"t{n}": sorted(chance.sample(range(400), chance.randint(1, 300))) for n in range(chance.randint(1, 8))
+        }
         weights = Counter()
         for rows in holders.values():
             weights.update(dict.fromkeys(rows, math.log(1 + 400 / len(rows))))
         least = min(weight for _, weight in weights.most_common(20))
-        found = Wording(SimpleNamespace(holders=holders.get), list(holders), 400).candidates(20)
-        assert found == {row for row, weight in weights.items() if weight > least - 1e-9}
+        wording = Wording(SimpleNamespace(holders=holders.get), list(holders), 400)
+        assert wording.candidates(20) == {row for row, weight in weights.items() if weight > least - 1e-9}
+        floor = 0.1 * math.log10(400) * sum(math.log(1 + 400 / len(rows)) for rows in holders.values())
+        assert wording.candidates(400, convincing=True) == {row for row, weight in weights.items() if weight >= floor}

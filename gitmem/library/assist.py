@@ -59,9 +59,7 @@ def notices(workspace: Workspace) -> list[str]:
 def at_start(workspace: Workspace, budget: int, skip: Skip) -> Packed:
     """Project-wide and pinned memory, and that of the tracked files which this branch has changed."""
     changed = list(map(Anchor, reading.changed_on_branch(workspace, untracked=False)))
-    ranking = reading.ranking(workspace, "", changed)
-    ranking.include(workspace.index.cards(standing=True), "is project-wide")
-    return pack(ranking, budget, focused=False, skip=skip)
+    return pack(reading.ranking(workspace, "", changed, standing=True), budget, focused=False, skip=skip)
 
 
 def for_prompt(workspace: Workspace, prompt: str, budget: int, skip: Skip) -> Packed:

@@ -95,15 +95,25 @@ def _needs_decision(standing: Standing) -> bool:
 
 
 def ranking(
-    workspace: Workspace, task: str, focus: Sequence[Anchor], *, by_meaning: bool = True, wanted: int = 0
+    workspace: Workspace,
+    task: str,
+    focus: Sequence[Anchor],
+    *,
+    by_meaning: bool = True,
+    standing: bool = False,
+    wanted: int = 0,
 ) -> Ranking:
-    found = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened(), wanted)
+    """With `standing`, it includes the project-wide and the pinned memories."""
+    found = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened())
     if focus and workspace.index.count():
         found.follow_calls(callees(workspace.checkout, focus[:_MAX_CALLERS]))
     if by_meaning and task.strip() and workspace.settings.name("model"):
         from gitmem.library.meaning import similar
 
         found.weigh_meaning(similar(workspace, task))
+    if standing:
+        found.include(workspace.index.cards(standing=True), "is project-wide")
+    found.match(wanted)
     found.follow_relations()
     return found
 
@@ -122,10 +132,8 @@ def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int |
     asked = bool(task.strip() or paths)
     focus = _focus(workspace, paths) if asked else list(map(Anchor, changed_on_branch(workspace)))
     focused = bool(task.strip() or focus)
-    found = ranking(workspace, task, focus)
-    if focused:
-        found.include(workspace.index.cards(standing=True), "is project-wide")
-    else:
+    found = ranking(workspace, task, focus, standing=focused)
+    if not focused:
         found.include_all("is in the project, and no task or change narrows that")
     return pack(found, budget or workspace.settings.number("budget"), focused=focused), found
 

@@ -51,17 +51,9 @@ class Hit(NamedTuple):
 
 
 class Ranking:
-    """`opened` has the time at which memories were last opened. At least so many matches as are `wanted` are ranked."""
+    """`opened` has the time at which memories were last opened."""
 
-    def __init__(
-        self,
-        view: View,
-        index: Index,
-        task: str,
-        focus: Sequence[Anchor],
-        opened: Mapping[MemoryId, str],
-        wanted: int = 0,
-    ):
+    def __init__(self, view: View, index: Index, task: str, focus: Sequence[Anchor], opened: Mapping[MemoryId, str]):
         self._view = view
         self._index = index
         self._terms = wording.query_terms(task)
@@ -73,26 +65,33 @@ class Ranking:
         self._properties = Properties(view, index)
         self.hits: dict[MemoryId, Hit] = {}
         self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
-        self._wanted = wanted
         self._factors: dict[int, float] = {}  # By row: the weight of its kind, times its fading.
-        total = index.count()
-        words = wording.Wording(index, self._terms, total)
-        for scale in self._widening():
+
+    def match(self, wanted: int = 0) -> None:
+        """Bring in what has the task's words or is on the focus, and weigh the words of what was brought in before.
+
+        At least so many matches as are `wanted` are ranked, however weak. Without that, only convincing ones are.
+        """
+        total, earlier = self._index.count(), self.hits
+        words = wording.Wording(self._index, self._terms, total)
+        for scale in self._widening(wanted or _ENOUGH):
             self.hits, self.unranked = {}, 0
             limit = max(_WORDED, 2 * wanted) * scale
-            worded = words.candidates(limit)
+            worded = words.candidates(limit, convincing=not wanted)
             self._match_paths(total, worded, _IN_A_FOLDER * scale)
-            for match in words.matches(worded.union(hit.card.row for hit in self.hits.values())):
+            for match in words.matches(worded.union(hit.card.row for hit in (*self.hits.values(), *earlier.values()))):
                 self.add(match.card, "words", Signal(match.score, f"has {', '.join(match.words)}", match.convincing))
             if len(worded) < limit and not self.unranked:
                 break
+        for card, signals in earlier.values():
+            for source, signal in signals.items():
+                self.add(card, source, signal)
 
-    def _widening(self) -> Iterator[int]:
+    def _widening(self, enough: int = _ENOUGH) -> Iterator[int]:
         """How many times the usual number of candidates to take, for as long as too few of them apply.
 
         The index cannot tell what was forgotten, reworded or left on another branch, and that may fill all places.
         """
-        enough = self._wanted or _ENOUGH
         for scale in _SCALES:
             yield scale
             if len(list(islice(filter(None, self.standings(self.best_first())), enough))) == enough:
@@ -173,7 +172,11 @@ class Ranking:
         """Bring in the other end of each relation that touches the focus or one of the best hits."""
         if not self._index.of_kind("relation"):  # Spares scoring every hit twice.
             return
-        seeds = [hit for hit in self.best_first(convincing=True) if hit.signals.keys() - {"standing"}]
+        seeds = [
+            hit
+            for hit in self.best_first()
+            if any(signal.convincing and source != "standing" for source, signal in hit.signals.items())
+        ]
         strengths = {hit.card.memory: min(1.0, _relevance(hit)) for hit in seeds}
         relations = [hit.card.memory for hit in seeds if hit.card.kind == "relation" and "path" in hit.signals]
         relations += self._index.linking(hit.card.memory for hit in seeds[:_SEEDS])

@@ -6,6 +6,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card
@@ -57,17 +58,24 @@ class Wording:
             among = index.rows_of_kinds(kinds)
             self._holders = {term: sorted(among.intersection(rows)) for term, rows in self._holders.items()}
 
-    def candidates(self, limit: int) -> set[int]:
-        """The rows with the rarest words. Of many that tie for the last place, the newest."""
-        weights = self._weigh(limit)
+    @cached_property
+    def _convincing_weight(self) -> float:
+        share = min(1, _TELLING_TERMS / (len(self._rarity) or 1)) * _COVERAGE * math.log10(self._total or 1)
+        return share * sum(self._rarity.values())
+
+    def candidates(self, limit: int, *, convincing: bool = False) -> set[int]:
+        """The rows with the rarest words, or only those that may convince. Of many that tie for the last place, the
+        newest."""
+        floor = self._convincing_weight if convincing else 0
+        weights = {row: weight for row, weight in self._weigh(limit, floor).items() if weight >= floor}
         least = _least_of_best(weights, limit)
         tied = [row for row, weight in weights.items() if weight == least]
         found = {row for row, weight in weights.items() if weight > least}
         room = max(limit, _MAX_TIED - 10 * len(found))
         return found.union(tied if len(tied) <= room else self._index.newest_rows(tied, room))
 
-    def _weigh(self, limit: int) -> dict[int, int]:
-        """The summed rarity of each row's words, at least for the best rows.
+    def _weigh(self, limit: int, floor: float) -> dict[int, int]:
+        """The summed rarity of each row's words, at least for the best rows that reach the floor.
 
         Common words come last, when rows that have nothing else can no longer catch up and need not be looked at.
         """
@@ -78,8 +86,8 @@ class Wording:
             left = sum(map(self._rarity.__getitem__, waiting))
             term = waiting.pop()
             rows, rarity = self._holders[term], self._rarity[term]
-            # No row can be out of reach before half of all the weight has been dealt.
-            needed = _least_of_best(weights, limit) - left if 2 * left < whole else 0
+            # The best cannot be out of reach before half of all the weight has been dealt.
+            needed = max(floor, _least_of_best(weights, limit) if 2 * left < whole else 0) - left
             if needed > 0:
                 weights = {row: weight for row, weight in weights.items() if weight >= needed}
             raised = {row: weights[row] + rarity for row in _common(weights, rows)}
@@ -96,11 +104,10 @@ class Wording:
         if not words:
             return []
         wanted, rarity = list(self._holders), self._rarity
-        needed = sum(rarity.values()) * min(1, _TELLING_TERMS / len(wanted)) * _COVERAGE * math.log10(self._total)
         subject = set(wanted) - set(_TASK_WORDS.split()) or set(wanted)
 
         def convincing(found: list[str]) -> bool:
-            return sum(map(rarity.__getitem__, found)) >= needed and not subject.isdisjoint(found)
+            return sum(map(rarity.__getitem__, found)) >= self._convincing_weight and not subject.isdisjoint(found)
 
         scored = sorted(self._index.scored(wanted, words), key=lambda pair: -pair[1])
         return [
