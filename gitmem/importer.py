@@ -14,15 +14,24 @@ import sys
 from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 from collections.abc import Sequence
-from types import CodeType, ModuleType
+from types import ModuleType
 
 
 class _Loader(SourceFileLoader):
-    code: CodeType
+    def __init__(self, name: str, folder: str, stem: str) -> None:
+        """Bytecode is current if its header has the source's time and size, as in PEP 552."""
+        super().__init__(name, f"{folder}/{stem}.py")
+        source = os.stat(self.path)
+        with open(f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc", "rb", buffering=0) as file:
+            data = file.readall()
+        stamp = (int(source.st_mtime) & 0xFFFFFFFF | source.st_size << 32).to_bytes(8, "little")
+        if not data.startswith(MAGIC_NUMBER + bytes(4) + stamp):
+            raise ValueError(f"The bytecode of {name} is outdated")
+        self._code = marshal.loads(data[16:])
 
     def exec_module(self, module: ModuleType) -> None:
         module.__file__ = self.path
-        exec(self.code, vars(module))
+        exec(self._code, vars(module))
 
 
 class _Finder:
@@ -32,26 +41,13 @@ class _Finder:
         folder, stem = path[0], name.rpartition(".")[2]
         if package := not os.access(f"{folder}/{stem}.py", os.F_OK):
             folder, stem = f"{folder}/{stem}", "__init__"
-        loader = _Loader(name, f"{folder}/{stem}.py")
         try:
-            loader.code = _compiled(loader.path, f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc")
+            loader = _Loader(name, folder, stem)
         except (OSError, ValueError, EOFError):
             return None
         spec = ModuleSpec(name, loader, origin=loader.path)
         spec.submodule_search_locations = [folder] if package else None
         return spec
-
-
-def _compiled(source: str, cached: str) -> CodeType:
-    """Bytecode is current if its header has the source's time and size, as in PEP 552."""
-    found = os.stat(source)
-    with open(cached, "rb", buffering=0) as file:
-        data = file.readall()
-    stamp = (int(found.st_mtime) & 0xFFFFFFFF | found.st_size << 32).to_bytes(8, "little")
-    if not data.startswith(MAGIC_NUMBER + bytes(4) + stamp):
-        raise ValueError(f"{cached} is outdated")
-    code: CodeType = marshal.loads(data[16:])
-    return code
 
 
 def install() -> None:

@@ -11,7 +11,7 @@ from gitmem import InvalidInputError, NotFoundError
 from gitmem.agents.imports.gather import bring
 from gitmem.freshness import infer
 from gitmem.library.repository import run
-from gitmem.model import codec
+from gitmem.model import codec, sealing
 from gitmem.model.credentials import Screen
 from gitmem.model.records import Anchor, Content, Record
 
@@ -108,4 +108,4 @@ def test_a_record_with_a_negative_count_is_not_accepted(count):
     content = Content("Text", on=(Anchor("src/pay.py", lines=(8, 10), **{count: -1}),))
     raw = records.named(codec.unpack(codec.pack(Record("add", "Ann", "2026-01-31T09:00:00Z", content=content))))
     with pytest.raises(InvalidInputError, match="negative count"):
-        codec.inspect(codec.digest(raw), raw)
+        sealing.inspect(codec.digest(raw), raw)

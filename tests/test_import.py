@@ -15,7 +15,7 @@ from gitmem.agents.loaded import Loaded
 from gitmem.cli import transfer
 from gitmem.library import exporting
 from gitmem.library.repository import run
-from gitmem.model import codec
+from gitmem.model import sealing
 from gitmem.model.credentials import Screen
 from gitmem.model.records import Content, Record
 
@@ -289,7 +289,7 @@ def test_an_export_arrives_byte_for_byte_and_bad_records_do_not(solo, world):
     erase = Record("erase", "Ann", "2026-01-01T00:00:00Z", memory="b" * 64)
     bad = [
         good[0].replace("refused", "allowed"),
-        *(exporting.to_line(codec.seal(r, Screen()).raw) for r in (private, erase)),
+        *(exporting.to_line(sealing.seal(r, Screen()).raw) for r in (private, erase)),
     ]
     other = world.repository("other")
     other.write({"../all.jsonl": "\n".join(bad + good)})

@@ -46,6 +46,11 @@ def _open(state_dir: str, session: str) -> int | None:
 
 
 def _drop_old(folder: str) -> None:
+    """Once a day, since a busy clone has hundreds."""
+    mark = os.path.join(folder, time.strftime("swept-%Y-%m-%d"))
+    if os.path.exists(mark):
+        return
+    os.close(os.open(mark, os.O_CREAT, 0o600))
     for entry in os.scandir(folder):
         with contextlib.suppress(OSError):
             if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:

@@ -11,7 +11,7 @@ from gitmem.errors import GitError, InvalidInputError
 from gitmem.git import trees
 from gitmem.git.objects import Objects
 from gitmem.hints import NamedTuple
-from gitmem.model import codec, validate
+from gitmem.model import codec, sealing, validate
 from gitmem.model.progress import INDEXING, Progress
 from gitmem.model.records import MemoryId, Record, RecordId
 from gitmem.store import layout
@@ -169,7 +169,7 @@ class Ingest:
             return
         try:
             raw = whole(*self._objects_of(update.name).read_all([blob], validate.MAX_RECORD_BYTES))
-            record = codec.inspect(RecordId(codec.digest(raw)), raw)
+            record = sealing.inspect(RecordId(codec.digest(raw)), raw)
             if record.memory != memory or (isinstance(record, Record) and record.type != "erase"):
                 raise InvalidInputError("it is not a tombstone for that memory")
         except InvalidInputError as error:

@@ -10,7 +10,7 @@ from itertools import chain
 
 from gitmem.cache.lookup import storable
 from gitmem.errors import InvalidInputError
-from gitmem.model import codec, validate
+from gitmem.model import codec, sealing, validate
 from gitmem.model.gist import gist
 from gitmem.model.records import SIGHTINGS, VERSIONS, Content, MemoryId, Record, RecordId
 from gitmem.model.terms import terms
@@ -41,7 +41,7 @@ def rows_of(batch: Sequence[Read], source: int, first: int, private: bool, erase
     rows = _Rows(source)
     for n, (record_id, blob, found) in enumerate(batch, first):
         try:
-            record = codec.inspect(record_id, raw := whole(found))
+            record = sealing.inspect(record_id, raw := whole(found))
             if isinstance(record, Record) and record.private != private:
                 raise InvalidInputError("it is in the wrong store for its privacy")
         except InvalidInputError as error:
@@ -81,7 +81,7 @@ class _Rows:
         record_id: RecordId,
         blob: str,
         raw: bytes,
-        record: Record | codec.Foreign,
+        record: Record | sealing.Foreign,
         *,
         private: bool,
         barred: bool,

@@ -16,7 +16,7 @@ from gitmem.library import exporting, remember
 from gitmem.library.remember import Draft
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
-from gitmem.model import codec, validate
+from gitmem.model import codec, sealing, validate
 from gitmem.model.progress import tracked
 from gitmem.model.records import Content, Entry, Reach, Record
 from gitmem.model.text import SHORT_ID, decode, plural, timestamp
@@ -110,7 +110,7 @@ def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *
         for line in tracked(workspace.progress, "Reading records", lines):
             with report.skipping(line.file, line.line):
                 record_id, raw = exporting.from_line(line.row)
-                record = codec.inspect(record_id, raw)
+                record = sealing.inspect(record_id, raw)
                 if codec.unpack(raw).get("private"):
                     raise InvalidInputError("it is a private record, which never leaves its clone")
                 if record_id in held or record.memory in erased:
@@ -119,10 +119,10 @@ def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *
                 if codec.unpack(raw)["type"] == "erase":
                     short = (record.memory or "")[:SHORT_ID]
                     raise InvalidInputError(f"it purges {short}, and a file may not do what cannot be undone")
-                workspace.settings.screen.check(codec.texts_of(codec.unpack(raw)))
+                workspace.settings.screen.check(sealing.texts_of(codec.unpack(raw)))
                 held.add(record_id)
                 known = record if isinstance(record, Record) else Record("foreign", "", "", memory=record.memory)
-                new.append(codec.Sealed(record_id, raw, known))
+                new.append(sealing.Sealed(record_id, raw, known))
         if not dry_run:
             workspace.archive.append(new, f"Import {plural(len(new), 'record')}")
     report.records += len(new)
@@ -148,7 +148,7 @@ def store_rules(workspace: Workspace, rules: Sequence[Rule], report: Report, *, 
             with report.skipping(rule.file, rule.line):
                 if writer is None:
                     record = Record("add", "", timestamp(), via="import", content=content, private=rule.private)
-                    codec.seal(record, workspace.settings.screen)
+                    sealing.seal(record, workspace.settings.screen)
                     report.added.append(_added(rule, content, None))
                 elif past.has(rule):  # Another import had the lock first.
                     report.known += 1

@@ -19,9 +19,9 @@ from gitmem.git import history
 from gitmem.library import maintain, remember
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
-from gitmem.model.codec import texts_of
 from gitmem.model.gist import gist
 from gitmem.model.records import KINDS, PROJECT, Content
+from gitmem.model.sealing import texts_of
 from gitmem.model.terms import terms
 from gitmem.recall import wording
 from gitmem.results.history import Proposal

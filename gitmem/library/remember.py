@@ -16,9 +16,9 @@ from gitmem.hints import NamedTuple
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
-from gitmem.model.codec import texts_of
 from gitmem.model.progress import tracked
 from gitmem.model.records import KINDS, Anchor, Content, MemoryId, Reach
+from gitmem.model.sealing import texts_of
 from gitmem.model.text import SHORT_ID
 
 

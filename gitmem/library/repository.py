@@ -329,10 +329,11 @@ class Repository:
 
         `path` keeps those that concern it, and `where` those on entities with these properties.
         """
+        from gitmem.library import listing
 
         def read(workspace: Workspace) -> list[Standing]:
             values = {key: "" if value is None else value for key, value in _values(workspace, where).items()}
-            return reading.listing(workspace, path, _many(states) or (), _many(kinds) or (), at, values)
+            return listing.memories(workspace, path, _many(states) or (), _many(kinds) or (), at, values)
 
         return list(map(present.memory, self._run(read)))
 
@@ -376,15 +377,19 @@ class Repository:
         self, id: str | None = None, *, since: datetime | str | None = None, author: str | None = None
     ) -> list[gitmem.Event]:
         """What was recorded on any branch, newest first; of one memory if `id` is given."""
+        from gitmem.library import listing
+
         return [
             present.event(*found)
-            for found in self._run(lambda space: reading.log(space, id, since, author), remind=not id)
+            for found in self._run(lambda space: listing.log(space, id, since, author), remind=not id)
         ]
 
     def review(self, path: str | None = None, *, mine: bool = False) -> list[gitmem.Memory]:
         """The memories that need a decision: stale, in conflict or orphaned."""
+        from gitmem.library import listing
+
         return self._run(
-            lambda space: present.with_purges(space, map(present.memory, reading.doubtful(space, path, mine=mine)))
+            lambda space: present.with_purges(space, map(present.memory, listing.doubtful(space, path, mine=mine)))
         )
 
     def diff(self, commits: str | None = None) -> gitmem.Diff:

@@ -8,7 +8,7 @@ from datetime import datetime
 from gitmem.code.reader import source_of
 from gitmem.freshness.onset import UNCOMMITTED, stale_since
 from gitmem.freshness.view import Standing
-from gitmem.library import present, reading
+from gitmem.library import listing, present
 from gitmem.library.workspace import Workspace
 from gitmem.model.progress import tracked
 from gitmem.model.records import Anchor
@@ -23,7 +23,7 @@ _SERVING = ("hook", "context", "search", "impact")
 
 
 def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
-    start = "" if since is None else reading.moment(since)
+    start = "" if since is None else listing.moment(since)
     log = usagelog.read(workspace.usage.log_path)
     period = [use for use in log if use.at >= start]
     view = workspace.view()

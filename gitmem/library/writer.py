@@ -12,8 +12,8 @@ from gitmem.errors import GitmemError
 from gitmem.freshness.origin import Workplace
 from gitmem.freshness.sharing import Sighting
 from gitmem.library.workspace import Workspace
-from gitmem.model.codec import Sealed, seal, texts_of, with_signature
 from gitmem.model.records import Content, Entry, MemoryId, Record
+from gitmem.model.sealing import Sealed, seal, texts_of, with_signature
 from gitmem.model.text import plural, timestamp
 
 

@@ -1,4 +1,4 @@
-"""What makes a record acceptable. `codec` applies these rules to all that is written and all that is fetched."""
+"""What makes a record acceptable. `sealing` applies these rules to all that is written and all that is fetched."""
 
 import json
 import re

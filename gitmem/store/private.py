@@ -8,10 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from gitmem.git import trees
 from gitmem.git.objects import open_objects
 from gitmem.git.repo import DURABLE, BareRepo, Repo
-from gitmem.model.codec import Sealed
+from gitmem.hints import TYPE_CHECKING
 from gitmem.model.records import RecordId
 from gitmem.store import layout
 from gitmem.store.layout import LOCAL_REF
+
+if TYPE_CHECKING:
+    from gitmem.model.sealing import Sealed
 
 PRIVATE = "private"  # Its name among the index's sources.
 

@@ -15,7 +15,6 @@ from gitmem.git import trees
 from gitmem.git.objects import Objects, open_objects
 from gitmem.git.repo import Repo
 from gitmem.hints import TYPE_CHECKING
-from gitmem.model.codec import Sealed
 from gitmem.model.progress import Progress
 from gitmem.model.records import Entry, MemoryId, Record, RecordId
 from gitmem.model.text import SHORT_ID, plural
@@ -27,6 +26,7 @@ from gitmem.store.private import PRIVATE, PrivateStore
 from gitmem.sync import remotes
 
 if TYPE_CHECKING:
+    from gitmem.model.sealing import Sealed
     from gitmem.sync.trust import Trust
 
 _PACK_EVERY = 100  # Writes.

@@ -10,7 +10,7 @@ from functools import cached_property
 from gitmem.cache.memo import Memo, key_of
 from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
-from gitmem.model import codec
+from gitmem.model import codec, sealing
 
 
 class Trust:
@@ -45,7 +45,7 @@ class Trust:
             return bool(known)
         from gitmem.git import signing
 
-        payload, signature, author = codec.signed_parts(raw)
+        payload, signature, author = sealing.signed_parts(raw)
         address = re.search(r"<([!-;=?-~]+)>$", author)
         verdict = bool(
             signature and address and signing.verify(self._repo, payload, signature, address[1], self._signers)

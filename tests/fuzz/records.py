@@ -11,7 +11,7 @@ from fuzz import mutate
 from fuzz.runner import Target
 from gitmem import GitmemError
 from gitmem.cli.app import cli
-from gitmem.model import codec
+from gitmem.model import codec, sealing
 from gitmem.model.records import Record
 
 BATCH = 100
@@ -48,12 +48,12 @@ def _samples(clone):
 def named(fields):
     """The bytes of a record, with the memory id that its content calls for."""
     if isinstance(fields, dict) and fields.get("type") == "add":
-        fields = {**fields, "memory": codec._memory_id(fields)}
+        fields = {**fields, "memory": sealing._memory_id(fields)}
     return codec.pack(fields)
 
 
 def _inspect(raw):
-    return codec.inspect(codec.digest(raw), raw)
+    return sealing.inspect(codec.digest(raw), raw)
 
 
 def decoder(world):
