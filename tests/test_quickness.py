@@ -4,22 +4,17 @@ import json
 import os
 import pickle
 import re
-import shutil
 import sys
 import typing
 
 import pytest
-from world import LEDGER, PAY
 
 import gitmem
-from gitmem import workers
-from gitmem.cache import ingest
-from gitmem.code.reader import plain_outline
+from gitmem.agents.told import told
 from gitmem.git.child import Child
-from gitmem.graph.facts import scan
 from gitmem.hints import NamedTuple
-from gitmem.model.codec import pack
 from gitmem.model.progress import tracked
+from gitmem.store import layout
 from gitmem.sync import archive
 
 CENTS = "src/pay.py::to_cents"
@@ -117,31 +112,30 @@ def test_the_light_named_tuple_behaves_as_the_real_one():
             wrong()
 
 
-@pytest.mark.parametrize("executable", [sys.executable, "/absent/python", "false"])
-def test_workers_change_no_answer_even_when_they_fail(monkeypatch, executable):
-    files = [("pay.py", PAY.encode()), ("ledger.py", LEDGER.encode()), ("empty.go", b"")]
-    works = executable == sys.executable
-    monkeypatch.setattr(workers, "_processes", lambda size: 2)
-    monkeypatch.setattr(sys, "executable", executable)
-    for function in (scan, plain_outline):
-        expected = {path: pack([function(path, source)]) for path, source in files}
-        assert {path: pack([found]) for path, found in workers.over_files(function, files)} == expected
-    assert len({pid for _, pid in workers.shared_out(os.getpid, [(), ()], 0)}) == 1 + works
+def test_a_new_clone_reads_the_fetched_tree_once_and_backs_all_of_it_up(world, alice, monkeypatch):
+    alice.add("Kept", on=[CENTS])
+    alice.api.purge(alice.add("Purged", on=[CENTS]))
+    alice.api.sync()
+    refspec = "remote.origin.fetch=+refs/memory/*:refs/memory-remotes/origin/*"
+    bob = world.clone("bob", "--config", refspec, init=False)
+    read, changed_records = [], layout.changed_records
+    monkeypatch.setattr(layout, "changed_records", lambda *args: read.append(args) or changed_records(*args))
+    assert (bob.texts(), len(read)) == (["Kept"], 1)
+    bob.git("remote", "remove", "origin")
+    assert bob.texts() == ["Kept"]
+    assert sorted(event.action for event in bob.api.log()) == ["add", "purge"]
+    assert [finding for finding in bob.api.doctor() if "cache" in repr(finding)] == []
 
 
-def test_an_index_that_workers_built_in_batches_is_the_same(solo, monkeypatch):
-    ids = [
-        one.id
-        for one in solo.api.add_jsonl("\n".join(json.dumps({"text": f"Fact {n}", "on": [CENTS]}) for n in range(30)))
-    ]
-    solo.api.purge(ids[0])
-    expected = (solo.api.memories(), solo.api.search("fact", limit=50))
-    shutil.rmtree(solo.path / ".git/gitmem/cache")
-    monkeypatch.setattr(workers, "_processes", lambda size: 2)
-    monkeypatch.setattr(ingest, "_BATCH", 4)
-    monkeypatch.setattr(ingest, "_BATCH_BYTES", 2_000)
-    assert (solo.api.memories(), solo.api.search("fact", limit=50)) == expected
-    assert [line for line in solo.mem("doctor", check=False).out.splitlines() if "cache" in line] == []
+def test_old_sessions_are_dropped_once_a_day(tmp_path):
+    def old_session_outlasts_a_new_one(name):
+        (tmp_path / "told/old").touch()
+        os.utime(tmp_path / "told/old", (0, 0))
+        with told(str(tmp_path), name):
+            return (tmp_path / "told/old").exists()
+
+    (tmp_path / "told").mkdir()
+    assert [old_session_outlasts_a_new_one(name) for name in "ab"] == [False, True]
 
 
 def test_a_child_is_detached_on_a_python_without_setsid(monkeypatch):

@@ -180,6 +180,14 @@ def add_many(repo, count, text, **fields):
     ]
 
 
+def test_weak_words_count_for_a_memory_that_is_served_anyway_however_many_match_better(solo):
+    add_many(solo, 250, "Retry capture gateway", about=["src/ledger.py"])
+    wanted = solo.add("Every retry is logged")
+    solo.add("Names are in English", kind="convention")
+    found = solo.api.context("retry capture gateway", explain=True).memories
+    assert (found[0].id, [line.split()[0] for line in found[0].ranking[:2]]) == (wanted, ["words", "standing"])
+
+
 def test_a_crowd_of_forgotten_memories_hides_nothing(solo):
     live = solo.add("Retry is limited to three attempts", kind="decision", about=["src/pay.py"])
     solo.api.forget(*add_many(solo, 510, "Retry capture junk", kind="decision", about=["src/ledger.py"]))

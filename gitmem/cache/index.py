@@ -133,7 +133,7 @@ class Index(Lookup):
 
     def _held(self, condition: str, *values: object) -> list[Held]:
         query = f"SELECT id, blob, memory, type, work, at FROM records WHERE {condition}"
-        return [Held(*row) for row in self._rows(query, *values)]
+        return list(map(Held._make, self._rows(query, *values)))
 
     def lacking(self, source: str) -> list[Held]:
         """The records, tombstones aside, that some other shared tree has and this one does not."""
