@@ -19,9 +19,10 @@ test-agents: $(VENV)/installed-dev
 	sh tests/agents/install.sh
 	$(IN_VENV) $(VENV)/bin/python -m pytest tests/agents/real_clients.py $(PYTEST_ARGS)
 
-# With the slow cases, which `make test` skips.
+# Real installations and the slow cases, which `make test` skips. CI runs both.
 test-unusual: $(VENV)/installed-dev
-	EVERY_FAULT=1 $(IN_VENV) $(VENV)/bin/python -m pytest -n auto tests/test_unusual.py tests/test_fetched.py $(PYTEST_ARGS)
+	EVERY_FAULT=1 $(IN_VENV) $(VENV)/bin/python -m pytest -n auto \
+		tests/test_install.py tests/test_unusual.py tests/test_fetched.py $(PYTEST_ARGS)
 
 # The tests of faults and unusual repositories, on the newest git of conda-forge. Needs micromamba.
 FAULT_TESTS = $(wildcard $(patsubst %,tests/test_%.py,credentials purge private trust doctor hosts store unusual fetched \

@@ -8,12 +8,15 @@ import venv
 from pathlib import Path
 
 import pytest
+from tools import slow
 from world import Clone
 
 ROOT = Path(__file__).parent.parent
 # Read before a test hides them: pip finds its settings and its cache there.
 FOR_PIP = {name: value for name, value in os.environ.items() if name == "HOME" or name.startswith("XDG_")}
 FOR_PIP["GIT_CONFIG_GLOBAL"] = os.devnull
+
+pytestmark = slow
 
 
 @pytest.fixture

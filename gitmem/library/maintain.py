@@ -18,7 +18,8 @@ from gitmem.model.records import KINDS, Anchor, Reach
 from gitmem.model.text import SHORT_ID
 from gitmem.store.inbox import DECIDED
 
-_SHARED_AS = "Shared as "
+# How the reason of a retirement begins when it names the memory that took its place.
+MERGED_INTO, SHARED_AS = "Merged into ", "Shared as "
 
 
 def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: bool) -> list[Standing]:
@@ -122,7 +123,7 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, e
         about = [reach for s in everyone for reach in _reach(s, required=s is kept)]
         writer.version("revise", locator.tie(tidy(merged), on.values(), about), kept.heads)
         for standing in rest:
-            _retire(workspace, writer, standing, f"Merged into {kept.id[:SHORT_ID]}")
+            _retire(workspace, writer, standing, MERGED_INTO + kept.id[:SHORT_ID])
     return workspace.standings([kept.id])[0]
 
 
@@ -135,15 +136,15 @@ def share(workspace: Workspace, ids: Sequence[str], *, everywhere: bool) -> list
             if not standing.private or content.link:
                 problem = "is a link to a private memory" if standing.private else "is already shared"
                 raise InvalidInputError(f"Memory {short} {problem}", hint="See your private ones with: git mem list")
-            if (reason := standing.entry.record.reason or "").startswith(_SHARED_AS):
-                new = reason.removeprefix(_SHARED_AS)
+            if (reason := standing.entry.record.reason or "").startswith(SHARED_AS):
+                new = reason.removeprefix(SHARED_AS)
                 raise InvalidInputError(f"Memory {short} is already shared, as {new}", hint=f"See: git mem show {new}")
             if standing.state != "fresh":
                 raise InvalidInputError(
                     f"Memory {short} is {standing.state}", hint=f"If it holds: git mem confirm {short}"
                 )
             shared.append(writer.version("add", locator.tie(content, _evidence(workspace, standing), _reach(standing))))
-            _retire(workspace, writer, standing, _SHARED_AS + shared[-1][:SHORT_ID])
+            _retire(workspace, writer, standing, SHARED_AS + shared[-1][:SHORT_ID])
     return workspace.standings(shared)
 
 

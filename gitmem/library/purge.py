@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from gitmem.library import share
+from gitmem.library.maintain import MERGED_INTO, SHARED_AS
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
 from gitmem.model.records import MemoryId
@@ -20,7 +21,7 @@ def _copies(workspace: Workspace, purged: Collection[MemoryId]) -> list[str]:
     found: set[str] = set()
     for memory, lineage in index.lineages(index.ever_retired()).items():
         for entry in lineage.entries:
-            if joined := re.fullmatch(r"(?:Merged into|Shared as) (\w+)", entry.record.reason or ""):
+            if joined := re.fullmatch(rf"(?:{MERGED_INTO}|{SHARED_AS})(\w+)", entry.record.reason or ""):
                 pair = {memory[:SHORT_ID], joined[1]}
                 found |= pair if pair & gone else set()
     return sorted(short for short in found - gone if index.memories(short))
