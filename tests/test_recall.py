@@ -4,6 +4,7 @@ import json
 import math
 import random
 import re
+import time
 from collections import Counter
 from types import SimpleNamespace
 
@@ -185,7 +186,36 @@ def test_weak_words_count_for_a_memory_that_is_served_anyway_however_many_match_
     wanted = solo.add("Every retry is logged")
     solo.add("Names are in English", kind="convention")
     found = solo.api.context("retry capture gateway", explain=True).memories
-    assert (found[0].id, [line.split()[0] for line in found[0].ranking[:2]]) == (wanted, ["words", "standing"])
+    assert (found[0].id, sources(found[0])) == (wanted, ["words", "standing"])
+
+
+WEAKLY = "support partial refunds for gift cards in kiosks, vouchers, coupons, rebates and escrow"
+
+
+def sources(memory):
+    return [line.split()[0] for line in memory.ranking[:-3]]
+
+
+def test_a_weak_word_picks_a_memory_out_of_a_crowded_folder(solo, monkeypatch):
+    monkeypatch.setattr("gitmem.recall.rank._IN_A_FOLDER", 12)
+    wanted = solo.add("Refunds are rounded down", on=[CAPTURE])
+    add_many(solo, 60, "Unrelated", kind="gotcha", about=["src/ledger.py"])
+    assert solo.api.context(WEAKLY).memories == ()
+    assert wanted in [memory.id for memory in solo.api.context(WEAKLY, paths=["src"]).memories]
+
+
+def test_weak_words_count_in_the_version_in_force_and_across_a_relation(solo):
+    add_many(solo, 60, "Unrelated", about=["src/ledger.py"])
+    pinned = solo.add("Refunds need approval", pinned=True, about=["src/ledger.py"])
+    linked = solo.add("Refunds go through the books", about=["src/ledger.py"])
+    solo.api.link(solo.add("Gift cards support partial payment in kiosks", on=[CAPTURE]), "depends-on", linked)
+    solo.git("switch", "-qc", "side")
+    solo.commit({"other.txt": "other"})
+    time.sleep(1)  # The version that is not in force must be the newer one.
+    solo.api.revise(pinned, "Chargebacks need approval")
+    solo.git("switch", "-q", "main")
+    found = {memory.id: sources(memory) for memory in solo.api.context(WEAKLY, explain=True).memories}
+    assert (found[pinned], found[linked]) == (["words", "standing"], ["words", "relation"])
 
 
 def test_a_crowd_of_forgotten_memories_hides_nothing(solo):

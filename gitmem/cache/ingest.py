@@ -152,7 +152,8 @@ class Ingest:
         erased = dict.fromkeys(self._erased)  # As a set, which msgpack lacks.
         batches = _batches(read, first)
         jobs = ((batch, update.source, n, update.name == PRIVATE, erased) for n, batch in batches)
-        for (batch, *_), tables in shared_out(rows_of, jobs, len(unread) * _WEIGHT):
+        size = 0 if update.name == PRIVATE else len(unread) * _WEIGHT  # Workers are handed their jobs outside .git.
+        for (batch, *_), tables in shared_out(rows_of, jobs, size):
             store(db, tables)
             done += len(batch)
             if self._progress:

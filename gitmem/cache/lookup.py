@@ -95,6 +95,9 @@ class Lookup:
     def newest_rows(self, rows: Iterable[int], limit: int) -> list[int]:
         return self._column(f"SELECT n FROM records WHERE n IN {LIST} {_NEWEST_FIRST} LIMIT ?", listed(rows), limit)
 
+    def rows_of(self, memories: Iterable[MemoryId]) -> list[int]:
+        return self._column(f"SELECT n FROM records WHERE memory IN {LIST}", listed(memories))
+
     def rows_of_kinds(self, kinds: Iterable[str]) -> set[int]:
         query = f"SELECT json_group_array(n) FROM records WHERE kind IN {LIST}"
         return set(json.loads(self._column(query, listed(kinds))[0]))

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 
@@ -73,19 +74,29 @@ class Ranking:
         At least so many matches as are `wanted` are ranked, however weak. Without that, only convincing ones are.
         """
         total, earlier = self._index.count(), self.hits
-        words = wording.Wording(self._index, self._terms, total)
+        # In a crowded folder, weak words also decide which memories are looked at.
+        weak = wanted or not all(self._view.checkout.files.is_file(focus.path) for focus in self._focus)
         for scale in self._widening(wanted or _ENOUGH):
             self.hits, self.unranked = {}, 0
             limit = max(_WORDED, 2 * wanted) * scale
-            worded = words.candidates(limit, convincing=not wanted)
+            worded = self._wording.candidates(limit, convincing=not weak)
             self._match_paths(total, worded, _IN_A_FOLDER * scale)
-            for match in words.matches(worded.union(hit.card.row for hit in (*self.hits.values(), *earlier.values()))):
-                self.add(match.card, "words", Signal(match.score, f"has {', '.join(match.words)}", match.convincing))
+            self._weigh_words([*self.hits, *earlier], worded)
             if len(worded) < limit and not self.unranked:
                 break
         for card, signals in earlier.values():
             for source, signal in signals.items():
                 self.add(card, source, signal)
+
+    @cached_property
+    def _wording(self) -> wording.Wording:
+        return wording.Wording(self._index, self._terms, self._index.count())
+
+    def _weigh_words(self, memories: Collection[MemoryId], rows: Iterable[int] = ()) -> None:
+        """Of every version of these memories, since any may be the one in force, and of more rows."""
+        versions = self._index.rows_of(memories) if self._terms else ()
+        for match in self._wording.matches({*rows, *versions}):
+            self.add(match.card, "words", Signal(match.score, f"has {', '.join(match.words)}", match.convincing))
 
     def _widening(self, enough: int = _ENOUGH) -> Iterator[int]:
         """How many times the usual number of candidates to take, for as long as too few of them apply.
@@ -177,6 +188,7 @@ class Ranking:
             for hit in self.best_first()
             if any(signal.convincing and source != "standing" for source, signal in hit.signals.items())
         ]
+        earlier = set(self.hits)
         strengths = {hit.card.memory: min(1.0, _relevance(hit)) for hit in seeds}
         relations = [hit.card.memory for hit in seeds if hit.card.kind == "relation" and "path" in hit.signals]
         relations += self._index.linking(hit.card.memory for hit in seeds[:_SEEDS])
@@ -192,6 +204,7 @@ class Ranking:
                     if strengths.get(card.memory, 0) < strength:
                         reason = f"is linked by the {link.type} relation {relation.id[:SHORT_ID]}"
                         self.add(card, "relation", Signal(strength, reason))
+        self._weigh_words(self.hits.keys() - earlier)
 
     def _across(self, relation: Standing) -> Iterator[Card]:
         """What is known of exactly the entities that a relation joins."""

@@ -30,7 +30,7 @@ _COVERAGE = 0.1
 
 class Match(NamedTuple):
     card: Card
-    score: float  # 1 for the best.
+    score: float  # 1 for the best so far.
     words: list[str]
     convincing: bool
 
@@ -52,6 +52,7 @@ class Wording:
     def __init__(self, index: Index, wanted: list[str], total: int, kinds: Collection[str] = ()) -> None:
         self._index = index
         self._total = total
+        self._best = 0.0
         self._holders = {term: index.holders(term) for term in wanted}
         self._rarity = {term: _rarity(len(rows), total) for term, rows in self._holders.items()}
         if kinds:
@@ -110,9 +111,8 @@ class Wording:
             return sum(map(rarity.__getitem__, found)) >= self._convincing_weight and not subject.isdisjoint(found)
 
         scored = sorted(self._index.scored(wanted, words), key=lambda pair: -pair[1])
-        return [
-            Match(card, score / scored[0][1], words[card.row], convincing(words[card.row])) for card, score in scored
-        ]
+        best = self._best = max(self._best, scored[0][1])
+        return [Match(card, score / best, words[card.row], convincing(words[card.row])) for card, score in scored]
 
 
 def _common(rows: Collection[int], holders: Sequence[int]) -> Iterable[int]:
