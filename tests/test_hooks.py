@@ -369,6 +369,19 @@ def test_b7_ordinary_commits_are_silent_even_where_a_manager_calls_us_after_each
     assert alice.mem("hook", "post-commit").err == ""
 
 
+def test_b7_a_folder_is_reported_when_a_merge_takes_its_last_file(alice):
+    alice.commit({"old/deep/one.txt": "one", "old/deep/two.txt": "two"})
+    memory = alice.add("Only kept for the old importer", about=["old"])
+    reports = []
+    for name in ("one", "two"):
+        alice.git("switch", "-qc", name)
+        alice.git("rm", "-q", f"old/deep/{name}.txt")
+        alice.commit()
+        alice.git("switch", "-q", "main")
+        reports.append(alice.git("merge", name).err)
+    assert [memory[:8] in report for report in reports] == [False, True]
+
+
 def test_b7_a_long_report_is_cut_short_and_can_be_turned_off(alice):
     for n in range(8):
         alice.add(f"Rounding rule {n}", on=[ANCHOR])

@@ -58,7 +58,7 @@ def children(node: Node) -> list[Part]:
             parts.append(gap)
         parts.append(child)
         at = last
-    if gap := source[at - start :].strip(b" \t\n\r\f\\"):
+    if at - start < len(source) and (gap := source[at - start :].strip(b" \t\n\r\f\\")):
         parts.append(gap)
     return parts
 
@@ -118,11 +118,17 @@ class _Stream:
                 if offset in starts and item.id in ids:
                     stack.append((item.id, len(tokens)))
                 rule = keep if offset == end and item.is_missing else rules.get(item.type, keep)
-                if rule is keep and offset < end and not item.child_count:
-                    tokens.append(item.text)  # A leaf, as half of all nodes are, is spared the call.
-                    offsets.append(offset)
-                else:
+                if rule is not keep or offset == end:
                     stack += reversed(rule(item))
+                    continue
+                # Most nodes have no rule, and are spared the call of `keep`.
+                offsets.append(offset)
+                if item.child_count:
+                    tokens.append(_OPEN + item.type.encode())
+                    stack.append(_CLOSE)
+                    stack += reversed(children(item))
+                else:
+                    tokens.append(item.text)
 
 
 class SyntaxAdapter(Adapter):

@@ -103,7 +103,8 @@ def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten
 
 def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> list[Standing]:
     index, view = workspace.index, workspace.view()
-    folders = {folder for path in changed for folder in folders_of(path)}
+    # A folder can only have gone with a file.
+    folders = {folder for path in changed if not view.checkout.files.is_file(path) for folder in folders_of(path)}
     outlines = view.checkout.outlines(changed) if index.has_symbols() else [None] * len(changed)
     symbols = {path: outline.symbols if outline else {} for path, outline in zip(changed, outlines, strict=True)}
     places = [place for folder in folders for place in index.places_at(folder)] + index.glob_places()

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import truediv
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -33,7 +34,8 @@ class Series:
 
     @property
     def ratio(self):
-        return median(self.seconds) / median(self.bare)
+        """Each run counts against the yardstick of its own moment, since a shared host changes pace within seconds."""
+        return median(map(truediv, self.seconds, self.bare))
 
 
 def answer(site, probe):
@@ -48,17 +50,20 @@ def answer(site, probe):
     return done
 
 
+def _yardstick(site):
+    """The first run is dropped: after heavy work it starts on cold processor caches, which would inflate it."""
+    return [site.time([site.python, "-c", "pass"], site.root, "", PEER_SECONDS).seconds for _ in range(3)][1:]
+
+
 def measure(site, rounds, warm_up=()):
     """A series for each row and tool. A round may be a generator that sets the scene before each probe."""
-    results, bare = defaultdict(Series), []
+    results = defaultdict(Series)
     for timed, group in ((False, warm_up), (True, rounds)):
         for probe in (probe for one in group for probe in one):
             series = results[probe.row, probe.tool]
             if series.failure:
                 continue
-            # A command that follows heavy work starts on cold processor caches, which would inflate the yardstick.
-            yardstick = [site.time([site.python, "-c", "pass"], site.root, "", PEER_SECONDS) for _ in range(3 * timed)]
-            bare += [done.seconds for done in yardstick[1:]]
+            before = _yardstick(site) if timed else []
             try:
                 done = answer(site, probe)
             except CommandError as error:
@@ -68,5 +73,6 @@ def measure(site, rounds, warm_up=()):
                 continue
             if timed:
                 series.seconds.append(done.seconds)
-                series.bare, series.peak = bare, max(series.peak, done.peak)
+                series.bare.append(median(before + _yardstick(site)))
+                series.peak = max(series.peak, done.peak)
     return dict(results)
