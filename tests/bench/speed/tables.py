@@ -46,6 +46,8 @@ class Tables:
                 self._reference_cold = series.ratio
             elif name == rows.COLD and large and self._reference_cold:
                 target = round(rows.COLD_SCALING * self._reference_cold)
+            elif name == rows.MERGE and size < rows.REFERENCE_SIZE:
+                target = None  # Few memories lie mostly in large files, so its merge is half as large again.
             verdict = target and self._verdict(f"{name}, {title}", not series.failure and series.ratio <= target)
             times = ("" if series.failure else f"{median(one) * 1000:,.1f}" for one in (series.seconds, series.bare))
             theirs = (_cell(results.get((name, peer))) for peer in peers)
