@@ -55,7 +55,8 @@ else:
             defaults = {field: body[field] for field in fields if field in body}
             accessors = {field: getattr(_Widest, f"field{at}") for at, field in enumerate(fields)}
             own = {"__slots__": (), "__annotations__": fields, "_fields": tuple(fields), "_field_defaults": defaults}
-            rest = tuple(defaults.values())  # Which of these follow a given number of positional values:
+            # For each number of positional values that will do, the defaults that follow them.
+            rest = tuple(defaults.values())
             own["_completions"] = {len(fields) - len(rest) + at: rest[at:] for at in range(len(rest) + 1)}
             return type(name, (_Tuple,), body | own | accessors)
 

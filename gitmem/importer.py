@@ -10,7 +10,7 @@ import marshal
 import os
 import sys
 
-# The same as in `importlib.machinery`, whose own import would cost a fifth of what is saved.
+# The same as in `importlib.machinery`, whose own import would cost part of what is saved.
 from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 from collections.abc import Sequence

@@ -107,11 +107,9 @@ class Objects:
 
     def _sizes(self, oids: Sequence[str]) -> list[int | None]:
         asked = "".join(f"{oid}\n" for oid in oids).encode()
-        lines = self.repo.git.attempt("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=asked).out.split(
-            b"\n"
-        )
-        if len(lines) > len(oids):
-            return [int(line) if line.isdigit() else None for line in lines[:-1]]
+        listed = self.repo.git.attempt("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=asked)
+        if len(lines := listed.out.split(b"\n")[:-1]) >= len(oids):
+            return [int(line) if line.isdigit() else None for line in lines]
         return [_size(header) for header, _ in self._answers("info", oids)]  # Git gave up on a damaged one.
 
     def _ask(self, command: str, oid: str) -> Answer:
