@@ -3,8 +3,9 @@
 The names exported here are the whole public API; the modules below are free to change.
 """
 
+from typing import TYPE_CHECKING
+
 from gitmem.errors import GitError, GitmemError, InvalidInputError, NotFoundError
-from gitmem.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gitmem.library.repository import Repository

@@ -10,9 +10,10 @@ import yaml
 
 from gitmem import NotFoundError
 from gitmem.agents import events
-from gitmem.agents.setup import install, jsontext
+from gitmem.agents.setup import install
 from gitmem.agents.setup.clients import clients
 from gitmem.library.repository import run
+from gitmem.util import jsonc
 
 SETTINGS = ".claude/settings.json"
 OWN = """\
@@ -93,7 +94,7 @@ def test_settings_keep_their_comments_layout_and_encoding(solo, encoding, newlin
     assert all(character in remaining for character in original)
     assert edited.count("\n") == edited.count(newline)
     assert f'}}, // ours{newline}\t\t\t{{{newline}\t\t\t\t"hooks"' in edited
-    assert [len(jsontext.loads(edited)["hooks"][event]) for event in ("Stop", "SessionEnd")] == [2, 1]
+    assert [len(jsonc.loads(edited)["hooks"][event]) for event in ("Stop", "SessionEnd")] == [2, 1]
     assert (solo.path / SETTINGS).stat().st_mode & 0o777 == 0o600
     setup(solo, "claude", remove=True)
     assert (solo.path / SETTINGS).read_bytes() == original.encode(encoding)
@@ -105,7 +106,7 @@ def test_settings_keep_their_comments_layout_and_encoding(solo, encoding, newlin
         (
             "claude",
             ".mcp.json",
-            lambda data: jsontext.loads(data)["mcpServers"]["gitmem"],
+            lambda data: jsonc.loads(data)["mcpServers"]["gitmem"],
             ["", "{}", "// None yet", '{"mcpServers":{}}', '{"mcpServers": {"a": {}}}', "{ // None\n}", '{"a":1,}'],
         ),
         (

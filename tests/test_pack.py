@@ -1,7 +1,7 @@
 """What `context` does with room that no whole memory fits in."""
 
-from gitmem.model.text import SHORT_ID
 from gitmem.recall.tokens import estimate
+from gitmem.util.text import SHORT_ID
 
 LONG = "Refunds are retried by the nightly job, " * 12
 

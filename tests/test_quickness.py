@@ -2,23 +2,19 @@
 
 import json
 import os
-import pickle
 import re
-import sys
 import typing
 
 import pytest
 
 import gitmem
 from gitmem.agents.told import told
-from gitmem.git.child import Child
-from gitmem.hints import NamedTuple
-from gitmem.model.progress import tracked
 from gitmem.store import layout
 from gitmem.sync import archive
+from gitmem.util.progress import tracked
 
 CENTS = "src/pay.py::to_cents"
-HEAVY = {"hashlib", "mcp", "pathspec", "pygit2", "rich", "subprocess", "tree_sitter", "yaml"}
+HEAVY = {"mcp", "pathspec", "pygit2", "rich", "tree_sitter", "yaml"}
 
 
 def imported(repo, *args, **options):
@@ -46,7 +42,7 @@ def test_a_warm_hook_loads_nothing_heavy(solo, event):
     solo.add("to_cents rounds halves to even", on=[CENTS])
     out, modules = imported(solo, "hook", "claude", stdin=json.dumps(event))
     assert "rounds halves" in out
-    assert modules & {*HEAVY, "click", "dataclasses", "typing"} == set()
+    assert modules & {*HEAVY, "click", "dataclasses"} == set()
 
 
 @pytest.mark.parametrize("command", [("search", "halves"), ("context", "--path", "src/pay.py")])
@@ -90,28 +86,6 @@ def test_work_that_is_given_up_takes_its_bar_away():
     assert steps == [("Work", 9, 9)]
 
 
-def test_a_child_is_fed_and_read_at_once_and_ended_when_late():
-    data = bytes(range(256)) * 4096  # Far more than a pipe holds.
-    assert Child(["sh", "-c", "cat; echo no >&2; exit 3"], {}, detached=False).finish(data, None) == (3, data, b"no\n")
-    assert Child(["true"], {}, detached=False).finish(data, None) == (0, b"", b"")
-    with pytest.raises(TimeoutError):
-        Child(["sleep", "600"], {}, detached=True).finish(b"", 0.05)
-
-
-class Point(NamedTuple):
-    x: int
-    y: int = 2
-
-
-def test_the_light_named_tuple_behaves_as_the_real_one():
-    point = Point(1)
-    assert (point, point.y, repr(point), point._asdict()) == ((1, 2), 2, "Point(x=1, y=2)", {"x": 1, "y": 2})
-    assert point._replace(y=5) == Point(y=5, x=1) == pickle.loads(pickle.dumps(Point(1, 5)))
-    for wrong in (Point, lambda: Point(1, 2, 3), lambda: Point(1, x=1), lambda: Point(1, z=1)):
-        with pytest.raises(TypeError):
-            wrong()
-
-
 def test_a_new_clone_reads_the_fetched_tree_once_and_backs_all_of_it_up(world, alice, monkeypatch):
     alice.add("Kept", on=[CENTS])
     alice.api.purge(alice.add("Purged", on=[CENTS]))
@@ -136,15 +110,6 @@ def test_old_sessions_are_dropped_once_a_day(tmp_path):
 
     (tmp_path / "told").mkdir()
     assert [old_session_outlasts_a_new_one(name) for name in "ab"] == [False, True]
-
-
-def test_a_child_is_detached_on_a_python_without_setsid(monkeypatch):
-    def unavailable(*args, **options):
-        raise NotImplementedError
-
-    monkeypatch.setattr(os, "posix_spawnp", unavailable)
-    leader = [sys.executable, "-c", "import os; print(os.getsid(0) == os.getpid(), input()); exit(3)"]
-    assert Child(leader, {}, detached=True).finish(b"fed\n", None) == (3, b"True fed\n", b"")
 
 
 @pytest.mark.parametrize("trouble", ["settings", "no git"])

@@ -222,5 +222,5 @@ def test_twins_are_found_among_tracked_and_untracked_files_however_many(solo, mo
         return capture(workspace.checkout, Anchor("src/pay.py", "Gateway.refund")).twins
 
     assert run(solo.api, twins) == ("a.py", "b.py")
-    monkeypatch.setattr("gitmem.git.workfiles._CHECKED_HERE", 1)
+    monkeypatch.setattr("gitmem.freshness.checkout._SEARCHES", 0)
     assert run(solo.api, twins) == ("a.py", "b.py")

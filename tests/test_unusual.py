@@ -297,7 +297,7 @@ def test_f10_a_partial_clone_waits_once_for_a_silent_remote_and_catches_up_later
     clone, promisor = behind_a_promisor(world, init, options)
     promisor.answer("cat >/dev/null")
     with monkeypatch.context() as patch:
-        patch.setattr("gitmem.git.promised.SECONDS", 0.2)
+        patch.setattr("gitmem.git.partial_clone.SECONDS", 0.2)
         assert clone.texts() == []
         assert promisor.connections <= 1
         clone.add("Written meanwhile")

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
-
-from gitmem.hints import Any, NamedTuple
+from typing import Any, NamedTuple
 
 # What we add is wrapped in this tag, so that it can be told from the conversation when a transcript is read.
 TAG = "gitmem-context"

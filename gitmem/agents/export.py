@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem import limits
 from gitmem.agents.loaded import plain_words
 from gitmem.errors import InvalidInputError
 from gitmem.freshness.view import Standing
@@ -20,6 +19,7 @@ from gitmem.model import validate
 from gitmem.model.codec import digest
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
+from gitmem.util import limits
 
 BEGIN = "<!-- gitmem:begin (written by `git mem export`; edits up to gitmem:end are lost) -->"
 END = "<!-- gitmem:end -->"

@@ -9,8 +9,8 @@ from functools import partial
 
 from gitmem.agents import catchup, events
 from gitmem.errors import GitError
-from gitmem.git.repo import EDITS, OPENING, Repo, approach
-from gitmem.model.progress import INDEXING
+from gitmem.git.repo import Repo
+from gitmem.util.progress import INDEXING
 
 # Set while an agent runs as our extractor, which is no session of the user's.
 GUARD = "GITMEM_EXTRACTING"
@@ -25,17 +25,14 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
     idle = event.moment and event.moment.endswith("tool") and not event.paths and not event.output.strip()
     if event.moment is None or idle or os.environ.get(GUARD):
         return ""
-    slow = [EDITS] if event.moment == "start" else []
-    git = approach(event.cwd if event.cwd and os.path.isdir(event.cwd) else None, *slow, *OPENING)
     from gitmem.agents.turn import take_turn
     from gitmem.library.workspace import operate
 
     try:
-        repo = Repo(git)
+        repo = Repo(event.cwd if event.cwd and os.path.isdir(event.cwd) else None)
     except GitError:
         return ""  # Hooks in a user's own settings also fire outside repositories.
     if event.moment != "end" and catchup.running(repo):
-        git.discard()
         return ""
     unfinished: dict[str, bool] = {}
 

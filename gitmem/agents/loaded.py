@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.paths import folders_of
-from gitmem.model.text import decode
+from gitmem.util.paths import folders_of
+from gitmem.util.textfiles import decode
 
 # Files that are loaded from the root and from the folders above a file that is read. Of `A|B`, the first that exists.
 _NESTED = {

@@ -8,9 +8,9 @@ from typing import Any
 from gitmem.freshness.verify import HOLDING
 from gitmem.library.snapshot import Dossier, Snapshot, Version
 from gitmem.model.records import ALL_KINDS, Content
-from gitmem.model.text import SHORT_ID, summary, visible
 from gitmem.recall.markdown import what_changed
 from gitmem.results.memory import Event, Evidence
+from gitmem.util.text import SHORT_ID, summary, visible
 
 # One rewritten bundle or lock file would otherwise outweigh all the memories.
 DIFF_LINES = 400

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from gitmem.cache.database import Database
 from gitmem.cache.lookup import LIST, LIVE, Lookup, listed
-from gitmem.hints import Any, NamedTuple
 from gitmem.model import codec
 from gitmem.model.fold import Lineage
 from gitmem.model.records import Entry, MemoryId, Origin, Record, RecordId

@@ -5,18 +5,18 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from gitmem.cache.rows import MISSING, Read, rows_of, store, whole, words_of
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git import trees
 from gitmem.git.objects import Objects
-from gitmem.hints import NamedTuple
 from gitmem.model import codec, sealing, validate
-from gitmem.model.progress import INDEXING, Progress
 from gitmem.model.records import MemoryId, Record, RecordId
 from gitmem.store import layout
 from gitmem.store.private import PRIVATE
-from gitmem.workers import shared_out
+from gitmem.util.parallel import parallel_map
+from gitmem.util.progress import INDEXING, Progress
 
 _BATCH = 200
 _BATCH_BYTES = 1024 * 1024
@@ -153,7 +153,7 @@ class Ingest:
         batches = _batches(read, first)
         jobs = ((batch, update.source, n, update.name == PRIVATE, erased) for n, batch in batches)
         size = 0 if update.name == PRIVATE else len(unread) * _WEIGHT  # Workers are handed their jobs outside .git.
-        for (batch, *_), tables in shared_out(rows_of, jobs, size):
+        for (batch, *_), tables in parallel_map(rows_of, jobs, size):
             store(db, tables)
             done += len(batch)
             if self._progress:

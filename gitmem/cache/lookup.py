@@ -6,9 +6,9 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from gitmem.cache.database import Database
-from gitmem.hints import Any, NamedTuple
 from gitmem.model.records import ALL_KINDS, MemoryId, RecordId
 
 LIST = "(SELECT value FROM json_each(?))"

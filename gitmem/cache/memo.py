@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
+from typing import Any
 
 from gitmem.cache.database import Database
-from gitmem.hints import Any
 from gitmem.model.codec import digest, pack, unpack
 
 _KEPT = 300_000

@@ -7,7 +7,7 @@ import click
 from gitmem.cli.hook import AGENTS
 from gitmem.cli.output import json_option, note, paint, repository, say, show, show_json
 from gitmem.library.repository import run
-from gitmem.model.text import one_line
+from gitmem.util.text import one_line
 
 
 @click.command()

@@ -11,7 +11,6 @@ import click
 
 from gitmem import GitmemError, __version__
 from gitmem.cli.output import report, say
-from gitmem.git.process import Git
 
 # Each command as MODULE.NAME in this package. Only the one that runs is imported.
 _GROUPS = {
@@ -82,13 +81,13 @@ def _report_usage(error: click.UsageError) -> None:
         say("hint", "See: git mem -h")
 
 
-def run(ahead: Git | None = None) -> int:
+def run() -> int:
     """Run the command that was typed, and return its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return cli(prog_name="git mem", standalone_mode=False, obj=ahead) or 0
+        return cli(prog_name="git mem", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code

@@ -6,7 +6,7 @@ import click
 
 from gitmem.cli.output import json_option, note, repository, show, show_json
 from gitmem.library.repository import run
-from gitmem.model.text import visible
+from gitmem.util.text import visible
 
 
 @click.command()

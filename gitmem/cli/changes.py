@@ -11,7 +11,7 @@ import click
 from gitmem import Check, Diff
 from gitmem.cli import forge, render
 from gitmem.cli.output import json_option, paint, repository, show, show_json
-from gitmem.model.text import SHORT_ID, one_line, plural, summary
+from gitmem.util.text import SHORT_ID, one_line, plural, summary
 
 range_argument = click.argument("commits", metavar="[RANGE]", required=False)
 

@@ -17,7 +17,7 @@ import click
 from gitmem import GitmemError, Repository
 from gitmem.library.settings import OPTIONS
 from gitmem.model.records import STATES
-from gitmem.model.text import SHORT_ID, one_line, summary
+from gitmem.util.text import SHORT_ID, one_line, summary
 
 _BASH = r"""
 # Arguments: the words after "git mem". With no COMPREPLY, bash offers paths itself.

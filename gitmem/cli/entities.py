@@ -10,7 +10,7 @@ import click
 from gitmem import Entity
 from gitmem.cli import options, render
 from gitmem.cli.output import json_option, paint, repository, show, show_json
-from gitmem.model.text import one_line
+from gitmem.util.text import one_line
 
 _DEPENDENTS_SHOWN = 20
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from gitmem import Check, Diff, Memory
 from gitmem.cli import render
-from gitmem.model.text import SHORT_ID, one_line, summary
+from gitmem.util.text import SHORT_ID, one_line, summary
 
 _LISTED = 50  # In each group; a comment on a pull request is limited in size.
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 from collections.abc import Sequence
 from contextlib import closing
 
 from gitmem.errors import GitmemError
-from gitmem.model.text import SHORT_ID, one_line, plural, summary
+from gitmem.util import system
+from gitmem.util.text import SHORT_ID, one_line, plural, summary
 
 AGENTS = ("claude", "codex", "gemini", "copilot", "opencode", "cursor", "windsurf")
 NAMES = ("pre-push", "post-merge", "post-rewrite", "post-commit", *AGENTS)
@@ -23,7 +23,7 @@ class _OutOfTime(BaseException):
     """Not an Exception, so that nothing on the way up mistakes it for its own failure."""
 
 
-def _expire(*_: object) -> None:
+def _expire() -> None:
     raise _OutOfTime
 
 
@@ -32,8 +32,7 @@ def _say(message: str) -> None:
 
 
 def run(name: str, args: Sequence[str]) -> None:
-    signal.signal(signal.SIGALRM, _expire)
-    signal.alarm(_AGENT_SECONDS if name in AGENTS else _LOCAL_SECONDS)
+    system.interrupt_after(_AGENT_SECONDS if name in AGENTS else _LOCAL_SECONDS, _expire)
     try:
         (_run_for_agent if name in AGENTS else _run)(name, args)
     except _OutOfTime:
@@ -43,12 +42,12 @@ def run(name: str, args: Sequence[str]) -> None:
     except Exception as error:
         _say(f"The {name} hook failed: {error!r}. See whether this works: git mem status")
     finally:
-        signal.alarm(0)
+        system.cancel_interrupt()
 
 
 def _run_for_agent(name: str, args: Sequence[str]) -> None:
     from gitmem.agents.hook import respond
-    from gitmem.limits import EVENT
+    from gitmem.util.limits import EVENT
 
     given = EVENT.read(sys.stdin.buffer, "The input") if sys.stdin and not sys.stdin.isatty() else b""
     if answer := respond(name, args, given):
@@ -57,21 +56,19 @@ def _run_for_agent(name: str, args: Sequence[str]) -> None:
 
 
 def _run(name: str, args: Sequence[str]) -> None:
-    from gitmem.git.repo import OPENING, Repo, approach
-
-    git = approach(None, *OPENING)
     from gitmem.cli.progress import Bar, on_terminal
+    from gitmem.git.repo import Repo
     from gitmem.library import githooks
     from gitmem.library.workspace import Workspace, operate
 
-    repo = Repo(git)
+    repo = Repo()
     reads = name in ("pre-push", "post-rewrite") and sys.stdin and not sys.stdin.isatty()
     given = sys.stdin.buffer.read().decode(errors="surrogateescape") if reads else ""
     if name == "pre-push" and len(args) < 2:
         raise GitmemError('it needs the remote and its URL, which git passes as "$@"')
 
     def act(workspace: Workspace) -> None:
-        signal.alarm(_LOCAL_SECONDS + workspace.settings.number("timeout"))
+        system.interrupt_after(_LOCAL_SECONDS + workspace.settings.number("timeout"), _expire)
         if name == "pre-push":
             githooks.pre_push(workspace, args[0], args[1], given)
         elif stale := githooks.after_update(workspace, name, args, given):

@@ -10,7 +10,7 @@ import click
 from gitmem import Impact
 from gitmem.cli import render
 from gitmem.cli.output import json_option, paint, repository, show, show_json
-from gitmem.model.text import one_line
+from gitmem.util.text import one_line
 
 _SHOWN = 40  # Lines under one heading.
 

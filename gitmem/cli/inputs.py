@@ -11,11 +11,12 @@ from typing import BinaryIO, cast
 
 import click
 
-from gitmem import GitmemError, InvalidInputError, limits
+from gitmem import GitmemError, InvalidInputError
 from gitmem.cli.output import note, paint
 from gitmem.git.process import Git
-from gitmem.model.text import decode
 from gitmem.model.validate import MAX_NOTE_BYTES
+from gitmem.util import limits
+from gitmem.util.textfiles import decode
 
 # Not a comment character: a note's Markdown headings begin with #.
 _SCISSORS = "# ------------------------ >8 ------------------------"

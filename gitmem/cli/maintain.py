@@ -10,7 +10,7 @@ import click
 from gitmem import Memory, Status
 from gitmem.cli import inputs, options, render
 from gitmem.cli.output import json_option, paint, repository, show, show_json
-from gitmem.model.text import one_line, plural
+from gitmem.util.text import one_line, plural
 
 _SHOWN = 10
 

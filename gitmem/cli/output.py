@@ -4,27 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import click
 
 from gitmem import GitmemError, Repository
 from gitmem.cli.progress import Bar, on_terminal
-from gitmem.git.process import Git
-from gitmem.git.repo import Repo
-from gitmem.model.progress import Progress
-from gitmem.model.text import visible
+from gitmem.util.text import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 _LABELS = {"error": "red", "warning": "yellow", "hint": "cyan"}
-
-
-class _Begun(Repository):
-    """The repository on which git was started before the command line was read."""
-
-    def __init__(self, git: Git, warn: Callable[[str], None], progress: Progress | None) -> None:
-        self._repo, self._warn, self._progress = Repo(git), warn, progress
 
 
 def repository() -> Repository:
@@ -38,7 +28,7 @@ def repository() -> Repository:
         say("warning", message)
 
     progress = bar if on_terminal() else None
-    return _Begun(context.obj, warn, progress) if context.obj else Repository(warn=warn, progress=progress)
+    return Repository(warn=warn, progress=progress)
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

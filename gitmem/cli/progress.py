@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 import time
+from typing import TYPE_CHECKING
 
-from gitmem.hints import TYPE_CHECKING
-from gitmem.model.text import one_line
+from gitmem.util.text import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress

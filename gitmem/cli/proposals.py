@@ -9,7 +9,7 @@ from gitmem.cli import inputs, render
 from gitmem.cli.output import note, paint, report, show, show_json
 from gitmem.library import assist
 from gitmem.library.repository import run
-from gitmem.model.text import SHORT_ID, one_line, plural
+from gitmem.util.text import SHORT_ID, one_line, plural
 
 _ACTIONS = {"y": "accept", "e": "edit", "p": "keep private", "n": "reject", "s": "skip", "q": "quit"}
 

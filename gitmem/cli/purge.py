@@ -9,7 +9,7 @@ from gitmem.cli import inputs, render
 from gitmem.cli.maintain import ids_argument
 from gitmem.cli.output import json_option, note, repository, show, show_json
 from gitmem.cli.progress import announce
-from gitmem.model.text import one_line, plural
+from gitmem.util.text import one_line, plural
 
 _BEYOND_REACH = """\
 Other clones erase it at their first push, or `git mem` command, after a fetch.

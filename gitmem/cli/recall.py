@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
 from gitmem.cli import options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
-from gitmem.hints import TYPE_CHECKING
 from gitmem.library.repository import packed_context
 from gitmem.model.records import ALL_KINDS, STATES
-from gitmem.model.text import one_line
+from gitmem.util.text import one_line
 
 if TYPE_CHECKING:
     from gitmem import CodeMatch, Memory

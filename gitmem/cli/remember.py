@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-from gitmem import Memory, Repository, limits
+from gitmem import Memory, Repository
 from gitmem.cli import inputs, options, render
 from gitmem.cli.output import json_option, note, repository, say, show, show_json
 from gitmem.library.remember import Draft
 from gitmem.library.repository import add_draft, run
-from gitmem.model.text import SHORT_ID, plural
+from gitmem.util import limits
+from gitmem.util.text import SHORT_ID, plural
 
 
 @click.command()

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from gitmem.cli.output import paint
 from gitmem.freshness.verify import HOLDING
-from gitmem.hints import TYPE_CHECKING
-from gitmem.model.text import SHORT_ID, one_line, shell_word, summary, visible
 from gitmem.recall.compare import COMPATIBLE
 from gitmem.recall.markdown import what_changed
+from gitmem.util.text import SHORT_ID, one_line, shell_word, summary, visible
 
 if TYPE_CHECKING:
     from gitmem import Event, Evidence, Hook, Memory

@@ -12,7 +12,7 @@ from gitmem.cli import hook as hooks
 from gitmem.cli import manual, options, render
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
 from gitmem.cli.progress import announce
-from gitmem.model.text import one_line, plural
+from gitmem.util.text import one_line, plural
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 from gitmem.cli import options, render
 from gitmem.cli.output import json_option, note, repository, show, show_json
 from gitmem.cli.progress import announce
-from gitmem.model.text import one_line, plural
+from gitmem.util.text import one_line, plural
 
 
 @click.command()

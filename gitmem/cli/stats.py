@@ -10,7 +10,7 @@ import click
 from gitmem import Memory, Stats
 from gitmem.cli import render
 from gitmem.cli.output import json_option, paint, repository, show, show_json
-from gitmem.model.text import one_line, plural, summary
+from gitmem.util.text import one_line, plural, summary
 
 _SHOWN = 3
 

@@ -10,7 +10,7 @@ import click
 from gitmem.cli import inputs, options, proposals
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
 from gitmem.library.repository import run
-from gitmem.model.text import SHORT_ID, one_line, plural
+from gitmem.util.text import SHORT_ID, one_line, plural
 
 if TYPE_CHECKING:
     from gitmem.library.importing import Report

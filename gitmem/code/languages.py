@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from gitmem.code.outline import Adapter, TextAdapter
-from gitmem.hints import NamedTuple
 
 
 class Language(NamedTuple):
@@ -31,11 +32,6 @@ class Language(NamedTuple):
         """The endings of the files that its code could move to."""
         kin = [other for other in LANGUAGES if other is self or (self.family and other.family == self.family)]
         return tuple(ending for language in kin for ending in language.endings)
-
-    @property
-    def globs(self) -> list[str]:
-        """The same as pathspecs."""
-        return [f"*{ending}" for ending in self.kin]
 
 
 TEXT = Language("text", 1, ())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from gitmem.hints import NamedTuple
 from gitmem.model.codec import digest
 
 

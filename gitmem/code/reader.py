@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, Symbol, Token
-from gitmem.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gitmem.cache.memo import Memo
@@ -45,14 +45,14 @@ class Reader:
 
     def prepare(self, files: Iterable[tuple[str, File]]) -> None:
         """Parse those that are new on several cores, ahead of asking for their outlines."""
-        from gitmem.workers import over_files
+        from gitmem.util.parallel import map_files
 
         keys, sources = {}, []
         for path, file in files:
             keys[path] = key = _key(path, file)
             if key not in self._outlines and not self._memo.get(key) and (source := source_of(file)) is not None:
                 sources.append((path, source))
-        for path, outline in over_files(plain_outline, sources):
+        for path, outline in map_files(plain_outline, sources):
             self._memo.put(keys[path], outline)
 
     def tokens(self, path: str, file: File) -> list[Token]:

@@ -98,7 +98,7 @@ class Branches:
 
     def mark(self, branch: str) -> str:
         """The branch's mark, which is made on first use. The caller holds the store lock."""
-        self.repo.reload("config")
+        self.repo.reload_config()
         mark = self.repo.setting(_MARK.format(branch))
         if mark is None or not self._unbroken(branch, mark):
             birth = self.birth(branch)

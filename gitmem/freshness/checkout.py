@@ -70,15 +70,15 @@ class Checkout:
         """Whether a symbol is known to have existed at a commit."""
         return bool(commit and self.earlier(commit) and self.at(commit).symbol(path, name))
 
-    def mentioning(self, name: str, globs: Sequence[str]) -> list[str]:
+    def mentioning(self, name: str, endings: tuple[str, ...]) -> list[str]:
         """Files that hold every word of a name."""
-        words, scope = re.findall(_WORD, name), tuple(globs)
-        self._searches[scope] += 1
-        if not words or self._searches[scope] <= _SEARCHES:
-            return self.files.containing(words or [name], globs, every=True)
-        if scope not in self._words:
-            self._words[scope] = self._index_words(tuple(glob.lstrip("*") for glob in globs))
-        first, *rest = sorted((self._words[scope].get(word.encode(), []) for word in words), key=len)
+        words = re.findall(_WORD, name)
+        self._searches[endings] += 1
+        if not words or self._searches[endings] <= _SEARCHES:
+            return self.files.containing(words or [name], endings)
+        if endings not in self._words:
+            self._words[endings] = self._index_words(endings)
+        first, *rest = sorted((self._words[endings].get(word.encode(), []) for word in words), key=len)
         return sorted(set(first).intersection(*rest))
 
     def _index_words(self, endings: tuple[str, ...]) -> dict[bytes, list[str]]:
@@ -91,13 +91,9 @@ class Checkout:
 
     def namesakes(self, name: str, path: str) -> Iterator[tuple[str, Symbol]]:
         """Symbols of exactly this name in files other than `path`, in its language."""
-        for other in self.mentioning(name, language_of(path).globs):
+        for other in self.mentioning(name, language_of(path).kin):
             if other != path and (symbol := self.symbol(other, name)):
                 yield other, symbol
-
-    def expect_namesakes(self, name: str, path: str) -> None:
-        """Have git begin that search, which takes as long as all the rest of recording a symbol."""
-        self.files.search_ahead(re.findall(_WORD, name) or [name], language_of(path).globs)
 
     def matching(self, glob: str, paths: Iterable[str]) -> Iterator[str]:
         """The paths that a glob matches, by the rules of .gitignore, with braces for alternatives."""
@@ -118,7 +114,7 @@ class Checkout:
             return True
         key, stamp = key_of("tracked", files.repo.git_dir, path), repr(tracking)
         if (tracked := self.memo.get(key, stamp)) is None:
-            self.memo.put(key, tracked := not files.untracked(path), stamp)
+            self.memo.put(key, tracked := not files.is_untracked(path), stamp)
         return bool(tracked)
 
     def matches_any(self, glob: str) -> bool:

@@ -34,7 +34,7 @@ def identical_file(checkout: Checkout, anchor: Anchor) -> str | None:
     # A backup such as pay.py.orig is no move. A whole file may change its extension, if git is told of it.
     kin = (ending_of(anchor.path), *language_of(anchor.path).kin)
     copies = files.with_blob(anchor.blob or "")
-    renamed = [path for path in copies if anchor.symbol is None and not files.untracked(path)]
+    renamed = [path for path in copies if anchor.symbol is None and not files.is_untracked(path)]
     return newcomer(anchor, [path for path in copies if path.endswith(kin) or path in renamed])
 
 

@@ -89,8 +89,8 @@ def symbols_named(checkout: Checkout, name: str) -> list[Anchor]:
     if not re.fullmatch(_NAME, name):
         return []
     *qualifiers, last = [part for part in name.split(".") if part not in ("self", "this", "cls")] or [name]
-    globs = [f"*{ending}" for language in LANGUAGES if not language.data for ending in language.endings]
-    paths = checkout.mentioning(last, globs)
+    endings = tuple(ending for language in LANGUAGES if not language.data for ending in language.endings)
+    paths = checkout.mentioning(last, endings)
     if len(paths) > _MAX_LOOKUPS and not qualifiers:
         return []  # A word this common is the language's, or a library's.
     found, wanted = [], "." + ".".join([*qualifiers, last])

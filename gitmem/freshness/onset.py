@@ -12,9 +12,9 @@ from gitmem.freshness.verify import Verifier
 from gitmem.freshness.view import Finding, Standing, View
 from gitmem.git.files import StoredFiles
 from gitmem.git.timeline import Timeline
-from gitmem.model.progress import Progress, tracked
 from gitmem.model.records import Anchor, MemoryId, Origin, Reach
-from gitmem.model.text import timestamp
+from gitmem.util.progress import Progress, tracked
+from gitmem.util.text import timestamp
 
 UNCOMMITTED = "uncommitted"
 _WORK_TREE = -1  # Its age: younger than any commit.

@@ -102,7 +102,7 @@ class Workplace:
     def _witness_uncommitted(self, paths: tuple[str, ...]) -> tuple[Witness, ...]:
         if paths not in self._uncommitted:
             for path in paths:
-                self._files.keep(path)
+                self._files.store_unreferenced(path)
             witness = self._witnesses.of_uncommitted(self._files, paths)
             self._uncommitted[paths] = (witness,) if witness.changes else ()
         return self._uncommitted[paths]

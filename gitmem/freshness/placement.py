@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.cache.memo import Memo, key_of
 from gitmem.freshness.branches import Branches
 from gitmem.git import history
 from gitmem.git.objects import Objects
-from gitmem.hints import TYPE_CHECKING, NamedTuple
 from gitmem.model.records import Origin, Record, Witness
 
 if TYPE_CHECKING:

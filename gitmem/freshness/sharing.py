@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from gitmem.cache.index import Held, Index
 from gitmem.freshness.placement import Placer, Work, proof
 from gitmem.git import history
-from gitmem.hints import NamedTuple
 from gitmem.model.records import Origin
 
 _COVERED = 10_000  # Keys in one sighting, well within the size limit of a record.

@@ -11,7 +11,7 @@ from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.freshness.checkout import Checkout
 from gitmem.git.repo import Repo
 from gitmem.model.records import PROJECT, Anchor, Reach
-from gitmem.model.text import one_line, shell_word
+from gitmem.util.text import one_line, shell_word
 
 
 def root_path(repo: Repo, typed: str) -> str:

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitmem.freshness.branches import Branches, move_key
 from gitmem.git import history
 from gitmem.git.history import Move
-from gitmem.hints import NamedTuple
 from gitmem.model.records import Origin
 
 _BEGINNING = "0"  # The cursor before the first commit.

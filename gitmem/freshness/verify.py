@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from gitmem.cache.memo import key_of
 from gitmem.code.languages import language_of
 from gitmem.code.reader import CONFLICTED
 from gitmem.freshness.checkout import Checkout
 from gitmem.git.files import read_blob
-from gitmem.hints import NamedTuple
 from gitmem.model.records import Anchor, Reach
 
 HOLDING = ("fresh", "moved")

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placement, Placer
 from gitmem.freshness.verify import Verdict, Verifier
 from gitmem.git.workfiles import WorkFiles
-from gitmem.hints import NamedTuple
 from gitmem.model.fold import Lineage
-from gitmem.model.progress import Progress, tracked
 from gitmem.model.records import Anchor, Content, Entry, MemoryId, Reach
-from gitmem.model.text import SHORT_ID
+from gitmem.util.progress import Progress, tracked
+from gitmem.util.text import SHORT_ID
 
 _MAX_BATCH = 5_000
 _TRACKED_FROM = 100  # Fewer memories are a step of some other work, and not worth a report.

@@ -54,7 +54,7 @@ class Witnesses:
         repo, paths = self._repo, sorted(paths)[:_FILES]
         patches = history.uncommitted(repo, repo.head, paths) if repo.head and paths else []
         for path in paths:
-            if files.untracked(path) and (file := files.read(path)):
+            if files.is_untracked(path) and (file := files.read(path)):
                 lines = [b"+" + line for line in (file.data or b"").removesuffix(b"\n").split(b"\n")]
                 patches.append(Patch(path, None, files.blob(path), lines))
         return self._describe(patches, patches)

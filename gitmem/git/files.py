@@ -7,17 +7,16 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from gitmem.git.objects import Objects
-from gitmem.git.process import literal
+from gitmem.git.process import literal, split_fields
 from gitmem.git.repo import Repo
-from gitmem.hints import NamedTuple
-from gitmem.model.paths import folders_of
+from gitmem.util.paths import folders_of
 
 MAX_SOURCE_BYTES = 2 * 1024 * 1024
-SUBMODULE = "160000"
+SUBMODULE = "160000"  # The mode of a submodule's entry.
 _SINGLE_LOOKUPS = 3  # After so many, listing every file is cheaper.
-_INDEX = ("ls-files", "-sz")
 
 
 class File(NamedTuple):
@@ -25,17 +24,17 @@ class File(NamedTuple):
     data: bytes | None  # None for what is only compared by id: a submodule, or a file above the size limit.
 
 
+class TreeEntry(NamedTuple):
+    mode: str
+    oid: str
+
+
 def read_blob(objects: Objects, oid: str) -> File | None:
+    """Return a stored file, or None if this clone lacks it."""
     size = objects.size(oid)
     if size is None:
         return None
     return File(oid, objects.read(oid) if size <= MAX_SOURCE_BYTES else None)
-
-
-def grep(words: Iterable[str], globs: Iterable[str], *options: str, revisions: Sequence[str] = ()) -> tuple[str, ...]:
-    """The git command that lists the text files with any of these whole words."""
-    patterns = (f"-e{word}" for word in words)
-    return ("grep", "-lzIFw", "--no-color", "--no-recurse-submodules", *options, *patterns, *revisions, "--", *globs)
 
 
 class Files(ABC):
@@ -44,13 +43,13 @@ class Files(ABC):
     def __init__(self, repo: Repo, objects: Objects) -> None:
         self.repo = repo
         self.objects = objects
-        self._last: tuple[str, File | None] | None = None
+        self._last_read: tuple[str, File | None] | None = None
         self._ids: dict[str, str | None] = {}
 
     @property
     @abstractmethod
     def paths(self) -> Mapping[str, object]:
-        """Every file that git tracks or would offer to."""
+        """Every file that git tracks or would offer to, as the keys."""
 
     @property
     @abstractmethod
@@ -58,62 +57,38 @@ class Files(ABC):
         """Text that changes whenever any file does."""
 
     @abstractmethod
-    def _load(self, path: str) -> File | None: ...
+    def with_blob(self, blob: str) -> Sequence[str]:
+        """Return the files that git stores under this id."""
 
     @abstractmethod
-    def _grep_scope(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The options and the revisions that point `git grep` here."""
+    def containing(self, words: Sequence[str], endings: Sequence[str], *, every: bool = True) -> list[str]:
+        """Return the files with one of these endings that hold every one of the whole words, or else any of them."""
+
+    @abstractmethod
+    def _load(self, path: str) -> File | None: ...
+
+    # One file
 
     def read(self, path: str) -> File | None:
-        if self._last is None or self._last[0] != path:
-            self._last = (path, self._load(path))
-        return self._last[1]
+        """Return a file's id and content, or None if there is no such file."""
+        if self._last_read is None or self._last_read[0] != path:
+            self._last_read = (path, self._load(path))
+        return self._last_read[1]
 
     def id(self, path: str) -> str | None:
+        """Return the id of a file's content, or None if there is no such file."""
         if path not in self._ids:
             file = self.read(path)
             self._ids[path] = file.id if file else None
         return self._ids[path]
 
-    def ids(self, paths: Iterable[str]) -> dict[str, str]:
-        """An id for the content of each file that exists, without reading those that git knows to be unchanged."""
-        return {path: oid for path in paths if (oid := self._listed_id(path))}
-
-    def _listed_id(self, path: str) -> str | None:
-        return self.id(path)
-
     def blob(self, path: str) -> str | None:
-        """The id that git stores for the file, after its filters."""
+        """Return the id that git stores for the file, which filters may make differ from `id`."""
         return self.id(path)
-
-    def untracked(self, path: str) -> bool:
-        return False
-
-    def tracking_stamp(self) -> tuple[object, ...]:
-        """It changes whenever what is `untracked` may have, and costs no call of git."""
-        return ()
-
-    def submodule_around(self, path: str) -> str | None:
-        """No path but a submodule's is both listed as a file and has others below it."""
-        return next((above for above in folders_of(path) if above in self.paths and self.is_folder(above)), None)
 
     def differs(self, other: Files, path: str) -> bool:
+        """Return whether a file has other content in another checkout, or exists in only one of the two."""
         return self.id(path) != other.id(path)
-
-    @abstractmethod
-    def with_blob(self, blob: str) -> Sequence[str]:
-        """The files that git stores under this id."""
-
-    @cached_property
-    def folders(self) -> set[str]:
-        return {above for path in {path.rpartition("/")[0] for path in self.paths} for above in folders_of(f"{path}/")}
-
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self.paths)
-
-    def under(self, folder: str) -> list[str]:
-        return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
 
     def is_file(self, path: str) -> bool:
         return path in self.paths
@@ -121,23 +96,69 @@ class Files(ABC):
     def is_folder(self, path: str) -> bool:
         return path in self.folders
 
-    def lacks(self, path: str) -> bool:
+    def is_missing(self, path: str) -> bool:
+        """Return whether a path is neither a file nor a folder."""
         return not self.is_file(path) and not self.is_folder(path)
 
-    def lacking(self, paths: Iterable[str]) -> list[str]:
-        return list(filter(self.lacks, paths))
+    def is_untracked(self, path: str) -> bool:
+        return False
 
-    def search_ahead(self, words: Sequence[str], globs: Sequence[str]) -> None:
-        """Say that `containing` is about to be asked for every one of these words."""
-        return
+    def submodule_around(self, path: str) -> str | None:
+        """Return the submodule that a path lies in. No other path is both listed as a file and a folder."""
+        return next((above for above in folders_of(path) if above in self.paths and self.is_folder(above)), None)
 
-    def containing(self, words: Sequence[str], globs: Sequence[str], *, every: bool) -> list[str]:
-        """Text files among `globs`, each a star and an ending, that hold every one of the words, or any."""
-        options, revisions = self._grep_scope()
-        command = grep(words, globs, *options, *(["--all-match"] * every), revisions=revisions)
-        found = os.fsdecode(self.repo.git.attempt(*command).out)
-        prefix = "".join(f"{revision}:" for revision in revisions)
-        return list(dict.fromkeys(path.removeprefix(prefix) for path in found.split("\0")[:-1]))
+    # Many files
+
+    def ids(self, paths: Iterable[str]) -> dict[str, str]:
+        """Return an id for each file that exists, without reading those that git knows to be unchanged."""
+        ids = {path: self._id_without_reading(path) for path in paths}
+        return {path: oid for path, oid in ids.items() if oid}
+
+    def _id_without_reading(self, path: str) -> str | None:
+        return self.id(path)
+
+    def missing(self, paths: Iterable[str]) -> list[str]:
+        """Return those of the paths that are neither files nor folders."""
+        return [path for path in paths if self.is_missing(path)]
+
+    def tracking_stamp(self) -> tuple[object, ...]:
+        """Return a value that changes whenever `is_untracked` may have. It costs no call of git."""
+        return ()
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Every folder that holds a file, at any depth."""
+        parents = {path.rpartition("/")[0] for path in self.paths}
+        return {folder for parent in parents for folder in folders_of(f"{parent}/")}
+
+    def under(self, folder: str) -> list[str]:
+        """Return the files below a folder, sorted."""
+        first = bisect_left(self._sorted_paths, f"{folder}/")
+        end = bisect_left(self._sorted_paths, f"{folder}0")  # "0" is the character after "/".
+        return self._sorted_paths[first:end]
+
+    @cached_property
+    def _sorted_paths(self) -> list[str]:
+        return sorted(self.paths)
+
+    def _grep(
+        self, words: Sequence[str], endings: Sequence[str], *options: str, every: bool, commit: str | None = None
+    ) -> list[str]:
+        """Return the files in which `git grep` finds every word, or else any.
+
+        It is not told to pass over binary files, since it would take a file marked `-diff` for one.
+        """
+        command = ["grep", "-lzFw", "--no-color", "--no-recurse-submodules", *options]
+        if every:
+            command.append("--all-match")
+        command += [f"-e{word}" for word in words]
+        if commit:
+            command.append(commit)
+        globs = [f"*{ending}" for ending in endings]
+        found = split_fields(self.repo.git.attempt(*command, "--", *globs).out)
+        if commit:
+            found = [path.removeprefix(f"{commit}:") for path in found]
+        return list(dict.fromkeys(found))  # A file with a merge conflict is listed once for each side.
 
 
 class StoredFiles(Files):
@@ -146,68 +167,90 @@ class StoredFiles(Files):
     def __init__(self, repo: Repo, objects: Objects, commit: str | None) -> None:
         super().__init__(repo, objects)
         self.commit = commit
-        self._command = ("ls-tree", "-rz", "--full-tree", commit) if commit else _INDEX
-        self._entries: dict[str, tuple[str, str] | None] = {}
+        self._list_command = ("ls-tree", "-rz", "--full-tree", commit) if commit else ("ls-files", "-sz")
+        self._listing: bytes | None = None
+        self._single_entries: dict[str, TreeEntry | None] = {}
+
+    def _list_all(self) -> bytes:
+        if self._listing is None:
+            self._listing = self.repo.git.run(*self._list_command)
+        return self._listing
+
+    def _parse(self, listing: bytes) -> dict[str, TreeEntry]:
+        """Return the entries of a listing. A commit's rows are `mode type id`; the index has `mode id stage`."""
+        id_column = 2 if self.commit else 1
+        entries = {}
+        for row in split_fields(listing):
+            about, path = row.split("\t", 1)
+            columns = about.split(" ")
+            entries[path] = TreeEntry(columns[0], columns[id_column])
+        return entries
 
     @cached_property
-    def _listing(self) -> bytes:
-        return self.repo.git.run(*self._command)
+    def paths(self) -> Mapping[str, TreeEntry]:
+        return self._parse(self._list_all())
 
-    def _parse(self, listing: bytes) -> dict[str, tuple[str, str]]:
-        rows = (row.split("\t", 1) for row in os.fsdecode(listing).split("\0")[:-1])
-        column = 2 if self.commit else 1
-        return {path: (about[:6], about.split(" ")[column]) for about, path in rows}
-
-    @cached_property
-    def paths(self) -> Mapping[str, tuple[str, str]]:
-        """Each path's mode and id."""
-        return self._parse(self._listing)
-
-    def entry(self, path: str) -> tuple[str, str] | None:
-        """The same for one path."""
-        if path not in self._entries:
-            if self.__dict__.keys() & {"_listing", "paths"} or len(self._entries) >= _SINGLE_LOOKUPS:
+    def entry(self, path: str) -> TreeEntry | None:
+        """Return a file's mode and id. The first few are asked for singly, which spares listing every file."""
+        if path not in self._single_entries:
+            if self._listing is not None or len(self._single_entries) >= _SINGLE_LOOKUPS:
                 return self.paths.get(path)
-            self._entries[path] = self._parse(self.repo.git.attempt(*self._command, "--", literal(path)).out).get(path)
+            listed = self.repo.git.attempt(*self._list_command, "--", literal(path))
+            self._single_entries[path] = self._parse(listed.out).get(path)
         # Only the whole listing tells a missing file from a failure.
-        return self._entries[path] or self.paths.get(path)
+        return self._single_entries[path] or self.paths.get(path)
 
     @cached_property
     def stamp(self) -> str:
-        return self.commit or os.fsdecode(self._listing)
+        return self.commit or os.fsdecode(self._list_all())
 
     @cached_property
     def _by_blob(self) -> Mapping[str, list[str]]:
-        return by_blob((path, oid) for path, (_, oid) in self.paths.items())
+        return group_by_blob((path, entry.oid) for path, entry in self.paths.items())
 
     def with_blob(self, blob: str) -> Sequence[str]:
         return self._by_blob.get(blob, ())
 
+    def containing(self, words: Sequence[str], endings: Sequence[str], *, every: bool = True) -> list[str]:
+        if self.commit:
+            return self._grep(words, endings, every=every, commit=self.commit)
+        return self._grep(words, endings, "--cached", every=every)
+
     def id(self, path: str) -> str | None:
-        return entry[1] if (entry := self.entry(path)) else None
+        entry = self.entry(path)
+        return entry.oid if entry else None
 
     def is_file(self, path: str) -> bool:
         return self.entry(path) is not None
 
     def _load(self, path: str) -> File | None:
-        if (entry := self.entry(path)) is None:
+        entry = self.entry(path)
+        if entry is None:
             return None
-        mode, oid = entry
-        if mode == SUBMODULE:
-            return File(oid, None)
-        if self.repo.promisors and self.objects.size(oid) is None:
-            from gitmem.git.promised import fetch_files
+        if entry.mode == SUBMODULE:
+            return File(entry.oid, None)
+        if self.repo.promisors and self.objects.size(entry.oid) is None:
+            from gitmem.git.partial_clone import fetch_files
 
-            blobs = {name: blob for name, (kind, blob) in self.paths.items() if kind != SUBMODULE}
+            blobs = {name: other.oid for name, other in self.paths.items() if other.mode != SUBMODULE}
             fetch_files(self.objects, blobs, path)
-        return read_blob(self.objects, oid) or File(oid, None)
-
-    def _grep_scope(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return ((), (self.commit,)) if self.commit else (("--cached",), ())
+        return read_blob(self.objects, entry.oid) or File(entry.oid, None)
 
 
-def by_blob(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    inverted: dict[str, list[str]] = {}
-    for path, oid in pairs:
-        inverted.setdefault(oid, []).append(path)
-    return inverted
+class ListedFiles(StoredFiles):
+    """Some stored files whose entries are already known."""
+
+    def __init__(self, repo: Repo, objects: Objects, entries: Mapping[str, TreeEntry]) -> None:
+        super().__init__(repo, objects, None)
+        self.paths = entries
+
+    def entry(self, path: str) -> TreeEntry | None:
+        return self.paths.get(path)
+
+
+def group_by_blob(paths_and_blobs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """Return, for each blob id, the paths that have it."""
+    groups: dict[str, list[str]] = {}
+    for path, blob in paths_and_blobs:
+        groups.setdefault(blob, []).append(path)
+    return groups

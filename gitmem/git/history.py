@@ -5,10 +5,10 @@ from __future__ import annotations
 import codecs
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from gitmem.git.process import literal
 from gitmem.git.repo import Repo
-from gitmem.hints import NamedTuple
 
 # Fixed, so that nobody's config changes what a patch looks like.
 _PATCH = (

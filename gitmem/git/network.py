@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from typing import NamedTuple
 
 from gitmem.errors import GitError
+from gitmem.git.process import error_line
 from gitmem.git.repo import DURABLE, Repo
-from gitmem.hints import NamedTuple
 
 
 class Endpoint(NamedTuple):
@@ -47,7 +48,7 @@ def fetch(repo: Repo, endpoint: Endpoint, ref: str, into: str, timeout: float | 
     try:
         _talk(repo, (*DURABLE, "-c", "core.logAllRefUpdates=false", *command), timeout)
     finally:
-        repo.reload("refs")
+        repo.reload_refs()
 
 
 def push(repo: Repo, endpoint: Endpoint, commit: str, ref: str, expected: str | None, timeout: float | None) -> None:
@@ -57,17 +58,17 @@ def push(repo: Repo, endpoint: Endpoint, commit: str, ref: str, expected: str | 
     # Push options are meant for the user's branch: they may open a merge request, for one.
     plain = ("-c", "push.pushOption=", "-c", "core.logAllRefUpdates=false")
     result = repo.git.attempt(*plain, "push", *alone, lease, "--", endpoint.address, f"{commit}:{ref}", timeout=timeout)
-    repo.reload("refs")
+    repo.reload_refs()
     if result.code:
         refusals = [row.split("\t")[-1] for row in os.fsdecode(result.out).split("\n") if row.startswith("!")]
         said = [row[7:].strip() for row in os.fsdecode(result.err).split("\n") if row.startswith("remote:")]
-        raise GitError(": ".join([*refusals[:1], *filter(None, said[:1])]) or result.complaint)
+        raise GitError(": ".join([*refusals[:1], *filter(None, said[:1])]) or error_line(result))
 
 
 def _talk(repo: Repo, command: tuple[str, ...], timeout: float | None) -> str:
     result = repo.git.attempt(*command, timeout=timeout)
     if result.code:
-        raise GitError(result.complaint)
+        raise GitError(error_line(result))
     return os.fsdecode(result.out)
 
 

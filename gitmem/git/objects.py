@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import io
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.errors import GitError
-from gitmem.git.child import Child
+from gitmem.git.process import as_lines
 from gitmem.git.repo import DURABLE, Repo
-from gitmem.hints import TYPE_CHECKING, Any
+from gitmem.util.process import Conversation
 
 if TYPE_CHECKING:
     import pygit2
 
-_TYPES = {"commit": 1, "tree": 2, "blob": 3}
+ObjectType = Literal["commit", "tree", "blob"]
+_Question = Literal["info", "contents"]  # As `git cat-file --batch-command` calls them.
+
+_TYPE_NUMBERS = {"commit": 1, "tree": 2, "blob": 3}
 # From this many objects on, one pack costs less than a loose file and an fsync for each.
 _PACK_FROM = 100
 _STREAM_FROM = 50  # Fewer objects are read one by one, which starts no further process.
@@ -23,39 +29,39 @@ _STREAM_FROM = 50  # Fewer objects are read one by one, which starts no further 
 _IN_PROCESS_FROM = 2_000
 
 
-def _hash(name: str, data: bytes | bytearray) -> Any:
-    import hashlib  # It loads OpenSSL, which a warm read does without.
-
-    return hashlib.new(name, data)
-
-
-def object_id(hash_name: str, kind: str, data: bytes) -> str:
-    return str(_hash(hash_name, b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest())
+def object_id(hash_name: str, kind: ObjectType, data: bytes) -> str:
+    """Return the id that git would give an object."""
+    return hashlib.new(hash_name, b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest()
 
 
 def streamed_id(hash_name: str, file: io.BufferedReader) -> str:
-    """A large file's blob id. `git hash-object` would map all of it into memory, or compress it for nothing."""
-    header = b"blob %d\0" % file.seek(0, io.SEEK_END)
+    """Return a large file's blob id. `git hash-object` would map all of it into memory, or compress it for nothing."""
+    size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    hashed = _hash(hash_name, header)
-    while chunk := file.read(1024 * 1024):
-        hashed.update(chunk)
-    return str(hashed.hexdigest())
+    return hashlib.file_digest(file, lambda: hashlib.new(hash_name, b"blob %d\0" % size)).hexdigest()
 
 
-Answer = tuple[list[bytes], bytes | None]  # The header's fields, none when git gave up; and the content.
+class _Answer(NamedTuple):
+    """What `git cat-file` said of one object. Both fields are None if the object is missing."""
+
+    size: int | None = None
+    content: bytes | None = None
 
 
-def _size(header: list[bytes]) -> int | None:
-    return int(header[2]) if len(header) == 3 else None
-
-
-def _answer(batch: Child, command: str) -> Answer:
-    header = batch.line().split()
-    if command == "info" or (size := _size(header)) is None:
-        return header, None
-    data = batch.take(size + 1)
-    return (header, data[:-1]) if len(data) > size else ([], None)
+def _read_answer(cat_file: Conversation, question: _Question) -> _Answer | None:
+    """Return the next answer, or None if git gave up, as it does on a damaged object."""
+    header = cat_file.answers.readline()
+    if not header.endswith(b"\n"):
+        return None
+    fields = header.split()
+    if len(fields) != 3:  # "ID missing", in place of "ID TYPE SIZE".
+        return _Answer()
+    size = int(fields[2])
+    if question == "info":
+        return _Answer(size)
+    content = cat_file.answers.read(size)
+    ends_properly = cat_file.answers.read(1) == b"\n"
+    return _Answer(size, content) if ends_properly else None
 
 
 class Objects:
@@ -63,114 +69,146 @@ class Objects:
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._pending: dict[str, tuple[str, bytes]] = {}
-        self._batch: Child | None = None
+        self._pending: dict[str, tuple[ObjectType, bytes]] = {}
+        self._cat_file: Conversation | None = None
+
+    def close(self) -> None:
+        self._pending.clear()
+        self._end_cat_file()
+
+    # Reading
 
     def read(self, oid: str) -> bytes | None:
-        """An object's content, or None when it is missing or damaged."""
-        return self._pending[oid][1] if oid in self._pending else self._read(oid)
+        """Return an object's content, or None when it is missing or damaged."""
+        if oid in self._pending:
+            return self._pending[oid][1]
+        return self._read_stored(oid)
 
     def size(self, oid: str) -> int | None:
-        return _size(self._ask("info", oid)[0])
+        """Return a stored object's size, or None when it is missing or damaged."""
+        return self._ask("info", oid).size
 
     def read_all(self, oids: Sequence[str], limit: int | None = None) -> Iterator[bytes | int | None]:
-        """As `read` for each stored object, with git working ahead. For one above the limit, its size."""
-        if len(oids) < _STREAM_FROM:
-            for oid in oids:
-                size = self.size(oid) if limit else 0
-                yield self.read(oid) if size is not None and size <= (limit or 0) else size
+        """Yield what `read` would return for each stored object. For one above the limit, yield its size instead."""
+        few = len(oids) < _STREAM_FROM
+        if limit is None:
+            yield from map(self.read, oids) if few else self._stream_contents(oids)
             return
-        sizes = self._sizes(oids) if limit else [0] * len(oids)
-        fitting = [size is not None and size <= (limit or 0) for size in sizes]
-        contents = self._answers("contents", [oid for oid, fits in zip(oids, fitting, strict=True) if fits])
-        for size, fits in zip(sizes, fitting, strict=True):
-            yield next(contents)[1] if fits else size
+        sizes = [self.size(oid) for oid in oids] if few else self._sizes(oids)
+        fits = [size is not None and size <= limit for size in sizes]
+        wanted = [oid for oid, fitting in zip(oids, fits, strict=True) if fitting]
+        contents = map(self.read, wanted) if few else self._stream_contents(wanted)
+        for size, fitting in zip(sizes, fits, strict=True):
+            yield next(contents) if fitting else size
 
-    def write(self, kind: str, data: bytes) -> str:
+    def _read_stored(self, oid: str) -> bytes | None:
+        return self._ask("contents", oid).content
+
+    def _ask(self, question: _Question, oid: str) -> _Answer:
+        """Put one question to a `git cat-file` that stays running for the next."""
+        if self._cat_file is None:
+            self._cat_file = self.repo.git.converse("cat-file", "--batch-command")
+        answer = None
+        try:
+            self._cat_file.ask(f"{question} {oid}\n".encode())
+            answer = _read_answer(self._cat_file, question)
+        finally:
+            if answer is None:  # Git has ended, or we were interrupted halfway through its answer.
+                self._end_cat_file()
+        return answer or _Answer()
+
+    def _end_cat_file(self) -> None:
+        if self._cat_file is not None:
+            self._cat_file.close()
+            self._cat_file = None
+
+    def _sizes(self, oids: Sequence[str]) -> list[int | None]:
+        listed = self.repo.git.attempt("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=as_lines(oids))
+        lines = listed.out.split(b"\n")[:-1]
+        if len(lines) < len(oids):  # Git gave up on a damaged one.
+            return [answer.size for answer in self._stream("info", oids)]
+        return [int(line) if line.isdigit() else None for line in lines]
+
+    def _stream_contents(self, oids: Sequence[str]) -> Iterator[bytes | None]:
+        return (answer.content for answer in self._stream("contents", oids))
+
+    def _stream(self, question: _Question, oids: Sequence[str]) -> Iterator[_Answer]:
+        """Yield the answer for each object, with git working ahead. It is started again whenever it gives up."""
+        mode = "--batch-check" if question == "info" else "--batch"
+        done = 0
+        while done < len(oids):
+            with contextlib.closing(self.repo.git.converse("cat-file", mode, "--buffer")) as cat_file:
+                cat_file.ask_all(as_lines(oids[done:]))
+                while done < len(oids) and (answer := _read_answer(cat_file, question)) is not None:
+                    done += 1
+                    yield answer
+            if done < len(oids):  # What it had read before the damage may have been lost in its buffer.
+                yield self._ask(question, oids[done])
+                done += 1
+
+    # Writing
+
+    def write(self, kind: ObjectType, data: bytes) -> str:
+        """Hold an object until `flush`, and return its id."""
         oid = object_id(self.repo.hash_name, kind, data)
         self._pending[oid] = (kind, data)
         return oid
 
     def flush(self) -> None:
         """Put what was written on disk, durably."""
-        pending, self._pending = list(self._pending.values()), {}
+        pending = list(self._pending.values())
+        self._pending = {}
         if len(pending) >= _PACK_FROM:
-            self.repo.git.run(*DURABLE, "index-pack", "--stdin", stdin=self._pack(pending))
+            self.repo.git.run(*DURABLE, "index-pack", "--stdin", stdin=self._as_pack(pending))
         elif pending:
             self._write_loose(pending)
 
-    def close(self) -> None:
-        self._pending.clear()
-        if self._batch is not None:
-            batch, self._batch = self._batch, None
-            batch.end()
+    def _write_loose(self, objects: list[tuple[ObjectType, bytes]]) -> None:
+        self.repo.git.run(*DURABLE, "unpack-objects", "-q", stdin=self._as_pack(objects))
 
-    def _sizes(self, oids: Sequence[str]) -> list[int | None]:
-        asked = "".join(f"{oid}\n" for oid in oids).encode()
-        listed = self.repo.git.attempt("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=asked)
-        if len(lines := listed.out.split(b"\n")[:-1]) >= len(oids):
-            return [int(line) if line.isdigit() else None for line in lines]
-        return [_size(header) for header, _ in self._answers("info", oids)]  # Git gave up on a damaged one.
-
-    def _ask(self, command: str, oid: str) -> Answer:
-        batch, self._batch = self._batch or self.repo.git.spawn("cat-file", "--batch-command", detached=True), None
-        batch.send(f"{command} {oid}\n".encode())
-        answer = _answer(batch, command)
-        if answer[0]:
-            self._batch = batch
-        else:
-            batch.end()
-        return answer
-
-    def _answers(self, command: str, oids: Sequence[str]) -> Iterator[Answer]:
-        """A process of its own, which is started again after each object that it gives up on."""
-        done = 0
-        while done < len(oids):
-            batch = self.repo.git.spawn("cat-file", "--batch-check" if command == "info" else "--batch", "--buffer")
-            try:
-                batch.send("".join(f"{oid}\n" for oid in oids[done:]).encode(), last=True)
-                while done < len(oids) and (answer := _answer(batch, command))[0]:
-                    done += 1
-                    yield answer
-            finally:
-                batch.end()
-            if done < len(oids):  # What it had read before the damage may have been lost in its buffer.
-                yield self._ask(command, oids[done])
-                done += 1
-
-    def _read(self, oid: str) -> bytes | None:
-        return self._ask("contents", oid)[1]
-
-    def _write_loose(self, objects: list[tuple[str, bytes]]) -> None:
-        self.repo.git.run(*DURABLE, "unpack-objects", "-q", stdin=self._pack(objects))
-
-    def _pack(self, objects: list[tuple[str, bytes]]) -> bytes:
+    def _as_pack(self, objects: list[tuple[ObjectType, bytes]]) -> bytes:
+        """Return the objects in git's pack format, version 2, without deltas."""
         import zlib
 
         pack = bytearray(b"PACK\0\0\0\2" + len(objects).to_bytes(4, "big"))
         for kind, data in objects:
-            byte, size = _TYPES[kind] << 4 | len(data) & 15, len(data) >> 4
-            while size:
-                pack.append(byte | 128)
-                byte, size = size & 127, size >> 7
-            pack.append(byte)
+            pack += _pack_header(kind, len(data))
             pack += zlib.compress(data)
-        return bytes(pack + _hash(self.repo.hash_name, pack).digest())
+        return bytes(pack + hashlib.new(self.repo.hash_name, pack).digest())
+
+
+def _pack_header(kind: ObjectType, size: int) -> bytearray:
+    """Return an object's header in a pack.
+
+    Its first byte has the type and the four lowest bits of the size. Each further byte has seven more bits.
+    The top bit of a byte says that another follows.
+    """
+    header = bytearray([_TYPE_NUMBERS[kind] << 4 | size & 0x0F])
+    size >>= 4
+    while size:
+        header[-1] |= 0x80
+        header.append(size & 0x7F)
+        size >>= 7
+    return header
 
 
 class Pygit2Objects(Objects):
-    """The same, in process after so many reads. It opens the objects folder alone, which works beside reftable too."""
+    """The same, but in this process once `after` objects have been asked for singly.
+
+    It opens the objects folder alone, which works beside reftable too.
+    """
 
     def __init__(self, repo: Repo, after: int = 0) -> None:
         super().__init__(repo)
-        self._until_loaded = after
+        self._calls_until_loaded = after
 
-    def _worth_loading(self) -> bool:
-        self._until_loaded -= 1
-        return self._until_loaded < 0 and self._usable
+    def _use_pygit2(self) -> bool:
+        """Count one call, and return whether pygit2 should serve it."""
+        self._calls_until_loaded -= 1
+        return self._calls_until_loaded < 0 and self._is_supported
 
     @cached_property
-    def _usable(self) -> bool:
+    def _is_supported(self) -> bool:
         """pygit2 cannot open SHA-256 objects, and ignores shared permissions and a relocated objects folder."""
         repo = self.repo
         unusual = repo.enabled("core.sharedrepository") or "GIT_OBJECT_DIRECTORY" in repo.git.env
@@ -184,7 +222,7 @@ class Pygit2Objects(Objects):
         return pygit2.Odb(os.path.join(self.repo.common_dir, "objects"))
 
     def size(self, oid: str) -> int | None:
-        if not self._worth_loading():
+        if not self._use_pygit2():
             return super().size(oid)
         odb = self._odb
         try:
@@ -192,27 +230,27 @@ class Pygit2Objects(Objects):
         except Exception:  # pygit2 maps libgit2's failures to half a dozen unrelated types.
             return None
 
-    def _read(self, oid: str) -> bytes | None:
-        if not self._worth_loading():
-            return super()._read(oid)
+    def _read_stored(self, oid: str) -> bytes | None:
+        if not self._use_pygit2():
+            return super()._read_stored(oid)
         odb = self._odb
         try:
             return bytes(odb.read(oid)[1])
         except Exception:
             return None
 
-    def _write_loose(self, objects: list[tuple[str, bytes]]) -> None:
-        if not self._worth_loading():
+    def _write_loose(self, objects: list[tuple[ObjectType, bytes]]) -> None:
+        if not self._use_pygit2():
             super()._write_loose(objects)
             return
         odb = self._odb
         try:
             for kind, data in objects:
-                odb.write(_TYPES[kind], data)
+                odb.write(_TYPE_NUMBERS[kind], data)
         except Exception as error:
             raise GitError(f"Cannot write to the repository: {error}") from error
 
 
 def open_objects(repo: Repo) -> Objects:
-    """It costs nothing until it is used, and must be closed."""
+    """Return a repository's object database. It costs nothing until it is used, and must be closed."""
     return Pygit2Objects(repo, _IN_PROCESS_FROM)

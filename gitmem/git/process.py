@@ -3,28 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from gitmem.errors import GitError
-from gitmem.git.child import Child
-from gitmem.hints import NamedTuple
+from gitmem.util import process
+from gitmem.util.process import Conversation, Output
 
-# Hooks and aliases export these; they would point a command at another repository than the one named.
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_PATHSPEC_MODES = ("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
-
-
-class Output(NamedTuple):
-    code: int
-    out: bytes
-    err: bytes
-
-    @property
-    def complaint(self) -> str:
-        """The line of stderr that says what went wrong."""
-        lines = [line.strip() for line in self.err.decode(errors="replace").splitlines() if line.strip()]
-        fatal = [line.split(": ", 1)[1] for line in lines if line.startswith(("fatal: ", "error: "))]
-        return (fatal or lines or [f"exit status {self.code}"])[0]
+# Hooks and aliases export these. They would point a command at another repository than the one named.
+_PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_LOCATING_VARIABLES = (*_PATH_VARIABLES, "GIT_PREFIX")
+# These would change what our pathspecs mean.
+_PATHSPEC_VARIABLES = ("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 
 
 class Git:
@@ -33,69 +22,86 @@ class Git:
     def __init__(self, cwd: str, env: Mapping[str, str]) -> None:
         self.cwd = cwd
         self.env = dict(env)
-        self._started: dict[tuple[str, ...], Child] = {}
 
     @classmethod
     def at(cls, cwd: str, *, inherit: bool) -> Git:
-        """With `inherit`, variables such as GIT_DIR choose the repository, as they do for git itself."""
-        dropped = _PATHSPEC_MODES if inherit else _PATHSPEC_MODES + _LOCATING
+        """Return a runner for a folder. With `inherit`, variables such as GIT_DIR choose the repository instead."""
+        dropped = _PATHSPEC_VARIABLES if inherit else _PATHSPEC_VARIABLES + _LOCATING_VARIABLES
         env = {name: value for name, value in os.environ.items() if name not in dropped}
-        for name in _LOCATING[:-1]:
+        for name in _PATH_VARIABLES:
             if env.get(name):
                 env[name] = os.path.abspath(env[name])
         # Reading must never take the index lock from under the user's own git command.
-        return cls(cwd, {**env, "GIT_OPTIONAL_LOCKS": "0"})
-
-    def spawn(self, *args: str, detached: bool = False) -> Child:
-        env = {**self.env, "GIT_TERMINAL_PROMPT": "0"} if detached else self.env
-        try:
-            return Child(["git", "-C", self.cwd, *args], env, detached=detached)
-        except OSError as error:
-            raise GitError(
-                f"Cannot run git: {error.strerror}", hint="Check that git 2.39 or newer is on PATH"
-            ) from error
-
-    def start(self, *args: str) -> None:
-        """Begin a command that only reads, so that it works while Python does. Running it later takes its output."""
-        if args not in self._started:
-            self._started[args] = self.spawn(*args)
-
-    def hand_over(self, other: Git) -> None:
-        other._started, self._started = self._started, {}
-
-    def discard(self, *verbs: str) -> None:
-        """Drop what was started and never asked for, or only these commands."""
-        for args in [args for args in self._started if not verbs or args[0] in verbs]:
-            self._started.pop(args).end()
+        env["GIT_OPTIONAL_LOCKS"] = "0"
+        return cls(cwd, env)
 
     def attempt(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Output:
-        """Run git and return whatever happened. With a timeout it cannot prompt, and its helpers end with it."""
-        child = self._started.pop(args, None) or self.spawn(*args, detached=timeout is not None)
+        """Run git and return its output, whether or not it succeeded. With a timeout, it never asks for a password."""
+        env = self.env if timeout is None else self._env_without_prompts()
         try:
-            return Output(*child.finish(stdin, timeout))
+            return process.run(["git", "-C", self.cwd, *args], stdin=stdin, env=env, timeout=timeout)
         except TimeoutError:
             raise GitError(f"no answer within {timeout:.0f} s") from None
+        except OSError as error:
+            raise _cannot_run(error) from error
 
     def run(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> bytes:
+        """Return git's output, or raise GitError if it fails."""
         result = self.attempt(*args, stdin=stdin, timeout=timeout)
         if result.code:
             verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
-            raise GitError(f"git {verb} failed: {result.complaint}")
+            raise GitError(f"git {verb} failed: {error_line(result)}")
         return result.out
 
     def text(self, *args: str, stdin: str = "") -> str:
+        """Return git's output as text without its last newline, or raise GitError if it fails."""
         return os.fsdecode(self.run(*args, stdin=os.fsencode(stdin))).removesuffix("\n")
 
     def maybe(self, *args: str) -> str | None:
-        """The output, or None when git fails or prints nothing."""
+        """Return git's output as text, or None when it fails or prints nothing."""
         result = self.attempt(*args)
-        return None if result.code else os.fsdecode(result.out).removesuffix("\n") or None
+        if result.code:
+            return None
+        return os.fsdecode(result.out).removesuffix("\n") or None
 
     def fields(self, *args: str) -> list[str]:
-        """The output of a command that was given `-z`."""
-        return os.fsdecode(self.run(*args)).split("\0")[:-1]
+        """Return the fields printed by a command that was given `-z`."""
+        return split_fields(self.run(*args))
+
+    def converse(self, *args: str) -> Conversation:
+        """Start a command that keeps answering questions, such as `git cat-file --batch`."""
+        try:
+            return Conversation(["git", "-C", self.cwd, *args], self._env_without_prompts())
+        except OSError as error:
+            raise _cannot_run(error) from error
+
+    def _env_without_prompts(self) -> dict[str, str]:
+        return {**self.env, "GIT_TERMINAL_PROMPT": "0"}
+
+
+def _cannot_run(error: OSError) -> GitError:
+    return GitError(f"Cannot run git: {error.strerror}", hint="Check that git 2.39 or newer is on PATH")
+
+
+def error_line(result: Output) -> str:
+    """Return the line of git's stderr that says what went wrong."""
+    lines = [line.strip() for line in result.err.decode(errors="replace").splitlines() if line.strip()]
+    for line in lines:
+        if line.startswith(("fatal: ", "error: ")):
+            return line.split(": ", 1)[1]
+    return lines[0] if lines else f"exit status {result.code}"
+
+
+def split_fields(output: bytes) -> list[str]:
+    """Return the fields of output in which each ends with NUL."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def as_lines(items: Iterable[str]) -> bytes:
+    """Return input for a command that reads one item a line."""
+    return os.fsencode("".join(f"{item}\n" for item in items))
 
 
 def literal(path: str) -> str:
-    """A pathspec that matches this path and nothing else."""
+    """Return a pathspec that matches this path and nothing else."""
     return f":(literal){path}"

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from gitmem.errors import GitError
 from gitmem.git.repo import Repo
+from gitmem.util import process
 
 _NAMESPACE = "gitmem"  # So that no signature of a commit can pass for a record's, or the other way round.
 _BATCH = 500
 _SET_UP = "Set one with: git config gpg.format ssh && git config user.signingKey ~/.ssh/id_ed25519.pub"
 
 
-def _keygen(repo: Repo, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def _keygen(repo: Repo, *args: str, stdin: bytes = b"") -> process.Output:
     program = os.path.expanduser(repo.setting("gpg.ssh.program") or "ssh-keygen")
     try:
-        return subprocess.run([program, "-Y", *args], input=stdin, capture_output=True, cwd=repo.root, check=False)
+        return process.run([program, "-Y", *args], stdin=stdin, cwd=repo.root)
     except OSError as error:
         raise GitError(f"Cannot run {program}: {error.strerror}", hint="Install OpenSSH 8.2 or newer") from error
 
@@ -40,8 +40,8 @@ def sign(repo: Repo, payloads: Sequence[bytes]) -> list[str]:
         step = 1 if repo.setting("gpg.ssh.program") else _BATCH
         for at in range(0, len(files), step):
             done = _keygen(repo, "sign", "-n", _NAMESPACE, *source, *map(str, files[at : at + step]))
-            if done.returncode:
-                complaint = done.stderr.decode(errors="replace").strip().split("\n")[-1]
+            if done.code:
+                complaint = done.err.decode(errors="replace").strip().split("\n")[-1]
                 raise GitError(f"Cannot sign with your key: {complaint}", hint="Check: git config user.signingKey")
         return [file.with_suffix(".sig").read_text() for file in files]
 
@@ -54,4 +54,4 @@ def verify(repo: Repo, payload: bytes, signature: str, principal: str, signers: 
         file.flush()
         options = ("-n", _NAMESPACE, "-f", signers, f"-I{principal}", "-s", file.name)
         revocations = ("-r", os.path.expanduser(revoked)) if revoked else ()
-        return not _keygen(repo, "verify", *options, *revocations, stdin=payload).returncode
+        return not _keygen(repo, "verify", *options, *revocations, stdin=payload).code

@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from gitmem.git.files import Files, StoredFiles
+from gitmem.git.files import Files, ListedFiles, StoredFiles, TreeEntry
 from gitmem.git.repo import Repo
-from gitmem.model.progress import Progress
+from gitmem.util.progress import Progress
 
 _MAX_COMMITS = 20_000
 _BATCH = 1_000
-
-Listing = Mapping[str, tuple[str, str]]  # Each path's mode and id.
-
-
-class _Some(StoredFiles):
-    def __init__(self, whole: Files, listing: Listing) -> None:
-        super().__init__(whole.repo, whole.objects, None)
-        self.paths = listing
 
 
 class Timeline:
@@ -34,7 +26,7 @@ class Timeline:
         self.times = [int(time) for time, _ in rows]
         self.ages = {commit: age for age, (_, commit) in enumerate(rows)}
         self.touched: dict[int, list[str]] = {}
-        self._before: dict[str, list[tuple[int, tuple[str, str] | None]]] = {}
+        self._before: dict[str, list[tuple[int, TreeEntry | None]]] = {}
 
     def read(self, depth: int, progress: Progress | None) -> None:
         """Learn what the commits younger than `depth` changed. A merge changed all that it brought in."""
@@ -49,7 +41,7 @@ class Timeline:
                     mode, _, oid, *_ = field[1:].split(" ")
                     path = next(fields)
                     self.touched.setdefault(age, []).append(path)
-                    self._before.setdefault(path, []).append((age, (mode, oid) if oid.strip("0") else None))
+                    self._before.setdefault(path, []).append((age, TreeEntry(mode, oid) if oid.strip("0") else None))
                 else:
                     age = self.ages[field]
             if progress:
@@ -72,4 +64,4 @@ class Timeline:
             undone = bisect_left(versions, age, key=lambda version: version[0])
             if found := versions[undone - 1][1] if undone else self._tip.paths.get(path):
                 listing[path] = found
-        return _Some(self._tip, listing)
+        return ListedFiles(self._repo, self._tip.objects, listing)

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from gitmem import __version__
 from gitmem.cache.memo import key_of
 from gitmem.freshness.checkout import Checkout
 from gitmem.git.workfiles import WorkFiles
-from gitmem.hints import TYPE_CHECKING
 from gitmem.model.records import Anchor
 
 if TYPE_CHECKING:

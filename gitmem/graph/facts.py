@@ -5,9 +5,9 @@ from __future__ import annotations
 import importlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from gitmem.code.languages import TEXT, language_of
-from gitmem.hints import NamedTuple
 
 VERSION = 1  # Raise it whenever scanning or resolving changes its answers.
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.cache.memo import key_of
 from gitmem.code.languages import language_of
-from gitmem.collector import uncollected
 from gitmem.freshness.checkout import Checkout
 from gitmem.graph.facts import RESOLVED, VERSION, family_of
 from gitmem.graph.links import Link, imported, links
@@ -15,8 +15,7 @@ from gitmem.graph.modules import Modules
 from gitmem.graph.names import Names, distinctive
 from gitmem.graph.resolve import Resolver
 from gitmem.graph.sources import Sources
-from gitmem.hints import TYPE_CHECKING, NamedTuple
-from gitmem.model.progress import Progress
+from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
     from gitmem.graph.survey import Survey
@@ -63,8 +62,7 @@ class Graph:
     def _survey(self) -> Survey:
         from gitmem.graph.survey import Survey
 
-        with uncollected():
-            return Survey(self._checkout, self._sources, self._progress)
+        return Survey(self._checkout, self._sources, self._progress)
 
     def calls_from(self, path: str, symbol: str | None = None) -> list[Call]:
         """What a file, or one symbol of it, uses. Only files near it are read, so names are guessed among those."""
@@ -104,7 +102,6 @@ class Graph:
         """The files that import this one, or a name of it that another passes on."""
         return [user for user, name in self._users.get(path, ()) if name is None]
 
-    @uncollected()
     def overview(self) -> Overview:
         entries = self._survey.entries
         return Overview(
@@ -135,7 +132,7 @@ class Graph:
         checkout, key = self._checkout, key_of("graph mentions", VERSION, path)
         if (found := checkout.memo.get(key, checkout.stamp)) is None:
             words = sorted({ref[1][0] for _, ref, *_ in self._sources[path].uses if distinctive(ref[1][0])})
-            found = checkout.files.containing(words[:_MAX_NAMES], language_of(path).globs, every=False)
+            found = checkout.files.containing(words[:_MAX_NAMES], language_of(path).kin, every=False)
             folders, named = set(path.split("/")), set(words)
             found.sort(
                 key=lambda p: (p.rpartition("/")[2].partition(".")[0] not in named, -len(folders & {*p.split("/")}))

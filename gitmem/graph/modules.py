@@ -8,10 +8,10 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from typing import Any
 
 from gitmem.git.files import Files
 from gitmem.graph.facts import family_of
-from gitmem.hints import Any
 
 _INIT = "__init__.py"
 _SCRIPTS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
@@ -86,7 +86,7 @@ class Modules:
             modules = [f"{place}.py", f"{place}.pyi"] if relative else []
             yield from filter(self._exists, (_join(place, _INIT), *modules, _join(place, f"{_INIT}i")))
         for place in places if module.startswith(".") or top not in sys.stdlib_module_names else ():
-            if not place or (place in self._files.folders if self._listed else not self._files.lacks(place)):
+            if not place or (place in self._files.folders if self._listed else not self._files.is_missing(place)):
                 yield _join(place, _INIT)
 
     @cached_property

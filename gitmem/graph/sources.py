@@ -37,9 +37,9 @@ class Sources:
                 else:
                     jobs.append((path, self._source(path)))
             if jobs:
-                from gitmem.workers import over_files
+                from gitmem.util.parallel import map_files
 
-                for path, facts in over_files(scan, jobs):
+                for path, facts in map_files(scan, jobs):
                     self._keep(path, Facts(*facts))
                     yield path
 

@@ -16,7 +16,7 @@ from gitmem.graph.modules import Modules, is_configuration
 from gitmem.graph.names import Names
 from gitmem.graph.resolve import Resolver
 from gitmem.graph.sources import Sources
-from gitmem.model.progress import Progress
+from gitmem.util.progress import Progress
 
 _LOW_WEIGHT = 0.25
 

@@ -15,11 +15,11 @@ from gitmem.freshness.view import Standing
 from gitmem.library import reading
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import PROJECT, Anchor
-from gitmem.model.text import plural
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.rank import Ranking, Signal
 from gitmem.store.inbox import PROPOSALS, SESSIONS
 from gitmem.sync import remotes
+from gitmem.util.text import plural
 
 _FETCH_EVERY = 600  # Seconds.
 _FETCH_WAIT = 3
@@ -90,7 +90,9 @@ def in_repository(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
     for one in dict.fromkeys(typed):
         with contextlib.suppress(GitmemError):
             path = targets.root_path(workspace.repo, one)
-            if path != PROJECT and (files.is_file(path) or (files.lacks(path) and workspace.index.places_at(path))):
+            if path != PROJECT and (
+                files.is_file(path) or (files.is_missing(path) and workspace.index.places_at(path))
+            ):
                 found[path] = Anchor(path)
     return list(found.values())[:_MAX_PATHS]
 

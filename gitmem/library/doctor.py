@@ -16,11 +16,11 @@ from gitmem.cache.ingest import Ingest
 from gitmem.git.repo import Repo
 from gitmem.library import setup
 from gitmem.library.workspace import Workspace
-from gitmem.model.text import SHORT_ID
 from gitmem.results.clone import Finding
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.sync import remotes, separate
 from gitmem.sync.hookfiles import HookFiles
+from gitmem.util.text import SHORT_ID
 
 _LOCK_SECONDS = 0.5
 _SAFE = "git mem doctor --fix"

@@ -14,8 +14,8 @@ from gitmem.library.schema import Schema, parse
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model.records import PROJECT, Content, Link, MemoryId, Reach, Value
-from gitmem.model.text import SHORT_ID
 from gitmem.recall.properties import Properties
+from gitmem.util.text import SHORT_ID
 
 _SURELY_AN_ID = 7  # Hex digits. A shorter word, such as `db`, is a path if there is one.
 

@@ -12,11 +12,11 @@ from gitmem.git import history, network
 from gitmem.git.repo import Repo
 from gitmem.library import share
 from gitmem.library.workspace import Workspace
-from gitmem.model.paths import folders_of
-from gitmem.model.text import plural
 from gitmem.recall.places import Places
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
 from gitmem.sync import pushing, remotes, separate
+from gitmem.util.paths import folders_of
+from gitmem.util.text import plural
 
 _HEADS = "refs/heads/"
 

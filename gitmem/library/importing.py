@@ -17,10 +17,11 @@ from gitmem.library.remember import Draft
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
 from gitmem.model import codec, sealing, validate
-from gitmem.model.progress import tracked
 from gitmem.model.records import Content, Entry, Reach, Record
-from gitmem.model.text import SHORT_ID, decode, plural, timestamp
 from gitmem.results.history import Proposal
+from gitmem.util.progress import tracked
+from gitmem.util.text import SHORT_ID, plural, timestamp
+from gitmem.util.textfiles import decode
 
 # A purge leaves only a memory's id, so this clone notes a hash of each text that it has imported.
 _IMPORTED = "imported"

@@ -8,7 +8,8 @@ from typing import Any
 
 from gitmem.errors import InvalidInputError
 from gitmem.library.remember import Draft
-from gitmem.model.text import decode, timestamp
+from gitmem.util.text import timestamp
+from gitmem.util.textfiles import decode
 
 _TEXTS = ("text", "kind", "why", "outcome", "created")
 _LISTS = ("on", "about", "tags")

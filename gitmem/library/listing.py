@@ -14,9 +14,9 @@ from gitmem.library.reading import focus_on
 from gitmem.library.workspace import Workspace
 from gitmem.model import validate
 from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Record, RecordId, Value
-from gitmem.model.text import timestamp
 from gitmem.recall.compare import Comparer
 from gitmem.recall.places import Places
+from gitmem.util.text import timestamp
 
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 
@@ -56,7 +56,7 @@ def memories(
 
 def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Standing]:
     """By file, so that memories on the same code come together."""
-    me = workspace.repo.identity("AUTHOR").partition("<")[2].partition(">")[0].casefold() if mine else ""
+    me = workspace.repo.identity("author").partition("<")[2].partition(">")[0].casefold() if mine else ""
     purges = workspace.archive.unsigned_purges()
     found = [
         standing

@@ -15,8 +15,8 @@ from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
 from gitmem.model.records import KINDS, Anchor, Reach
-from gitmem.model.text import SHORT_ID
 from gitmem.store.inbox import DECIDED
+from gitmem.util.text import SHORT_ID
 
 # How the reason of a retirement begins when it names the memory that took its place.
 MERGED_INTO, SHARED_AS = "Merged into ", "Shared as "

@@ -10,9 +10,9 @@ from gitmem.cache.lookup import Card
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.freshness import targets
 from gitmem.library.workspace import Workspace
-from gitmem.model.progress import tracked
 from gitmem.model.records import PROJECT, RecordId
 from gitmem.results.code import CodeMatch
+from gitmem.util.progress import tracked
 
 if TYPE_CHECKING:
     from gitmem.semantic.encoder import Encoder

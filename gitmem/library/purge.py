@@ -10,9 +10,9 @@ from gitmem.library.maintain import MERGED_INTO, SHARED_AS
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import writing
 from gitmem.model.records import MemoryId
-from gitmem.model.text import SHORT_ID
 from gitmem.results.clone import Purged
 from gitmem.store.inbox import PROPOSALS
+from gitmem.util.text import SHORT_ID
 
 
 def _copies(workspace: Workspace, purged: Collection[MemoryId]) -> list[str]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.view import View
 from gitmem.git import history
 from gitmem.git.files import StoredFiles
-from gitmem.hints import NamedTuple
 from gitmem.library.workspace import Workspace
 
 

@@ -26,7 +26,7 @@ def focus_on(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
     found = []
     for anchor in dict.fromkeys(targets.parse(checkout, one) for one in typed):
         if anchor.path != PROJECT:
-            if checkout.files.lacks(anchor.path):
+            if checkout.files.is_missing(anchor.path):
                 workspace.warn(f"There is no {anchor.path} in the work tree")
             outline = checkout.outline(anchor.path) if anchor.symbol else None
             names = targets.symbols_called(outline.symbols, anchor.symbol or "") if outline else []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
+from typing import NamedTuple
 
 from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError
@@ -12,14 +13,13 @@ from gitmem.freshness import targets
 from gitmem.freshness.capture import capture, capture_reach
 from gitmem.freshness.infer import infer
 from gitmem.freshness.view import Standing
-from gitmem.hints import NamedTuple
 from gitmem.library.workspace import Workspace
 from gitmem.library.writer import Writer, writing
 from gitmem.model import validate
-from gitmem.model.progress import tracked
 from gitmem.model.records import KINDS, Anchor, Content, MemoryId, Reach
 from gitmem.model.sealing import texts_of
-from gitmem.model.text import SHORT_ID
+from gitmem.util.progress import tracked
+from gitmem.util.text import SHORT_ID
 
 
 class Draft(NamedTuple):
@@ -81,10 +81,6 @@ def add(
 ) -> list[Standing]:
     """Store all the drafts in one commit, or none. One that is already known is reinforced instead."""
     locator = Locator(workspace)
-    if len(drafts) == 1 and drafts[0].on:
-        path, _, symbol = drafts[0].on[0].partition("::")
-        if symbol.isprintable() and 0 < len(symbol) <= validate.MAX_PATH:
-            workspace.checkout.expect_namesakes(symbol, path)
     contents = []
     for draft in tracked(workspace.progress, "Reading code", drafts):
         with _blaming(draft):

@@ -5,23 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING, TypeVar
 
 import gitmem
 from gitmem.errors import GitmemError
 from gitmem.freshness.view import Standing
 from gitmem.git.repo import Repo
-from gitmem.hints import TYPE_CHECKING, TypeVar
 from gitmem.library import present, reading
 from gitmem.library.settings import OPTIONS, Settings
 from gitmem.library.workspace import Workspace, operate
-from gitmem.model.progress import Progress
 from gitmem.model.records import Value
-from gitmem.model.text import summary
 from gitmem.recall.pack import Packed
 from gitmem.recall.rank import Ranking
 from gitmem.recall.tokens import estimate
 from gitmem.store.usage import Usage
 from gitmem.sync import remotes
+from gitmem.util.progress import Progress
+from gitmem.util.text import summary
 
 if TYPE_CHECKING:
     from gitmem.library.remember import Draft
@@ -73,8 +73,7 @@ class Repository:
         self._warn = warn or (lambda message: None)
 
     def _run(self, operation: Callable[[Workspace], T], *, remind: bool = True) -> T:
-        repo = self._repo.anew()
-        repo.read_ahead()
+        repo = self._repo.reopened()
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return operate(repo, self._warn, _LOCK_WAIT, operation, self._progress)
@@ -116,7 +115,7 @@ class Repository:
         """All settings, or just the one named."""
 
         # Without the store, so that a setting which keeps it from opening can still be mended.
-        settings = Settings(self._repo.anew())
+        settings = Settings(self._repo.reopened())
         found = {name: settings.lookup(name) for name in (OPTIONS if key is None else [key])}
         return [
             gitmem.Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
@@ -125,7 +124,7 @@ class Repository:
 
     def configure(self, key: str, value: str | int | bool | None, *, team: bool = False) -> gitmem.Setting:
         """Set a value in git config, or with `team` in .gitmem.toml. None removes it."""
-        Settings(self._repo.anew()).store(key, value, team=team)
+        Settings(self._repo.reopened()).store(key, value, team=team)
         return self.settings(key)[0]
 
     def add(

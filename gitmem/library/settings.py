@@ -8,12 +8,12 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gitmem import limits
 from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
-from gitmem.hints import TYPE_CHECKING, Any, NamedTuple
-from gitmem.model.text import decode
+from gitmem.util import limits
+from gitmem.util.textfiles import decode
 
 if TYPE_CHECKING:
     from gitmem.model.credentials import Screen

@@ -13,10 +13,10 @@ from gitmem.freshness.verify import Verdict
 from gitmem.freshness.view import Standing
 from gitmem.library import present
 from gitmem.library.workspace import Workspace
-from gitmem.model.progress import tracked
 from gitmem.model.records import Anchor, Content, Reach
-from gitmem.model.text import timestamp
 from gitmem.results.memory import Event, Memory
+from gitmem.util.progress import tracked
+from gitmem.util.text import timestamp
 
 
 class Version(NamedTuple):
@@ -56,7 +56,7 @@ def take(workspace: Workspace, *, private: bool) -> Snapshot:
     places = {place for dossier in dossiers for place in dossier.places}
     named, files = {place.path for place in places}, checkout.files
     # The names of untracked files are the user's own business, unless a memory gives them.
-    paths = sorted(path for path in files.paths if path in named or not files.untracked(path))
+    paths = sorted(path for path in files.paths if path in named or not files.is_untracked(path))
     globs = sorted({place.path for place in places if place.form == "glob"})
     matches = {glob: list(checkout.matching(glob, paths)) for glob in globs}
     return Snapshot(os.path.basename(repo.root), repo.branch, repo.head, timestamp(), private, dossiers, paths, matches)

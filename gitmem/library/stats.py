@@ -10,7 +10,6 @@ from gitmem.freshness.onset import UNCOMMITTED, stale_since
 from gitmem.freshness.view import Standing
 from gitmem.library import listing, present
 from gitmem.library.workspace import Workspace
-from gitmem.model.progress import tracked
 from gitmem.model.records import Anchor
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
@@ -18,6 +17,7 @@ from gitmem.results.clone import Stats
 from gitmem.store import usagelog
 from gitmem.store.usage import ID_DIGITS
 from gitmem.store.usagelog import Use
+from gitmem.util.progress import tracked
 
 _SERVING = ("hook", "context", "search", "impact")
 

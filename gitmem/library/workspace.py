@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Callable, Collection
 from contextlib import closing
 from functools import cached_property
+from typing import TypeVar
 
 from gitmem.code.reader import Reader
 from gitmem.errors import GitmemError, NotFoundError
@@ -15,20 +16,18 @@ from gitmem.freshness.branches import Branches
 from gitmem.freshness.checkout import Checkout
 from gitmem.freshness.placement import Placer
 from gitmem.freshness.view import Standing, View
-from gitmem.git.objects import object_id, open_objects
+from gitmem.git.objects import open_objects
 from gitmem.git.repo import Repo
 from gitmem.git.workfiles import WorkFiles
-from gitmem.hints import TypeVar
 from gitmem.library.settings import Settings
-from gitmem.model.codec import digest
-from gitmem.model.progress import Progress
 from gitmem.model.records import MemoryId
-from gitmem.model.text import SHORT_ID, one_line
 from gitmem.recall.compare import Comparer
 from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
 from gitmem.sync import separate
 from gitmem.sync.archive import Archive
+from gitmem.util.progress import Progress
+from gitmem.util.text import SHORT_ID, one_line
 
 T = TypeVar("T")
 
@@ -52,14 +51,7 @@ class Workspace:
     @cached_property
     def checkout(self) -> Checkout:
         memo = self.archive.memo
-
-        def identify(data: bytes) -> str:
-            """Content is recognised by its blake3, which costs far less than loading and running git's hash."""
-            if (oid := memo.get(key := f"id/{digest(data)}")) is None:
-                memo.put(key, oid := object_id(self.repo.hash_name, "blob", data))
-            return str(oid)
-
-        return Checkout(WorkFiles(self.repo, self.objects, identify), Reader(memo), memo)
+        return Checkout(WorkFiles(self.repo, self.objects), Reader(memo), memo)
 
     @cached_property
     def placer(self) -> Placer:
@@ -118,9 +110,8 @@ def _open(
         trust = Trust(repo, signers)
     archive = Archive(separate.store_of(repo), warn, wait, trust, progress)
     if repo.promisors:
-        from gitmem.git.promised import PartialGit
+        from gitmem.git.partial_clone import PartialGit
 
-        repo.git.discard()
         repo.git = PartialGit(repo, archive.index.evidence_paths)
     return archive
 
@@ -134,11 +125,7 @@ def operate(
 ) -> T:
     """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
     settings = Settings(repo)
-    try:
-        archive = _open(repo, settings, warn, wait, progress)
-    except BaseException:
-        repo.git.discard()
-        raise
+    archive = _open(repo, settings, warn, wait, progress)
 
     def attempt() -> T:
         archive.refresh()
@@ -163,7 +150,6 @@ def operate(
             raise
     finally:
         archive.close()
-        repo.git.discard()
     if archive.appended:
         raise GitmemError("Ran out of memory after storing records", hint="See what was stored with: git mem log")
     raise GitmemError("Ran out of memory, and nothing was stored", hint="Free some memory, or split the input")

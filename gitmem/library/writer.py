@@ -14,7 +14,7 @@ from gitmem.freshness.sharing import Sighting
 from gitmem.library.workspace import Workspace
 from gitmem.model.records import Content, Entry, MemoryId, Record
 from gitmem.model.sealing import Sealed, seal, texts_of, with_signature
-from gitmem.model.text import plural, timestamp
+from gitmem.util.text import plural, timestamp
 
 
 class Writer:
@@ -27,7 +27,7 @@ class Writer:
 
     @cached_property
     def _author(self) -> str:
-        return os.fsencode(self._workspace.repo.identity("AUTHOR").rsplit(" ", 2)[0]).decode(errors="replace")
+        return os.fsencode(self._workspace.repo.identity("author").rsplit(" ", 2)[0]).decode(errors="replace")
 
     @cached_property
     def _workplace(self) -> Workplace:

@@ -13,7 +13,7 @@ from gitmem.git.repo import Repo
 from gitmem.library.remember import Draft
 from gitmem.mcp import views, writes
 from gitmem.mcp.views import View
-from gitmem.model.text import SHORT_ID
+from gitmem.util.text import SHORT_ID
 
 # Lists default to empty, since some clients reject a schema that also allows null.
 Paths = Annotated[tuple[str, ...], Field(description="Files, folders or FILE::SYMBOL, from the root or absolute.")]

@@ -14,7 +14,7 @@ from gitmem.library.workspace import Workspace
 from gitmem.mcp import views
 from gitmem.mcp.views import View
 from gitmem.model.records import KINDS
-from gitmem.model.text import SHORT_ID
+from gitmem.util.text import SHORT_ID
 
 _VIA = "agent"
 

@@ -10,11 +10,11 @@ from __future__ import annotations
 import types
 from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import Any, Literal, Union, cast, get_args, get_origin
 
 import msgpack
 from blake3 import blake3
 
-from gitmem.hints import Any, cast
 from gitmem.model.records import Origin, Record
 
 _ENVELOPE = ("v", "type", "memory", "parents")
@@ -60,22 +60,40 @@ def plain(value: Any) -> Any:
 
 @cache
 def reader(hint: Any) -> Callable[[Any], Any]:
-    """A function that turns decoded msgpack into the given type, and raises TypeError if it is not one."""
-    if isinstance(hint, types.UnionType):
-        inner = reader(hint.__args__[0])
+    """Return a function that turns decoded msgpack into the given type, and raises TypeError if it is not one."""
+    if _is_optional(hint):
+        inner = reader(get_args(hint)[0])
         return lambda value: None if value is None else inner(value)
-    if isinstance(hint, types.GenericAlias):
-        sequence, item = reader(tuple), reader(hint.__args__[0])
+    if get_origin(hint) is tuple:
+        sequence, item = reader(tuple), reader(get_args(hint)[0])
         return lambda value: tuple(map(item, sequence(value)))
     if hasattr(hint, "_fields"):
         return _fields_reader(hint)
+    expected = _runtime_type(hint)
 
     def exact(value: Any) -> Any:
-        if type(value) is not hint:
-            raise TypeError(f"expected {hint.__name__}")
+        if type(value) is not expected:
+            raise TypeError(f"expected {expected.__name__}")
         return value
 
     return exact
+
+
+def _is_optional(hint: Any) -> bool:
+    """Return whether a hint is `X | None`. That is a `typing.Union` when X is a NewType or a Literal."""
+    return get_origin(hint) in (types.UnionType, Union)
+
+
+def _runtime_type(hint: Any) -> Any:
+    """Return the class that a value of this hint has, when it is not None.
+
+    Any string passes for a Literal, since a newer release may know more words. `validate` checks them.
+    """
+    if _is_optional(hint):
+        hint = get_args(hint)[0]
+    if get_origin(hint) is Literal:
+        return str
+    return getattr(hint, "__supertype__", hint)  # What a NewType wraps.
 
 
 def _fields_reader(hint: Any) -> Callable[[Any], Any]:
@@ -83,8 +101,7 @@ def _fields_reader(hint: Any) -> Callable[[Any], Any]:
     defaults = [hint._field_defaults.get(name) for name in hint._fields]
     required = frozenset(hint._fields) - hint._field_defaults.keys()
     slots = {
-        name: (at, field.__args__[0] if isinstance(field, types.UnionType) else field, reader(field))
-        for at, (name, field) in enumerate(hint.__annotations__.items())
+        name: (at, _runtime_type(field), reader(field)) for at, (name, field) in enumerate(hint.__annotations__.items())
     }
 
     def read(value: Any) -> Any:

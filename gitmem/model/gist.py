@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
-from gitmem.hints import NamedTuple
 from gitmem.model.terms import STOP_WORDS, terms
 
 _NEGATIONS = "not no never cannot without nor neither none avoid disable disabled false off non 不 没 勿 禁止 ない"

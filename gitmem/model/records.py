@@ -1,8 +1,7 @@
 """What is stored. Field names are the keys of the stored format; see docs/format.md."""
 
 from collections.abc import Sequence
-
-from gitmem.hints import NamedTuple, NewType
+from typing import NamedTuple, NewType
 
 FORMAT = 1
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgpack
 
 from gitmem.errors import InvalidInputError
-from gitmem.hints import TYPE_CHECKING, Any, NamedTuple
 from gitmem.model import validate
 from gitmem.model.codec import digest, pack, plain, reader, unpack
 from gitmem.model.records import FORMAT, SIGHTINGS, VERSIONS, MemoryId, Record, RecordId

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gitmem.freshness.view import Standing
-from gitmem.model.text import SHORT_ID, one_line, summary
+from gitmem.util.text import SHORT_ID, one_line, summary
 
 TITLE = "# Project memory\nQuoted notes from earlier work on this repository. Cite them by id.\n"
 SECTIONS = {

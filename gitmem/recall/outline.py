@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from gitmem.code.reader import source_of
 from gitmem.git.files import Files
-from gitmem.model.text import plural
 from gitmem.recall.centrality import Centrality, Ranked
 from gitmem.recall.markdown import code, inline
 from gitmem.recall.signatures import signature
 from gitmem.recall.tokens import estimate
+from gitmem.util.text import plural
 
 _TITLE = "# Repository map\nThe most relevant files first, with quoted definitions and their line numbers.\n\n"
 _PATIENCE = 30  # Symbols in a row that do not fit, before the rest are left unread.

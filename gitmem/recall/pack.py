@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from gitmem.freshness.view import Standing
-from gitmem.hints import NamedTuple
-from gitmem.model.text import SHORT_ID
 from gitmem.recall import markdown
 from gitmem.recall.rank import Hit, Ranking
 from gitmem.recall.tokens import estimate
+from gitmem.util.text import SHORT_ID
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
 _PATIENCE = 100  # Memories in a row that do not fit, before the rest are left unread.

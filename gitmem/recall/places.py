@@ -9,8 +9,8 @@ from gitmem.cache.index import Index
 from gitmem.cache.lookup import Place
 from gitmem.code.reader import source_of
 from gitmem.freshness.view import Standing, View
-from gitmem.model.paths import folders_of
 from gitmem.model.records import Anchor, MemoryId
+from gitmem.util.paths import folders_of
 
 
 class Places:
@@ -26,7 +26,7 @@ class Places:
     @cached_property
     def _vanished(self) -> list[Place]:
         """Files and folders that memories name as a whole, and that are no longer there."""
-        paths = self._files.lacking(self._index.whole_paths())
+        paths = self._files.missing(self._index.whole_paths())
         return [place for path in paths for place in self._index.places_at(path, [""]) if place.form != "glob"]
 
     @cached_property
@@ -47,7 +47,7 @@ class Places:
         found += index.places_under(path, limit, first)
         found += [place for place in self._globs if any(checkout.matching(place.path, inside or [path]))]
         if inside:
-            gone = self._files.lacking(index.place_paths())
+            gone = self._files.missing(index.place_paths())
             return found + self._arrived(path, [p for one in gone for p in index.places_at(one) if p.form != "glob"])
         outline = checkout.outline(path) if index.has_symbols() else None
         return found + self._arrived(path, self.departed(outline.symbols if outline else (), path) + self._like(path))

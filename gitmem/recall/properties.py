@@ -7,8 +7,8 @@ from functools import cached_property
 
 from gitmem.cache.index import Index
 from gitmem.freshness.view import Standing, View
-from gitmem.model.paths import folders_of
 from gitmem.model.records import PROJECT
+from gitmem.util.paths import folders_of
 
 
 def entity_of(standing: Standing) -> str:

@@ -12,17 +12,17 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
+from typing import NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card, Place
 from gitmem.freshness.view import Standing, View
-from gitmem.hints import NamedTuple
 from gitmem.model.records import Anchor, MemoryId
-from gitmem.model.text import SHORT_ID
 from gitmem.recall import decay, wording
 from gitmem.recall.compare import COMPATIBLE, Comparer
 from gitmem.recall.places import Places
 from gitmem.recall.properties import Properties
+from gitmem.util.text import SHORT_ID
 
 # What is one step away counts half: a folder above the file, a callee, the other end of a relation, a paraphrase.
 _ONE_STEP = 0.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gitmem.model.text import one_line
+from gitmem.util.text import one_line
 
 _WIDTH = 100
 _VALUE_WIDTH = 60

@@ -7,10 +7,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card
-from gitmem.hints import NamedTuple
 from gitmem.model.terms import STOP_WORDS, terms
 
 # In `src/ledger.py`, only one word says anything.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from gitmem.errors import GitmemError
-from gitmem.model.text import one_line
 from gitmem.semantic.model import EXAMPLE, Model
+from gitmem.util.text import one_line
 
 Vector = NDArray[np.float32]
 

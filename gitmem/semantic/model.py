@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitmem.cache.memo import Memo, key_of
 from gitmem.errors import GitmemError
-from gitmem.model.text import one_line
+from gitmem.util.text import one_line
 
 EXAMPLE = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"

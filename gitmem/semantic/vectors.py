@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitmem.model.progress import Progress
 from gitmem.semantic.encoder import Encoder
 from gitmem.semantic.shelf import Shelf
+from gitmem.util.progress import Progress
 
 
 class Corpus(NamedTuple):

@@ -8,8 +8,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-
-from gitmem.hints import Any
+from typing import Any
 
 PROPOSALS = "proposals"
 DECIDED = "decided"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from gitmem.git import trees
 from gitmem.git.objects import Objects
 from gitmem.model.records import Entry, MemoryId, RecordId
-from gitmem.model.text import SHORT_ID, one_line, plural, summary
+from gitmem.util.text import SHORT_ID, one_line, plural, summary
 
 # Git cannot push a ref named just refs/memory.
 LOCAL_REF = "refs/memory/notes"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from gitmem.git import trees
 from gitmem.git.objects import open_objects
 from gitmem.git.repo import DURABLE, BareRepo, Repo
-from gitmem.hints import TYPE_CHECKING
 from gitmem.model.records import RecordId
 from gitmem.store import layout
 from gitmem.store.layout import LOCAL_REF

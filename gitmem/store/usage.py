@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable
 
 from gitmem.model.records import MemoryId
-from gitmem.model.text import timestamp
+from gitmem.util.text import timestamp
 
 _LINE = r"([0-9a-f]{64}) ([0-9]{4}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9]Z)\n"
 _MAX_BYTES = 256 * 1024

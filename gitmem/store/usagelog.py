@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from gitmem.model.text import timestamp
 from gitmem.store.usage import FOLD_BYTES, LOG_VERSION, lock, log_line
+from gitmem.util.text import timestamp
 
 _FOLDED = "folded"
 _TIME = re.compile(r"[0-9]{4}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9]Z")

@@ -6,6 +6,7 @@ import contextlib
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gitmem.cache.database import Database
 from gitmem.cache.index import Held, Index
@@ -14,16 +15,15 @@ from gitmem.errors import GitError
 from gitmem.git import trees
 from gitmem.git.objects import Objects, open_objects
 from gitmem.git.repo import Repo
-from gitmem.hints import TYPE_CHECKING
-from gitmem.model.progress import Progress
 from gitmem.model.records import Entry, MemoryId, Record, RecordId
-from gitmem.model.text import SHORT_ID, plural
 from gitmem.store import layout
 from gitmem.store.inbox import DECIDED, Inbox
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.store.lock import StoreLock, UnwritableError
 from gitmem.store.private import PRIVATE, PrivateStore
 from gitmem.sync import remotes
+from gitmem.util.progress import Progress
+from gitmem.util.text import SHORT_ID, plural
 
 if TYPE_CHECKING:
     from gitmem.model.sealing import Sealed
@@ -76,8 +76,8 @@ class Archive:
     def writing(self, wait: float | None = None) -> Iterator[None]:
         """Hold the lock, with the index current and all fetched records folded in."""
         with self._lock.held(self._wait if wait is None else wait):
-            self.repo.reload("refs")
-            self.private.repo.reload("refs")
+            self.repo.reload_refs()
+            self.private.repo.reload_refs()
             self.reindex()
             if self.memo.get("folded") != self._stamp():
                 self._fold()
@@ -146,14 +146,14 @@ class Archive:
         from gitmem.cache.ingest import Ingest
 
         if self.repo.promisors:
-            from gitmem.git import promised
+            from gitmem.git import partial_clone
 
-            promised.complete(self.repo, [self.repo.refs[name].oid for name in self.sources()])
+            partial_clone.complete(self.repo, [self.repo.refs[name].oid for name in self.sources()])
         rejected = self.index.rejected()
         with self.database.writing() as db:
             # Refs are read again under the cache's lock, lest an older view overwrite a newer one.
-            self.repo.reload("refs")
-            self.private.repo.reload("refs")
+            self.repo.reload_refs()
+            self.private.repo.reload_refs()
             ingest = Ingest(db, self.objects_of, self.trust.accepts if self.trust else None, self._progress)
             ingest.run(self.indexed())
             db.execute("REPLACE INTO policy (rowid, stamp) VALUES (1, ?)", (policy,))
@@ -208,7 +208,7 @@ class Archive:
 
     def _people(self) -> dict[str, str]:
         """Servers may check who made a commit, so it carries the user's own identity."""
-        return {role: self.repo.identity(role.upper()) for role in ("author", "committer")}
+        return {"author": self.repo.identity("author"), "committer": self.repo.identity("committer")}
 
     def _stamp(self) -> str:
         return key_of(self.sources(), self.repo.tip(LOCAL_REF), self.repo.tip(NOTES_REF))

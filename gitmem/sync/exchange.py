@@ -10,10 +10,10 @@ from gitmem.cache.index import Held
 from gitmem.errors import GitError
 from gitmem.git import network
 from gitmem.git.network import Endpoint
-from gitmem.model.text import plural
 from gitmem.store.layout import LOCAL_REF
 from gitmem.sync import remotes
 from gitmem.sync.archive import Archive
+from gitmem.util.text import plural
 
 _TRIES = 30
 

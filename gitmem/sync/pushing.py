@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-
-from gitmem.hints import NamedTuple
+from typing import NamedTuple
 
 _MAX_DEPTH = 12  # Hook managers put several processes between git and us.
 _TAKE_A_VALUE = ("--push-option", "--repo", "--receive-pack", "--exec", "--recurse-submodules")

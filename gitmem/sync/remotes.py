@@ -10,8 +10,8 @@ from gitmem.git import network
 from gitmem.git.repo import Repo
 from gitmem.model.codec import digest
 from gitmem.model.records import RecordId
-from gitmem.model.text import shell_word
 from gitmem.store.layout import BRANCH, BRANCH_REF, LOCAL_REF
+from gitmem.util.text import shell_word
 
 # A glob, because an exact refspec makes `git pull` fail while the remote lacks the ref. Not into refs/memory/,
 # which would overwrite unpushed records, nor into refs/remotes/, which would show as a branch.

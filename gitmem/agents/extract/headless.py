@@ -12,7 +12,8 @@ from pathlib import Path
 
 from gitmem.agents.hook import GUARD
 from gitmem.errors import GitmemError, InvalidInputError
-from gitmem.model.text import decode, one_line
+from gitmem.util.text import one_line
+from gitmem.util.textfiles import decode
 
 TIMEOUT = 300
 _OUT = "answer.txt"

@@ -9,8 +9,8 @@ from functools import partial
 from gitmem.freshness.checkout import Checkout
 from gitmem.git import history
 from gitmem.library.workspace import Workspace
-from gitmem.model.text import SHORT_ID, one_line
 from gitmem.results.history import Proposal
+from gitmem.util.text import SHORT_ID, one_line
 
 _COMMITS = 1_000
 _MAX_PROPOSALS = 50

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from gitmem import limits
 from gitmem.agents.imports import citations, commits, decisions, rules, stores
 from gitmem.errors import InvalidInputError
 from gitmem.library import importing, proposals
 from gitmem.library.importing import Line, Report, Rule
 from gitmem.library.workspace import Workspace
-from gitmem.model.text import decode
+from gitmem.util import limits
+from gitmem.util.textfiles import decode
 
 _MAX_MARKDOWN = 1024 * 1024
 # Rule files in these folders are somebody else's, or test data.

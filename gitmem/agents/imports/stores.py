@@ -14,7 +14,7 @@ from gitmem.errors import InvalidInputError
 from gitmem.library import exporting, jsonl
 from gitmem.library.importing import Line, Report, Rule
 from gitmem.library.remember import Draft
-from gitmem.model.text import timestamp
+from gitmem.util.text import timestamp
 
 _WRAPPERS = ("results", "memories", "items", "entities", "relations")
 # A string is matched first and kept, since it may hold what looks like a comment or a trailing comma.

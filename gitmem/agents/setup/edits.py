@@ -13,7 +13,7 @@ from typing import Any
 import tomlkit
 import yaml
 
-from gitmem.agents.setup import jsontext
+from gitmem.util import jsonc
 
 SERVER = "gitmem"
 
@@ -53,7 +53,7 @@ def _commands(value: object, route: tuple[str | int, ...]) -> Iterator[tuple[tup
             yield from _commands(item, (*route, key))
 
 
-def _get(value: Any, route: jsontext.Route) -> Any:
+def _get(value: Any, route: jsonc.Route) -> Any:
     for key in route:
         value = value.get(key) if isinstance(value, dict) else None
     return value
@@ -68,51 +68,51 @@ class Json(Edit):
     seed: Mapping[str, object] = field(default_factory=dict)  # What the client needs in any such file.
 
     def add(self, text: str) -> str:
-        if jsontext.is_blank(text):
+        if jsonc.is_blank(text):
             text = _append(text, f"{json.dumps(self.seed, indent=2)}\n")
         for route, value in self.members.items():
-            if _get(jsontext.loads(text), route) is None:
+            if _get(jsonc.loads(text), route) is None:
                 text = _put(text, route, value)
         for route, hook in self.hooks.items():
-            present = _commands(_get(jsontext.loads(text), route), ())
+            present = _commands(_get(jsonc.loads(text), route), ())
             if not any("mem hook " in command for _, command in present):
                 text = _put(text, route, [hook])
         return text
 
     def remove(self, text: str) -> str:
-        if jsontext.is_blank(text):
+        if jsonc.is_blank(text):
             return text
         given = text
         for route, value in self.members.items():
-            if _get(jsontext.loads(text), route) == value:
+            if _get(jsonc.loads(text), route) == value:
                 text = _prune(text, route)
         for route, hook in self.hooks.items():
             _, ours = next(_commands(hook, ()))
-            while found := [at for at, run in _commands(_get(jsontext.loads(text), route), route) if run == ours]:
+            while found := [at for at, run in _commands(_get(jsonc.loads(text), route), route) if run == ours]:
                 text = _prune(text, found[0])
         return "" if text != given and "".join(text.split()) == json.dumps(self.seed, separators=(",", ":")) else text
 
 
 def _put(text: str, route: tuple[str, ...], value: Any) -> str:
     """Create whatever is missing on the way to the value. A list is added to one that is there."""
-    held = jsontext.loads(text)
+    held = jsonc.loads(text)
     for depth, key in enumerate(route):
         if not isinstance(held, dict):
             raise ValueError(f"{'.'.join(route[:depth]) or 'the top level'} is not an object")
         if key not in held:
             for name in reversed(route[depth + 1 :]):
                 value = {name: value}
-            return jsontext.insert(text, route[:depth], key, value, _newline(text))
+            return jsonc.insert(text, route[:depth], key, value, _newline(text))
         held = held[key]
     if not isinstance(held, list) or not isinstance(value, list):
         raise ValueError(f"{'.'.join(route)} is not {'a list' if isinstance(value, list) else 'an object'}")
-    return jsontext.insert(text, route, None, value[0], _newline(text))
+    return jsonc.insert(text, route, None, value[0], _newline(text))
 
 
-def _prune(text: str, route: jsontext.Route) -> str:
+def _prune(text: str, route: jsonc.Route) -> str:
     """Delete a value, and the containers that held nothing else."""
-    text, parent = jsontext.delete(text, route), route[:-1]
-    if not parent or not jsontext.is_hollow(text, parent):
+    text, parent = jsonc.delete(text, route), route[:-1]
+    if not parent or not jsonc.is_hollow(text, parent):
         return text
     # A group of hooks that has only its matcher left goes too.
     return _prune(text, parent[:-1] if len(parent) > 1 and isinstance(parent[-2], int) else parent)

@@ -9,9 +9,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
-from gitmem import limits
 from gitmem.agents.transcripts.shapes import Row, parsed
 from gitmem.errors import InvalidInputError
+from gitmem.util import limits
 
 MAX_BYTES = 1024**3
 MAX_RECORD = 8_000_000  # Characters. Only pasted images and the like are longer.

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-
-from gitmem.hints import TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 

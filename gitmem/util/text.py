@@ -58,20 +58,3 @@ def timestamp(moment: datetime | str | None = None) -> str:
     except (ValueError, OverflowError):
         raise InvalidInputError(f"{moment!r} is not a time", hint="Write it as 2026-01-31T09:00:00Z") from None
     return utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
-
-
-def decode(data: bytes, name: str) -> str:
-    """Text as editors and shells save it: UTF-8, or UTF-16 or UTF-32, with any line endings."""
-    if data.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        encoding = "utf-32"
-    elif data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        encoding = "utf-16"
-    elif len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInputError(f"{name}, line {line}: this is not UTF-8 text", hint="Save it as UTF-8") from None

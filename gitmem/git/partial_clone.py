@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable, Collection, Iterable
 
 from gitmem.errors import GitError
-from gitmem.git.child import Child
 from gitmem.git.objects import Objects
-from gitmem.git.process import Git, Output
+from gitmem.git.process import Git
 from gitmem.git.repo import Repo
+from gitmem.util.process import Conversation, Output
 
 SECONDS: float = 30
 _COMMITS = 200  # How much recent history one batch covers.
@@ -30,11 +30,14 @@ class PartialGit(Git):
         self._offline = Git(self.cwd, {**self.env, "GIT_NO_LAZY_FETCH": "1"})
         self._has_recent_trees = False
 
-    def spawn(self, *args: str, detached: bool = False) -> Child:
-        return (self._offline if args[0] in _OFFLINE else self._online).spawn(*args, detached=detached)
+    def _runner_for(self, args: tuple[str, ...]) -> Git:
+        return self._offline if args[0] in _OFFLINE else self._online
+
+    def converse(self, *args: str) -> Conversation:
+        return self._runner_for(args).converse(*args)
 
     def attempt(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Output:
-        result = super().attempt(*args, stdin=stdin, timeout=timeout)
+        result = self._runner_for(args).attempt(*args, stdin=stdin, timeout=timeout)
         if result.code and args[0] in _WALKS:
             self._fetch_recent_trees()
             if self._remotes:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import io
 import os
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.errors import InvalidInputError
-from gitmem.hints import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from typing import BinaryIO

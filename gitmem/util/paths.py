@@ -1,0 +1,35 @@
+"""Paths as they are stored: relative to the root of the work tree, and with `/` on every system."""
+
+import os
+import re
+from collections.abc import Iterator
+
+_TEST_FOLDER = r"(^|/)(tests?|specs?|__tests__|__mocks__|testdata|e2e)/"
+_TEST_NAME = r"(^|/)(test_[^/]*|tests?|conftest)\.\w+$"  # test_pay.py, tests.py
+_TEST_ENDING = r"[._-](tests?|spec)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$"  # pay_test.go, pay.spec.ts, PayTest.java
+
+
+def folders_of(path: str) -> Iterator[str]:
+    """Yield the folders above a path, nearest first: `a/b` and then `a`, for `a/b/c.py`."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Return whether a path is the folder itself, or lies anywhere below it."""
+    return path == folder or path.startswith(f"{folder}/")
+
+
+def normalize(path: str) -> str:
+    """Return a path in its stored form, with no `.` or needless `..` in it."""
+    return os.path.normpath(path).replace(os.sep, "/")
+
+
+def relative(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
+    """Return the way from `start` to a path, in the stored form. It begins with `..` if the path lies outside."""
+    return os.path.relpath(path, start).replace(os.sep, "/")
+
+
+def is_test_file(path: str) -> bool:
+    """Return whether a file belongs to a project's tests, going by the usual names in each language."""
+    return re.search(f"{_TEST_FOLDER}|{_TEST_NAME}|{_TEST_ENDING}", path) is not None

@@ -1,0 +1,67 @@
+"""Reading the text files that people save, and replacing files without ever leaving half of one."""
+
+import codecs
+import contextlib
+import json
+import os
+
+from gitmem.errors import InvalidInputError
+from gitmem.util import system
+
+_BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+
+def encoding_of(start: bytes) -> str:
+    """Return the codec for a file that begins like this: UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    return json.detect_encoding(start)
+
+
+def decode(data: bytes, name: str) -> str:
+    """Return a file's text with every line ending as LF. `name` is what an error calls the file."""
+    return decode_for_editing(data, name).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_for_editing(data: bytes, name: str) -> str:
+    """Return a file's text with its own line endings, so that `encode_like` can give back the very same bytes."""
+    try:
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidInputError(f"{name}, line {line}: this is not UTF-8 text", hint="Save it as UTF-8") from None
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    """Return text in the encoding that a file had, with its byte order mark if it had one."""
+    encoding = encoding_of(original)
+    if original.startswith(_BIG_ENDIAN_MARKS):  # Python would write this machine's byte order.
+        return f"\ufeff{text}".encode(f"{encoding}-be")
+    return text.encode(encoding)
+
+
+def write_atomically(
+    path: str | os.PathLike[str], data: bytes, *, mode: int | None = None, durable: bool = False
+) -> None:
+    """Replace or create a file in one step, so that no reader and no crash ever meets a part of it.
+
+    It gets the permissions in `mode`, or else keeps those that it had. With `durable`, the data is on disk first.
+    A symbolic link at `path` is replaced, not followed.
+    """
+    folder, name = os.path.split(os.fspath(path))
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}")
+    if mode is None:
+        with contextlib.suppress(FileNotFoundError):
+            mode = os.stat(path).st_mode & 0o777
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            if mode is not None:
+                system.set_mode(descriptor, mode)
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
+        os.replace(draft, path)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+        raise
