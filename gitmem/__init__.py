@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gitmem.errors import GitError, GitmemError, InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
-    from gitmem.library.repository import Repository
+    from gitmem.repository import Repository
     from gitmem.results.clone import Finding, Hook, Purged, Remote, Setting, Setup, Stats, Status, Synced
     from gitmem.results.code import Caller, CodeMatch, Entity, Impact, Map, MapFile, MapSymbol, Property
     from gitmem.results.history import Check, Diff, Proposal
@@ -57,7 +57,7 @@ if not TYPE_CHECKING:
         """Import on first use, so that a hook pays only for what it needs."""
         if name not in __all__:
             raise AttributeError(f"module 'gitmem' has no attribute {name!r}")
-        modules = ("library.repository",) if name == "Repository" else _RESULTS
+        modules = ("repository",) if name == "Repository" else _RESULTS
         loaded = (__import__(f"gitmem.{module}", fromlist=[name]) for module in modules)
         globals()[name] = found = next(getattr(module, name) for module in loaded if hasattr(module, name))
         return found

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from gitmem import Proposal
-from gitmem.agents.hook import respond
+from gitmem.agents.respond import respond
 
 CAPTURE = "src/pay.py::Gateway.capture"
 

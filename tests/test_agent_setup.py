@@ -12,7 +12,7 @@ from gitmem import NotFoundError
 from gitmem.agents import events
 from gitmem.agents.setup import install
 from gitmem.agents.setup.clients import clients
-from gitmem.library.repository import run
+from gitmem.repository import run
 from gitmem.util import jsonc
 
 SETTINGS = ".claude/settings.json"

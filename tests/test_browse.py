@@ -13,8 +13,8 @@ import gitmem
 from gitmem.browse.data import DIFF_LINES
 from gitmem.browse.launch import launch
 from gitmem.cli.app import cli
-from gitmem.library import snapshot
-from gitmem.library.repository import run
+from gitmem.operations.read import snapshot
+from gitmem.repository import run
 
 
 @pytest.fixture

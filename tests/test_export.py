@@ -7,10 +7,10 @@ import msgpack
 import pytest
 
 from gitmem import InvalidInputError
-from gitmem.agents import export
-from gitmem.library import exporting
-from gitmem.library.repository import run
 from gitmem.recall.tokens import estimate
+from gitmem.repository import run
+from gitmem.transfer import exporting
+from gitmem.transfer import rule_files as export
 
 
 def write(clone, client, **options):

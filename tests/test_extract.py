@@ -7,8 +7,8 @@ import pytest
 from bench.sessions import score
 
 from gitmem import GitmemError
-from gitmem.agents.extract import delegate, headless, rules
-from gitmem.agents.transcripts.turns import Transcript, Turn
+from gitmem.learn.extract import delegate, headless, rules
+from gitmem.learn.transcripts.turns import Transcript, Turn
 
 
 def user(text):

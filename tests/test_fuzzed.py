@@ -8,12 +8,12 @@ from fuzz import readers, records
 from fuzz.runner import attempt, campaign
 
 from gitmem import InvalidInputError, NotFoundError
-from gitmem.agents.imports.gather import bring
-from gitmem.freshness import infer
-from gitmem.library.repository import run
+from gitmem.anchors import infer
 from gitmem.model import codec, sealing
 from gitmem.model.credentials import Screen
 from gitmem.model.records import Anchor, Content, Record
+from gitmem.repository import run
+from gitmem.transfer.importers.gather import bring
 
 SECONDS = float(os.environ.get("FUZZ_SECONDS", "0"))
 FIRST_SEED = int(os.environ.get("FUZZ_SEED", "0"))

@@ -9,7 +9,7 @@ from gitmem.code.reader import parse
 from gitmem.git.repo import Repo
 from gitmem.graph.facts import scan
 from gitmem.graph.graph import Graph
-from gitmem.library.workspace import operate
+from gitmem.operations.workspace import operate
 
 PYTHON = """
 == src/shop/__init__.py

@@ -8,16 +8,16 @@ import msgpack
 import pytest
 
 from gitmem import InvalidInputError
-from gitmem.agents import export
-from gitmem.agents.imports import decisions, rules
-from gitmem.agents.imports.gather import bring
-from gitmem.agents.loaded import Loaded
+from gitmem.agents.loaded_rules import Loaded
 from gitmem.cli import transfer
-from gitmem.library import exporting
-from gitmem.library.repository import run
 from gitmem.model import sealing
 from gitmem.model.credentials import Screen
 from gitmem.model.records import Content, Record
+from gitmem.repository import run
+from gitmem.transfer import exporting
+from gitmem.transfer import rule_files as export
+from gitmem.transfer.importers import decisions, rules
+from gitmem.transfer.importers.gather import bring
 
 CAPTURE = "src/pay.py::Gateway.capture"
 RULES = """\

@@ -16,7 +16,7 @@ from plant import REF, record_path
 from world import Result
 
 from gitmem import GitmemError, InvalidInputError
-from gitmem.library.repository import run
+from gitmem.repository import run
 from gitmem.util import limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces RLIMIT_AS")

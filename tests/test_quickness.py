@@ -8,9 +8,9 @@ import typing
 import pytest
 
 import gitmem
-from gitmem.agents.told import told
+from gitmem.agents.session_state import told
 from gitmem.store import layout
-from gitmem.sync import archive
+from gitmem.sync import record_store as archive
 from gitmem.util.progress import tracked
 
 CENTS = "src/pay.py::to_cents"

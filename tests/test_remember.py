@@ -6,9 +6,9 @@ import pytest
 
 import gitmem
 from gitmem import InvalidInputError, NotFoundError
-from gitmem.freshness.capture import capture
-from gitmem.library.repository import run
+from gitmem.anchors.capture import capture
 from gitmem.model.records import Anchor
+from gitmem.repository import run
 
 CAPTURE = "src/pay.py::Gateway.capture"
 CENTS = "src/pay.py::to_cents"
@@ -222,5 +222,5 @@ def test_twins_are_found_among_tracked_and_untracked_files_however_many(solo, mo
         return capture(workspace.checkout, Anchor("src/pay.py", "Gateway.refund")).twins
 
     assert run(solo.api, twins) == ("a.py", "b.py")
-    monkeypatch.setattr("gitmem.freshness.checkout._SEARCHES", 0)
+    monkeypatch.setattr("gitmem.code.checkout._SEARCHES", 0)
     assert run(solo.api, twins) == ("a.py", "b.py")

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import gitmem
-from gitmem.library import meaning
+from gitmem.operations.read import semantic as meaning
 from gitmem.semantic.model import EXAMPLE, Model
-from gitmem.semantic.shelf import MEMORIES, Shelf
+from gitmem.semantic.vector_cache import MEMORIES, Shelf
 
 HUB = Path(__file__).parent.parent / ".tools" / "hub"
 FETCH = f"""

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from world import LEDGER, PAY, Clone
 
 from gitmem import Repository
-from gitmem.agents import hook
+from gitmem.agents import respond as hook
 from gitmem.mcp.tools import Tools
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.agents.transcripts import recorder, stream
-from gitmem.agents.transcripts.finding import latest
-from gitmem.agents.transcripts.reading import read
-from gitmem.agents.transcripts.turns import Turn
 from gitmem.errors import InvalidInputError, NotFoundError
+from gitmem.learn.transcripts import recorder, stream
+from gitmem.learn.transcripts.finding import latest
+from gitmem.learn.transcripts.reading import read
+from gitmem.learn.transcripts.turns import Turn
 
 ROOT = "/project"
 PAY = f"{ROOT}/src/pay.py"

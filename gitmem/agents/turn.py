@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from gitmem.agents import assist
 from gitmem.agents.events import Event
-from gitmem.agents.loaded import Loaded
-from gitmem.agents.told import told
-from gitmem.freshness.view import Standing
-from gitmem.library import assist
-from gitmem.library.workspace import Workspace
+from gitmem.agents.loaded_rules import Loaded
+from gitmem.agents.session_state import told
+from gitmem.operations.workspace import Workspace
 from gitmem.recall import markdown
 from gitmem.recall.pack import Packed
 from gitmem.recall.tokens import estimate
+from gitmem.state.resolver import Standing
 
 _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
 _STARTED = "started"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from gitmem.freshness.verify import HOLDING
-from gitmem.library.snapshot import Dossier, Snapshot, Version
+from gitmem.anchors.verify import HOLDING
 from gitmem.model.records import ALL_KINDS, Content
+from gitmem.operations.read.snapshot import Dossier, Snapshot, Version
 from gitmem.recall.markdown import what_changed
 from gitmem.results.memory import Event, Evidence
 from gitmem.util.text import SHORT_ID, summary, visible

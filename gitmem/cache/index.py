@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gitmem.cache.database import Database
 from gitmem.cache.lookup import LIST, LIVE, Lookup, listed
 from gitmem.model import codec
-from gitmem.model.fold import Lineage
+from gitmem.model.history import Lineage
 from gitmem.model.records import Entry, MemoryId, Origin, Record, RecordId
 
 _HELD_BY = "EXISTS (SELECT 1 FROM held JOIN sources s ON s.n = source WHERE name = ? AND record = records.n)"

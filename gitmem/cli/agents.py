@@ -6,7 +6,7 @@ import click
 
 from gitmem.cli.hook import AGENTS
 from gitmem.cli.output import json_option, note, paint, repository, say, show, show_json
-from gitmem.library.repository import run
+from gitmem.repository import run
 from gitmem.util.text import one_line
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from gitmem.cli.output import json_option, note, repository, show, show_json
-from gitmem.library.repository import run
+from gitmem.repository import run
 from gitmem.util.text import visible
 
 
@@ -29,7 +29,7 @@ def browse(output: str | None, private: bool, no_open: bool, as_json: bool) -> N
       git mem browse --output memory.html --no-open
     """
     from gitmem.browse import files, launch, page
-    from gitmem.library import snapshot
+    from gitmem.operations.read import snapshot
 
     if output == "-" and as_json:
         raise click.UsageError("--json does not go with --output -.")

@@ -15,8 +15,8 @@ from collections.abc import Iterator, Sequence
 import click
 
 from gitmem import GitmemError, Repository
-from gitmem.library.settings import OPTIONS
 from gitmem.model.records import STATES
+from gitmem.operations.settings import OPTIONS
 from gitmem.util.text import SHORT_ID, one_line, summary
 
 _BASH = r"""

@@ -8,7 +8,7 @@ import click
 
 from gitmem import Finding, Repository
 from gitmem.cli.output import json_option, paint, repository, show, show_json
-from gitmem.library.repository import root_of
+from gitmem.repository import root_of
 from gitmem.util.text import one_line, visible
 
 

@@ -46,7 +46,7 @@ def run(name: str, args: Sequence[str]) -> None:
 
 
 def _run_for_agent(name: str, args: Sequence[str]) -> None:
-    from gitmem.agents.hook import respond
+    from gitmem.agents.respond import respond
     from gitmem.util.limits import EVENT
 
     given = EVENT.read(sys.stdin.buffer, "The input") if sys.stdin and not sys.stdin.isatty() else b""
@@ -58,8 +58,8 @@ def _run_for_agent(name: str, args: Sequence[str]) -> None:
 def _run(name: str, args: Sequence[str]) -> None:
     from gitmem.cli.progress import Bar, on_terminal
     from gitmem.git.repo import Repo
-    from gitmem.library import githooks
-    from gitmem.library.workspace import Workspace, operate
+    from gitmem.operations.clone import git_hooks as githooks
+    from gitmem.operations.workspace import Workspace, operate
 
     repo = Repo()
     reads = name in ("pre-push", "post-rewrite") and sys.stdin and not sys.stdin.isatty()

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from gitmem import GitmemError, Memory, Proposal, Repository
+from gitmem.agents import assist
 from gitmem.cli import inputs, render
 from gitmem.cli.output import note, paint, report, show, show_json
-from gitmem.library import assist
-from gitmem.library.repository import run
+from gitmem.repository import run
 from gitmem.util.text import SHORT_ID, one_line, plural
 
 _ACTIONS = {"y": "accept", "e": "edit", "p": "keep private", "n": "reject", "s": "skip", "q": "quit"}
@@ -17,7 +17,7 @@ _ACTIONS = {"y": "accept", "e": "edit", "p": "keep private", "n": "reject", "s":
 def pending(repo: Repository) -> list[Proposal]:
     if not run(repo, assist.queued_sessions):
         return repo.proposals()
-    from gitmem.agents import session
+    from gitmem.learn import session
 
     return run(repo, session.pending)
 

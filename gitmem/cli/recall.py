@@ -8,8 +8,8 @@ import click
 
 from gitmem.cli import options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
-from gitmem.library.repository import packed_context
 from gitmem.model.records import ALL_KINDS, STATES
+from gitmem.repository import packed_context
 from gitmem.util.text import one_line
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import click
 from gitmem import Memory, Repository
 from gitmem.cli import inputs, options, render
 from gitmem.cli.output import json_option, note, repository, say, show, show_json
-from gitmem.library.remember import Draft
-from gitmem.library.repository import add_draft, run
+from gitmem.operations.write.add import Draft
+from gitmem.repository import add_draft, run
 from gitmem.util import limits
 from gitmem.util.text import SHORT_ID, plural
 
@@ -71,7 +71,7 @@ def add(
     if session:
         _from_session(repo, text, agent, dry_run, yes, outbox, private, as_json)
     elif jsonl is not None and outbox:
-        from gitmem.library.jsonl import drafts
+        from gitmem.operations.write.jsonl import drafts
 
         found = drafts(inputs.read_file(jsonl, limits.BATCH.read), lambda message: say("warning", message))
         _report_outbox(repo, outbox, [draft._asdict() for draft in found], as_json)
@@ -114,7 +114,7 @@ def _report(memory: Memory, action: str, *, inferred: bool) -> None:
 
 
 def _report_outbox(repo: Repository, outbox: str, drafts: Sequence[dict[str, Any]], as_json: bool) -> None:
-    from gitmem.library.proposals import to_file
+    from gitmem.operations.write.proposals import to_file
 
     rows = run(repo, lambda workspace: to_file(workspace, outbox, drafts))
     if as_json:
@@ -132,8 +132,8 @@ def _from_session(
     private: bool,
     as_json: bool,
 ) -> None:
-    from gitmem.agents import session
     from gitmem.cli import proposals
+    from gitmem.learn import session
 
     found = run(repo, lambda workspace: session.learn(workspace, source, agent, dry_run=dry_run or bool(outbox)))
     if dry_run:

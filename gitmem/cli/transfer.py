@@ -9,11 +9,11 @@ import click
 
 from gitmem.cli import inputs, options, proposals
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
-from gitmem.library.repository import run
+from gitmem.repository import run
 from gitmem.util.text import SHORT_ID, one_line, plural
 
 if TYPE_CHECKING:
-    from gitmem.library.importing import Report
+    from gitmem.transfer.importing import Report
 
 _CLIENTS = ("agents", "claude", "gemini", "copilot", "cursor", "windsurf", "aider")
 
@@ -29,7 +29,7 @@ def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool)
     With no FILE, it finds what the repository has. Lines that cite code which no longer exists are reported, and
     not stored. What git does not share becomes private memory. Importing again changes nothing.
     """
-    from gitmem.agents.imports.gather import bring, load
+    from gitmem.transfer.importers.gather import bring, load
 
     given = [(name, inputs.read_file(name, load)) for name in files]
     report = run(repository(), lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
@@ -88,8 +88,7 @@ def export(form: str, write: bool, remove: bool, budget: int | None, unpublished
     \b
       git mem export --format agents --write
     """
-    from gitmem.agents import export as rule_files
-    from gitmem.library import exporting
+    from gitmem.transfer import exporting, rule_files
 
     if form == "jsonl" and (write or remove or budget):
         raise click.UsageError(f"--write, --remove and --budget need a --format for an agent: {', '.join(_CLIENTS)}.")

@@ -10,7 +10,7 @@ from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, Symbol, Token
 
 if TYPE_CHECKING:
-    from gitmem.cache.memo import Memo
+    from gitmem.cache.result_cache import Memo
     from gitmem.git.files import File
 
 CONFLICTED = "conflicted"  # Stands in for the fingerprint of a symbol that a merge conflict touches.

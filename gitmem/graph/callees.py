@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitmem import __version__
-from gitmem.cache.memo import key_of
-from gitmem.freshness.checkout import Checkout
+from gitmem.cache.result_cache import key_of
+from gitmem.code.checkout import Checkout
 from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import Anchor
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.cache.memo import key_of
+from gitmem.cache.result_cache import key_of
+from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
-from gitmem.freshness.checkout import Checkout
 from gitmem.graph.facts import RESOLVED, VERSION, family_of
 from gitmem.graph.links import Link, imported, links
 from gitmem.graph.modules import Modules

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
 from gitmem.code.reader import source_of
-from gitmem.freshness.checkout import Checkout
 from gitmem.git.objects import object_id
 from gitmem.graph.facts import VERSION, Facts, family_of, scan
 

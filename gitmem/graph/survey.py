@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from gitmem.cache.memo import key_of
+from gitmem.cache.result_cache import key_of
+from gitmem.code.checkout import Checkout
 from gitmem.code.languages import LANGUAGES
-from gitmem.freshness.checkout import Checkout
 from gitmem.graph.facts import VERSION, WHOLE, Facts, family_of
 from gitmem.graph.links import HIGH, imported, links
 from gitmem.graph.modules import Modules, is_configuration

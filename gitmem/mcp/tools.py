@@ -10,9 +10,9 @@ from pydantic import Field
 
 from gitmem import GitmemError, Memory, Repository
 from gitmem.git.repo import Repo
-from gitmem.library.remember import Draft
 from gitmem.mcp import views, writes
 from gitmem.mcp.views import View
+from gitmem.operations.write.add import Draft
 from gitmem.util.text import SHORT_ID
 
 # Lists default to empty, since some clients reject a schema that also allows null.

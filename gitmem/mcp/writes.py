@@ -7,13 +7,14 @@ from typing import Any
 
 from gitmem import InvalidInputError, Memory, Proposal, Repository
 from gitmem.cache.rows import wording_key
-from gitmem.library import present, proposals
-from gitmem.library.remember import Draft, Locator
-from gitmem.library.repository import run
-from gitmem.library.workspace import Workspace
 from gitmem.mcp import views
 from gitmem.mcp.views import View
 from gitmem.model.records import KINDS
+from gitmem.operations import convert as present
+from gitmem.operations.workspace import Workspace
+from gitmem.operations.write import proposals
+from gitmem.operations.write.add import Draft, Locator
+from gitmem.repository import run
 from gitmem.util.text import SHORT_ID
 
 _VIA = "agent"

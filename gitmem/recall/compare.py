@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from gitmem.cache.index import Index
-from gitmem.freshness.view import Standing, View
 from gitmem.model.gist import Gist, gist
 from gitmem.model.records import Anchor, MemoryId, Reach
+from gitmem.state.resolver import Standing, View
 
 COMPATIBLE = "compatible-with"  # The relation by which users say that two memories are both true.
 

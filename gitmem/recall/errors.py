@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card
-from gitmem.freshness.view import View
 from gitmem.model.terms import STOP_WORDS
 from gitmem.recall.wording import best_matches
+from gitmem.state.resolver import View
 
 _KINDS = ("fix", "gotcha", "attempt")
 _TROUBLE = (

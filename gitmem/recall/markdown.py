@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmem.freshness.view import Standing
+from gitmem.state.resolver import Standing
 from gitmem.util.text import SHORT_ID, one_line, summary
 
 TITLE = "# Project memory\nQuoted notes from earlier work on this repository. Cite them by id.\n"

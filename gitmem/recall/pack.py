@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gitmem.freshness.view import Standing
 from gitmem.recall import markdown
 from gitmem.recall.rank import Hit, Ranking
 from gitmem.recall.tokens import estimate
+from gitmem.state.resolver import Standing
 from gitmem.util.text import SHORT_ID
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from gitmem.cache.index import Index
-from gitmem.freshness.view import Standing, View
 from gitmem.model.records import PROJECT
+from gitmem.state.resolver import Standing, View
 from gitmem.util.paths import folders_of
 
 

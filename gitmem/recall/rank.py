@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import Card, Place
-from gitmem.freshness.view import Standing, View
 from gitmem.model.records import Anchor, MemoryId
 from gitmem.recall import decay, wording
 from gitmem.recall.compare import COMPATIBLE, Comparer
-from gitmem.recall.places import Places
+from gitmem.recall.path_lookup import Places
 from gitmem.recall.properties import Properties
+from gitmem.state.resolver import Standing, View
 from gitmem.util.text import SHORT_ID
 
 # What is one step away counts half: a folder above the file, a callee, the other end of a relation, a paraphrase.

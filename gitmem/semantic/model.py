@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitmem.cache.memo import Memo, key_of
+from gitmem.cache.result_cache import Memo, key_of
 from gitmem.errors import GitmemError
 from gitmem.util.text import one_line
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitmem.cache.memo import key_of
+from gitmem.cache.result_cache import key_of
+from gitmem.code.checkout import Checkout
 from gitmem.code.languages import TEXT, language_of
 from gitmem.code.outline import Symbol
 from gitmem.code.reader import source_of
-from gitmem.freshness.checkout import Checkout
 
 _VERSION = 1  # Raise it whenever the text of a passage changes.
 _DOC_WORDS = 60

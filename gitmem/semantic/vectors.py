@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gitmem.semantic.encoder import Encoder
-from gitmem.semantic.shelf import Shelf
+from gitmem.semantic.vector_cache import Shelf
 from gitmem.util.progress import Progress
 
 

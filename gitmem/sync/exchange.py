@@ -12,7 +12,7 @@ from gitmem.git import network
 from gitmem.git.network import Endpoint
 from gitmem.store.layout import LOCAL_REF
 from gitmem.sync import remotes
-from gitmem.sync.archive import Archive
+from gitmem.sync.record_store import Archive
 from gitmem.util.text import plural
 
 _TRIES = 30

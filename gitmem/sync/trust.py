@@ -7,7 +7,7 @@ import re
 from datetime import date
 from functools import cached_property
 
-from gitmem.cache.memo import Memo, key_of
+from gitmem.cache.result_cache import Memo, key_of
 from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
 from gitmem.model import codec, sealing

@@ -51,15 +51,15 @@ def write_atomically(
     if mode is None:
         with contextlib.suppress(FileNotFoundError):
             mode = os.stat(path).st_mode & 0o777
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
+    first_mode = 0o666 if mode is None else 0o600  # Nobody else may open a private file before it has its mode.
     try:
-        with open(descriptor, "wb") as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
             if mode is not None:
-                system.set_mode(descriptor, mode)
+                system.set_mode(file.fileno(), mode)
             file.write(data)
             if durable:
                 file.flush()
-                os.fsync(descriptor)
+                os.fsync(file.fileno())
         os.replace(draft, path)
     except BaseException:
         with contextlib.suppress(OSError):

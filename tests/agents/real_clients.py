@@ -13,8 +13,8 @@ from drivers import DRIVERS, TOOLS
 from stub_model import DONE, StubModel
 from world import PROJECT, Clone
 
-from gitmem.library import assist
-from gitmem.library.repository import run
+from gitmem.agents import assist
+from gitmem.repository import run
 
 PROMPT = "No, never use pip here; always use uv, because the lock file depends on it. Now look at the warehouse export."
 ERROR = "FrobnicatorError: quota table overflowed"

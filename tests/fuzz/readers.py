@@ -8,14 +8,14 @@ import test_transcripts
 
 from fuzz import mutate
 from fuzz.runner import Target
-from gitmem.agents import session
-from gitmem.agents.imports.gather import bring
-from gitmem.freshness.infer import infer
-from gitmem.library import exporting
-from gitmem.library.remember import Locator
-from gitmem.library.repository import run
+from gitmem.anchors.infer import infer
+from gitmem.learn import session
 from gitmem.model.credentials import Screen
 from gitmem.model.records import Content
+from gitmem.operations.write.add import Locator
+from gitmem.repository import run
+from gitmem.transfer import exporting
+from gitmem.transfer.importers.gather import bring
 
 ANCHORS = ("src/pay.py::Gateway.capture", "src/pay.py:3-9", ":/docs/deploy.md::Deploy", "src/**/*.py", "src", "*.md")
 MENTION = "Never call `Gateway.capture` or to_cents() from src/ledger.py:2, docs/*.md or pay.py::RETRIES"

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitmem.agents import export
 from gitmem.agents.setup.clients import Client, clients
 from gitmem.agents.setup.files import Files, compare
 from gitmem.errors import GitmemError, NotFoundError
-from gitmem.library.workspace import Workspace
+from gitmem.operations.workspace import Workspace
+from gitmem.transfer import rule_files as export
 
 _NOT_ON_PATH = "git-mem is not on PATH, so hooks do nothing and the MCP server cannot start"
 _PUT_ON_PATH = "Put git-mem on the PATH that the agent starts with"

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.agents.extract import rules
-from gitmem.agents.transcripts.turns import Transcript, Turn
+from gitmem.learn.extract import rules
+from gitmem.learn.transcripts.turns import Transcript, Turn
 
 HALVES = ("development", "independent")
 

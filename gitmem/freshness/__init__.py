@@ -1,1 +1,0 @@
-"""Which records apply to a checkout, and whether their evidence still holds."""

@@ -1,0 +1,1 @@
+"""Turning the transcripts of agents' sessions into proposals."""

@@ -1,1 +1,0 @@
-"""Every operation, once. `Repository` is the public entry point; the other modules implement it."""

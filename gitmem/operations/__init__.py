@@ -1,0 +1,1 @@
+"""Every operation on memory, once. `Repository` and `Backend` call these, and nothing here prints."""

@@ -1,0 +1,1 @@
+"""Operations that answer questions. None of them writes a record."""

@@ -1,0 +1,100 @@
+"""All memory as it stands in the work tree, with its history and diffs, for reading away from the repository."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from gitmem.anchors.diff import code_diff
+from gitmem.anchors.verify import Verdict
+from gitmem.model.records import Anchor, Content, Reach
+from gitmem.operations import convert as present
+from gitmem.operations.workspace import Workspace
+from gitmem.results.memory import Event, Memory
+from gitmem.state.resolver import Standing
+from gitmem.util.progress import tracked
+from gitmem.util.text import timestamp
+
+
+class Version(NamedTuple):
+    event: Event
+    content: Content
+    before: Content | None  # That of its parent.
+    in_force: bool
+
+
+class Dossier(NamedTuple):
+    memory: Memory
+    places: tuple[Reach, ...]  # Where its evidence and reach are now, or last were.
+    history: tuple[Version, ...]  # Parents first.
+
+
+class Snapshot(NamedTuple):
+    name: str
+    branch: str | None
+    commit: str | None
+    taken: str
+    private: bool
+    dossiers: list[Dossier]  # Newest first.
+    files: list[str]
+    globs: dict[str, list[str]]  # The files that each glob of a memory matches.
+
+
+def take(workspace: Workspace, *, private: bool) -> Snapshot:
+    """Without `private`, nothing in it tells that a private memory exists."""
+    checkout, repo = workspace.checkout, workspace.repo
+    standings = workspace.standings(workspace.index.memories())
+    if not private:
+        standings = list(_shared(standings))
+    standings.sort(key=lambda standing: standing.entry.moment, reverse=True)
+    memories = present.with_purges(workspace, _with_diffs(workspace, standings))
+    dossiers = [Dossier(m, _places(s), tuple(_history(s))) for m, s in zip(memories, standings, strict=True)]
+
+    places = {place for dossier in dossiers for place in dossier.places}
+    named, files = {place.path for place in places}, checkout.files
+    # The names of untracked files are the user's own business, unless a memory gives them.
+    paths = sorted(path for path in files.paths if path in named or not files.is_untracked(path))
+    globs = sorted({place.path for place in places if place.form == "glob"})
+    matches = {glob: list(checkout.matching(glob, paths)) for glob in globs}
+    return Snapshot(os.path.basename(repo.root), repo.branch, repo.head, timestamp(), private, dossiers, paths, matches)
+
+
+def _shared(standings: list[Standing]) -> Iterator[Standing]:
+    hidden = {standing.id for standing in standings if standing.private}
+    for standing in standings:
+        link = standing.entry.content.link
+        if hidden.isdisjoint([standing.id, *(link.memories if link else ())]):
+            yield standing._replace(
+                clashes=tuple(clash for clash in standing.clashes if not clash[1].private),
+                echoes=tuple(echo for echo in standing.echoes if not echo.private),
+            )
+
+
+def _with_diffs(workspace: Workspace, standings: list[Standing]) -> Iterator[Memory]:
+    diff: Callable[[Anchor, Verdict], str | None] = cache(partial(code_diff, workspace.checkout))
+    for standing in tracked(workspace.progress, "Comparing changed code", standings):
+        memory = present.memory(standing)
+        if standing.state == "stale":
+            on = tuple(
+                evidence if verdict.holds else dataclasses.replace(evidence, diff=diff(anchor, verdict))
+                for evidence, (anchor, verdict) in zip(memory.on, standing.finding.verdicts, strict=True)
+            )
+            memory = dataclasses.replace(memory, on=on)
+        yield memory
+
+
+def _places(standing: Standing) -> tuple[Reach, ...]:
+    finding = standing.finding
+    evidence = [Reach(a.path, "symbol" if a.symbol else "file", symbol=a.symbol) for a in finding.anchors]
+    return (*evidence, *(reach._replace(samples=()) for reach in finding.reaches))
+
+
+def _history(standing: Standing) -> Iterator[Version]:
+    lineage = standing.lineage
+    for entry in lineage.trusted:
+        before = next((parent.content for parent in lineage.parents(entry)), None)
+        in_force = entry.id == standing.entry.id and standing.state != "elsewhere"
+        yield Version(present.event(entry.id, entry.record), entry.content, before, in_force)

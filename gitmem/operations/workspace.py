@@ -1,0 +1,155 @@
+"""What one operation works with. Nothing read here outlives the operation, so the next sees every change."""
+
+from __future__ import annotations
+
+import os
+import re
+import sqlite3
+from collections.abc import Callable, Collection
+from contextlib import closing
+from functools import cached_property
+from typing import TypeVar
+
+from gitmem.branches.branches import Branches
+from gitmem.branches.placement import Placer
+from gitmem.code.checkout import Checkout
+from gitmem.code.reader import Reader
+from gitmem.errors import GitmemError, NotFoundError
+from gitmem.git.objects import open_objects
+from gitmem.git.repo import Repo
+from gitmem.git.workfiles import WorkFiles
+from gitmem.model.records import MemoryId
+from gitmem.operations.settings import Settings
+from gitmem.recall.compare import Comparer
+from gitmem.state.resolver import Standing, View
+from gitmem.store.inbox import Inbox
+from gitmem.store.usage import Usage
+from gitmem.sync import separate
+from gitmem.sync.record_store import Archive
+from gitmem.util.progress import Progress
+from gitmem.util.text import SHORT_ID, one_line
+
+T = TypeVar("T")
+
+
+class Workspace:
+    def __init__(self, repo: Repo, archive: Archive, settings: Settings, progress: Progress | None = None) -> None:
+        self.progress = progress
+        self.archive = archive
+        self.repo = repo
+        self.index = archive.index
+        self.warn = archive.warn
+        self.usage = Usage(self.repo.state_dir)
+        self.inbox = Inbox(self.repo.state_dir)
+        self.settings = settings
+        # Those of the code, which the archive shares unless memory is kept apart.
+        self.objects = archive.objects if archive.repo is repo else open_objects(repo)
+
+    def close(self) -> None:
+        self.objects.close()
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        memo = self.archive.memo
+        return Checkout(WorkFiles(self.repo, self.objects), Reader(memo), memo)
+
+    @cached_property
+    def placer(self) -> Placer:
+        archive = self.archive
+        branches = Branches(self.repo, self.settings.name("default-branch"))
+        if branches.unknown_default:
+            self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
+        return Placer(branches, self.objects, self.index, archive.memo)
+
+    def view(self, commit: str | None = None) -> View:
+        """Memory as it stands now in the work tree, or at a commit."""
+        if commit is None:
+            return View(self.checkout, self.repo.head, self.repo.branch, self.placer, self.index, self.progress)
+        return View(self.checkout.at(commit), commit, None, self.placer, self.index, self.progress)
+
+    def standings(self, memories: Collection[MemoryId]) -> list[Standing]:
+        """Memories as they stand now, each with those that contradict or repeat it."""
+        view = self.view()
+        return list(map(Comparer(view, self.index).annotate, view.resolve(memories)))
+
+    def owns(self, root: str) -> bool:
+        """Whether what was left in the worktree at `root` is this one's to deal with."""
+        return root == self.repo.root or not os.path.isdir(root)
+
+    def identify(self, prefix: str) -> MemoryId:
+        """The one memory whose id begins like this."""
+        typed = prefix.strip().strip("[]").lower()
+        found = self.index.memories(typed) if re.fullmatch("[0-9a-f]+", typed) else []
+        if not found:
+            for tombstone in self.index.tombstones(trusted=True).values() if len(typed) >= SHORT_ID else ():
+                if tombstone.memory and tombstone.memory.startswith(typed):
+                    raise NotFoundError(
+                        f"Memory {typed[:SHORT_ID]} was purged by {tombstone.author}",
+                        hint="See when and why with: git mem log",
+                    )
+            raise NotFoundError(f"No memory matches {prefix!r}", hint="List them with: git mem list --all")
+        if len(found) > 1:
+            lineages = self.index.lineages(found[:5])
+            named = [f"{key[:SHORT_ID]} {one_line(v.entries[-1].content.text, 50)}" for key, v in lineages.items()]
+            raise NotFoundError(
+                f"{len(found)} memories begin with {prefix!r}", hint="\n  ".join(["Choose one:", *named])
+            )
+        return found[0]
+
+    def find(self, view: View, prefix: str) -> Standing:
+        return next(view.resolve([self.identify(prefix)]))
+
+
+def _open(
+    repo: Repo, settings: Settings, warn: Callable[[str], None], wait: float, progress: Progress | None
+) -> Archive:
+    trust = None
+    if signers := settings.name("signers"):
+        from gitmem.sync.trust import Trust
+
+        trust = Trust(repo, signers)
+    archive = Archive(separate.store_of(repo), warn, wait, trust, progress)
+    if repo.promisors:
+        from gitmem.git.partial_clone import PartialGit
+
+        repo.git = PartialGit(repo, archive.index.evidence_paths)
+    return archive
+
+
+def operate(
+    repo: Repo,
+    warn: Callable[[str], None],
+    wait: float,
+    operation: Callable[[Workspace], T],
+    progress: Progress | None = None,
+) -> T:
+    """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
+    settings = Settings(repo)
+    archive = _open(repo, settings, warn, wait, progress)
+
+    def attempt() -> T:
+        archive.refresh()
+        with closing(Workspace(repo, archive, settings, progress)) as workspace:
+            result = operation(workspace)
+        archive.memo.save()
+        return result
+
+    try:
+        try:
+            return attempt()
+        except sqlite3.DatabaseError as error:
+            archive.database.recover(error)
+            return attempt()
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise GitmemError(f"{error.strerror or error}{place}", hint="Check permissions and free space") from error
+    except MemoryError:
+        pass  # Reported below, when the traceback no longer holds on to all that was allocated.
+    except ImportError as error:
+        if "failed to map segment" not in str(error):  # How a library that is loaded late runs out of memory.
+            raise
+    finally:
+        archive.close()
+    if archive.appended:
+        raise GitmemError("Ran out of memory after storing records", hint="See what was stored with: git mem log")
+    raise GitmemError("Ran out of memory, and nothing was stored", hint="Free some memory, or split the input")

@@ -1,0 +1,1 @@
+"""Operations that add or change records, and the policy on who may change what."""
