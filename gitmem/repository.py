@@ -14,11 +14,11 @@ from gitmem.model.records import Value
 from gitmem.operations import convert as present
 from gitmem.operations.read import search as reading
 from gitmem.operations.settings import OPTIONS, Settings
-from gitmem.operations.workspace import Workspace, operate
+from gitmem.operations.workspace import Workspace, run_in_workspace
 from gitmem.recall.pack import Packed
 from gitmem.recall.rank import Ranking
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.store.usage import Usage
 from gitmem.sync import remotes
 from gitmem.util.progress import Progress
@@ -77,9 +77,9 @@ class Repository:
         repo = self._repo.reopened()
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
-        return operate(repo, self._warn, _LOCK_WAIT, operation, self._progress)
+        return run_in_workspace(repo, self._warn, _LOCK_WAIT, operation, self._progress)
 
-    def _note(self, use: str, memories: Iterable[gitmem.Memory | Standing], tokens: int = 0) -> None:
+    def _note(self, use: str, memories: Iterable[gitmem.Memory | ResolvedMemory], tokens: int = 0) -> None:
         """Call it once the operation is over, since one may be run twice."""
         Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
 
@@ -178,7 +178,7 @@ class Repository:
         """Set properties, from a mapping or from KEY=VALUE strings. None, or an empty VALUE, removes one."""
         from gitmem.operations.write import entities
 
-        def write(workspace: Workspace) -> list[Standing]:
+        def write(workspace: Workspace) -> list[ResolvedMemory]:
             return entities.set_properties(
                 workspace, entity, _values(workspace, values), via=via, everywhere=everywhere
             )
@@ -333,7 +333,7 @@ class Repository:
         """
         from gitmem.operations.read import listing
 
-        def read(workspace: Workspace) -> list[Standing]:
+        def read(workspace: Workspace) -> list[ResolvedMemory]:
             values = {key: "" if value is None else value for key, value in _values(workspace, where).items()}
             return listing.memories(workspace, path, _many(states) or (), _many(kinds) or (), at, values)
 
@@ -391,7 +391,9 @@ class Repository:
         from gitmem.operations.read import listing
 
         return self._run(
-            lambda space: present.with_purges(space, map(present.memory, listing.doubtful(space, path, mine=mine)))
+            lambda space: present.with_purges(
+                space, map(present.memory, listing.needing_review(space, path, mine=mine))
+            )
         )
 
     def diff(self, commits: str | None = None) -> gitmem.Diff:
@@ -445,7 +447,7 @@ def add_draft(
     [added] = repository._run(
         lambda space: remember.add(space, [draft], via=via, private=private, everywhere=everywhere)
     )
-    return present.memory(added), added.entry.record.type
+    return present.memory(added), added.version.record.type
 
 
 def packed_context(

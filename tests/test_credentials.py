@@ -7,7 +7,7 @@ import string
 import pytest
 
 from gitmem import InvalidInputError, Proposal
-from gitmem.model.credentials import MASK, Screen
+from gitmem.model.credentials import MASK, SecretScanner
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits):
@@ -58,7 +58,7 @@ HEX = string.hexdigits[:16]
     ids=lambda value: value[:14],
 )
 def test_credentials_are_recognised(text, kind):
-    assert Screen().find(text)[0] == kind
+    assert SecretScanner().find(text)[0] == kind
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_credentials_are_recognised(text, kind):
     ],
 )
 def test_a_password_of_letters_alone_is_recognised_by_its_place(form):
-    assert Screen().mask(form.format("hunterxyzabc")) == form.format(MASK)
+    assert SecretScanner().mask(form.format("hunterxyzabc")) == form.format(MASK)
 
 
 @pytest.mark.parametrize(
@@ -91,12 +91,12 @@ def test_a_password_of_letters_alone_is_recognised_by_its_place(form):
     ],
 )
 def test_no_spelling_is_lost_to_the_search_for_literals(start):
-    assert Screen().find(start + made_up(48, string.ascii_uppercase + string.digits))
+    assert SecretScanner().find(start + made_up(48, string.ascii_uppercase + string.digits))
 
 
 def test_ordinary_text_needs_no_pattern(monkeypatch):
     monkeypatch.setattr("gitmem.model.credentials.re", None)
-    assert Screen().find("Run `make test -j2` on src/payments/global_rates.py, says ann@example.com") is None
+    assert SecretScanner().find("Run `make test -j2` on src/payments/global_rates.py, says ann@example.com") is None
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_ordinary_text_needs_no_pattern(monkeypatch):
     ids=lambda value: value[:14],
 )
 def test_ids_references_and_prose_pass(text):
-    assert Screen().find(text) is None
+    assert SecretScanner().find(text) is None
 
 
 WAYS = {

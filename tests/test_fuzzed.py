@@ -10,10 +10,10 @@ from fuzz.runner import attempt, campaign
 from gitmem import InvalidInputError, NotFoundError
 from gitmem.anchors import infer
 from gitmem.model import codec, sealing
-from gitmem.model.credentials import Screen
+from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Anchor, Content, Record
 from gitmem.repository import run
-from gitmem.transfer.importers.gather import bring
+from gitmem.transfer.importers.gather import import_files
 
 SECONDS = float(os.environ.get("FUZZ_SECONDS", "0"))
 FIRST_SEED = int(os.environ.get("FUZZ_SEED", "0"))
@@ -64,7 +64,7 @@ RUN = 200_000
 )
 def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
     def feed(data):
-        run(solo.api, lambda workspace: bring(workspace, [("CLAUDE.md", data)], history=False, dry_run=False))
+        run(solo.api, lambda workspace: import_files(workspace, [("CLAUDE.md", data)], history=False, dry_run=False))
 
     attempt(feed, text.encode(), HUNG)
     assert set(solo.texts()) <= {"Keep amounts in cents"}
@@ -82,7 +82,7 @@ def test_a_long_run_in_a_text_is_not_looked_up_as_code(solo, monkeypatch, piece)
 
 def test_a_value_that_is_nearly_a_relative_path_is_scanned_to_the_end():
     found = []
-    attempt(lambda text: found.append(Screen().find(text)), "token=" + "../" * 60 + "Zx9Qw7Er5Ty3", HUNG)
+    attempt(lambda text: found.append(SecretScanner().find(text)), "token=" + "../" * 60 + "Zx9Qw7Er5Ty3", HUNG)
     assert [kind for kind, _ in found] == ["a secret"]
 
 

@@ -9,7 +9,7 @@ from gitmem.code.reader import parse
 from gitmem.git.repo import Repo
 from gitmem.graph.facts import scan
 from gitmem.graph.graph import Graph
-from gitmem.operations.workspace import operate
+from gitmem.operations.workspace import run_in_workspace
 
 PYTHON = """
 == src/shop/__init__.py
@@ -245,7 +245,7 @@ def files_of(text):
 
 
 def ask(clone, question):
-    return operate(Repo(str(clone.path)), print, 5, lambda workspace: question(Graph(workspace.checkout)))
+    return run_in_workspace(Repo(str(clone.path)), print, 5, lambda workspace: question(Graph(workspace.checkout)))
 
 
 @pytest.mark.parametrize(("text", "path", "symbol"), CASES, ids=NAMES)

@@ -11,13 +11,13 @@ from gitmem import InvalidInputError
 from gitmem.agents.loaded_rules import Loaded
 from gitmem.cli import transfer
 from gitmem.model import sealing
-from gitmem.model.credentials import Screen
+from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content, Record
 from gitmem.repository import run
 from gitmem.transfer import exporting
 from gitmem.transfer import rule_files as export
 from gitmem.transfer.importers import decisions, rules
-from gitmem.transfer.importers.gather import bring
+from gitmem.transfer.importers.gather import import_files
 
 CAPTURE = "src/pay.py::Gateway.capture"
 RULES = """\
@@ -71,7 +71,7 @@ We send every capture through a queue.
 
 def load(clone, *names, history=False, dry_run=False):
     given = [(str(name), (clone.path / name).read_bytes()) for name in names]
-    return run(clone.api, lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
+    return run(clone.api, lambda workspace: import_files(workspace, given, history=history, dry_run=dry_run))
 
 
 def exported(clone):
@@ -289,7 +289,7 @@ def test_an_export_arrives_byte_for_byte_and_bad_records_do_not(solo, world):
     erase = Record("erase", "Ann", "2026-01-01T00:00:00Z", memory="b" * 64)
     bad = [
         good[0].replace("refused", "allowed"),
-        *(exporting.to_line(sealing.seal(r, Screen()).raw) for r in (private, erase)),
+        *(exporting.to_line(sealing.seal(r, SecretScanner()).raw) for r in (private, erase)),
     ]
     other = world.repository("other")
     other.write({"../all.jsonl": "\n".join(bad + good)})

@@ -8,7 +8,7 @@ import typing
 import pytest
 
 import gitmem
-from gitmem.agents.session_state import told
+from gitmem.agents.session_state import sent_memories
 from gitmem.store import layout
 from gitmem.sync import record_store as archive
 from gitmem.util.progress import tracked
@@ -105,7 +105,7 @@ def test_old_sessions_are_dropped_once_a_day(tmp_path):
     def old_session_outlasts_a_new_one(name):
         (tmp_path / "told/old").touch()
         os.utime(tmp_path / "told/old", (0, 0))
-        with told(str(tmp_path), name):
+        with sent_memories(str(tmp_path), name):
             return (tmp_path / "told/old").exists()
 
     (tmp_path / "told").mkdir()

@@ -12,7 +12,7 @@ import pytest
 import gitmem
 from gitmem.operations.read import semantic as meaning
 from gitmem.semantic.model import EXAMPLE, Model
-from gitmem.semantic.vector_cache import MEMORIES, Shelf
+from gitmem.semantic.vector_cache import MEMORIES, VectorCache
 
 HUB = Path(__file__).parent.parent / ".tools" / "hub"
 FETCH = f"""
@@ -118,7 +118,7 @@ def test_a_harmed_cache_is_made_again(repo, harm):
     watched = Watched(repo)
     found = watched.similar()
     if harm == "wiped":
-        Shelf(str(repo.path / ".git/gitmem"), MEMORIES).wipe()
+        VectorCache(str(repo.path / ".git/gitmem"), MEMORIES).wipe()
     elif harm == "garbage":
         shelved(repo).write_bytes(b"garbage" * 1000)
     else:

@@ -16,7 +16,7 @@ from gitmem.operations.read import search as reading
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.rank import Ranking, Signal
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.store.inbox import PROPOSALS, SESSIONS
 from gitmem.sync import remotes
 from gitmem.util.text import plural
@@ -26,7 +26,7 @@ _FETCH_WAIT = 3
 _MAX_PATHS = 20
 _MAX_TASK = 8_000  # Characters; a prompt may hold a whole pasted file.
 
-Skip = Callable[[Standing], bool]
+Skip = Callable[[ResolvedMemory], bool]
 
 
 def catch_up(workspace: Workspace) -> None:
@@ -59,7 +59,7 @@ def notices(workspace: Workspace) -> list[str]:
 def at_start(workspace: Workspace, budget: int, skip: Skip) -> Packed:
     """Project-wide and pinned memory, and that of the tracked files which this branch has changed."""
     changed = list(map(Anchor, reading.changed_on_branch(workspace, untracked=False)))
-    return pack(reading.ranking(workspace, "", changed, standing=True), budget, focused=False, skip=skip)
+    return pack(reading.ranking(workspace, "", changed, pinned_or_global=True), budget, focused=False, skip=skip)
 
 
 def for_prompt(workspace: Workspace, prompt: str, budget: int, skip: Skip) -> Packed:
@@ -77,7 +77,7 @@ def for_output(workspace: Workspace, output: str, budget: int, skip: Skip) -> Pa
     """The fixes, gotchas and attempts that quote an error in a command's output."""
     from gitmem.recall import errors
 
-    view, index = workspace.view(), workspace.index
+    view, index = workspace.resolver(), workspace.index
     ranking = Ranking(view, index, "", (), {})
     for card, strength in errors.remembered(view, index, output):
         ranking.add(card, "error", Signal(strength, "quotes this error"))

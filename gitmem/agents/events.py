@@ -24,7 +24,7 @@ _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
 _MAX_COMMAND = 4_000
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     name: str  # As the client calls it.
     moment: str | None
     session: str
@@ -37,7 +37,7 @@ class Event(NamedTuple):
     transcript: str | None
 
 
-def parse(payload: Mapping[str, Any], name: str | None) -> Event:
+def parse(payload: Mapping[str, Any], name: str | None) -> HookEvent:
     """Clients run one another's hooks, so every spelling of a key is accepted from any of them."""
 
     def first(*keys: str, within: Mapping[str, Any] = payload) -> str:
@@ -53,7 +53,7 @@ def parse(payload: Mapping[str, Any], name: str | None) -> Event:
     roots = payload.get("workspace_roots")
     # A subagent shares its parent's session, but not what the parent was told.
     session = first("session_id", "sessionId", "conversation_id", "trajectory_id") + first("agent_id")
-    return Event(
+    return HookEvent(
         name=name,
         moment=moment,
         session=session,
@@ -99,7 +99,7 @@ def _texts(value: object, depth: int = 4) -> Iterator[str]:
             yield from _texts(item, depth - 1)
 
 
-def answer(client: str, event: Event, text: str) -> str:
+def answer(client: str, event: HookEvent, text: str) -> str:
     """No one shape suits all: Codex drops the context if it sees the top-level key that Copilot needs."""
     wrapped = f"<{TAG}>\n{text}</{TAG}>"
     standard = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": wrapped}}

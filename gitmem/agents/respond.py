@@ -26,8 +26,8 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
     idle = event.moment and event.moment.endswith("tool") and not event.paths and not event.output.strip()
     if event.moment is None or idle or os.environ.get(GUARD):
         return ""
-    from gitmem.agents.turn import take_turn
-    from gitmem.operations.workspace import operate
+    from gitmem.agents.turn import build_hook_reply
+    from gitmem.operations.workspace import run_in_workspace
 
     try:
         repo = Repo(event.cwd if event.cwd and os.path.isdir(event.cwd) else None)
@@ -41,7 +41,7 @@ def respond(client: str, args: Sequence[str], given: bytes) -> str:
         unfinished[what] = done < total
 
     try:
-        text = operate(repo, lambda _: None, _LOCK_WAIT, partial(take_turn, client, event), watch)
+        text = run_in_workspace(repo, lambda _: None, _LOCK_WAIT, partial(build_hook_reply, client, event), watch)
     finally:
         if unfinished.get(INDEXING):
             catchup.start(repo)

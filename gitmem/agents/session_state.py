@@ -15,7 +15,7 @@ _KEPT_SECONDS = 14 * 86_400
 
 
 @contextlib.contextmanager
-def told(state_dir: str, session: str) -> Iterator[set[str]]:
+def sent_memories(state_dir: str, session: str) -> Iterator[set[str]]:
     """The set is saved afterwards. It is locked meanwhile, since clients run hooks in parallel."""
     descriptor = _open(state_dir, session) if session else None
     if descriptor is None:

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import partial
 
 from gitmem.agents import assist
-from gitmem.agents.events import Event
+from gitmem.agents.events import HookEvent
 from gitmem.agents.loaded_rules import Loaded
-from gitmem.agents.session_state import told
+from gitmem.agents.session_state import sent_memories
 from gitmem.operations.workspace import Workspace
 from gitmem.recall import markdown
 from gitmem.recall.pack import Packed
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 
 _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
 _STARTED = "started"
@@ -24,12 +24,12 @@ _ADVICE = (
 _REPAIR = "Your edit may be the cause. Confirm, revise or forget these now, while you know why the code changed.\n"
 
 
-def take_turn(client: str, event: Event, workspace: Workspace) -> str:
+def build_hook_reply(client: str, event: HookEvent, workspace: Workspace) -> str:
     if event.moment == "end":
         if event.transcript:
             assist.queue_session(workspace, event.transcript)
         return ""
-    with told(workspace.repo.state_dir, event.session) as said:
+    with sent_memories(workspace.repo.state_dir, event.session) as said:
         turn = _Turn(workspace, client, event, said)
         text = turn.text()
     # Folding reads the log, which no prompt or tool call should wait for.
@@ -38,7 +38,7 @@ def take_turn(client: str, event: Event, workspace: Workspace) -> str:
 
 
 class _Turn:
-    def __init__(self, workspace: Workspace, client: str, event: Event, said: set[str]) -> None:
+    def __init__(self, workspace: Workspace, client: str, event: HookEvent, said: set[str]) -> None:
         self._workspace = workspace
         self._event = event
         self._said = said
@@ -84,12 +84,12 @@ class _Turn:
         self._parts.append(packed.text.removeprefix(markdown.TITLE) if again else packed.text)
         return packed
 
-    def _known(self, standing: Standing) -> bool:
+    def _known(self, standing: ResolvedMemory) -> bool:
         """A rule that has gone stale is news even to an agent that has read it."""
-        plain = standing.state == "fresh" and not standing.rivals
+        plain = standing.state == "fresh" and not standing.competing_versions
         return _key(standing) in self._said or (plain and self._loaded.has(standing.text))
 
 
-def _key(standing: Standing) -> str:
+def _key(standing: ResolvedMemory) -> str:
     """A memory is said again when its text or its state has changed."""
-    return f"{standing.lineage.wording(standing.entry).id[:16]}-{standing.state}"
+    return f"{standing.history.wording(standing.version).id[:16]}-{standing.state}"

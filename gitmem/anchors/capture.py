@@ -7,7 +7,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.code.reader import CONFLICTED, source_of
 from gitmem.code.sketch import sketch
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Reach
+from gitmem.model.records import Anchor, Scope
 
 _LISTED = 16  # Of twins and namesakes.
 _SAMPLES = 3
@@ -48,7 +48,7 @@ def capture(checkout: Checkout, target: Anchor) -> Anchor:
     )
 
 
-def capture_reach(checkout: Checkout, target: Reach) -> Reach:
+def capture_scope(checkout: Checkout, target: Scope) -> Scope:
     """A place, with a few of its files by which to follow it."""
     if target.symbol is not None:
         return target._replace(samples=(capture(checkout, Anchor(target.path, target.symbol)),))

@@ -10,7 +10,7 @@ from gitmem.anchors import parse as targets
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import LANGUAGES
 from gitmem.errors import GitmemError
-from gitmem.model.records import Anchor, Reach
+from gitmem.model.records import Anchor, Scope
 from gitmem.model.validate import MAX_ANCHORS
 
 # For these kinds a named file is evidence. For the others it is reach: "never edit ledger.py without
@@ -22,9 +22,9 @@ _MAX_LOOKUPS = 200
 _MAX_WORD = 500  # No path or name in prose is longer, and the work of looking one up grows with its square.
 
 
-def infer(checkout: Checkout, text: str, kind: str) -> tuple[list[Anchor], list[Reach]]:
+def infer(checkout: Checkout, text: str, kind: str) -> tuple[list[Anchor], list[Scope]]:
     on: list[Anchor] = []
-    places: list[Reach] = []
+    places: list[Scope] = []
     names: list[str] = []
     for word, marked in list(dict.fromkeys(_mentions(text)))[:_MAX_LOOKUPS]:
         found = _path(checkout, word, marked)
@@ -58,7 +58,7 @@ def _mentions(text: str) -> Iterator[tuple[str, bool]]:
             yield word, bool(quote or call)
 
 
-def _path(checkout: Checkout, word: str, marked: bool) -> Anchor | Reach | None:
+def _path(checkout: Checkout, word: str, marked: bool) -> Anchor | Scope | None:
     path, rest = re.split(r"(?=:)|$", word, maxsplit=1)
     files = checkout.files
     if "*" in path and not re.search(r"/|\*\.\w", path):
@@ -72,11 +72,11 @@ def _path(checkout: Checkout, word: str, marked: bool) -> Anchor | Reach | None:
             known = targets.root_path(files.repo, spelling)
             # "tests" and "docs" are ordinary words too.
             if known in files.paths or "*" in path or (known in files.folders and (marked or "/" in path)):
-                return targets.evidence(checkout, spelling + rest) if rest else targets.reach(checkout, spelling)
+                return targets.evidence(checkout, spelling + rest) if rest else targets.scope(checkout, spelling)
     return None
 
 
-def _symbol(checkout: Checkout, name: str, places: list[Reach]) -> Anchor | None:
+def _symbol(checkout: Checkout, name: str, places: list[Scope]) -> Anchor | None:
     """The one symbol that a name means. The files and folders that the text names settle a tie."""
     found = symbols_named(checkout, name)
     near = [anchor for anchor in found if any(f"{anchor.path}/".startswith(f"{place.path}/") for place in places)]

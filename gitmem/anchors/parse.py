@@ -10,7 +10,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.code.languages import TEXT, language_of
 from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.git.repo import Repo
-from gitmem.model.records import PROJECT, Anchor, Reach
+from gitmem.model.records import PROJECT, Anchor, Scope
 from gitmem.util.text import one_line, shell_word
 
 
@@ -63,7 +63,7 @@ def evidence(checkout: Checkout, typed: str) -> Anchor:
     return anchor if anchor.symbol is None else anchor._replace(symbol=_symbol(checkout, anchor.path, anchor.symbol))
 
 
-def reach(checkout: Checkout, typed: str) -> Reach | None:
+def scope(checkout: Checkout, typed: str) -> Scope | None:
     """The existing place that `--about` names; None for the whole project."""
     files = checkout.files
     if "::" in typed:
@@ -76,9 +76,9 @@ def reach(checkout: Checkout, typed: str) -> Reach | None:
         return None
     _refuse_submodule(checkout, path)
     if files.is_file(path):
-        return Reach(path, "file")
+        return Scope(path, "file")
     if files.is_folder(path):
-        return Reach(path, "folder")
+        return Scope(path, "folder")
     if not _is_glob(path):
         raise _no_such_path(checkout, path)
     if files.repo.prefix and "/" not in typed:  # As in a .gitignore of this folder: at any depth below it.
@@ -87,7 +87,7 @@ def reach(checkout: Checkout, typed: str) -> Reach | None:
         raise NotFoundError(
             f"No file matches {typed!r}", hint="Globs follow the rules of .gitignore, as in 'src/**/*.py'"
         )
-    return Reach(path, "glob")
+    return Scope(path, "glob")
 
 
 def _refuse_submodule(checkout: Checkout, path: str) -> None:

@@ -9,7 +9,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
 from gitmem.code.reader import CONFLICTED
 from gitmem.git.files import read_blob
-from gitmem.model.records import Anchor, Reach
+from gitmem.model.records import Anchor, Scope
 
 HOLDING = ("fresh", "moved")
 
@@ -42,18 +42,18 @@ class Verifier:
             self._verdicts[anchor, since] = self.in_place(anchor, anchor.path) or self._away(anchor, since)
         return self._verdicts[anchor, since]
 
-    def reach(self, reach: Reach, since: str | None) -> Reach | None:
+    def scope(self, reach: Scope, since: str | None) -> Scope | None:
         """Where the place is now, or None when nothing is left of it."""
         if self.exists(reach):
             return reach
         moves = [(sample, self.evidence(sample, since).now) for sample in reach.samples]
         if reach.form != "folder":
-            return next((Reach(now.path, reach.form, symbol=now.symbol) for _, now in moves if now), None)
+            return next((Scope(now.path, reach.form, symbol=now.symbol) for _, now in moves if now), None)
         tails = [(sample.path.removeprefix(reach.path), now.path) for sample, now in moves if now]
         folders = {path.removesuffix(tail) for tail, path in tails if path.endswith(tail)}
-        return Reach(folders.pop(), "folder") if len(folders) == 1 else None
+        return Scope(folders.pop(), "folder") if len(folders) == 1 else None
 
-    def exists(self, reach: Reach) -> bool:
+    def exists(self, reach: Scope) -> bool:
         files = self.checkout.files
         if reach.form == "glob":
             return self.checkout.matches_any(reach.path)
@@ -108,21 +108,21 @@ class Verifier:
         """Text that a filter such as LFS rewrites differs from its blob although it has not changed."""
         files = self.checkout.files
         key = key_of("blob", path, files.id(path), files.id(".gitattributes"))
-        if (blob := self.checkout.memo.get(key)) is None:
-            self.checkout.memo.put(key, blob := files.blob(path))
+        if (blob := self.checkout.cache.get(key)) is None:
+            self.checkout.cache.put(key, blob := files.blob(path))
         return str(blob)
 
     def _range(self, anchor: Anchor, path: str) -> tuple[int, ...]:
         checkout = self.checkout
         key = key_of("range", anchor, path, checkout.files.id(path))
-        if (lines := checkout.memo.get(key)) is None:
+        if (lines := checkout.cache.get(key)) is None:
             from gitmem.code import ranges
 
             file, outline = checkout.files.read(path), checkout.outline(path)
             found = ranges.occurrences(anchor, checkout.reader.tokens(path, file), outline) if file and outline else []
             # With a copy fewer than before, the missing one may be ours.
             nearest = min(found, key=lambda r: abs(r[0] - anchor.lines[0])) if len(found) > anchor.repeats else ()
-            checkout.memo.put(key, lines := nearest)
+            checkout.cache.put(key, lines := nearest)
         return tuple(lines)
 
     def remeasured(self, anchor: Anchor, path: str) -> Anchor | None:
@@ -148,17 +148,17 @@ class Verifier:
         checkout = self.checkout
         key = key_of("away", anchor, since, language_of(anchor.path).scheme, checkout.files.repo.git_dir)
         # Code that had no twin and is still where it moved to needs no list of all files.
-        home = None if anchor.twin_count else checkout.memo.get(f"{key}/home")
+        home = None if anchor.twin_count else checkout.cache.get(f"{key}/home")
         if home and checkout.has_tracked(home) and (verdict := self.in_place(anchor, home)) and verdict.holds:
             return verdict
-        if cached := checkout.memo.get(key, checkout.stamp):
+        if cached := checkout.cache.get(key, checkout.stamp):
             state, path, symbol, lines = cached
             return Verdict(state, None if path is None else anchor._replace(path=path, symbol=symbol, lines=lines))
         verdict = self._search(anchor, since)
         now = verdict.now
         if now and verdict.holds:
-            checkout.memo.put(f"{key}/home", now.path)
-        checkout.memo.put(key, (verdict.state, *(now[:3] if now else (None, None, ()))), checkout.stamp)
+            checkout.cache.put(f"{key}/home", now.path)
+        checkout.cache.put(key, (verdict.state, *(now[:3] if now else (None, None, ()))), checkout.stamp)
         return verdict
 
     def _search(self, anchor: Anchor, since: str | None) -> Verdict:

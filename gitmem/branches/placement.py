@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.branches.branches import Branches
 from gitmem.cache.index import Index
-from gitmem.cache.result_cache import Memo, key_of
+from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
 from gitmem.git.objects import Objects
-from gitmem.model.records import Origin, Record, Witness
+from gitmem.model.records import Origin, PatchSignature, Record
 
 if TYPE_CHECKING:
-    from gitmem.branches.witness import Witnesses
+    from gitmem.branches.witness import PatchSignatures
 
 # Work that was squashed into one of these is on its way, not lost. Asking this of every branch would be slow.
 _LONG_LIVED = r"dev|develop|development|next|staging"
@@ -26,7 +26,7 @@ class Work(NamedTuple):
 
     recorded: set[str]  # Commits that records say hold it.
     commits: set[str]  # Those, and the ones that only this clone knows of.
-    witnesses: list[tuple[Witness, str | None]]  # Each with the commit after which to look for it.
+    witnesses: list[tuple[PatchSignature, str | None]]  # Each with the commit after which to look for it.
     landings: list[Origin]  # Commits of the default branch that hold it.
     own: list[str]  # Local branches that are the very branch it was done on.
     visible: bool  # A branch of its name carries it.
@@ -34,7 +34,7 @@ class Work(NamedTuple):
     in_this_worktree: bool = False
 
 
-class Placement(NamedTuple):
+class MergeStatus(NamedTuple):
     here: bool = False
     landed: bool = False
     live: bool = False  # On a branch that can be seen.
@@ -46,8 +46,8 @@ def proof(origin: Origin) -> str | None:
     return None if origin.start or origin.uncommitted else origin.commit
 
 
-class Placer:
-    def __init__(self, branches: Branches, objects: Objects, index: Index, memo: Memo) -> None:
+class BranchTracker:
+    def __init__(self, branches: Branches, objects: Objects, index: Index, memo: ResultCache) -> None:
         self.branches = branches
         self._objects = objects
         self._repo = branches.repo
@@ -55,16 +55,16 @@ class Placer:
         self._memo = memo
 
     @cached_property
-    def witnesses(self) -> Witnesses:
-        from gitmem.branches.witness import Witnesses
+    def witnesses(self) -> PatchSignatures:
+        from gitmem.branches.witness import PatchSignatures
 
-        return Witnesses(self._repo, self._objects, self._memo)
+        return PatchSignatures(self._repo, self._objects, self._memo)
 
-    def place(self, origins: Mapping[str, Origin], head: str | None, branch: str | None) -> dict[str, Placement]:
+    def place(self, origins: Mapping[str, Origin], head: str | None, branch: str | None) -> dict[str, MergeStatus]:
         """Place origins, by key, relative to a commit and the local branch that is at it."""
         ancestors = self.contained(filter(None, map(proof, origins.values())), head)
         placed = {
-            key: Placement(here=True)
+            key: MergeStatus(here=True)
             for key, origin in origins.items()
             if origin.universal or proof(origin) in ancestors
         }
@@ -72,12 +72,12 @@ class Placer:
         if not rest:
             return placed
 
-        sightings = self._index.sightings(rest)
+        sightings = self._index.observations(rest)
         slots = {key: key_of("placement", key, self._repo.git_dir) for key in rest}
         stamps = {key: key_of(self._stamp, head, branch, list(sightings.get(key, ()))) for key in rest}
         for key in list(rest):
             if known := self._memo.get(slots[key], stamps[key]):
-                placed[key] = Placement(*known)
+                placed[key] = MergeStatus(*known)
                 del rest[key]
         works = self.works(rest)
         here = self.held(works, head) if head else set()
@@ -91,7 +91,7 @@ class Placer:
             staging |= self.held({key: works[key] for key in works.keys() - landed - here}, tip)
         for key, work in works.items():
             pending_here = work.pending and work.in_this_worktree
-            placed[key] = Placement(
+            placed[key] = MergeStatus(
                 here=key in here or branch in work.own or (pending_here and branch is rest[key].branch is None),
                 landed=key in landed,
                 live=bool(work.own or work.visible or work.commits & on_branches) or key in staging,
@@ -171,7 +171,7 @@ class Placer:
         )
 
     def works(self, origins: Mapping[str, Origin]) -> dict[str, Work]:
-        sightings = self._index.sightings(origins) if origins else {}
+        sightings = self._index.observations(origins) if origins else {}
         return {key: self._work(origin, sightings.get(key, {}).values()) for key, origin in origins.items()}
 
     def _work(self, origin: Origin, sightings: Collection[Record]) -> Work:
@@ -209,7 +209,7 @@ class Placer:
                     work.witnesses.extend(self.of_tip(None, tip, origin.commit))
         return work
 
-    def of_tip(self, branch: str | None, tip: str, fallback: str | None) -> list[tuple[Witness, str | None]]:
+    def of_tip(self, branch: str | None, tip: str, fallback: str | None) -> list[tuple[PatchSignature, str | None]]:
         """The witness of a branch's own work up to a tip, if it has any."""
         base = self.branches.base(tip)
         fork = self.branches.fork(branch, tip, base)

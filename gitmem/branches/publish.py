@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitmem.branches.placement import Placer, Work, proof
-from gitmem.cache.index import Held, Index
+from gitmem.branches.placement import BranchTracker, Work, proof
+from gitmem.cache.index import Index, StoredRecord
 from gitmem.git import history
 from gitmem.model.records import Origin
 
@@ -19,13 +19,15 @@ class Tip(NamedTuple):
     name: str  # The name under which others see it.
 
 
-class Sighting(NamedTuple):
+class BranchObservation(NamedTuple):
     type: str
     origin: Origin
     covers: tuple[str, ...]
 
 
-def sightings(placer: Placer, index: Index, remote: str | None, tips: Sequence[Tip]) -> Iterator[Sighting]:
+def observations(
+    placer: BranchTracker, index: Index, remote: str | None, tips: Sequence[Tip]
+) -> Iterator[BranchObservation]:
     """What this clone can see, and a later clone could not: landings, and the tips that carry open work.
 
     Only the remote's default branch counts for a landing, since a local merge can still be undone.
@@ -34,7 +36,7 @@ def sightings(placer: Placer, index: Index, remote: str | None, tips: Sequence[T
     origins = index.open_works()
     shared = next(iter(branches.trunks(f"refs/remotes/{remote}/")), None) if remote and origins else None
     ancestors = placer.contained(filter(None, map(proof, origins.values())), shared)
-    noted = {key for key, seen in index.sightings(origins).items() if any(r.type == "landed" for r in seen.values())}
+    noted = {key for key, seen in index.observations(origins).items() if any(r.type == "landed" for r in seen.values())}
     settled = noted | {key for key, origin in origins.items() if origin.trunk and proof(origin) in ancestors}
     index.settle(settled)
     works = placer.works({key: origin for key, origin in origins.items() if key not in settled})
@@ -65,12 +67,14 @@ def sightings(placer: Placer, index: Index, remote: str | None, tips: Sequence[T
             yield from _chunks("witness", Origin(tip.commit, branch=tip.name, base=base, witnesses=seen), carried)
 
 
-def _chunks(kind: str, origin: Origin, works: set[str]) -> Iterator[Sighting]:
+def _chunks(kind: str, origin: Origin, works: set[str]) -> Iterator[BranchObservation]:
     keys = sorted(works)
-    return (Sighting(kind, origin, tuple(keys[at : at + _COVERED])) for at in range(0, len(keys), _COVERED))
+    return (BranchObservation(kind, origin, tuple(keys[at : at + _COVERED])) for at in range(0, len(keys), _COVERED))
 
 
-def due(placer: Placer, index: Index, remote: str, tips: Sequence[Tip], records: list[Held]) -> list[Held]:
+def due(
+    placer: BranchTracker, index: Index, remote: str, tips: Sequence[Tip], records: list[StoredRecord]
+) -> list[StoredRecord]:
     """Those of the records whose work is on a branch that the remote has or is being sent."""
     if not records:
         return []
@@ -93,10 +97,10 @@ def due(placer: Placer, index: Index, remote: str, tips: Sequence[Tip], records:
     chosen = {
         r.id for r in records if r.type == "foreign" or r.work in ready or ready.intersection(covers.get(r.id, ()))
     }
-    for lineage in index.lineages(
+    for lineage in index.histories(
         {r.memory for r in records if r.id in chosen and r.memory and r.type != "add"}
     ).values():
-        chosen.update(*(lineage.past(entry) for entry in lineage.entries if entry.id in chosen))
+        chosen.update(*(lineage.past(entry) for entry in lineage.versions if entry.id in chosen))
     return [record for record in records if record.id in chosen]
 
 

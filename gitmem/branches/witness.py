@@ -6,7 +6,7 @@ import os
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 
-from gitmem.cache.result_cache import Memo, key_of
+from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
 from gitmem.git.files import read_blob
 from gitmem.git.history import Patch
@@ -14,25 +14,25 @@ from gitmem.git.objects import Objects
 from gitmem.git.repo import Repo
 from gitmem.git.workfiles import WorkFiles
 from gitmem.model.codec import digest, reader
-from gitmem.model.records import Change, Witness
+from gitmem.model.records import Change, PatchSignature
 
 _FILES = 12
 _LINES = 12
 _TELLING = 10  # Characters. Shorter lines turn up everywhere.
 
 
-class Witnesses:
-    def __init__(self, repo: Repo, objects: Objects, memo: Memo) -> None:
+class PatchSignatures:
+    def __init__(self, repo: Repo, objects: Objects, memo: ResultCache) -> None:
         self._repo = repo
         self._objects = objects
         self._memo = memo
         self._changed: dict[tuple[str, str], set[str] | None] = {}
 
-    def of_range(self, base: str, tip: str) -> Witness:
+    def of_range(self, base: str, tip: str) -> PatchSignature:
         """All the work from `base` to `tip`, as a squash would show it."""
         key = key_of("witness", base, tip)
         if (known := self._memo.get(key)) is not None:
-            cached: Witness = reader(Witness)(known)
+            cached: PatchSignature = reader(PatchSignature)(known)
             return cached
         changed = set(history.changed_paths(self._repo, base, tip))
         step: list[Patch] = []
@@ -45,12 +45,12 @@ class Witnesses:
         self._memo.put(key, witness)
         return witness
 
-    def of_commit(self, commit: str) -> Witness:
+    def of_commit(self, commit: str) -> PatchSignature:
         """One commit's work, as a cherry-pick would show it."""
         parents = self._repo.git.text("rev-list", "--parents", "-1", commit).split()[1:]
-        return self.of_range(parents[0], commit) if len(parents) == 1 else Witness()
+        return self.of_range(parents[0], commit) if len(parents) == 1 else PatchSignature()
 
-    def of_uncommitted(self, files: WorkFiles, paths: Collection[str]) -> Witness:
+    def of_uncommitted(self, files: WorkFiles, paths: Collection[str]) -> PatchSignature:
         repo, paths = self._repo, sorted(paths)[:_FILES]
         patches = history.uncommitted(repo, repo.head, paths) if repo.head and paths else []
         for path in paths:
@@ -59,7 +59,7 @@ class Witnesses:
                 patches.append(Patch(path, None, files.blob(path), lines))
         return self._describe(patches, patches)
 
-    def _describe(self, patches: Sequence[Patch], step: Sequence[Patch]) -> Witness:
+    def _describe(self, patches: Sequence[Patch], step: Sequence[Patch]) -> PatchSignature:
         recent = {_line_hash(patch.path, line) for patch in step for line in _added(patch)}
         novel: dict[int, int] = {}
         for patch in patches:
@@ -67,13 +67,13 @@ class Witnesses:
             before = {line.strip() for line in ((old and old.data) or b"").split(b"\n")}
             novel |= {_line_hash(patch.path, line): len(line) for line in _added(patch) if line not in before}
         longest = sorted(novel, key=lambda line: (-novel[line], line))
-        return Witness(
+        return PatchSignature(
             tuple(Change(patch.path, patch.new, _patch_id(patch)) for patch in patches),
             latest=tuple(line for line in longest if line in recent)[:_LINES],
             earlier=tuple(line for line in longest if line not in recent)[: _LINES // 2],
         )
 
-    def appears(self, witness: Witness, base: str | None, tip: str) -> bool:
+    def appears(self, witness: PatchSignature, base: str | None, tip: str) -> bool:
         """Whether the work is in the history from `base` to `tip`."""
         if not witness.changes or base == tip:
             return False
@@ -95,7 +95,7 @@ class Witnesses:
         return changed is not None and changed.isdisjoint(paths)
 
 
-def _appears(witness: Witness, patches: Sequence[Patch], *, cut: bool) -> bool:
+def _appears(witness: PatchSignature, patches: Sequence[Patch], *, cut: bool) -> bool:
     # 1. Every file reached the same content, or had the same patch applied. Where history is cut off, a file
     #    that never shows counts as deleted.
     blobs = {(patch.path, patch.new) for patch in patches}

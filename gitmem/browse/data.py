@@ -7,7 +7,7 @@ from typing import Any
 
 from gitmem.anchors.verify import HOLDING
 from gitmem.model.records import ALL_KINDS, Content
-from gitmem.operations.read.snapshot import Dossier, Snapshot, Version
+from gitmem.operations.read.snapshot import HistoryStep, MemoryWithHistory, Snapshot
 from gitmem.recall.markdown import what_changed
 from gitmem.results.memory import Event, Evidence
 from gitmem.util.text import SHORT_ID, summary, visible
@@ -31,7 +31,7 @@ class _Encoder:
     def __init__(self) -> None:
         self.authors, self.places, self.diffs = _Table(), _Table(), _Table()
 
-    def memory(self, dossier: Dossier) -> Json:
+    def memory(self, dossier: MemoryWithHistory) -> Json:
         memory = dossier.memory
         history = [self._version(version, memory.text) for version in dossier.history]
         return _given(
@@ -79,7 +79,7 @@ class _Encoder:
             reason=event.reason,
         )
 
-    def _version(self, version: Version, present: str) -> Json:
+    def _version(self, version: HistoryStep, present: str) -> Json:
         content, before = version.content, version.before
         return self._event(version.event) | _given(
             text=content.text if content.text != present else None,

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from gitmem.cache.database import Database
 from gitmem.cache.lookup import LIST, LIVE, Lookup, listed
 from gitmem.model import codec
-from gitmem.model.history import Lineage
-from gitmem.model.records import Entry, MemoryId, Origin, Record, RecordId
+from gitmem.model.history import VersionHistory
+from gitmem.model.records import MemoryId, Origin, Record, RecordId, Version
 
 _HELD_BY = "EXISTS (SELECT 1 FROM held JOIN sources s ON s.n = source WHERE name = ? AND record = records.n)"
 _ENTRY = "SELECT id, work, raw FROM records JOIN bodies ON bodies.record = n"
 
 
-class Held(NamedTuple):
+class StoredRecord(NamedTuple):
     """A record as a tree needs it."""
 
     id: RecordId
@@ -26,10 +26,10 @@ class Held(NamedTuple):
     commit: str | None
 
 
-def _entry(row: Sequence[Any]) -> Entry:
+def _entry(row: Sequence[Any]) -> Version:
     record = codec.load(row[2])
     assert record.content
-    return Entry(row[0], row[1], record, record.content)
+    return Version(row[0], row[1], record, record.content)
 
 
 class Index(Lookup):
@@ -45,9 +45,9 @@ class Index(Lookup):
         query = f"SELECT DISTINCT memory FROM records WHERE memory >= ? AND memory < ? AND {LIVE}"
         return self._column(query, prefix, prefix + "g")
 
-    def lineages(self, memories: Iterable[MemoryId]) -> dict[MemoryId, Lineage]:
+    def histories(self, memories: Iterable[MemoryId]) -> dict[MemoryId, VersionHistory]:
         """In the order asked."""
-        grouped: dict[MemoryId, list[Entry]] = {memory: [] for memory in memories}
+        grouped: dict[MemoryId, list[Version]] = {memory: [] for memory in memories}
         untrusted = set()
         for row in self._rows(f"{_ENTRY} WHERE memory IN {LIST} AND {LIVE}", listed(grouped)).fetchall():
             entry = _entry(row)
@@ -57,7 +57,7 @@ class Index(Lookup):
             grouped[entry.record.memory].append(entry)
         for memory, entries in grouped.items():  # Nobody else has a say in a private memory.
             grouped[memory] = [entry for entry in entries if entry.record.private] or entries
-        return {memory: Lineage(entries, untrusted) for memory, entries in grouped.items() if entries}
+        return {memory: VersionHistory(entries, untrusted) for memory, entries in grouped.items() if entries}
 
     def worded(self, keys: Iterable[str]) -> list[MemoryId]:
         return self._column(f"SELECT DISTINCT memory FROM records WHERE wording IN {LIST} AND {LIVE}", listed(keys))
@@ -73,7 +73,7 @@ class Index(Lookup):
 
     # Branches
 
-    def sightings(self, works: Iterable[str]) -> dict[str, dict[RecordId, Record]]:
+    def observations(self, works: Iterable[str]) -> dict[str, dict[RecordId, Record]]:
         """For each origin's key, the records that say where its work went."""
         query = (
             "SELECT covers.work, id, raw FROM covers JOIN records ON n = covers.record "
@@ -131,11 +131,11 @@ class Index(Lookup):
     def trees(self) -> dict[str, str | None]:
         return dict(self._rows("SELECT name, tree FROM sources").fetchall())
 
-    def _held(self, condition: str, *values: object) -> list[Held]:
+    def _held(self, condition: str, *values: object) -> list[StoredRecord]:
         query = f"SELECT id, blob, memory, type, work, at FROM records WHERE {condition}"
-        return list(map(Held._make, self._rows(query, *values)))
+        return list(map(StoredRecord._make, self._rows(query, *values)))
 
-    def lacking(self, source: str) -> list[Held]:
+    def missing_from(self, source: str) -> list[StoredRecord]:
         """The records, tombstones aside, that some other shared tree has and this one does not."""
         own = "source = (SELECT n FROM sources WHERE name = ?)"
         others = f"SELECT record FROM held WHERE ({own}) IS NOT 1 EXCEPT SELECT record FROM held WHERE {own}"
@@ -145,11 +145,11 @@ class Index(Lookup):
     def held_by(self, source: str, records: Iterable[RecordId]) -> list[RecordId]:
         return self._column(f"SELECT id FROM records WHERE id IN {LIST} AND {_HELD_BY}", listed(records), source)
 
-    def barred(self, source: str) -> list[Held]:
+    def purged_in(self, source: str) -> list[StoredRecord]:
         """The records in a tree that a tombstone anywhere bars."""
         return self._held(f"memory IN (SELECT memory FROM erased) AND {_HELD_BY}", source)
 
-    def tombstones_lacking(self, source: str) -> dict[MemoryId, str]:
+    def tombstones_missing_from(self, source: str) -> dict[MemoryId, str]:
         own = "SELECT memory FROM erased JOIN sources ON n = source WHERE name = ?"
         query = f"SELECT memory, min(blob) FROM erased WHERE memory NOT IN ({own}) GROUP BY memory"
         return dict(self._rows(query, source).fetchall())
@@ -166,7 +166,7 @@ class Index(Lookup):
         total = self._column(f"SELECT count(*) {made}", commit)[0]
         return self._column(newest, commit, listed(without), limit), total - len(without)
 
-    def by_id(self, records: Iterable[RecordId]) -> list[Entry]:
+    def by_id(self, records: Iterable[RecordId]) -> list[Version]:
         return [_entry(row) for row in self._rows(f"{_ENTRY} WHERE id IN {LIST}", listed(records))]
 
     def rejected(self) -> dict[str, str]:

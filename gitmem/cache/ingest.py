@@ -72,7 +72,7 @@ class Ingest:
         # All tombstones come first, so that no text of an erased memory is ever written here.
         for update in updates:
             for memory, blob in update.tombstones.items():
-                self._bury(update, memory, blob)
+                self._add_tombstone(update, memory, blob)
         self._erased = self._buried()
         barring = "SELECT 1 FROM records WHERE memory = ? AND type != 'barred'"
         self.outdated = bool(buried - self._erased) or any(
@@ -162,7 +162,7 @@ class Ingest:
             row[0] for row in db.execute("SELECT id FROM records WHERE n >= ? AND type = 'foreign'", (first,))
         ]
 
-    def _bury(self, update: _Update, memory: MemoryId, blob: str | None) -> None:
+    def _add_tombstone(self, update: _Update, memory: MemoryId, blob: str | None) -> None:
         db, source = self._db, update.source
         for table, column in (("erased", "memory"), ("petitions", "memory"), ("rejected", "id")):
             db.execute(f"DELETE FROM {table} WHERE source = ? AND {column} = ?", (source, memory))

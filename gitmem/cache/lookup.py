@@ -20,7 +20,7 @@ _NEWEST_FIRST = "ORDER BY created DESC, nonce DESC, id"  # Never by row, which d
 _PLACE = "SELECT path, form, symbol, n, memory, kind, created, 0, pinned FROM places"
 
 
-class Card(NamedTuple):
+class IndexRow(NamedTuple):
     """What ranking needs to know of a version."""
 
     row: int
@@ -31,11 +31,11 @@ class Card(NamedTuple):
     pinned: bool
 
 
-class Place(NamedTuple):
+class LocationRow(NamedTuple):
     path: str
     form: str  # symbol, file, folder or glob
     symbol: str | None
-    card: Card
+    card: IndexRow
 
     @property
     def spec(self) -> str:
@@ -77,17 +77,19 @@ class Lookup:
 
     # Cards
 
-    def _cards(self, condition: str, *values: object) -> list[Card]:
-        return list(map(Card._make, self._rows(f"SELECT {_CARD} FROM records WHERE {LIVE} AND {condition}", *values)))
+    def _cards(self, condition: str, *values: object) -> list[IndexRow]:
+        return list(
+            map(IndexRow._make, self._rows(f"SELECT {_CARD} FROM records WHERE {LIVE} AND {condition}", *values))
+        )
 
-    def cards(self, *, standing: bool) -> list[Card]:
+    def cards(self, *, pinned_or_global: bool) -> list[IndexRow]:
         """All versions, or only the project-wide and pinned ones."""
-        return self._cards("(general OR pinned)" if standing else "1")
+        return self._cards("(general OR pinned)" if pinned_or_global else "1")
 
-    def cards_of(self, memories: Iterable[MemoryId]) -> list[Card]:
+    def cards_of(self, memories: Iterable[MemoryId]) -> list[IndexRow]:
         return self._cards(f"memory IN {LIST}", listed(memories))
 
-    def newest(self, limit: int) -> list[Card]:
+    def newest(self, limit: int) -> list[IndexRow]:
         """So many versions of each kind."""
         newest = f"kind = ? AND type != 'retire' {_NEWEST_FIRST} LIMIT ?"
         return [card for kind in ALL_KINDS for card in self._cards(newest, kind, limit)]
@@ -102,10 +104,10 @@ class Lookup:
         query = f"SELECT json_group_array(n) FROM records WHERE kind IN {LIST}"
         return set(json.loads(self._column(query, listed(kinds))[0]))
 
-    def stated(self) -> dict[RecordId, Card]:
+    def stated(self) -> dict[RecordId, IndexRow]:
         """The versions that say something: all but retirements."""
         query = f"SELECT id, {_CARD} FROM records WHERE type != 'retire' AND {LIVE}"
-        return {row[0]: Card(*row[1:]) for row in self._rows(query)}
+        return {row[0]: IndexRow(*row[1:]) for row in self._rows(query)}
 
     def count_memories(self, under: str | None = None) -> int:
         """In any state: all of them, or those inside a folder."""
@@ -122,31 +124,31 @@ class Lookup:
         rows.sort()  # They come in order, but SQLite does not promise that.
         return rows
 
-    def scored(self, terms: Sequence[str], rows: Collection[int]) -> list[tuple[Card, float]]:
+    def scored(self, terms: Sequence[str], rows: Collection[int]) -> list[tuple[IndexRow, float]]:
         """The BM25 score of each of these versions, which hold some of the terms."""
         # The plus sign keeps SQLite from running the whole search once for each row.
         scores = "SELECT rowid AS hit, -bm25(words, 1.0, 0.5) AS score FROM words WHERE words MATCH ? AND +rowid IN"
         query = f"SELECT {_CARD}, score FROM ({scores} {LIST}) CROSS JOIN records ON n = hit"
-        return [(Card._make(row[:-1]), row[-1]) for row in self._rows(query, _any_of(terms), listed(rows))]
+        return [(IndexRow._make(row[:-1]), row[-1]) for row in self._rows(query, _any_of(terms), listed(rows))]
 
     def matches(self, record: RecordId, terms: Sequence[str]) -> bool:
         query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = (SELECT n FROM records WHERE id = ?)"
         return bool(terms and self._column(query, _any_of(terms), record))
 
-    # Places
+    # PathLookup
 
-    def _places(self, condition: str, *values: object) -> list[Place]:
+    def _places(self, condition: str, *values: object) -> list[LocationRow]:
         rows = self._rows(f"{_PLACE} WHERE {condition}", *values).fetchall()
         paths = {path: os.fsdecode(path) for path in {row[0] for row in rows}}
-        return [Place(paths[row[0]], row[1], row[2] or None, Card._make(row[3:])) for row in rows]
+        return [LocationRow(paths[row[0]], row[1], row[2] or None, IndexRow._make(row[3:])) for row in rows]
 
-    def places_at(self, path: str, symbols: Iterable[str] | None = None) -> list[Place]:
+    def places_at(self, path: str, symbols: Iterable[str] | None = None) -> list[LocationRow]:
         """All, or those on these symbols. The empty symbol is the path itself."""
         if symbols is None:
             return self._places("path = ?", os.fsencode(path))
         return self._places(f"path = ? AND symbol IN {LIST}", os.fsencode(path), listed(symbols))
 
-    def places_under(self, folder: str, limit: int = -1, first: Iterable[int] = ()) -> list[Place]:
+    def places_under(self, folder: str, limit: int = -1, first: Iterable[int] = ()) -> list[LocationRow]:
         """With a limit, those of the `first` rows come first, then the pinned, hazards, and the newest."""
         order = f"n IN {LIST} DESC, pinned DESC, kind IN ('gotcha', 'fix') DESC, created DESC, memory"
         return self._places(f"path > ? AND path < ? ORDER BY {order} LIMIT ?", *_inside(folder), listed(first), limit)
@@ -156,7 +158,7 @@ class Lookup:
         query = f"SELECT memory FROM places WHERE path = ? AND coalesce(symbol || ' ' || fingerprint, '') NOT IN {LIST}"
         return self._column(query, os.fsencode(path), listed(map(" ".join, symbols)))
 
-    def glob_places(self) -> list[Place]:
+    def glob_places(self) -> list[LocationRow]:
         return self._places("form = 'glob'")
 
     def evidence_paths(self) -> set[str]:

@@ -16,7 +16,7 @@ def key_of(*parts: object) -> str:
     return digest(pack(parts), 16)
 
 
-class Memo:
+class ResultCache:
     """Values are what msgpack can hold; sequences come back as tuples."""
 
     def __init__(self, database: Database) -> None:

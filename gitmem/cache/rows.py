@@ -12,7 +12,7 @@ from gitmem.cache.lookup import storable
 from gitmem.errors import InvalidInputError
 from gitmem.model import codec, sealing, validate
 from gitmem.model.gist import gist
-from gitmem.model.records import SIGHTINGS, VERSIONS, Content, MemoryId, Record, RecordId
+from gitmem.model.records import OBSERVATION_TYPES, VERSION_TYPES, Content, MemoryId, Record, RecordId
 from gitmem.model.terms import terms
 
 MISSING = "it is missing from this clone"
@@ -90,13 +90,13 @@ class _Rows:
         kind, commit, described = "barred" if barred else "foreign", None, None
         if isinstance(record, Record):
             # A barred record keeps its commit, whose note must be written again without it.
-            commit = record.origin.commit if record.type in VERSIONS else None
+            commit = record.origin.commit if record.type in VERSION_TYPES else None
             if not barred:
                 kind = record.type
                 rows["bodies"].append((n, raw))
-                if kind in SIGHTINGS:
+                if kind in OBSERVATION_TYPES:
                     rows["covers"] += [(storable(work), n) for work in record.covers]
-                elif kind in VERSIONS and record.content:
+                elif kind in VERSION_TYPES and record.content:
                     described = self._describe(n, record, record.content)
         memory = record.memory and storable(record.memory)
         rows["records"].append((n, record_id, blob, memory, kind, commit, private, *(described or _UNDESCRIBED)))

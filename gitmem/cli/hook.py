@@ -59,7 +59,7 @@ def _run(name: str, args: Sequence[str]) -> None:
     from gitmem.cli.progress import Bar, on_terminal
     from gitmem.git.repo import Repo
     from gitmem.operations.clone import git_hooks as githooks
-    from gitmem.operations.workspace import Workspace, operate
+    from gitmem.operations.workspace import Workspace, run_in_workspace
 
     repo = Repo()
     reads = name in ("pre-push", "post-rewrite") and sys.stdin and not sys.stdin.isatty()
@@ -74,9 +74,9 @@ def _run(name: str, args: Sequence[str]) -> None:
         elif stale := githooks.after_update(workspace, name, args, given):
             _say(f"{plural(len(stale), 'memory')} went stale:")
             for standing in stale[:_SHOWN]:
-                content = standing.entry.content
-                changed = (anchor.spec for anchor, verdict in standing.finding.verdicts if not verdict.holds)
-                culprit = next(changed, standing.finding.specs[-1])
+                content = standing.version.content
+                changed = (anchor.spec for anchor, verdict in standing.checks.verdicts if not verdict.holds)
+                culprit = next(changed, standing.checks.specs[-1])
                 said = one_line(summary(content.kind, content.text), 70)
                 sys.stderr.write(f"  {standing.id[:SHORT_ID]}  {one_line(culprit)}  {said}\n")
             if len(stale) > _SHOWN:
@@ -89,4 +89,4 @@ def _run(name: str, args: Sequence[str]) -> None:
 
     if githooks.has_work(repo, name, args):
         with closing(Bar()) as bar:
-            operate(repo, warn, _LOCK_WAIT, act, bar if on_terminal() else None)
+            run_in_workspace(repo, warn, _LOCK_WAIT, act, bar if on_terminal() else None)

@@ -29,10 +29,10 @@ def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool)
     With no FILE, it finds what the repository has. Lines that cite code which no longer exists are reported, and
     not stored. What git does not share becomes private memory. Importing again changes nothing.
     """
-    from gitmem.transfer.importers.gather import bring, load
+    from gitmem.transfer.importers.gather import import_files, load
 
     given = [(name, inputs.read_file(name, load)) for name in files]
-    report = run(repository(), lambda workspace: bring(workspace, given, history=history, dry_run=dry_run))
+    report = run(repository(), lambda workspace: import_files(workspace, given, history=history, dry_run=dry_run))
     if as_json:
         show_json(report)
         return

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from gitmem.cache.result_cache import Memo, key_of
+from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, Symbol
 from gitmem.code.reader import Reader
@@ -21,10 +21,10 @@ _PARSED_TOGETHER = 200
 
 
 class Checkout:
-    def __init__(self, files: Files, reader: Reader, memo: Memo) -> None:
+    def __init__(self, files: Files, reader: Reader, memo: ResultCache) -> None:
         self.files = files
         self.reader = reader
-        self.memo = memo
+        self.cache = memo
         self._outlines: dict[str, Outline | None] = {}
         self._searches: Counter[tuple[str, ...]] = Counter()
         self._words: dict[tuple[str, ...], dict[bytes, list[str]]] = {}
@@ -57,7 +57,7 @@ class Checkout:
         """Another checkout of the same repository."""
         if commit not in self._others:
             files = StoredFiles(self.files.repo, self.files.objects, commit)
-            self._others[commit] = Checkout(files, self.reader, self.memo)
+            self._others[commit] = Checkout(files, self.reader, self.cache)
         return self._others[commit]
 
     def earlier(self, commit: str | None) -> Files | None:
@@ -100,8 +100,8 @@ class Checkout:
         if glob not in self._globs:
             # The translation is cached because importing pathspec takes longer than a whole lookup.
             key = key_of("glob", glob)
-            if (pattern := self.memo.get(key)) is None:
-                self.memo.put(key, pattern := _translate(glob))
+            if (pattern := self.cache.get(key)) is None:
+                self.cache.put(key, pattern := _translate(glob))
             self._globs[glob] = re.compile(pattern)
         return filter(self._globs[glob].search, paths)
 
@@ -113,17 +113,17 @@ class Checkout:
         if not (tracking := files.tracking_stamp()):
             return True
         key, stamp = key_of("tracked", files.repo.git_dir, path), repr(tracking)
-        if (tracked := self.memo.get(key, stamp)) is None:
-            self.memo.put(key, tracked := not files.is_untracked(path), stamp)
+        if (tracked := self.cache.get(key, stamp)) is None:
+            self.cache.put(key, tracked := not files.is_untracked(path), stamp)
         return bool(tracked)
 
     def matches_any(self, glob: str) -> bool:
         """A file that matched last time is tried first, which spares a list of them all."""
         key = key_of("example", glob)
-        if (example := self.memo.get(key)) and self.has_tracked(example):
+        if (example := self.cache.get(key)) and self.has_tracked(example):
             return True
         if example := next(self.matching(glob, self.files.paths), None):
-            self.memo.put(key, example)
+            self.cache.put(key, example)
         return example is not None
 
 

@@ -10,7 +10,7 @@ from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, Symbol, Token
 
 if TYPE_CHECKING:
-    from gitmem.cache.result_cache import Memo
+    from gitmem.cache.result_cache import ResultCache
     from gitmem.git.files import File
 
 CONFLICTED = "conflicted"  # Stands in for the fingerprint of a symbol that a merge conflict touches.
@@ -26,7 +26,7 @@ def source_of(file: File) -> bytes | None:
 
 
 class Reader:
-    def __init__(self, memo: Memo) -> None:
+    def __init__(self, memo: ResultCache) -> None:
         self._memo = memo
         self._outlines: dict[str, Outline] = {}
         self._tokens: tuple[str, list[Token]] = ("", [])

@@ -41,10 +41,10 @@ class _Finder:
     def _graph(self) -> Graph:
         from gitmem.graph.graph import Graph
 
-        return Graph(Checkout(self._files, self._checkout.reader, self._checkout.memo))
+        return Graph(Checkout(self._files, self._checkout.reader, self._checkout.cache))
 
     def used_by(self, user: Anchor) -> Sequence[tuple[str, str, bool]]:
-        files, memo, repo = self._files, self._checkout.memo, self._files.repo
+        files, memo, repo = self._files, self._checkout.cache, self._files.repo
         key, stamp = key_of("callees", __version__, repo.root, user.entity), self._checkout.files.id(user.path) or ""
         if known := memo.get(key, stamp):
             used, head, seen = known

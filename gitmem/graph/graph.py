@@ -130,14 +130,14 @@ class Graph:
     def _mentioning(self, path: str) -> list[str]:
         """The files that may define what this one uses, nearest first."""
         checkout, key = self._checkout, key_of("graph mentions", VERSION, path)
-        if (found := checkout.memo.get(key, checkout.stamp)) is None:
+        if (found := checkout.cache.get(key, checkout.stamp)) is None:
             words = sorted({ref[1][0] for _, ref, *_ in self._sources[path].uses if distinctive(ref[1][0])})
             found = checkout.files.containing(words[:_MAX_NAMES], language_of(path).kin, every=False)
             folders, named = set(path.split("/")), set(words)
             found.sort(
                 key=lambda p: (p.rpartition("/")[2].partition(".")[0] not in named, -len(folders & {*p.split("/")}))
             )
-            checkout.memo.put(key, found := found[:_MAX_FILES], checkout.stamp)
+            checkout.cache.put(key, found := found[:_MAX_FILES], checkout.stamp)
         return [path, *found]
 
 

@@ -17,7 +17,7 @@ class Sources:
     def __init__(self, checkout: Checkout, unread: Collection[str]) -> None:
         self.unread = unread  # These count as empty, so that no answer depends on what they hold.
         self._files = checkout.files
-        self._memo = checkout.memo
+        self._memo = checkout.cache
         self._facts = dict.fromkeys(unread, Facts())
         self._scanned: dict[str, list[str]] = {}  # The ids of the content that was read for each file.
         self.ids: Mapping[str, str] = {}  # Blob ids that are known without reading the file.

@@ -32,7 +32,7 @@ class Survey:
     def __init__(self, checkout: Checkout, sources: Sources, progress: Progress | None) -> None:
         self._sources = sources
         self._progress = progress or (lambda what, done, total: None)
-        files, memo = checkout.files, checkout.memo
+        files, memo = checkout.files, checkout.cache
         self.resolver = Resolver(sources, Modules(files, listed=True))
         self.guess = cache(lambda family, name: self._names.guess(family, name))
         paths = (path for path in files.paths if path not in sources.unread)

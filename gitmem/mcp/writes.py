@@ -13,7 +13,7 @@ from gitmem.model.records import KINDS
 from gitmem.operations import convert as present
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
-from gitmem.operations.write.add import Draft, Locator
+from gitmem.operations.write.add import AnchorBuilder, Draft
 from gitmem.repository import run
 from gitmem.util.text import SHORT_ID
 
@@ -69,14 +69,16 @@ def _holds(memory: Memory) -> bool:
 
 def _pinned_twins(workspace: Workspace, text: str) -> list[Memory]:
     """Adding a known text revises the memory that has it, so these are looked for first. The fresh ones lead."""
-    found = map(present.memory, workspace.view().resolve(workspace.index.worded([wording_key(text)])))
+    found = map(present.memory, workspace.resolver().resolve(workspace.index.worded([wording_key(text)])))
     twins = (memory for memory in found if memory.pinned and wording_key(memory.text) == wording_key(text))
     return sorted(twins, key=lambda memory: not _holds(memory))
 
 
 def _located(repo: Repository, details: Mapping[str, Any]) -> dict[str, Any]:
     """With code named as it is stored. A proposal would drop code that does not exist; this refuses it."""
-    on, about = run(repo, lambda workspace: Locator(workspace).typed(details.get("on", ()), details.get("about", ())))
+    on, about = run(
+        repo, lambda workspace: AnchorBuilder(workspace).parse(details.get("on", ()), details.get("about", ()))
+    )
     return {**details, "on": tuple(anchor.spec for anchor in on), "about": tuple(place.path for place in about)}
 
 

@@ -88,7 +88,7 @@ _STAND_IN = (
 )
 
 
-class Screen(NamedTuple):
+class SecretScanner(NamedTuple):
     """A team's own patterns, by name, and patterns of values that it allows."""
 
     patterns: Mapping[str, re.Pattern[str]] = {}

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 
-from gitmem.model.records import Entry, RecordId
+from gitmem.model.records import RecordId, Version
 
 
-class Lineage:
+class VersionHistory:
     """All known versions of one memory. Untrusted ones link the others, and have no say themselves."""
 
-    def __init__(self, entries: Iterable[Entry], untrusted: Container[RecordId] = ()) -> None:
+    def __init__(self, entries: Iterable[Version], untrusted: Container[RecordId] = ()) -> None:
         self._untrusted = untrusted
         self._by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.moment)}
-        self.entries = self._parents_first()
+        self.versions = self._parents_first()
 
-    def _parents_first(self) -> list[Entry]:
-        ordered: dict[RecordId, Entry] = {}
+    def _parents_first(self) -> list[Version]:
+        ordered: dict[RecordId, Version] = {}
         waiting = list(reversed(self._by_id.values()))
         while waiting:
             missing = [parent for parent in self.parents(waiting[-1]) if parent.id not in ordered]
@@ -25,10 +25,10 @@ class Lineage:
                 ordered[entry.id] = entry
         return list(ordered.values())
 
-    def parents(self, entry: Entry) -> list[Entry]:
+    def parents(self, entry: Version) -> list[Version]:
         return [self._by_id[parent] for parent in entry.record.parents if parent in self._by_id]
 
-    def past(self, entry: Entry) -> dict[RecordId, Entry]:
+    def past(self, entry: Version) -> dict[RecordId, Version]:
         """A version and all that it descends from."""
         found = {entry.id: entry}
         waiting = [entry]
@@ -39,43 +39,43 @@ class Lineage:
                     waiting.append(parent)
         return found
 
-    def heads(self, applies: Callable[[Entry], bool] = lambda _: True) -> list[Entry]:
+    def heads(self, applies: Callable[[Version], bool] = lambda _: True) -> list[Version]:
         """The versions that apply and that no applying version descends from, oldest first."""
-        heads: list[Entry] = []
+        heads: list[Version] = []
         replaced: set[RecordId] = set()
-        for entry in reversed(self.entries):
+        for entry in reversed(self.versions):
             if entry.id not in replaced and entry.id not in self._untrusted and applies(entry):
                 heads.append(entry)
                 replaced.update(self.past(entry))
         return heads[::-1]
 
     @property
-    def trusted(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.id not in self._untrusted]
+    def trusted(self) -> list[Version]:
+        return [entry for entry in self.versions if entry.id not in self._untrusted]
 
     @property
-    def unanswered(self) -> list[Entry]:
+    def unanswered(self) -> list[Version]:
         """The untrusted versions that no trusted one has followed, oldest first."""
-        waiting = [entry for entry in self.entries if entry.id in self._untrusted]
+        waiting = [entry for entry in self.versions if entry.id in self._untrusted]
         answered = {key for head in self.heads() for key in self.past(head)} if waiting else set()
         return [entry for entry in waiting if entry.id not in answered]
 
-    def edits(self, entry: Entry) -> set[RecordId]:
+    def edits(self, entry: Version) -> set[RecordId]:
         """The revisions and retirements that led to a version."""
         past = self.past(entry)
         return {e.id for e in self.trusted if e.id in past and e.record.type in ("revise", "retire")}
 
-    def contenders(self, heads: Sequence[Entry]) -> list[Entry]:
+    def contenders(self, heads: Sequence[Version]) -> list[Version]:
         """The heads that have a say: one that has only confirmed yields to one that revised or retired."""
         if len(heads) == 1:
             return list(heads)
         edits = [self.edits(head) for head in heads]
         return [head for head, own in zip(heads, edits, strict=True) if not any(own < other for other in edits)]
 
-    def agree(self, one: Entry, other: Entry) -> bool:
+    def agree(self, one: Version, other: Version) -> bool:
         return one.content.statement == other.content.statement or self.edits(one) == self.edits(other)
 
-    def confirmed(self, entry: Entry) -> list[Entry]:
+    def confirmed(self, entry: Version) -> list[Version]:
         """A version, then the earlier ones that it only confirms. The statement held for the code of each."""
         chain = {entry.id: entry}
         waiting = [entry]
@@ -87,7 +87,7 @@ class Lineage:
                 waiting += earlier
         return [version for version in chain.values() if version is entry or version.id not in self._untrusted]
 
-    def wording(self, entry: Entry) -> Entry:
+    def wording(self, entry: Version) -> Version:
         """The version that gave this one its text."""
         past = self.past(entry)
         return next(e for e in (*self.trusted, entry) if e.id in past and e.content.text == entry.content.text)

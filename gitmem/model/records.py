@@ -19,9 +19,9 @@ PROJECT = "."
 Value = str | int | float | bool | list[str | int | float | bool]
 
 # Each of these holds the whole memory as it then stood, so none needs its parents to be understood.
-VERSIONS = ("add", "revise", "confirm", "retire")
+VERSION_TYPES = ("add", "revise", "confirm", "retire")
 # These say where the work behind other records went.
-SIGHTINGS = ("witness", "landed")
+OBSERVATION_TYPES = ("witness", "landed")
 
 
 class Before(NamedTuple):
@@ -72,7 +72,7 @@ class Anchor(NamedTuple):
         return self.path if self.symbol is None else self.spec
 
 
-class Reach(NamedTuple):
+class Scope(NamedTuple):
     """Where a memory applies."""
 
     path: str
@@ -85,7 +85,7 @@ class Reach(NamedTuple):
         return self.path if self.symbol is None else f"{self.path}::{self.symbol}"
 
 
-class Link(NamedTuple):
+class RelationEnds(NamedTuple):
     """Each end is a memory's id, "." for the project, or "0" or "1" for that entry of the content's `about`."""
 
     type: str
@@ -112,10 +112,10 @@ class Content(NamedTuple):
     outcome: str | None = None
     pinned: bool = False
     on: tuple[Anchor, ...] = ()
-    about: tuple[Reach, ...] = ()
+    about: tuple[Scope, ...] = ()
     key: str | None = None  # Of a property.
     value: str | None = None  # Of a property, as JSON.
-    link: Link | None = None  # Of a relation.
+    link: RelationEnds | None = None  # Of a relation.
 
     @property
     def general(self) -> bool:
@@ -141,7 +141,7 @@ class Change(NamedTuple):
     patch: str | None = None
 
 
-class Witness(NamedTuple):
+class PatchSignature(NamedTuple):
     """A way to recognise some work in a history that does not contain its commits."""
 
     changes: tuple[Change, ...] = ()
@@ -163,7 +163,7 @@ class Origin(NamedTuple):
     clone: str | None = None
     line: str | None = None  # Tells the branch from others of its name.
     cursor: str | None = None  # The position in HEAD's reflog.
-    witnesses: tuple[Witness, ...] = ()
+    witnesses: tuple[PatchSignature, ...] = ()
 
     @property
     def universal(self) -> bool:
@@ -188,7 +188,7 @@ class Record(NamedTuple):
     covers: tuple[str, ...] = ()  # For a sighting, the keys of the origins it speaks for.
 
 
-class Entry(NamedTuple):
+class Version(NamedTuple):
     """One version of a memory, as the index hands it out."""
 
     id: RecordId

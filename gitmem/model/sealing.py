@@ -10,10 +10,10 @@ import msgpack
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.codec import digest, pack, plain, reader, unpack
-from gitmem.model.records import FORMAT, SIGHTINGS, VERSIONS, MemoryId, Record, RecordId
+from gitmem.model.records import FORMAT, OBSERVATION_TYPES, VERSION_TYPES, MemoryId, Record, RecordId
 
 if TYPE_CHECKING:
-    from gitmem.model.credentials import Screen
+    from gitmem.model.credentials import SecretScanner
 
 
 class Sealed(NamedTuple):
@@ -30,7 +30,7 @@ class Foreign(NamedTuple):
     memory: MemoryId | None
 
 
-def seal(record: Record, screen: Screen) -> Sealed:
+def seal(record: Record, screen: SecretScanner) -> Sealed:
     """Validate and encode a record. Every record that gitmem writes is made here."""
     validate.check_new(record)
     screen.check(texts_of(record))
@@ -76,7 +76,7 @@ def inspect(record_id: RecordId, raw: bytes) -> Record | Foreign:
     try:
         fields = unpack(raw)
         version, kind = reader(int)(fields["v"]), reader(str)(fields["type"])
-        if version > FORMAT or kind not in (*VERSIONS, *SIGHTINGS, "erase"):
+        if version > FORMAT or kind not in (*VERSION_TYPES, *OBSERVATION_TYPES, "erase"):
             return Foreign(reader(MemoryId | None)(fields["memory"]))
         record: Record = reader(Record)(fields)
         genuine = kind != "add" or record.memory == _memory_id(fields)

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache, lru_cache
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import ALL_KINDS, OUTCOMES, VERSIONS, VIAS, Anchor, Content, Origin, Record
+from gitmem.model.records import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS, Anchor, Content, Origin, Record
 
 MAX_TEXT = 4_000
 MAX_NOTE_BYTES = 256 * 1024
@@ -45,7 +45,7 @@ def check(record: Record) -> None:
     _limit("The reason", len(record.reason or ""), MAX_TEXT)
     _check_time(record.created)
     _check_origin(record.origin)
-    if record.type in VERSIONS:
+    if record.type in VERSION_TYPES:
         if record.content is None or (record.type == "add") == bool(record.parents):
             raise InvalidInputError(f"The {record.type} record lacks its content, or has the wrong parents")
         check_content(record.content)

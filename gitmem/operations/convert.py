@@ -11,7 +11,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.model.records import Anchor, MemoryId, Record
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.rank import Ranking
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 
 
 def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gitmem.Evidence:
@@ -29,10 +29,10 @@ def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gi
     )
 
 
-def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> gitmem.Memory:
+def memory(standing: ResolvedMemory, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> gitmem.Memory:
     """With a checkout, it includes what takes reading the code: diffs and the lines of symbols."""
-    lineage, finding, content = standing.lineage, standing.finding, standing.entry.content
-    first, wording = lineage.entries[0].record, lineage.wording(standing.entry).record
+    lineage, finding, content = standing.history, standing.checks, standing.version.content
+    first, wording = lineage.versions[0].record, lineage.wording(standing.version).record
     return gitmem.Memory(
         id=standing.id,
         kind=content.kind,
@@ -45,7 +45,7 @@ def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[
         author=wording.author,
         via=wording.via,
         created=first.created,
-        updated=standing.entry.record.created,
+        updated=standing.version.record.created,
         commit=first.origin.commit,
         branch=first.origin.branch,
         private=standing.private,
@@ -53,7 +53,7 @@ def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[
         outcome=content.outcome,
         orphan=standing.orphan and standing.state != "retired",
         conflicts=tuple(_conflicts(standing)),
-        duplicates=tuple(echo.id for echo in standing.echoes),
+        duplicates=tuple(echo.id for echo in standing.duplicates),
         unsigned=tuple(event(entry.id, entry.record) for entry in lineage.unanswered),
         key=content.key,
         value=json.loads(content.value) if content.value else None,
@@ -62,21 +62,21 @@ def memory(standing: Standing, checkout: Checkout | None = None, ranking: tuple[
     )
 
 
-def _link(standing: Standing) -> gitmem.Link | None:
-    link = standing.entry.content.link
+def _link(standing: ResolvedMemory) -> gitmem.Link | None:
+    link = standing.version.content.link
     if link is None:
         return None
-    source, target = link.ends(standing.finding.places)
+    source, target = link.ends(standing.checks.places)
     return gitmem.Link(source=source, type=link.type, target=target)
 
 
-def _conflicts(standing: Standing) -> Iterator[gitmem.Conflict]:
-    for rival in standing.rivals:
+def _conflicts(standing: ResolvedMemory) -> Iterator[gitmem.Conflict]:
+    for rival in standing.competing_versions:
         reason = "retirement" if rival.record.type == "retire" else "revision"
         yield gitmem.Conflict(id=standing.id, text=rival.content.text, author=rival.record.author, reason=reason)
-    for reason, other in standing.clashes:
+    for reason, other in standing.contradictions:
         yield gitmem.Conflict(
-            id=other.id, text=other.text, author=other.lineage.wording(other.entry).record.author, reason=reason
+            id=other.id, text=other.text, author=other.history.wording(other.version).record.author, reason=reason
         )
 
 
@@ -98,15 +98,15 @@ def event(record_id: str, record: Record) -> gitmem.Event:
 
 
 def detailed(workspace: Workspace, memory_id: MemoryId) -> gitmem.Memory:
-    return with_purges(workspace, [memory(workspace.standings([memory_id])[0], workspace.checkout)])[0]
+    return with_purges(workspace, [memory(workspace.resolve([memory_id])[0], workspace.checkout)])[0]
 
 
 def with_purges(workspace: Workspace, memories: Iterable[gitmem.Memory]) -> list[gitmem.Memory]:
     import dataclasses
 
-    purges = {str(key): event(*pair) for key, pair in workspace.archive.unsigned_purges().items()}
+    purges = {str(key): event(*pair) for key, pair in workspace.store.unsigned_purges().items()}
     return [dataclasses.replace(m, unsigned=(*m.unsigned, purges[m.id])) if m.id in purges else m for m in memories]
 
 
-def ranked(standings: Sequence[Standing], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:
+def ranked(standings: Sequence[ResolvedMemory], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:
     return [memory(found, ranking=ranking.explain(found.id) if explain else ()) for found in standings]

@@ -16,7 +16,7 @@ from gitmem.util import limits
 from gitmem.util.textfiles import decode
 
 if TYPE_CHECKING:
-    from gitmem.model.credentials import Screen
+    from gitmem.model.credentials import SecretScanner
 
 TEAM_FILE = ".gitmem.toml"
 
@@ -80,16 +80,18 @@ class Settings:
         return option.default, "default"
 
     @cached_property
-    def screen(self) -> Screen:
+    def secret_scanner(self) -> SecretScanner:
         """What counts as a credential, with the team's `[credentials]`."""
-        from gitmem.model.credentials import Screen
+        from gitmem.model.credentials import SecretScanner
 
         table = self.team.get("credentials", {})
         try:
             patterns, allowed = table.get("patterns", {}), table.get("allow", [])
             if table.keys() - {"patterns", "allow"} or not isinstance(allowed, list):
                 raise TypeError("unknown key, or wrong type")
-            return Screen({name: re.compile(one) for name, one in patterns.items()}, list(map(re.compile, allowed)))
+            return SecretScanner(
+                {name: re.compile(one) for name, one in patterns.items()}, list(map(re.compile, allowed))
+            )
         except (AttributeError, TypeError, re.error) as error:
             raise InvalidInputError(
                 f"credentials in {TEAM_FILE} is not understood: {error}",

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from gitmem.branches.branches import Branches
-from gitmem.branches.placement import Placer
+from gitmem.branches.placement import BranchTracker
 from gitmem.code.checkout import Checkout
 from gitmem.code.reader import Reader
 from gitmem.errors import GitmemError, NotFoundError
@@ -21,11 +21,11 @@ from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import MemoryId
 from gitmem.operations.settings import Settings
 from gitmem.recall.compare import Comparer
-from gitmem.state.resolver import Standing, View
+from gitmem.state.resolver import MemoryResolver, ResolvedMemory
 from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
 from gitmem.sync import separate
-from gitmem.sync.record_store import Archive
+from gitmem.sync.record_store import RecordStore
 from gitmem.util.progress import Progress
 from gitmem.util.text import SHORT_ID, one_line
 
@@ -33,9 +33,9 @@ T = TypeVar("T")
 
 
 class Workspace:
-    def __init__(self, repo: Repo, archive: Archive, settings: Settings, progress: Progress | None = None) -> None:
+    def __init__(self, repo: Repo, archive: RecordStore, settings: Settings, progress: Progress | None = None) -> None:
         self.progress = progress
-        self.archive = archive
+        self.store = archive
         self.repo = repo
         self.index = archive.index
         self.warn = archive.warn
@@ -50,26 +50,28 @@ class Workspace:
 
     @cached_property
     def checkout(self) -> Checkout:
-        memo = self.archive.memo
+        memo = self.store.cache
         return Checkout(WorkFiles(self.repo, self.objects), Reader(memo), memo)
 
     @cached_property
-    def placer(self) -> Placer:
-        archive = self.archive
+    def tracker(self) -> BranchTracker:
+        archive = self.store
         branches = Branches(self.repo, self.settings.name("default-branch"))
         if branches.unknown_default:
             self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
-        return Placer(branches, self.objects, self.index, archive.memo)
+        return BranchTracker(branches, self.objects, self.index, archive.cache)
 
-    def view(self, commit: str | None = None) -> View:
+    def resolver(self, commit: str | None = None) -> MemoryResolver:
         """Memory as it stands now in the work tree, or at a commit."""
         if commit is None:
-            return View(self.checkout, self.repo.head, self.repo.branch, self.placer, self.index, self.progress)
-        return View(self.checkout.at(commit), commit, None, self.placer, self.index, self.progress)
+            return MemoryResolver(
+                self.checkout, self.repo.head, self.repo.branch, self.tracker, self.index, self.progress
+            )
+        return MemoryResolver(self.checkout.at(commit), commit, None, self.tracker, self.index, self.progress)
 
-    def standings(self, memories: Collection[MemoryId]) -> list[Standing]:
+    def resolve(self, memories: Collection[MemoryId]) -> list[ResolvedMemory]:
         """Memories as they stand now, each with those that contradict or repeat it."""
-        view = self.view()
+        view = self.resolver()
         return list(map(Comparer(view, self.index).annotate, view.resolve(memories)))
 
     def owns(self, root: str) -> bool:
@@ -89,26 +91,26 @@ class Workspace:
                     )
             raise NotFoundError(f"No memory matches {prefix!r}", hint="List them with: git mem list --all")
         if len(found) > 1:
-            lineages = self.index.lineages(found[:5])
-            named = [f"{key[:SHORT_ID]} {one_line(v.entries[-1].content.text, 50)}" for key, v in lineages.items()]
+            lineages = self.index.histories(found[:5])
+            named = [f"{key[:SHORT_ID]} {one_line(v.versions[-1].content.text, 50)}" for key, v in lineages.items()]
             raise NotFoundError(
                 f"{len(found)} memories begin with {prefix!r}", hint="\n  ".join(["Choose one:", *named])
             )
         return found[0]
 
-    def find(self, view: View, prefix: str) -> Standing:
+    def find(self, view: MemoryResolver, prefix: str) -> ResolvedMemory:
         return next(view.resolve([self.identify(prefix)]))
 
 
 def _open(
     repo: Repo, settings: Settings, warn: Callable[[str], None], wait: float, progress: Progress | None
-) -> Archive:
+) -> RecordStore:
     trust = None
     if signers := settings.name("signers"):
         from gitmem.sync.trust import Trust
 
         trust = Trust(repo, signers)
-    archive = Archive(separate.store_of(repo), warn, wait, trust, progress)
+    archive = RecordStore(separate.store_of(repo), warn, wait, trust, progress)
     if repo.promisors:
         from gitmem.git.partial_clone import PartialGit
 
@@ -116,7 +118,7 @@ def _open(
     return archive
 
 
-def operate(
+def run_in_workspace(
     repo: Repo,
     warn: Callable[[str], None],
     wait: float,
@@ -131,7 +133,7 @@ def operate(
         archive.refresh()
         with closing(Workspace(repo, archive, settings, progress)) as workspace:
             result = operation(workspace)
-        archive.memo.save()
+        archive.cache.save()
         return result
 
     try:

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 
-from gitmem.branches.publish import Sighting
+from gitmem.branches.publish import BranchObservation
 from gitmem.errors import GitmemError
-from gitmem.model.records import Content, Entry, MemoryId, Record
+from gitmem.model.records import Content, MemoryId, Record, Version
 from gitmem.model.sealing import Sealed, seal, texts_of, with_signature
 from gitmem.operations.workspace import Workspace
-from gitmem.state.origin import Workplace
+from gitmem.state.origin import OriginBuilder
 from gitmem.util.text import plural, timestamp
 
 
@@ -21,7 +21,7 @@ class Writer:
     def __init__(self, workspace: Workspace, via: str, everywhere: bool) -> None:
         self._workspace = workspace
         self._via = via
-        self._screen = workspace.settings.screen
+        self._screen = workspace.settings.secret_scanner
         self._everywhere = everywhere
         self.records: list[Sealed] = []
 
@@ -30,9 +30,9 @@ class Writer:
         return os.fsencode(self._workspace.repo.identity("author").rsplit(" ", 2)[0]).decode(errors="replace")
 
     @cached_property
-    def _workplace(self) -> Workplace:
-        placer = self._workspace.placer
-        return Workplace(self._workspace.checkout, placer.branches, placer.witnesses)
+    def _workplace(self) -> OriginBuilder:
+        placer = self._workspace.tracker
+        return OriginBuilder(self._workspace.checkout, placer.branches, placer.witnesses)
 
     def _record(self, kind: str, created: str | None = None) -> Record:
         # The nonce begins with the microsecond, which lists the records of one second in the order they were made.
@@ -44,7 +44,7 @@ class Writer:
         self,
         kind: str,
         content: Content,
-        parents: Sequence[Entry] = (),
+        parents: Sequence[Version] = (),
         *,
         created: str | None = None,
         reason: str | None = None,
@@ -65,7 +65,7 @@ class Writer:
         assert sealed.record.memory
         return sealed.record.memory
 
-    def sighting(self, sighting: Sighting) -> None:
+    def observation(self, sighting: BranchObservation) -> None:
         self.records.append(
             seal(self._record(sighting.type)._replace(origin=sighting.origin, covers=sighting.covers), self._screen)
         )
@@ -82,7 +82,7 @@ class Writer:
         from gitmem.git.signing import sign
 
         signed = list(map(with_signature, shared, sign(self._workspace.repo, [sealed.raw for sealed in shared])))
-        trust = self._workspace.archive.trust
+        trust = self._workspace.store.trust
         if trust and not trust.accepts(signed[0].raw):
             raise GitmemError(
                 f"Only signed memory counts here, and your key is not allowed for {self._author}",
@@ -94,8 +94,8 @@ class Writer:
 @contextmanager
 def writing(workspace: Workspace, via: str = "human", *, everywhere: bool = False) -> Iterator[Writer]:
     """Hold the store lock, then store all that was written in one commit; or nothing, after an error."""
-    with workspace.archive.writing():
+    with workspace.store.writing():
         writer = Writer(workspace, via, everywhere)
         yield writer
         # The message holds no text of any memory, so that erasing one need not look at messages.
-        workspace.archive.append(writer.finished(), f"Add {plural(len(writer.records), 'record')}")
+        workspace.store.append(writer.finished(), f"Add {plural(len(writer.records), 'record')}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from gitmem.cache.lookup import Card
+from gitmem.cache.lookup import IndexRow
 
 # Days until half of what can fade has. Conventions, properties and relations do not fade.
 _HALF_LIFE = {"attempt": 90, "fact": 180, "note": 365, "fix": 365, "gotcha": 540, "decision": 720}
@@ -17,7 +17,7 @@ def age_in_days(since: str, now: datetime) -> float:
     return max(0.0, (now - datetime.fromisoformat(since)).total_seconds() / 86_400)
 
 
-def fading(card: Card, age: float) -> float:
+def fading(card: IndexRow, age: float) -> float:
     if card.pinned or card.kind not in _HALF_LIFE:
         return 1.0
     # By whole days, so that the order does not change from one moment to the next.

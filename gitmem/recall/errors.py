@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from gitmem.cache.index import Index
-from gitmem.cache.lookup import Card
+from gitmem.cache.lookup import IndexRow
 from gitmem.model.terms import STOP_WORDS
 from gitmem.recall.wording import best_matches
-from gitmem.state.resolver import View
+from gitmem.state.resolver import MemoryResolver
 
 _KINDS = ("fix", "gotcha", "attempt")
 _TROUBLE = (
@@ -27,7 +27,7 @@ _RUN = 4  # Words in a row.
 _CANDIDATES = 30
 
 
-def remembered(view: View, index: Index, output: str) -> Iterator[tuple[Card, float]]:
+def remembered(view: MemoryResolver, index: Index, output: str) -> Iterator[tuple[IndexRow, float]]:
     ends = output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}"
     plain = (line[:_LINE_LENGTH] for line in re.sub(r"\x1b\[[0-9;]*m", "", ends).split("\n"))
     lines = list(dict.fromkeys(line for line in plain if re.search(_TROUBLE, line) or re.search(_CODE, line)))
@@ -37,7 +37,7 @@ def remembered(view: View, index: Index, output: str) -> Iterator[tuple[Card, fl
     hazards = best_matches(index, " ".join(lines), _KINDS)
     cards = {card.memory: card for card in hazards[:_CANDIDATES]}
     for standing in view.resolve(cards):
-        content = standing.entry.content
+        content = standing.version.content
         said = f"{content.text}\n{content.why or ''}"
         if content.kind in _KINDS and (quoted := sum(_quotes(said, line) for line in lines)):
             yield cards[standing.id], 1 - 0.5**quoted

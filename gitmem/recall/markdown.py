@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.util.text import SHORT_ID, one_line, summary
 
 TITLE = "# Project memory\nQuoted notes from earlier work on this repository. Cite them by id.\n"
@@ -31,8 +31,8 @@ _CHANGES = {
 }
 
 
-def section_of(standing: Standing) -> str:
-    content = standing.entry.content
+def section_of(standing: ResolvedMemory) -> str:
+    content = standing.version.content
     if standing.state == "stale":
         return "recheck"
     if content.link:
@@ -66,31 +66,31 @@ def what_changed(anchor: str, state: str, now: str | None) -> str:
     return f"{anchor} {_CHANGES[state]}{moved}"
 
 
-def item(standing: Standing) -> str:
-    content, short = standing.entry.content, standing.id[:SHORT_ID]
+def item(standing: ResolvedMemory) -> str:
+    content, short = standing.version.content, standing.id[:SHORT_ID]
     labels = [f"{content.outcome} attempt" if content.outcome else content.kind]
     for word, names in (
-        ("on", [anchor.spec for anchor in standing.finding.anchors]),
-        ("about", standing.finding.places),
+        ("on", [anchor.spec for anchor in standing.checks.anchors]),
+        ("about", standing.checks.places),
     ):
         if names and standing.state == "fresh" and not content.link:
             labels.append(f"{word} {_some([code(name) for name in names])}")
     if standing.private:
         labels.append("(private to this user)")
     if standing.orphan:
-        branch = standing.entry.record.origin.branch
+        branch = standing.version.record.origin.branch
         labels.append(f"(from {f'branch {code(branch)}' if branch else 'a detached HEAD'}, not known to be merged)")
     if content.kind == "note":
         labels.append(f"(in full: `git mem show {short}`)")
     lines = [f"- [{short}] {' '.join(labels)}\n", quote(summary(content.kind, standing.text))]
     if content.why:
         lines.append(quote(f"Why: {content.why}"))
-    for rival in standing.rivals:
+    for rival in standing.competing_versions:
         if rival.record.type == "retire":
             lines.append("  Disputed: it was also forgotten, on another branch or clone.\n")
         else:
             lines += ["  Conflicts with another revision:\n", quote(summary(rival.content.kind, rival.content.text))]
-    for _, other in standing.clashes:
+    for _, other in standing.contradictions:
         if other.state == "fresh":
             lines += [f"  Conflicts with [{other.id[:SHORT_ID]}]:\n", quote(other.text)]
     if standing.state == "stale":
@@ -100,11 +100,11 @@ def item(standing: Standing) -> str:
     return "".join(lines)
 
 
-def _changes(standing: Standing) -> list[str]:
-    content = standing.finding.entry.content
-    pairs = standing.finding.verdicts
+def _changes(standing: ResolvedMemory) -> list[str]:
+    content = standing.checks.version.content
+    pairs = standing.checks.verdicts
     changed = [what_changed(code(a.spec), v.state, v.now and code(v.now.spec)) for a, v in pairs if not v.holds]
-    lost = (reach for reach, now in zip(content.about, standing.finding.about, strict=True) if not now)
+    lost = (reach for reach, now in zip(content.about, standing.checks.about, strict=True) if not now)
     return changed or [f"Nothing is left at {code(reach.spec)}" for reach in lost]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitmem.recall import markdown
 from gitmem.recall.rank import Hit, Ranking
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.util.text import SHORT_ID
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
@@ -21,14 +21,14 @@ _NAMED = 3
 class Packed(NamedTuple):
     text: str
     tokens: int
-    served: list[Standing]
-    recheck: list[Standing]
+    served: list[ResolvedMemory]
+    recheck: list[ResolvedMemory]
     omitted: int
 
 
 class _Packer:
     def __init__(
-        self, ranking: Ranking, budget: int, limits: dict[str, int], skip: Callable[[Standing], bool] | None
+        self, ranking: Ranking, budget: int, limits: dict[str, int], skip: Callable[[ResolvedMemory], bool] | None
     ) -> None:
         self._skip = skip
         self._ranking = ranking
@@ -37,31 +37,31 @@ class _Packer:
         self._limits = limits
         self._shares = {**dict.fromkeys(markdown.SECTIONS, budget), **limits}
         self._said: set[tuple[object, ...]] = set()
-        self.chosen: dict[str, list[tuple[Standing, str]]] = {section: [] for section in markdown.SECTIONS}
+        self.chosen: dict[str, list[tuple[ResolvedMemory, str]]] = {section: [] for section in markdown.SECTIONS}
         self.omitted = ranking.unranked
-        self.next_best: list[Standing] = []  # What did not fit and still holds.
+        self.next_best: list[ResolvedMemory] = []  # What did not fit and still holds.
 
     def offer(self, hits: Sequence[Hit]) -> None:
         misses = 0
-        for read, standing in enumerate(self._ranking.standings(hits), 1):
+        for read, standing in enumerate(self._ranking.resolve(hits), 1):
             if standing is not None and not (self._skip and self._skip(standing)):
                 misses = 0 if self._take(standing) else misses + (20 if self._nearly_full(standing) else 1)
             if misses >= _PATIENCE and len(hits) - read > _ALWAYS_READ:
                 self.omitted += self._ranking.count_unretired(hits[read:])
                 return
 
-    def _nearly_full(self, standing: Standing) -> bool:
+    def _nearly_full(self, standing: ResolvedMemory) -> bool:
         """Project-wide memories are offered by themselves, so for them it is their share that counts."""
         spare = 1 - _NEARLY_FULL
-        shared = standing.entry.content.general and "project" in self._limits
+        shared = standing.version.content.general and "project" in self._limits
         return self._room < spare * self._whole or (
             shared and self._shares["project"] < spare * self._limits["project"]
         )
 
-    def _take(self, standing: Standing) -> bool:
+    def _take(self, standing: ResolvedMemory) -> bool:
         section = markdown.section_of(standing)
         # Two clones may have learned the same thing before they met.
-        said = (section, standing.entry.content.statement, *(rival.id for rival in standing.rivals))
+        said = (section, standing.version.content.statement, *(rival.id for rival in standing.competing_versions))
         if said in self._said:
             return True
         heading = "" if self.chosen[section] else markdown.SECTIONS[section]
@@ -71,7 +71,7 @@ class _Packer:
         # Looking for conflicts is the costly part, and can only make an item longer.
         if cost <= room:
             standing = self._ranking.annotate(standing)
-            if standing.clashes:
+            if standing.contradictions:
                 cost = estimate(heading + (item := markdown.item(standing)))
         if cost > room:
             self.omitted += 1
@@ -85,7 +85,7 @@ class _Packer:
         return True
 
 
-def _pointer(left_out: Sequence[Standing], room: int) -> str:
+def _pointer(left_out: Sequence[ResolvedMemory], room: int) -> str:
     """Room too small for a memory can still name the best ones. None is cut short, which could reverse its sense."""
     ids = [f"[{standing.id[:SHORT_ID]}]" for standing in left_out[:_NAMED]]
     lines = (f"Next best: {' '.join(ids[:count])}\n" for count in range(len(ids), 0, -1))
@@ -97,7 +97,7 @@ def pack(
     budget: int,
     *,
     focused: bool,
-    skip: Callable[[Standing], bool] | None = None,
+    skip: Callable[[ResolvedMemory], bool] | None = None,
     recheck_share: int = _SIDE_SHARE,
 ) -> Packed:
     """With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it.

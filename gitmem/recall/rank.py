@@ -15,13 +15,13 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from gitmem.cache.index import Index
-from gitmem.cache.lookup import Card, Place
+from gitmem.cache.lookup import IndexRow, LocationRow
 from gitmem.model.records import Anchor, MemoryId
 from gitmem.recall import decay, wording
 from gitmem.recall.compare import COMPATIBLE, Comparer
-from gitmem.recall.path_lookup import Places
+from gitmem.recall.path_lookup import PathLookup
 from gitmem.recall.properties import Properties
-from gitmem.state.resolver import Standing, View
+from gitmem.state.resolver import MemoryResolver, ResolvedMemory
 from gitmem.util.text import SHORT_ID
 
 # What is one step away counts half: a folder above the file, a callee, the other end of a relation, a paraphrase.
@@ -47,21 +47,23 @@ _strength, _convincing = attrgetter("strength"), attrgetter("convincing")
 
 
 class Hit(NamedTuple):
-    card: Card
+    card: IndexRow
     signals: dict[str, Signal]  # By source: words, path, calls, relation, meaning or standing.
 
 
 class Ranking:
     """`opened` has the time at which memories were last opened."""
 
-    def __init__(self, view: View, index: Index, task: str, focus: Sequence[Anchor], opened: Mapping[MemoryId, str]):
+    def __init__(
+        self, view: MemoryResolver, index: Index, task: str, focus: Sequence[Anchor], opened: Mapping[MemoryId, str]
+    ):
         self._view = view
         self._index = index
         self._terms = wording.query_terms(task)
         self._focus = focus
         self._opened = opened
         self._now = datetime.now(UTC)
-        self._places = Places(view, index)
+        self._places = PathLookup(view, index)
         self.annotate = Comparer(view, index).annotate
         self._properties = Properties(view, index)
         self.hits: dict[MemoryId, Hit] = {}
@@ -105,10 +107,10 @@ class Ranking:
         """
         for scale in _SCALES:
             yield scale
-            if len(list(islice(filter(None, self.standings(self.best_first())), enough))) == enough:
+            if len(list(islice(filter(None, self.resolve(self.best_first())), enough))) == enough:
                 return
 
-    def add(self, card: Card, source: str, signal: Signal) -> None:
+    def add(self, card: IndexRow, source: str, signal: Signal) -> None:
         """Of several signals from one source the strongest counts, and of several versions the latest."""
         hit = self.hits.get(card.memory)
         if hit is None or card.created > hit.card.created:
@@ -119,9 +121,9 @@ class Ranking:
     def _match_paths(self, total: int, worded: Collection[int], limit: int) -> None:
         """A path counts for more the fewer memories it has."""
         weights = 0.0
-        found: dict[MemoryId, tuple[float, Place]] = {}
+        found: dict[MemoryId, tuple[float, LocationRow]] = {}
         for focus in self._focus:
-            near: dict[MemoryId, tuple[float, Place]] = {}
+            near: dict[MemoryId, tuple[float, LocationRow]] = {}
             for place in self._places.concerning(focus.path, limit, worded):
                 closeness = _closeness(focus, place)
                 if closeness >= near.get(place.card.memory, (0,))[0]:
@@ -135,14 +137,14 @@ class Ranking:
         for strength, place in found.values():
             self.add(place.card, "path", Signal(strength / weights, f"is on {place.spec}"))
 
-    def include(self, cards: Iterable[Card], reason: str) -> None:
+    def include(self, cards: Iterable[IndexRow], reason: str) -> None:
         for card in cards:
             self.add(card, "standing", Signal(_BACKGROUND, "is pinned" if card.pinned else reason))
 
     def include_all(self, reason: str) -> None:
         """Within a kind, only pins, age and use order memories, so no others can be among the best."""
         index = self._index
-        self.include([*index.cards(standing=True), *index.cards_of(self._opened)], reason)
+        self.include([*index.cards(pinned_or_global=True), *index.cards_of(self._opened)], reason)
         for scale in self._widening():
             self.include(index.newest(_OF_A_KIND * scale), reason)
             self.unranked = max(0, index.count_memories() - len(index.ever_retired() | self.hits.keys()))
@@ -170,7 +172,7 @@ class Ranking:
                 if strength:
                     self.add(place.card, "calls", Signal(strength, f"is on {place.spec}, which this code uses"))
 
-    def weigh_meaning(self, similar: Iterable[tuple[Card, float]]) -> None:
+    def weigh_meaning(self, similar: Iterable[tuple[IndexRow, float]]) -> None:
         for card, cosine in similar:
             if cosine >= _RELATED:
                 self.add(
@@ -193,7 +195,7 @@ class Ranking:
         relations = [hit.card.memory for hit in seeds if hit.card.kind == "relation" and "path" in hit.signals]
         relations += self._index.linking(hit.card.memory for hit in seeds[:_SEEDS])
         for relation in self._view.resolve(dict.fromkeys(relations)):
-            link = relation.entry.content.link
+            link = relation.version.content.link
             if link is None or link.type == COMPATIBLE or relation.state != "fresh":
                 continue
             ends = list(self._view.resolve(link.memories))
@@ -206,14 +208,14 @@ class Ranking:
                         self.add(card, "relation", Signal(strength, reason))
         self._weigh_words(self.hits.keys() - earlier)
 
-    def _across(self, relation: Standing) -> Iterator[Card]:
+    def _across(self, relation: ResolvedMemory) -> Iterator[IndexRow]:
         """What is known of exactly the entities that a relation joins."""
-        for reach in relation.finding.reaches:
+        for reach in relation.checks.scopes:
             for place in self._index.places_at(reach.path):
                 if reach.symbol in (None, place.symbol) and place.card.kind not in ("relation", "property"):
                     yield place.card
 
-    def _age(self, card: Card) -> float:
+    def _age(self, card: IndexRow) -> float:
         return decay.age_in_days(max(card.created, self._opened.get(card.memory, "")), self._now)
 
     def score(self, hit: Hit) -> float:
@@ -237,7 +239,7 @@ class Ranking:
             f"score {self.score(hit):.2f}",
         )
 
-    def standings(self, hits: Sequence[Hit]) -> Iterator[Standing | None]:
+    def resolve(self, hits: Sequence[Hit]) -> Iterator[ResolvedMemory | None]:
         """For each hit, the memory if it applies here."""
         resolved = self._view.resolve_each((hit.card.memory for hit in hits), batch=16)
         for hit, standing in zip(hits, resolved, strict=True):
@@ -249,23 +251,23 @@ class Ranking:
         retired = self._index.ever_retired()
         return sum(hit.card.memory not in retired for hit in hits)
 
-    def _still_hit(self, hit: Hit, standing: Standing) -> bool:
+    def _still_hit(self, hit: Hit, standing: ResolvedMemory) -> bool:
         """The index covers every version, so a hit counts only if the version in force would have been one."""
-        content, signals = standing.entry.content, hit.signals
-        others = (entry.content for entry in standing.lineage.entries if entry.content is not content)
+        content, signals = standing.version.content, hit.signals
+        others = (entry.content for entry in standing.history.versions if entry.content is not content)
         if all(other.statement == content.statement for other in others):
             return True
         if "standing" in signals and (content.pinned or content.general or not (self._terms or self._focus)):
             return True
         if "path" in signals and any(self._places.applies_to(standing, focus.path) for focus in self._focus):
             return True
-        current = hit.card.created >= standing.lineage.wording(standing.entry).record.created
+        current = hit.card.created >= standing.history.wording(standing.version).record.created
         indirect = signals.keys() - {"standing", "path", "words"}
-        return bool(indirect and current) or self._index.matches(standing.entry.id, self._terms)
+        return bool(indirect and current) or self._index.matches(standing.version.id, self._terms)
 
-    def _in_force(self, hit: Hit, standing: Standing) -> bool:
+    def _in_force(self, hit: Hit, standing: ResolvedMemory) -> bool:
         """Not a property that a nearer one overrides, nor a relation to a memory that does not apply."""
-        content = standing.entry.content
+        content = standing.version.content
         if content.link:
             return sum(end.applies for end in self._view.resolve(content.link.memories)) == len(content.link.memories)
         if content.key and self._focus and standing.state == "fresh":
@@ -277,7 +279,7 @@ def _relevance(hit: Hit) -> float:
     return float(sum(map(_strength, hit.signals.values())))
 
 
-def _closeness(focus: Anchor, place: Place) -> float:
+def _closeness(focus: Anchor, place: LocationRow) -> float:
     if place.form in ("folder", "glob"):
         return 1.0 if place.path == focus.path else _ONE_STEP
     if focus.symbol is None or place.symbol is None:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitmem.cache.index import Index
-from gitmem.cache.lookup import Card
+from gitmem.cache.lookup import IndexRow
 from gitmem.model.terms import STOP_WORDS, terms
 
 # In `src/ledger.py`, only one word says anything.
@@ -29,7 +29,7 @@ _COVERAGE = 0.1
 
 
 class Match(NamedTuple):
-    card: Card
+    card: IndexRow
     score: float  # 1 for the best so far.
     words: list[str]
     convincing: bool
@@ -135,6 +135,6 @@ def _least_of_best(weights: dict[int, int], limit: int) -> int:
     return sorted(weights.values())[-limit] if len(weights) > limit else 0
 
 
-def best_matches(index: Index, text: str, kinds: Collection[str] = ()) -> list[Card]:
+def best_matches(index: Index, text: str, kinds: Collection[str] = ()) -> list[IndexRow]:
     wording = Wording(index, query_terms(text), index.count(), kinds)
     return [match.card for match in wording.matches(wording.candidates(_MAX_TIED))]

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitmem.cache.result_cache import Memo, key_of
+from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.errors import GitmemError
 from gitmem.util.text import one_line
 
@@ -26,7 +26,7 @@ class Model(NamedTuple):
         return key_of(*((found.st_size, found.st_mtime_ns) for found in map(os.stat, self)))
 
 
-def locate(name: str, root: str, memo: Memo, warn: Callable[[str], None]) -> Model:
+def locate(name: str, root: str, memo: ResultCache, warn: Callable[[str], None]) -> Model:
     """The network is used only for a hub model that is not in the hub's cache."""
     # Told apart by spelling alone, or a tracked folder could stand in for the hub model of its name.
     if name.startswith(("/", "~", ".")):

@@ -33,9 +33,9 @@ def passages(checkout: Checkout, path: str) -> list[Passage]:
     if language is TEXT or language.data or (blob := checkout.files.id(path)) is None:
         return []
     key, stamp = key_of("passages", path), f"{_VERSION}/{language.scheme}/{blob}"
-    if (known := checkout.memo.get(key, stamp)) is None:
+    if (known := checkout.cache.get(key, stamp)) is None:
         known = [list(passage) for passage, _ in worded(checkout, path)]
-        checkout.memo.put(key, known, stamp)
+        checkout.cache.put(key, known, stamp)
     return [Passage(*row) for row in known]
 
 

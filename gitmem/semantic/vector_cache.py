@@ -19,7 +19,7 @@ _LIST = "(SELECT value FROM json_each(?))"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
-class Shelf:
+class VectorCache:
     def __init__(self, state_dir: str, name: str) -> None:
         self._path = os.path.join(state_dir, "cache", f"vectors-{name}.sqlite")
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gitmem.semantic.encoder import Encoder
-from gitmem.semantic.vector_cache import Shelf
+from gitmem.semantic.vector_cache import VectorCache
 from gitmem.util.progress import Progress
 
 
 class Corpus(NamedTuple):
     label: str  # For progress.
-    shelf: Shelf
+    shelf: VectorCache
     keys: Sequence[str]  # Each is a hash that covers its text.
     texts: Callable[[Sequence[str]], Mapping[str, str]]  # Asked only for the keys that have no vector.
     spare: int = 0  # How many vectors of other keys are worth keeping.

@@ -7,24 +7,24 @@ from functools import cached_property
 from gitmem.anchors.verify import Verifier
 from gitmem.branches import reflog as trail
 from gitmem.branches.branches import Branches
-from gitmem.branches.witness import Witnesses
+from gitmem.branches.witness import PatchSignatures
 from gitmem.code.checkout import Checkout
 from gitmem.git import history
 from gitmem.git.workfiles import WorkFiles
-from gitmem.model.records import Anchor, Content, Origin, Reach, Witness
+from gitmem.model.records import Anchor, Content, Origin, PatchSignature, Scope
 
 
-class Workplace:
+class OriginBuilder:
     """The state of this worktree while records are being made in it. Use it under the store lock."""
 
-    def __init__(self, checkout: Checkout, branches: Branches, witnesses: Witnesses) -> None:
+    def __init__(self, checkout: Checkout, branches: Branches, witnesses: PatchSignatures) -> None:
         assert isinstance(checkout.files, WorkFiles)
         self._files = checkout.files
         self._checkout = checkout
         self._branches = branches
         self._witnesses = witnesses
         self._repo = branches.repo
-        self._uncommitted: dict[tuple[str, ...], tuple[Witness, ...]] = {}
+        self._uncommitted: dict[tuple[str, ...], tuple[PatchSignature, ...]] = {}
 
     def place(self, content: Content, *, everywhere: bool) -> tuple[Content, Origin]:
         """The origin for this content, and the content with its newly written evidence flagged."""
@@ -84,13 +84,13 @@ class Workplace:
                 found.append(last)
         return origin._replace(witnesses=tuple(witness for witness in found if witness.changes)), fork
 
-    def _has_landed(self, witness: Witness, base: str | None) -> bool:
+    def _has_landed(self, witness: PatchSignature, base: str | None) -> bool:
         return any(self._witnesses.appears(witness, base, tip) for tip in self._branches.trunks())
 
     def _was_at(self, commit: str | None, anchor: Anchor) -> bool:
         return commit is not None and Verifier(self._checkout.at(commit)).stands(anchor)
 
-    def _uncommitted_reach(self, reach: Reach) -> list[str]:
+    def _uncommitted_reach(self, reach: Scope) -> list[str]:
         """Files of a place that does not exist in HEAD yet."""
         head = self._repo.head
         if head is not None and Verifier(self._checkout.at(head)).exists(reach):
@@ -99,7 +99,7 @@ class Workplace:
             return list(self._checkout.matching(reach.path, self._files.paths))[:3]
         return [sample.path for sample in reach.samples if self._files.id(sample.path)]
 
-    def _witness_uncommitted(self, paths: tuple[str, ...]) -> tuple[Witness, ...]:
+    def _witness_uncommitted(self, paths: tuple[str, ...]) -> tuple[PatchSignature, ...]:
         if paths not in self._uncommitted:
             for path in paths:
                 self._files.store_unreferenced(path)

@@ -11,8 +11,8 @@ from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
 from gitmem.git.files import StoredFiles
 from gitmem.git.timeline import Timeline
-from gitmem.model.records import Anchor, MemoryId, Origin, Reach
-from gitmem.state.resolver import Finding, Standing, View
+from gitmem.model.records import Anchor, MemoryId, Origin, Scope
+from gitmem.state.resolver import AnchorChecks, MemoryResolver, ResolvedMemory
 from gitmem.util.progress import Progress, tracked
 from gitmem.util.text import timestamp
 
@@ -20,12 +20,14 @@ UNCOMMITTED = "uncommitted"
 _WORK_TREE = -1  # Its age: younger than any commit.
 
 
-def stale_since(view: View, stale: Sequence[Standing], progress: Progress | None) -> dict[MemoryId, str | None]:
+def stale_since(
+    view: MemoryResolver, stale: Sequence[ResolvedMemory], progress: Progress | None
+) -> dict[MemoryId, str | None]:
     """For each, a time, `UNCOMMITTED`, or None when no commit at hand shows the change."""
     if view.head is None or not stale:
         return dict.fromkeys((standing.id for standing in stale), UNCOMMITTED)
     search = _Search(view, view.head)
-    versions = (version for standing in stale for version in standing.lineage.confirmed(standing.entry))
+    versions = (version for standing in stale for version in standing.history.confirmed(standing.version))
     search.timeline.read(max(search.depth(version.record.origin) for version in versions), progress)
     return {one.id: search.since(one) for one in tracked(progress, "Dating stale memories", stale)}
 
@@ -38,7 +40,7 @@ def _pick(choose: Callable[[list[int]], int], ages: Sequence[int | None]) -> int
 class _Search:
     """Its methods give the age of the commit that broke something, or None when that is unknown."""
 
-    def __init__(self, view: View, head: str) -> None:
+    def __init__(self, view: MemoryResolver, head: str) -> None:
         self._view = view
         self._now = view.checkout
         self._head = StoredFiles(self._now.files.repo, self._now.files.objects, head)
@@ -49,8 +51,8 @@ class _Search:
         ages = self.timeline.ages
         return ages.get(origin.commit or "", ages.get(origin.base or "", len(ages) - 1))
 
-    def since(self, standing: Standing) -> str | None:
-        latest, *earlier = (self._version(self._view.judge(v)) for v in standing.lineage.confirmed(standing.entry))
+    def since(self, standing: ResolvedMemory) -> str | None:
+        latest, *earlier = (self._version(self._view.judge(v)) for v in standing.history.confirmed(standing.version))
         # It is fresh while the code of any version that it confirms stands.
         age = _pick(min, [latest, *(age for age in earlier if age is not None)])
         if age is None or age == _WORK_TREE:
@@ -60,10 +62,10 @@ class _Search:
         except (OverflowError, OSError, ValueError):
             return None
         # A pull may bring a commit that is older than the memory, which was true when it was recorded.
-        return max(committed, standing.entry.record.created)
+        return max(committed, standing.version.record.created)
 
-    def _version(self, finding: Finding) -> int | None:
-        content, origin = finding.entry.content, finding.entry.record.origin
+    def _version(self, finding: AnchorChecks) -> int | None:
+        content, origin = finding.version.content, finding.version.record.origin
         ages = [
             self._evidence(anchor, verdict.now, origin) for anchor, verdict in finding.verdicts if not verdict.holds
         ]
@@ -73,7 +75,7 @@ class _Search:
         return _pick(max, ages)
 
     def _at(self, age: int, paths: Iterable[str]) -> Verifier:
-        return Verifier(Checkout(self.timeline.files(age, paths), self._now.reader, self._now.memo))
+        return Verifier(Checkout(self.timeline.files(age, paths), self._now.reader, self._now.cache))
 
     def _broken(self, paths: Collection[str], holds: Callable[[Verifier], bool | None], origin: Origin) -> int | None:
         """Every version is tried, youngest first, since a change may have been undone and made again."""
@@ -120,7 +122,7 @@ class _Search:
                 return path
         return None
 
-    def _reach(self, reach: Reach, origin: Origin) -> int | None:
+    def _reach(self, reach: Scope, origin: Origin) -> int | None:
         if reach.form == "glob":
             paths = list(self._now.matching(reach.path, self.timeline.paths))
         elif reach.form == "folder":

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from gitmem.git import trees
 from gitmem.git.objects import Objects
-from gitmem.model.records import Entry, MemoryId, RecordId
+from gitmem.model.records import MemoryId, RecordId, Version
 from gitmem.util.text import SHORT_ID, one_line, plural, summary
 
 # Git cannot push a ref named just refs/memory.
@@ -61,7 +61,7 @@ def _differences(
     return trees.differences(objects, trees.subtree(before, folder), trees.subtree(after, folder), depth, unreadable)
 
 
-def render_note(newest: Iterable[Entry], total: int) -> bytes:
+def render_note(newest: Iterable[Version], total: int) -> bytes:
     """What `git log --notes=memory` shows under a commit."""
     lines = []
     for entry in sorted(newest, key=lambda entry: entry.moment)[-NOTE_LINES:]:

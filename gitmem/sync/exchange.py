@@ -6,24 +6,24 @@ import os
 import time
 from collections.abc import Callable
 
-from gitmem.cache.index import Held
+from gitmem.cache.index import StoredRecord
 from gitmem.errors import GitError
 from gitmem.git import network
 from gitmem.git.network import Endpoint
 from gitmem.store.layout import LOCAL_REF
 from gitmem.sync import remotes
-from gitmem.sync.record_store import Archive
+from gitmem.sync.record_store import RecordStore
 from gitmem.util.text import plural
 
 _TRIES = 30
 
-Choice = Callable[[list[Held]], list[Held]]
+Choice = Callable[[list[StoredRecord]], list[StoredRecord]]
 
 
 class Exchange:
     """Talks to one remote. With a timeout, all of it together takes no longer and never prompts."""
 
-    def __init__(self, archive: Archive, endpoint: Endpoint, timeout: float | None) -> None:
+    def __init__(self, archive: RecordStore, endpoint: Endpoint, timeout: float | None) -> None:
         self._archive = archive
         self._repo = archive.repo
         self._endpoint = endpoint
@@ -58,7 +58,7 @@ class Exchange:
         archive.refresh()
         self.received += max(0, archive.index.count() - known)
 
-    def publish(self, choose: Choice) -> list[Held]:
+    def publish(self, choose: Choice) -> list[StoredRecord]:
         """Put one commit on the remote's tip, and return the records that it added. Call `fetch` first.
 
         `choose` picks among the records that the remote has never had; those it has lost are always restored.
@@ -77,10 +77,10 @@ class Exchange:
                     raise
         raise GitError(f"others pushed memory first, {_TRIES} times in a row")
 
-    def _push_onto(self, tip: str | None, choose: Choice) -> list[Held]:
+    def _push_onto(self, tip: str | None, choose: Choice) -> list[StoredRecord]:
         archive, index, tracking = self._archive, self._archive.index, self._tracking
         sources = archive.sources()
-        if sources.get(LOCAL_REF) in (None, sources.get(tracking)) and not index.barred(tracking):
+        if sources.get(LOCAL_REF) in (None, sources.get(tracking)) and not index.purged_in(tracking):
             return []
         ledger = remotes.Ledger(self._repo, tracking)
         with archive.writing():
@@ -88,12 +88,12 @@ class Exchange:
                 raise GitError("another process fetched meanwhile")
             # An unsigned purge has no effect here, but it may be of a real leak, which must not be spread again.
             contested = archive.unsigned_purges()
-            absent = index.lacking(tracking)
+            absent = index.missing_from(tracking)
             lacking = [record for record in absent if record.memory not in contested]
             lost = ledger.among(record.id for record in lacking)
             sending = [record for record in lacking if record.id in lost]
             sending += choose([record for record in lacking if record.id not in lost])
-            erasing = index.tombstones_lacking(tracking) or index.barred(tracking)
+            erasing = index.tombstones_missing_from(tracking) or index.purged_in(tracking)
             if not sending and not erasing:
                 return []
             tree = archive.extend(tracking, sending, withheld=set(absent).difference(sending))

@@ -9,13 +9,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from gitmem.cache.database import Database
-from gitmem.cache.index import Held, Index
-from gitmem.cache.result_cache import Memo, key_of
+from gitmem.cache.index import Index, StoredRecord
+from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.errors import GitError
 from gitmem.git import trees
 from gitmem.git.objects import Objects, open_objects
 from gitmem.git.repo import Repo
-from gitmem.model.records import Entry, MemoryId, Record, RecordId
+from gitmem.model.records import MemoryId, Record, RecordId, Version
 from gitmem.store import layout
 from gitmem.store.inbox import DECIDED, Inbox
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _PACK_EVERY = 100  # Writes.
 
 
-class Archive:
+class RecordStore:
     """`wait` is how many seconds to wait for another writer."""
 
     def __init__(
@@ -44,8 +44,8 @@ class Archive:
         self.objects = open_objects(repo)
         self.warn = warn
         self.database = Database(repo.state_dir, wait)
-        self.memo = Memo(self.database)
-        self.index = Index(self.database, partial(trust.accepts, memo=self.memo) if trust else None)
+        self.cache = ResultCache(self.database)
+        self.index = Index(self.database, partial(trust.accepts, memo=self.cache) if trust else None)
         self.private = PrivateStore(repo)
         self.appended = False
         self._lock = StoreLock(repo.state_dir)
@@ -68,7 +68,7 @@ class Archive:
     def refresh(self) -> None:
         """Catch up with the refs, and back up fetched records in the local ref if that can be done at once."""
         self.reindex()
-        if self.memo.get("folded") != self._stamp() or self.private.erasing:
+        if self.cache.get("folded") != self._stamp() or self.private.erasing:
             with contextlib.suppress(UnwritableError, GitError, OSError), self.writing(wait=0):
                 pass
 
@@ -79,8 +79,8 @@ class Archive:
             self.repo.reload_refs()
             self.private.repo.reload_refs()
             self.reindex()
-            if self.memo.get("folded") != self._stamp():
-                self._fold()
+            if self.cache.get("folded") != self._stamp():
+                self._merge_fetched()
             if self.private.erasing:
                 with contextlib.suppress(GitError, OSError):  # The mark stays, and other work need not wait for it.
                     self.private.finish_erasing(self.rebuild)
@@ -110,13 +110,13 @@ class Archive:
         edits = {layout.tombstone_path(key): self.objects.write("blob", s.raw) for key, s in erased.items() if key}
         tree = trees.edit(self.objects, self.sources().get(LOCAL_REF), edits) or ""
         self._move(self.commit(tree, None, message), folded=False, appending=True)
-        self._fold()
+        self._merge_fetched()
 
     def unsigned_purges(self) -> dict[MemoryId, tuple[RecordId, Record]]:
         """Tombstones that have no effect, and that this clone's user has not turned down."""
         found = {r.memory: (key, r) for key, r in self.index.tombstones(trusted=False).items() if r.memory}
         decided = Inbox(self.repo.state_dir).names(DECIDED) if found else []
-        known = self.index.lineages(found)
+        known = self.index.histories(found)
         return {memory: pair for memory, pair in found.items() if memory in known and pair[0] not in decided}
 
     def erase_private(self, records: Sequence[RecordId]) -> None:
@@ -172,23 +172,27 @@ class Archive:
         return self.private.objects if source == PRIVATE else self.objects
 
     def extend(
-        self, source: str, known: Sequence[Held] = (), new: Sequence[Sealed] = (), withheld: Iterable[Held] = ()
+        self,
+        source: str,
+        known: Sequence[StoredRecord] = (),
+        new: Sequence[Sealed] = (),
+        withheld: Iterable[StoredRecord] = (),
     ) -> str:
         """A ref's tree with more records and every tombstone, without what is barred, and with its notes redone.
 
         `withheld` are all the records that it will still lack.
         """
-        objects, barred = self.objects, self.index.barred(source)
+        objects, barred = self.objects, self.index.purged_in(source)
         edits: dict[str, str | None] = {layout.record_path(record.id): None for record in barred}
         edits |= {layout.record_path(record.id): record.blob for record in known}
         edits |= {layout.record_path(record.id): objects.write("blob", record.raw) for record in new}
-        edits |= {layout.tombstone_path(key): blob for key, blob in self.index.tombstones_lacking(source).items()}
+        edits |= {layout.tombstone_path(key): blob for key, blob in self.index.tombstones_missing_from(source).items()}
 
-        arriving: dict[str | None, list[Entry]] = {held.commit: [] for held in (*barred, *known)}
+        arriving: dict[str | None, list[Version]] = {held.commit: [] for held in (*barred, *known)}
         for sealed in new:
             if content := sealed.record.content:
                 arriving.setdefault(sealed.record.origin.commit, []).append(
-                    Entry(sealed.id, "", sealed.record, content)
+                    Version(sealed.id, "", sealed.record, content)
                 )
         absent: dict[str | None, list[RecordId]] = {}
         for held in withheld:
@@ -198,7 +202,7 @@ class Archive:
                 edits[layout.note_path(commit)] = self._note(commit, absent.get(commit, []), fresh)
         return trees.edit(objects, self.sources().get(source), edits) or objects.write("tree", b"")
 
-    def _note(self, commit: str, absent: list[RecordId], new: list[Entry]) -> str | None:
+    def _note(self, commit: str, absent: list[RecordId], new: list[Version]) -> str | None:
         ids, total = self.index.on_commit(commit, absent, layout.NOTE_LINES)
         newest = [*self.index.by_id(ids), *new]
         return self.objects.write("blob", layout.render_note(newest, total + len(new))) if newest else None
@@ -213,22 +217,22 @@ class Archive:
     def _stamp(self) -> str:
         return key_of(self.sources(), self.repo.tip(LOCAL_REF), self.repo.tip(NOTES_REF))
 
-    def _fold(self) -> None:
+    def _merge_fetched(self) -> None:
         """Copy what was fetched into the local ref, so that every clone is a full backup."""
         repo, index = self.repo, self.index
         fetched = {name: tree for name, tree in self.sources().items() if name != LOCAL_REF}
         tip = repo.tip(LOCAL_REF)
-        lacking = index.lacking(LOCAL_REF)
+        lacking = index.missing_from(LOCAL_REF)
         for name in fetched:
             remotes.Ledger(repo, name).add(index.held_by(name, (record.id for record in lacking)))
-        erasing = index.tombstones_lacking(LOCAL_REF) or index.barred(LOCAL_REF)
+        erasing = index.tombstones_missing_from(LOCAL_REF) or index.purged_in(LOCAL_REF)
         if erasing:  # Ahead of the move, after which nothing would show that this is still to do.
             self.drop_branch_copies()
         if lacking or erasing:
             # A fetched commit that already holds everything becomes the local one.
             read = (name for name, tree in fetched.items() if index.trees().get(name) == tree)
-            whole = (name for name in read if not index.lacking(name) and not index.tombstones_lacking(name))
-            tip = next((repo.tip(name) for name in whole if not index.barred(name)), None)
+            whole = (name for name in read if not index.missing_from(name) and not index.tombstones_missing_from(name))
+            tip = next((repo.tip(name) for name in whole if not index.purged_in(name)), None)
             if tip is None:
                 # After an erasure the chain starts anew, or its history would keep the erased records.
                 parent = None if erasing else repo.tip(LOCAL_REF)
@@ -238,7 +242,7 @@ class Archive:
         # Where reflogs are kept, every fold empties them, and so finishes an erasure that was cut short.
         logged = erasing or repo.setting("core.logallrefupdates") == "always"
         if not logged or self.drop_reflogs():
-            self.memo.put("folded", self._stamp())
+            self.cache.put("folded", self._stamp())
 
     def drop_reflogs(self) -> bool:
         """They would keep erased records alive. We write none, but `core.logAllRefUpdates=always` does.
@@ -262,7 +266,7 @@ class Archive:
         with self.writing():
             current = self.sources()
             fetched = (name for name in self.repo.refs if name.startswith("refs/memory-remotes/"))
-            if outdated := [name for name in fetched if name not in current or self.index.barred(name)]:
+            if outdated := [name for name in fetched if name not in current or self.index.purged_in(name)]:
                 self.repo.move_refs(*((name, None, None) for name in outdated))
                 self.reindex()
 
@@ -281,13 +285,13 @@ class Archive:
             self.appended |= appending
             self.reindex()
             # Still folded, unless a fetch came in between.
-            if folded and self.memo.get("folded") == before and {**self.sources(), LOCAL_REF: ""} == fetched:
-                self.memo.put("folded", self._stamp())
+            if folded and self.cache.get("folded") == before and {**self.sources(), LOCAL_REF: ""} == fetched:
+                self.cache.put("folded", self._stamp())
             self._count_write(repo, self.sources())
 
     def _count_write(self, repo: Repo, refs: Iterable[str]) -> None:
         key = key_of("writes", repo.common_dir)
-        self.memo.put(key, writes := ((self.memo.get(key) or 0) + 1) % _PACK_EVERY)
+        self.cache.put(key, writes := ((self.cache.get(key) or 0) + 1) % _PACK_EVERY)
         if not writes:
             from gitmem.git.packing import pack_loose
 

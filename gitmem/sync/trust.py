@@ -7,7 +7,7 @@ import re
 from datetime import date
 from functools import cached_property
 
-from gitmem.cache.result_cache import Memo, key_of
+from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
 from gitmem.model import codec, sealing
@@ -38,7 +38,7 @@ class Trust:
         with open(path, "rb") as file:
             return file.read()
 
-    def accepts(self, raw: bytes, memo: Memo | None = None) -> bool:
+    def accepts(self, raw: bytes, memo: ResultCache | None = None) -> bool:
         """Whether a record is signed by a key that is allowed for its author's address."""
         key = f"signed/{codec.digest(raw)}"
         if memo and (known := memo.get(key, self.stamp)) is not None:

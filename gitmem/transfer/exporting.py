@@ -16,7 +16,7 @@ from gitmem.model.records import RecordId
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import pack
 from gitmem.recall.rank import Ranking
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.sync import remotes
 
 MARK = "gitmem"  # The key that tells an exported record from any other line. Its value is the version of the line.
@@ -30,8 +30,8 @@ def records(workspace: Workspace, *, unpublished: bool = False) -> list[str]:
     remote = remotes.choose(repo, None) if unpublished else None
     source = remotes.tracking_ref(repo, remote) if remote else NOWHERE
     lines = []
-    for blob in [*(held.blob for held in index.lacking(source)), *index.tombstones_lacking(source).values()]:
-        if (raw := workspace.archive.objects.read(blob)) is None:
+    for blob in [*(held.blob for held in index.missing_from(source)), *index.tombstones_missing_from(source).values()]:
+        if (raw := workspace.store.objects.read(blob)) is None:
             raise GitError(f"The record in blob {blob} is missing", hint="Find the damage with: git fsck")
         lines.append(to_line(raw))
     return sorted(lines)
@@ -69,13 +69,15 @@ def _packed(fields: Any) -> bytes:
     return b""
 
 
-def fresh(workspace: Workspace, budget: int, said: Callable[[str], bool]) -> list[Standing]:
+def fresh(workspace: Workspace, budget: int, said: Callable[[str], bool]) -> list[ResolvedMemory]:
     """The best fresh, shared memories that fit, oldest first, without those whose text is already `said`."""
     # What this user has opened has no say in a file that the team shares.
-    ranking = Ranking(workspace.view(), workspace.index, "", [], {})
-    ranking.include(workspace.index.cards(standing=False), "is in the project")
+    ranking = Ranking(workspace.resolver(), workspace.index, "", [], {})
+    ranking.include(workspace.index.cards(pinned_or_global=False), "is in the project")
     packed = pack(
         ranking, budget, focused=False, skip=lambda one: one.private or one.state != "fresh" or said(one.text)
     )
-    served = (one._replace(clashes=tuple(c for c in one.clashes if not c[1].private)) for one in packed.served)
-    return sorted(served, key=lambda one: one.lineage.entries[0].moment)
+    served = (
+        one._replace(contradictions=tuple(c for c in one.contradictions if not c[1].private)) for one in packed.served
+    )
+    return sorted(served, key=lambda one: one.history.versions[0].moment)

@@ -13,7 +13,7 @@ from gitmem.cache.result_cache import key_of
 from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.model import codec, sealing, validate
-from gitmem.model.records import Content, Entry, Reach, Record
+from gitmem.model.records import Content, Record, Scope, Version
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add as remember
 from gitmem.operations.write.add import Draft
@@ -106,9 +106,9 @@ class Report:
 def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *, dry_run: bool) -> None:
     """Store exported records byte for byte. This is the only way in for records that were sealed elsewhere."""
     index, new = workspace.index, []
-    with contextlib.nullcontext() if dry_run else workspace.archive.writing():
-        held = {record.id for record in index.lacking(exporting.NOWHERE)}
-        erased = index.tombstones_lacking(exporting.NOWHERE)
+    with contextlib.nullcontext() if dry_run else workspace.store.writing():
+        held = {record.id for record in index.missing_from(exporting.NOWHERE)}
+        erased = index.tombstones_missing_from(exporting.NOWHERE)
         for line in tracked(workspace.progress, "Reading records", lines):
             with report.skipping(line.file, line.line):
                 record_id, raw = exporting.from_line(line.row)
@@ -121,18 +121,18 @@ def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *
                 if codec.unpack(raw)["type"] == "erase":
                     short = (record.memory or "")[:SHORT_ID]
                     raise InvalidInputError(f"it purges {short}, and a file may not do what cannot be undone")
-                workspace.settings.screen.check(sealing.texts_of(codec.unpack(raw)))
+                workspace.settings.secret_scanner.check(sealing.texts_of(codec.unpack(raw)))
                 held.add(record_id)
                 known = record if isinstance(record, Record) else Record("foreign", "", "", memory=record.memory)
                 new.append(sealing.Sealed(record_id, raw, known))
         if not dry_run:
-            workspace.archive.append(new, f"Import {plural(len(new), 'record')}")
+            workspace.store.append(new, f"Import {plural(len(new), 'record')}")
     report.records += len(new)
 
 
 def store_rules(workspace: Workspace, rules: Sequence[Rule], report: Report, *, dry_run: bool) -> None:
     """Store the rules that are new, in one commit. One that is refused does not hold up the others."""
-    past, locator = _Past(workspace), remember.Locator(workspace)
+    past, locator = _Past(workspace), remember.AnchorBuilder(workspace)
     ready = []
     for rule in tracked(workspace.progress, "Reading rules", _merged(rules)):
         with report.skipping(rule.file, rule.line):
@@ -150,7 +150,7 @@ def store_rules(workspace: Workspace, rules: Sequence[Rule], report: Report, *, 
             with report.skipping(rule.file, rule.line):
                 if writer is None:
                     record = Record("add", "", timestamp(), via="import", content=content, private=rule.private)
-                    sealing.seal(record, workspace.settings.screen)
+                    sealing.seal(record, workspace.settings.secret_scanner)
                     report.added.append(_added(rule, content, None))
                 elif past.has(rule):  # Another import had the lock first.
                     report.known += 1
@@ -184,21 +184,21 @@ def _merged(rules: Iterable[Rule]) -> list[Rule]:
     return list(found.values())
 
 
-def _tied(workspace: Workspace, locator: remember.Locator, rule: Rule) -> Content:
+def _tied(workspace: Workspace, locator: remember.AnchorBuilder, rule: Rule) -> Content:
     if rule.prose is None:
-        return locator.tie(*remember.resolve(workspace, rule.draft))
+        return locator.attach(*remember.resolve(workspace, rule.draft))
     tags = (*rule.draft.tags, _source_tag(rule))
     content, _, _ = remember.resolve(workspace, rule.draft._replace(on=(), tags=tags))
     on, about = infer(workspace.checkout, rule.prose, content.kind)
     if rule.scope:
-        places: list[Reach | None] = []
+        places: list[Scope | None] = []
         for place in rule.scope:
             with contextlib.suppress(GitmemError):  # Rules often list every extension that might turn up.
-                places.append(targets.reach(workspace.checkout, f":/{place}"))
+                places.append(targets.scope(workspace.checkout, f":/{place}"))
         if not places:
             raise InvalidInputError(f"no file matches {', '.join(rule.scope)}")
         about = list(filter(None, places)) if all(places) else []
-    return locator.tie(content, on, about)
+    return locator.attach(content, on, about)
 
 
 def _source_tag(rule: Rule) -> str:
@@ -211,13 +211,13 @@ class _Past:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._marks = {mark for marks in workspace.inbox.items(_IMPORTED).values() for mark in marks}
-        self._purges = bool(workspace.index.tombstones_lacking(exporting.NOWHERE))
+        self._purges = bool(workspace.index.tombstones_missing_from(exporting.NOWHERE))
         self._editions: dict[str, str] = {}
 
-    def _entries(self, rule: Rule) -> list[Entry]:
+    def _entries(self, rule: Rule) -> list[Version]:
         index = self._workspace.index
-        lineages = index.lineages(index.worded([wording_key(rule.draft.text)])).values()
-        return [entry for one in lineages for entry in one.entries if rule.private or not entry.record.private]
+        lineages = index.histories(index.worded([wording_key(rule.draft.text)])).values()
+        return [entry for one in lineages for entry in one.versions if rule.private or not entry.record.private]
 
     def has(self, rule: Rule) -> bool:
         if _mark(rule) in self._marks:
@@ -235,7 +235,7 @@ class _Past:
         """A rule's file, without spacing, as it was committed whenever any clone imported it."""
         tag, index = _source_tag(rule), self._workspace.index
         if tag not in self._editions:
-            firsts = (lineage.entries[0] for lineage in index.lineages(index.memories()).values())
+            firsts = (lineage.versions[0] for lineage in index.histories(index.memories()).values())
             commits = {entry.record.origin.commit for entry in firsts if tag in entry.content.tags}
             self._editions[tag] = ""
             for files in filter(None, map(self._workspace.checkout.earlier, commits)):
@@ -246,5 +246,5 @@ class _Past:
 
     def lapse(self, rule: Rule) -> str:
         memories = {entry.record.memory for entry in self._entries(rule) if entry.record.memory}
-        live = [standing.id[:SHORT_ID] for standing in self._workspace.view().resolve(memories) if standing.applies]
+        live = [standing.id[:SHORT_ID] for standing in self._workspace.resolver().resolve(memories) if standing.applies]
         return f"{rule.lapsed}" + (f", yet it is still a memory: git mem forget {' '.join(live)}" if live else "")

@@ -17,7 +17,7 @@ from gitmem.model.codec import digest
 from gitmem.operations.workspace import Workspace
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.transfer import exporting
 from gitmem.util import limits
 
@@ -181,7 +181,7 @@ def _blocks(workspace: Workspace, form: _Format, budget: int | None) -> dict[str
     said = _said(workspace, main, form.reads + (("AGENTS.md",) if imports or _IMPORT in main.before else ()))
     room = limit = budget or workspace.settings.number("budget")
     while True:
-        groups: dict[tuple[str, ...], list[Standing]] = {(): []}
+        groups: dict[tuple[str, ...], list[ResolvedMemory]] = {(): []}
         for standing in exporting.fresh(workspace, room, said) if room > 0 else ():
             groups.setdefault(_globs(standing) if form.scoped else (), []).append(standing)
         blocks = {form.main: (_block(groups.pop(()), _ADVICE + f"\n{_IMPORT}\n" * imports), form.head)}
@@ -215,10 +215,10 @@ def _said(workspace: Workspace, main: _RuleFile, others: Sequence[str]) -> Calla
     return lambda text: len((own := plain_words(text)).split()) > 1 and own in words
 
 
-def _globs(standing: Standing) -> tuple[str, ...]:
+def _globs(standing: ResolvedMemory) -> tuple[str, ...]:
     """Where a memory with reach applies; nothing if some client's front matter could not say that safely."""
-    places = [(reach.path, reach.form) for reach in standing.finding.reaches]
-    places += [(anchor.path, "file") for anchor in standing.finding.anchors] if places else []
+    places = [(reach.path, reach.form) for reach in standing.checks.scopes]
+    places += [(anchor.path, "file") for anchor in standing.checks.anchors] if places else []
     globs = set()
     for path, form in places:
         if not re.fullmatch(r"[\w./*?{},+-]+" if form == "glob" else r"[\w./+-]+", path):
@@ -232,7 +232,7 @@ def _globs(standing: Standing) -> tuple[str, ...]:
     return () if any(set(glob) & set("{},") for glob in globs) else tuple(sorted(globs))
 
 
-def _block(standings: Sequence[Standing], advice: str = "") -> str:
+def _block(standings: Sequence[ResolvedMemory], advice: str = "") -> str:
     # Clients expand @path and drop comments, and our markers are comments.
     items = re.sub(r"(?<![^\W_])(?=@)|(?<=<)(?=!--)|(?<=--)(?=>)", r"\\", "".join(map(markdown.item, standings)))
     return f"{BEGIN}\n#{markdown.TITLE}{advice}\n{items}{END}\n"

@@ -10,12 +10,12 @@ from fuzz import mutate
 from fuzz.runner import Target
 from gitmem.anchors.infer import infer
 from gitmem.learn import session
-from gitmem.model.credentials import Screen
+from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content
-from gitmem.operations.write.add import Locator
+from gitmem.operations.write.add import AnchorBuilder
 from gitmem.repository import run
 from gitmem.transfer import exporting
-from gitmem.transfer.importers.gather import bring
+from gitmem.transfer.importers.gather import import_files
 
 ANCHORS = ("src/pay.py::Gateway.capture", "src/pay.py:3-9", ":/docs/deploy.md::Deploy", "src/**/*.py", "src", "*.md")
 MENTION = "Never call `Gateway.capture` or to_cents() from src/ledger.py:2, docs/*.md or pay.py::RETRIES"
@@ -46,8 +46,8 @@ def anchors(world):
     api = world.repository("solo").api
 
     def locate(workspace, typed, on):
-        locator = Locator(workspace)
-        locator.tie(Content("Text"), *locator.typed([typed] * on, [typed] * (not on)))
+        locator = AnchorBuilder(workspace)
+        locator.attach(Content("Text"), *locator.parse([typed] * on, [typed] * (not on)))
 
     return Target(
         lambda rng: (mutate.text(rng, rng.choice(ANCHORS), rng.choice((3000, 100_000))), rng.random() < 0.6),
@@ -99,7 +99,7 @@ def _spoiled(rng, text):
 
 
 def _importer(api):
-    return lambda given: run(api, lambda workspace: bring(workspace, [given], history=False, dry_run=True))
+    return lambda given: run(api, lambda workspace: import_files(workspace, [given], history=False, dry_run=True))
 
 
 def rule_files(world):
@@ -127,5 +127,5 @@ def memory_files(world):
 def credentials(_):
     return Target(
         lambda rng: mutate.text(rng, rng.choice(SECRETIVE), 250_000),
-        lambda text: (Screen().find(text), Screen().mask(text)),
+        lambda text: (SecretScanner().find(text), SecretScanner().mask(text)),
     )

@@ -14,7 +14,7 @@ from gitmem.errors import GitmemError
 from gitmem.learn.extract import headless, nearby
 from gitmem.learn.extract.prose import content, has
 from gitmem.learn.transcripts.turns import Transcript, Turn
-from gitmem.model.credentials import MASK, Screen
+from gitmem.model.credentials import MASK, SecretScanner
 from gitmem.model.records import KINDS, OUTCOMES
 from gitmem.results.history import Proposal
 from gitmem.util.text import one_line, plural
@@ -68,7 +68,7 @@ def _line(turn: Turn) -> str:
 
 
 def _clean(text: str, limit: int) -> str:
-    hidden = Screen().mask(text) if limit else ""
+    hidden = SecretScanner().mask(text) if limit else ""
     return hidden if len(hidden) <= limit else f"{hidden[: limit // 2]} […] {hidden[-limit // 2 :]}"
 
 

@@ -9,7 +9,7 @@ from gitmem.learn.extract import agreements, nearby, prose, repairs, statements
 from gitmem.learn.extract.prose import has, opens
 from gitmem.learn.extract.statements import Setting
 from gitmem.learn.transcripts.turns import Transcript, Turn
-from gitmem.model.credentials import Screen
+from gitmem.model.credentials import SecretScanner
 from gitmem.results.history import Proposal
 
 _REJECTS = (
@@ -37,7 +37,9 @@ def propose(transcript: Transcript) -> list[Proposal]:
     ]
     found = sorted([*_stated(turns), *fixes, *attempts], key=lambda pair: pair[0])
     safe = (
-        one for _, one in found if all(Screen().find(text) is None for text in (one.text, one.why or "", one.evidence))
+        one
+        for _, one in found
+        if all(SecretScanner().find(text) is None for text in (one.text, one.why or "", one.evidence))
     )
     return list({frozenset(prose.content(proposal.text)): proposal for proposal in safe}.values())
 

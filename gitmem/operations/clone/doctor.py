@@ -38,7 +38,7 @@ def examine(workspace: Workspace, *, fix: bool) -> list[Finding]:
     for check in (_remotes, _hooks, _store):
         for problem in list(check(workspace)):
             if fix and problem.mend:
-                with workspace.archive.writing():
+                with workspace.store.writing():
                     problem.mend()
             findings.append(
                 Finding(area=problem.area, problem=problem.what, fix=problem.fix, fixed=fix and bool(problem.mend))
@@ -98,7 +98,7 @@ def _refspecs(repo: Repo, remote: str) -> Iterator[Problem]:
 
 def _store(workspace: Workspace) -> Iterator[Problem]:
     """Read every record again into an index in memory, and compare the cache with that."""
-    archive = workspace.archive
+    archive = workspace.store
     anew = Database(None, 0)
     try:
         with anew.writing() as db:

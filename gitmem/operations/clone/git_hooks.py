@@ -11,8 +11,8 @@ from gitmem.git import history, network
 from gitmem.git.repo import Repo
 from gitmem.operations.clone import remote as share
 from gitmem.operations.workspace import Workspace
-from gitmem.recall.path_lookup import Places
-from gitmem.state.resolver import Standing
+from gitmem.recall.path_lookup import PathLookup
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
 from gitmem.sync import pushing, remotes, separate
 from gitmem.util.paths import folders_of
@@ -80,18 +80,18 @@ def _branch(ref: str) -> str | None:
     return ref.removeprefix(_HEADS) if ref.startswith(_HEADS) else None
 
 
-def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten: str) -> list[Standing]:
+def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten: str) -> list[ResolvedMemory]:
     """After a merge or a rebase: fetch what the pull left out, and return the memories that it made stale."""
     repo = workspace.repo
     _fetch_after_pull(workspace)
     if hook != "post-rewrite":
         # A branch is usually deleted right after it is merged, and what it carried should not be lost with it.
-        marked = workspace.placer.branches.marks
+        marked = workspace.tracker.branches.marks
         merged = [tip for tip in share.local_tips(workspace) if tip.branch in marked and tip.branch != repo.branch]
         if "1" not in args:  # A squash leaves no ancestry to go by.
-            merged = [tip for tip in merged if tip.commit in workspace.placer.contained([tip.commit], repo.head)]
+            merged = [tip for tip in merged if tip.commit in workspace.tracker.contained([tip.commit], repo.head)]
         if merged:
-            share.note_sightings(workspace, None, merged)
+            share.record_observations(workspace, None, merged)
 
     old_tips = [line.split(" ")[0] for line in rewritten.split("\n") if line]
     before = repo.find_commit("HEAD^" if hook == "post-commit" else old_tips[-1] if old_tips else "ORIG_HEAD")
@@ -101,26 +101,26 @@ def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten
     return newly_stale(workspace, before, changed)
 
 
-def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> list[Standing]:
-    index, view = workspace.index, workspace.view()
+def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> list[ResolvedMemory]:
+    index, view = workspace.index, workspace.resolver()
     # A folder can only have gone with a file.
     folders = {folder for path in changed if not view.checkout.files.is_file(path) for folder in folders_of(path)}
     outlines = view.checkout.outlines(changed) if index.has_symbols() else [None] * len(changed)
     symbols = {path: outline.symbols if outline else {} for path, outline in zip(changed, outlines, strict=True)}
     places = [place for folder in folders for place in index.places_at(folder)] + index.glob_places()
     # Code that had moved before is anchored under its old path.
-    places += Places(view, index).departed({name for found in symbols.values() for name in found})
+    places += PathLookup(view, index).departed({name for found in symbols.values() for name in found})
     suspects = {place.card.memory for place in places}
     for path, found in symbols.items():
         suspects.update(index.unlike(path, ((name, symbol.fingerprint) for name, symbol in found.items())))
     stale = [standing for standing in view.resolve(sorted(suspects)) if standing.state == "stale"]
-    earlier = workspace.view(before)
-    return [now for now in stale if any(earlier.judge(version).holds for version in now.lineage.confirmed(now.entry))]
+    earlier = workspace.resolver(before)
+    return [now for now in stale if any(earlier.judge(version).holds for version in now.history.confirmed(now.version))]
 
 
 def _fetch_after_pull(workspace: Workspace) -> None:
     """`git pull origin main` skips our refspec. FETCH_HEAD tells whether the last fetch was of that kind."""
-    repo, memo = workspace.repo, workspace.archive.memo
+    repo, memo = workspace.repo, workspace.store.cache
     try:
         with open(os.path.join(repo.git_dir, "FETCH_HEAD"), "rb") as file:
             fetched, stamp = file.read(), str(os.fstat(file.fileno()).st_mtime_ns)

@@ -32,7 +32,7 @@ def configure(
         or separate.in_use(repo)
         or (name not in (None, "origin") and len(repo.remotes) > 1 and theirs in ([], [BRANCH_REF]))
     )
-    with workspace.archive.writing():
+    with workspace.store.writing():
         if apart and not separate.in_use(repo):
             separate.move_out(repo)
             changes.append("Memory is now kept outside this repository's refs, so no push of the code can carry it")
@@ -60,10 +60,10 @@ def _branches_of(workspace: Workspace, remote: str) -> list[str] | None:
 
 def uninstall(workspace: Workspace) -> Setup:
     repo = workspace.repo
-    with workspace.archive.writing():
+    with workspace.store.writing():
         # The marks on branches go too, so what they tell is written down first.
-        branches = workspace.placer.branches
-        share.note_sightings(
+        branches = workspace.tracker.branches
+        share.record_observations(
             workspace, None, [tip for tip in share.local_tips(workspace) if tip.branch in branches.marks]
         )
         branches.unmark_all()
@@ -103,19 +103,21 @@ def expected_hooks(workspace: Workspace) -> tuple[Hook, ...]:
 
 def status(workspace: Workspace) -> Status:
     repo, index = workspace.repo, workspace.index
-    standings = sorted(workspace.standings(index.memories()), key=lambda s: (s.finding.paths, s.id))
+    standings = sorted(workspace.resolve(index.memories()), key=lambda s: (s.checks.paths, s.id))
     shared = remotes.sharing(repo)
-    lacking = {name: {held.memory for held in index.lacking(remotes.tracking_ref(repo, name))} for name in shared}
+    lacking = {name: {held.memory for held in index.missing_from(remotes.tracking_ref(repo, name))} for name in shared}
     return Status(
         counts={state: sum(standing.state == state for standing in standings) for state in STATES},
         stale=tuple(present.memory(standing) for standing in standings if standing.state == "stale"),
-        conflicts=tuple(present.memory(standing) for standing in standings if standing.rivals or standing.clashes),
-        duplicates=tuple(present.memory(standing) for standing in standings if standing.echoes),
+        conflicts=tuple(
+            present.memory(standing) for standing in standings if standing.competing_versions or standing.contradictions
+        ),
+        duplicates=tuple(present.memory(standing) for standing in standings if standing.duplicates),
         orphans=tuple(present.memory(s) for s in standings if s.orphan and s.state != "retired"),
         remotes=tuple(
             Remote(name=name, url=_url(workspace, name), unpublished=len(lacking[name] - {None})) for name in shared
         ),
         hooks=expected_hooks(workspace),
-        unsigned=len({s.id for s in standings if s.lineage.unanswered} | workspace.archive.unsigned_purges().keys()),
+        unsigned=len({s.id for s in standings if s.history.unanswered} | workspace.store.unsigned_purges().keys()),
         unreadable=len(index.rejected()),
     )

@@ -16,27 +16,27 @@ from gitmem.sync.exchange import Exchange
 
 def local_tips(workspace: Workspace) -> list[Tip]:
     """The local branches on which records can have been made."""
-    repo, branches = workspace.repo, workspace.placer.branches
+    repo, branches = workspace.repo, workspace.tracker.branches
     names = dict.fromkeys(filter(None, [*branches.marks, repo.branch, branches.default]))
     return [Tip(tip, name, name) for name in names if (tip := repo.tip(f"refs/heads/{name}"))]
 
 
-def note_sightings(workspace: Workspace, remote: str | None, tips: Sequence[Tip]) -> None:
-    if seen := list(sharing.sightings(workspace.placer, workspace.index, remote, tips)):
+def record_observations(workspace: Workspace, remote: str | None, tips: Sequence[Tip]) -> None:
+    if seen := list(sharing.observations(workspace.tracker, workspace.index, remote, tips)):
         with writing(workspace) as writer:
             for sighting in seen:
-                writer.sighting(sighting)
+                writer.observation(sighting)
 
 
 def publish(workspace: Workspace, remote: str, url: str, code_remote: str, tips: Sequence[Tip], timeout: float) -> int:
     """Send the memory of what is being pushed, and return how many memories the remote learned of."""
     # Sightings are written first: they are needed later even if the remote cannot be reached now.
-    note_sightings(workspace, code_remote, tips)
-    exchange = Exchange(workspace.archive, network.push_endpoint(workspace.repo, remote, url), timeout)
+    record_observations(workspace, code_remote, tips)
+    exchange = Exchange(workspace.store, network.push_endpoint(workspace.repo, remote, url), timeout)
     exchange.fetch()
     if exchange.received:
-        note_sightings(workspace, code_remote, tips)
-    sent = exchange.publish(lambda records: sharing.due(workspace.placer, workspace.index, code_remote, tips, records))
+        record_observations(workspace, code_remote, tips)
+    sent = exchange.publish(lambda records: sharing.due(workspace.tracker, workspace.index, code_remote, tips, records))
     return len({record.memory for record in sent if record.memory})
 
 
@@ -58,10 +58,10 @@ def sync(workspace: Workspace, name: str | None) -> tuple[str, int, int]:
             f"The URL of {remote} has changed since memory was set up", hint=remotes.init_command(remote)
         )
     url = (urls or network.push_urls(repo, remote))[0]
-    exchange = Exchange(workspace.archive, network.push_endpoint(repo, remote, url), None)
+    exchange = Exchange(workspace.store, network.push_endpoint(repo, remote, url), None)
     try:
         exchange.fetch()
-        note_sightings(workspace, "origin" if apart else remote, local_tips(workspace))
+        record_observations(workspace, "origin" if apart else remote, local_tips(workspace))
         sent = exchange.publish(lambda records: records)
     except GitError as error:
         hint = error.hint or "Your memory is safe in this clone. When the remote can take it, run: git mem sync"
@@ -75,20 +75,20 @@ def publish_erasures(workspace: Workspace) -> tuple[list[str], list[str]]:
     for remote in remotes.sharing(repo):
         for url in remotes.opted_in_urls(repo, remote):
             endpoint = network.push_endpoint(repo, remote, url)
-            exchange = Exchange(workspace.archive, endpoint, 3 * workspace.settings.number("timeout"))
+            exchange = Exchange(workspace.store, endpoint, 3 * workspace.settings.number("timeout"))
             try:
                 exchange.fetch()
                 exchange.publish(lambda records: [])
                 reached.append(remote)
             except GitError as error:
                 workspace.warn(f"{remote} still has it: {error.message}. Finish with: git mem sync")
-    workspace.archive.drop_outdated()
+    workspace.store.drop_outdated()
     return list(dict.fromkeys(reached)), [remote for remote in remotes.sharing(repo) if remote not in reached]
 
 
 def fetch(workspace: Workspace, remote: str, timeout: float | None) -> None:
     """Fetch if the remote answers, and warn if it does not."""
     try:
-        Exchange(workspace.archive, network.Endpoint(remote), timeout).fetch()
+        Exchange(workspace.store, network.Endpoint(remote), timeout).fetch()
     except GitError as error:
         workspace.warn(f"Memory was not fetched from {remote}: {error.message}. Try again with: git mem sync")

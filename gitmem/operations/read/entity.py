@@ -5,23 +5,23 @@ from __future__ import annotations
 import json
 
 from gitmem.graph.graph import Graph
-from gitmem.model.records import PROJECT, Anchor, Reach
+from gitmem.model.records import PROJECT, Anchor, Scope
 from gitmem.operations import convert as present
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.compare import Comparer
-from gitmem.recall.path_lookup import Places
+from gitmem.recall.path_lookup import PathLookup
 from gitmem.recall.properties import Properties, ancestry, entity_of
 from gitmem.results.code import Entity, Property
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 
 
-def card(workspace: Workspace, place: Reach | None) -> Entity:
-    name, view, index = place.spec if place else PROJECT, workspace.view(), workspace.index
-    places, comparer = Places(view, index), Comparer(view, index)
-    cards = [found.card for found in places.concerning(place.path)] if place else index.cards(standing=True)
+def card(workspace: Workspace, place: Scope | None) -> Entity:
+    name, view, index = place.spec if place else PROJECT, workspace.resolver(), workspace.index
+    places, comparer = PathLookup(view, index), Comparer(view, index)
+    cards = [found.card for found in places.concerning(place.path)] if place else index.cards(pinned_or_global=True)
     ids = {found.memory for found in cards}.union(() if place else index.of_kind("relation"))
     known = [s for s in view.resolve(sorted(ids)) if s.applies and _concerns(places, s, place)]
-    known.sort(key=lambda standing: standing.lineage.entries[0].moment)
+    known.sort(key=lambda standing: standing.history.versions[0].moment)
     shown = [present.memory(comparer.annotate(standing)) for standing in known]
 
     relations = [memory for memory in shown if memory.link]
@@ -37,7 +37,7 @@ def card(workspace: Workspace, place: Reach | None) -> Entity:
         properties=tuple(
             Property(
                 key=key,
-                value=json.loads(setter.entry.content.value or "null"),
+                value=json.loads(setter.version.content.value or "null"),
                 source=entity_of(setter),
                 memory=present.memory(comparer.annotate(setter)),
             )
@@ -49,7 +49,7 @@ def card(workspace: Workspace, place: Reach | None) -> Entity:
     )
 
 
-def _users(workspace: Workspace, place: Reach) -> list[str]:
+def _users(workspace: Workspace, place: Scope) -> list[str]:
     """The symbols that are known to use a symbol, or the files that use a file or a folder."""
     graph = Graph(workspace.checkout, workspace.progress)
     if place.symbol:
@@ -59,9 +59,9 @@ def _users(workspace: Workspace, place: Reach) -> list[str]:
     return sorted({user for path in inside for user in graph.importers(path)})
 
 
-def _concerns(places: Places, standing: Standing, place: Reach | None) -> bool:
+def _concerns(places: PathLookup, standing: ResolvedMemory, place: Scope | None) -> bool:
     """It is on the entity, on something inside it, or on something that holds it."""
-    finding, content = standing.finding, standing.entry.content
+    finding, content = standing.checks, standing.version.content
     if place is None:
         return content.general or bool(content.link and PROJECT in (content.link.source, content.link.target))
     names = [anchor.entity for anchor in finding.anchors] + finding.places

@@ -9,15 +9,15 @@ from gitmem.errors import InvalidInputError
 from gitmem.graph.facts import family_of
 from gitmem.graph.graph import Call, Graph
 from gitmem.graph.links import HIGH
-from gitmem.model.records import Reach
+from gitmem.model.records import Scope
 from gitmem.operations import convert as present
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import entities
 from gitmem.recall.compare import Comparer
-from gitmem.recall.path_lookup import Places
+from gitmem.recall.path_lookup import PathLookup
 from gitmem.recall.properties import ancestry
 from gitmem.results.code import Caller, Impact
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 
 _TEST = re.compile(
     r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_[^/]*|tests?|conftest)\.\w+$"
@@ -39,12 +39,12 @@ def impact(workspace: Workspace, typed: str) -> Impact:
     importers = [path for path in graph.importers(target.path) if path not in calling]
     concerned = {*calling, *_indirect(graph, calls), *(() if target.symbol else importers)}
 
-    view = workspace.view()
-    places, comparer = Places(view, workspace.index), Comparer(view, workspace.index)
+    view = workspace.resolver()
+    places, comparer = PathLookup(view, workspace.index), Comparer(view, workspace.index)
     paths = dict.fromkeys([target.path, *sorted(calling)])
     ids = {place.card.memory for path in paths for place in places.concerning(path)}
     callers = {name for call in calls for name in _enclosing(call)}
-    standings = sorted((s for s in view.resolve(sorted(ids)) if s.applies), key=lambda s: s.lineage.entries[0].moment)
+    standings = sorted((s for s in view.resolve(sorted(ids)) if s.applies), key=lambda s: s.history.versions[0].moment)
     own = [standing for standing in standings if _on_target(places, standing, target)]
     others = [s for s in standings if s not in own and not callers.isdisjoint(_names(s))]
     return Impact(
@@ -78,10 +78,10 @@ def _enclosing(call: Call) -> list[str]:
     ]
 
 
-def _names(standing: Standing) -> list[str]:
-    return [anchor.entity for anchor in standing.finding.anchors] + standing.finding.places
+def _names(standing: ResolvedMemory) -> list[str]:
+    return [anchor.entity for anchor in standing.checks.anchors] + standing.checks.places
 
 
-def _on_target(places: Places, standing: Standing, target: Reach) -> bool:
+def _on_target(places: PathLookup, standing: ResolvedMemory, target: Scope) -> bool:
     nested = any(name in ancestry(target.spec) or target.spec in ancestry(name) for name in _names(standing))
     return nested or places.reaches(standing, target.path)

@@ -14,8 +14,8 @@ from gitmem.operations.read.search import focus_on
 from gitmem.operations.review import commit_range as ranges
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.compare import Comparer
-from gitmem.recall.path_lookup import Places
-from gitmem.state.resolver import Standing
+from gitmem.recall.path_lookup import PathLookup
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.util.text import timestamp
 
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
@@ -28,21 +28,21 @@ def memories(
     kinds: Sequence[str],
     at: str | None,
     where: Mapping[str, Value] | None = None,
-) -> list[Standing]:
+) -> list[ResolvedMemory]:
     for state in states:
         validate.check_choice("state", state, STATES)
     for kind in kinds:
         validate.check_choice("kind", kind, ALL_KINDS)
-    view = (ranges.committed(workspace, at) if at else ranges.work_tree(workspace)).view(workspace)
+    view = (ranges.committed(workspace, at) if at else ranges.work_tree(workspace)).resolver(workspace)
     paths = [one.path for one in focus_on(workspace, [path])] if path is not None and not at else []
     if path is not None and at and (stored := targets.parse(view.checkout, path).path) != PROJECT:
         paths = [stored]
-    places = Places(view, workspace.index)
+    places = PathLookup(view, workspace.index)
     found = [
         standing
         for standing in view.resolve(workspace.index.memories())
         if standing.state in states
-        and (not kinds or standing.entry.content.kind in kinds)
+        and (not kinds or standing.version.content.kind in kinds)
         and all(places.applies_to(standing, one) for one in paths)
     ]
     if where:
@@ -50,26 +50,26 @@ def memories(
 
         found = having(workspace, view, found, where)
     return sorted(
-        map(Comparer(view, workspace.index).annotate, found), key=lambda standing: standing.lineage.entries[0].moment
+        map(Comparer(view, workspace.index).annotate, found), key=lambda standing: standing.history.versions[0].moment
     )
 
 
-def doubtful(workspace: Workspace, path: str | None, *, mine: bool) -> list[Standing]:
+def needing_review(workspace: Workspace, path: str | None, *, mine: bool) -> list[ResolvedMemory]:
     """By file, so that memories on the same code come together."""
     me = workspace.repo.identity("author").partition("<")[2].partition(">")[0].casefold() if mine else ""
-    purges = workspace.archive.unsigned_purges()
+    purges = workspace.store.unsigned_purges()
     found = [
         standing
         for standing in memories(workspace, path, STATES, (), None)
         if (_needs_decision(standing) or standing.id in purges)
-        and (not mine or any(f"<{me}>" in entry.record.author.casefold() for entry in standing.lineage.entries))
+        and (not mine or any(f"<{me}>" in entry.record.author.casefold() for entry in standing.history.versions))
     ]
-    return sorted(found, key=lambda standing: standing.finding.specs)
+    return sorted(found, key=lambda standing: standing.checks.specs)
 
 
-def _needs_decision(standing: Standing) -> bool:
-    troubled = standing.state == "stale" or standing.rivals or standing.clashes or standing.orphan
-    return bool(standing.lineage.unanswered or (troubled and standing.state != "retired"))
+def _needs_decision(standing: ResolvedMemory) -> bool:
+    troubled = standing.state == "stale" or standing.competing_versions or standing.contradictions or standing.orphan
+    return bool(standing.history.unanswered or (troubled and standing.state != "retired"))
 
 
 def log(
@@ -77,7 +77,7 @@ def log(
 ) -> list[tuple[RecordId, Record]]:
     index, start = workspace.index, "" if since is None else moment(since)
     chosen = [workspace.identify(prefix)] if prefix else index.changed_since(start)
-    records = {e.id: e.record for lineage in index.lineages(chosen).values() for e in lineage.trusted}
+    records = {e.id: e.record for lineage in index.histories(chosen).values() for e in lineage.trusted}
     records |= {} if prefix else index.tombstones(trusted=True)
     name = (author or "").casefold()
     wanted = [(key, r) for key, r in records.items() if r.created >= start and name in r.author.casefold()]

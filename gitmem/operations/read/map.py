@@ -17,10 +17,10 @@ from gitmem.operations.workspace import Workspace
 from gitmem.recall import centrality
 from gitmem.recall.centrality import Centrality, Ranked
 from gitmem.recall.outline import Known, Outliner
-from gitmem.recall.path_lookup import Places
+from gitmem.recall.path_lookup import PathLookup
 from gitmem.recall.tokens import estimate
 from gitmem.results.code import Map, MapFile, MapSymbol
-from gitmem.state.resolver import View
+from gitmem.state.resolver import MemoryResolver
 
 _CENTRAL = 10
 _NAMED = 5
@@ -33,11 +33,11 @@ _HEADER_BYTES = 600
 def outline(workspace: Workspace, typed: Sequence[str], budget: int | None) -> Map:
     if budget is not None and budget < 1:
         raise InvalidInputError(f"The budget must be at least 1 token, not {budget}")
-    files, view = workspace.checkout.files, workspace.view()
+    files, view = workspace.checkout.files, workspace.resolver()
     focus, wanted = _focus(workspace, typed)
     budget = budget or workspace.settings.number("budget")
     ranked = _ranked(workspace, focus, max(budget, _SHORTLIST))
-    known = cache(partial(_known, view, Places(view, workspace.index)))
+    known = cache(partial(_known, view, PathLookup(view, workspace.index)))
     bare = [path for path in ranked.files[:_CENTRAL] if not known(path).memories]
 
     outliner = Outliner(files, ranked, known, budget)
@@ -73,7 +73,7 @@ def _focus(workspace: Workspace, typed: Sequence[str]) -> tuple[set[str], set[tu
     anchors = [targets.evidence(checkout, one) for one in typed if "::" in one]
     paths = {anchor.path for anchor in anchors}
     for one in typed:
-        if "::" not in one and (place := targets.reach(checkout, one)):
+        if "::" not in one and (place := targets.scope(checkout, one)):
             if place.form == "glob":
                 paths.update(checkout.matching(place.path, checkout.files.paths))
             else:
@@ -86,7 +86,7 @@ def _ranked(workspace: Workspace, focus: set[str], length: int) -> Centrality:
     checkout = workspace.checkout
     key = key_of("map", bool(focus))
     stamp = key_of(__version__, VERSION, centrality.SCHEME, checkout.stamp, repr((sorted(focus), length)))
-    if cached := checkout.memo.get(key, stamp):
+    if cached := checkout.cache.get(key, stamp):
         return Centrality(list(cached[0]), list(map(Ranked._make, cached[1])), cached[2])
     from gitmem.graph.graph import Graph
 
@@ -97,7 +97,7 @@ def _ranked(workspace: Workspace, focus: set[str], length: int) -> Centrality:
     callers = [call for path in traced for call in graph.callers(path, None) if call.path not in focus]
     found = centrality.rank(graph.overview(), focus, callers, partial(_generated, checkout.files), len(unread))
     found = found.shortlist(length, focus)
-    checkout.memo.put(key, [found.files, list(map(list, found.symbols)), found.total], stamp)
+    checkout.cache.put(key, [found.files, list(map(list, found.symbols)), found.total], stamp)
     return found
 
 
@@ -106,11 +106,11 @@ def _generated(files: Files, path: str) -> bool:
     return bool(file and file.data and re.search(_GENERATED, file.data[:_HEADER_BYTES]))
 
 
-def _known(view: View, places: Places, path: str) -> Known:
+def _known(view: MemoryResolver, places: PathLookup, path: str) -> Known:
     ids = sorted({place.card.memory for place in places.concerning(path)})
     standings = [standing for standing in view.resolve(ids) if standing.applies and places.applies_to(standing, path)]
-    own = [standing for standing in standings if path in standing.finding.paths]
+    own = [standing for standing in standings if path in standing.checks.paths]
     inside = f"{path}::"
-    specs = (spec for standing in own for spec in set(standing.finding.specs))
+    specs = (spec for standing in own for spec in set(standing.checks.specs))
     symbols = Counter(spec.removeprefix(inside) for spec in specs if spec.startswith(inside))
     return Known(len(own), sum(standing.state == "stale" for standing in own), symbols, len(standings) - len(own))

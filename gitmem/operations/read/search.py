@@ -14,7 +14,7 @@ from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.rank import Ranking
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 
 _MAX_CHANGED = 200
 _MAX_CALLERS = 20  # Files whose calls are followed.
@@ -40,29 +40,29 @@ def ranking(
     focus: Sequence[Anchor],
     *,
     by_meaning: bool = True,
-    standing: bool = False,
+    pinned_or_global: bool = False,
     wanted: int = 0,
 ) -> Ranking:
     """With `standing`, it includes the project-wide and the pinned memories."""
-    found = Ranking(workspace.view(), workspace.index, task, focus, workspace.usage.opened())
+    found = Ranking(workspace.resolver(), workspace.index, task, focus, workspace.usage.opened())
     if focus and workspace.index.count():
         found.follow_calls(callees(workspace.checkout, focus[:_MAX_CALLERS]))
     if by_meaning and task.strip() and workspace.settings.name("model"):
         from gitmem.operations.read.semantic import similar
 
         found.weigh_meaning(similar(workspace, task))
-    if standing:
-        found.include(workspace.index.cards(standing=True), "is project-wide")
+    if pinned_or_global:
+        found.include(workspace.index.cards(pinned_or_global=True), "is project-wide")
     found.match(wanted)
     found.follow_relations()
     return found
 
 
-def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[Standing], Ranking]:
+def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[ResolvedMemory], Ranking]:
     if limit < 1:
         raise InvalidInputError(f"The limit must be at least 1, not {limit}")
     found = ranking(workspace, query, focus_on(workspace, paths), wanted=limit)
-    best = map(found.annotate, filter(None, found.standings(found.best_first())))
+    best = map(found.annotate, filter(None, found.resolve(found.best_first())))
     return list(islice(best, min(limit, len(found.hits)))), found
 
 
@@ -72,7 +72,7 @@ def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int |
     asked = bool(task.strip() or paths)
     focus = focus_on(workspace, paths) if asked else list(map(Anchor, changed_on_branch(workspace)))
     focused = bool(task.strip() or focus)
-    found = ranking(workspace, task, focus, standing=focused)
+    found = ranking(workspace, task, focus, pinned_or_global=focused)
     if not focused:
         found.include_all("is in the project, and no task or change narrows that")
     return pack(found, budget or workspace.settings.number("budget"), focused=focused), found
@@ -80,7 +80,7 @@ def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int |
 
 def changed_on_branch(workspace: Workspace, *, untracked: bool = True) -> list[str]:
     """Uncommitted changes, then what this branch has changed since it left the default one."""
-    repo, checkout, branches = workspace.repo, workspace.checkout, workspace.placer.branches
+    repo, checkout, branches = workspace.repo, workspace.checkout, workspace.tracker.branches
     assert isinstance(checkout.files, WorkFiles)
     if repo.head is None:
         return []

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gitmem.anchors import parse as targets
-from gitmem.cache.lookup import Card
+from gitmem.cache.lookup import IndexRow
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.model.records import PROJECT, RecordId
 from gitmem.operations.workspace import Workspace
@@ -27,12 +27,12 @@ def _encoder(workspace: Workspace, name: str) -> Encoder:
         from gitmem.semantic.encoder import Encoder
         from gitmem.semantic.model import locate
 
-        return Encoder(locate(name, workspace.repo.root, workspace.archive.memo, workspace.warn))
+        return Encoder(locate(name, workspace.repo.root, workspace.store.cache, workspace.warn))
     except ImportError as error:
         raise GitmemError(f"Semantic search needs the `semantic` extra: {error}", hint=_INSTALL) from error
 
 
-def similar(workspace: Workspace, query: str) -> list[tuple[Card, float]]:
+def similar(workspace: Workspace, query: str) -> list[tuple[IndexRow, float]]:
     """The versions nearest in meaning, best first, with their cosines. Empty when off, or with a warning if broken."""
     if not query.strip() or not (name := workspace.settings.name("model")):
         return []
@@ -44,10 +44,10 @@ def similar(workspace: Workspace, query: str) -> list[tuple[Card, float]]:
 
     try:
         encoder = _encoder(workspace, name)
-        from gitmem.semantic.vector_cache import MEMORIES, Shelf
+        from gitmem.semantic.vector_cache import MEMORIES, VectorCache
         from gitmem.semantic.vectors import Corpus, similarities
 
-        corpus = Corpus("Embedding memories", Shelf(workspace.repo.state_dir, MEMORIES), list(cards), texts)
+        corpus = Corpus("Embedding memories", VectorCache(workspace.repo.state_dir, MEMORIES), list(cards), texts)
         scores = similarities(encoder, query, corpus, workspace.progress)
     except GitmemError as error:
         workspace.warn(f"{error.message.rstrip('.')}. Going on with words alone. {error.hint}")
@@ -71,7 +71,7 @@ def search_code(workspace: Workspace, query: str, paths: Sequence[str], limit: i
         )
     checkout, files = workspace.checkout, _files(workspace, paths)
     encoder = _encoder(workspace, name)
-    from gitmem.semantic.vector_cache import CODE, Shelf
+    from gitmem.semantic.vector_cache import CODE, VectorCache
     from gitmem.semantic.vectors import Corpus, similarities
 
     found: list[tuple[str, passages.Passage]] = []
@@ -83,7 +83,7 @@ def search_code(workspace: Workspace, query: str, paths: Sequence[str], limit: i
         wanted, changed = set(keys), dict.fromkeys(homes[key] for key in keys)
         return {one.key: text for path in changed for one, text in passages.worded(checkout, path) if one.key in wanted}
 
-    corpus = Corpus("Embedding code", Shelf(workspace.repo.state_dir, CODE), list(homes), texts, _SPARE_SYMBOLS)
+    corpus = Corpus("Embedding code", VectorCache(workspace.repo.state_dir, CODE), list(homes), texts, _SPARE_SYMBOLS)
     scores = similarities(encoder, query, corpus, workspace.progress)
     # A file that is edited during the search may leave a symbol with no score.
     best = heapq.nlargest(limit, (one for one in found if one[1].key in scores), key=lambda one: scores[one[1].key])

@@ -10,26 +10,26 @@ from typing import NamedTuple
 
 from gitmem.anchors.diff import code_diff
 from gitmem.anchors.verify import Verdict
-from gitmem.model.records import Anchor, Content, Reach
+from gitmem.model.records import Anchor, Content, Scope
 from gitmem.operations import convert as present
 from gitmem.operations.workspace import Workspace
 from gitmem.results.memory import Event, Memory
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.util.progress import tracked
 from gitmem.util.text import timestamp
 
 
-class Version(NamedTuple):
+class HistoryStep(NamedTuple):
     event: Event
     content: Content
     before: Content | None  # That of its parent.
     in_force: bool
 
 
-class Dossier(NamedTuple):
+class MemoryWithHistory(NamedTuple):
     memory: Memory
-    places: tuple[Reach, ...]  # Where its evidence and reach are now, or last were.
-    history: tuple[Version, ...]  # Parents first.
+    places: tuple[Scope, ...]  # Where its evidence and reach are now, or last were.
+    history: tuple[HistoryStep, ...]  # Parents first.
 
 
 class Snapshot(NamedTuple):
@@ -38,7 +38,7 @@ class Snapshot(NamedTuple):
     commit: str | None
     taken: str
     private: bool
-    dossiers: list[Dossier]  # Newest first.
+    dossiers: list[MemoryWithHistory]  # Newest first.
     files: list[str]
     globs: dict[str, list[str]]  # The files that each glob of a memory matches.
 
@@ -46,12 +46,12 @@ class Snapshot(NamedTuple):
 def take(workspace: Workspace, *, private: bool) -> Snapshot:
     """Without `private`, nothing in it tells that a private memory exists."""
     checkout, repo = workspace.checkout, workspace.repo
-    standings = workspace.standings(workspace.index.memories())
+    standings = workspace.resolve(workspace.index.memories())
     if not private:
         standings = list(_shared(standings))
-    standings.sort(key=lambda standing: standing.entry.moment, reverse=True)
+    standings.sort(key=lambda standing: standing.version.moment, reverse=True)
     memories = present.with_purges(workspace, _with_diffs(workspace, standings))
-    dossiers = [Dossier(m, _places(s), tuple(_history(s))) for m, s in zip(memories, standings, strict=True)]
+    dossiers = [MemoryWithHistory(m, _places(s), tuple(_history(s))) for m, s in zip(memories, standings, strict=True)]
 
     places = {place for dossier in dossiers for place in dossier.places}
     named, files = {place.path for place in places}, checkout.files
@@ -62,39 +62,39 @@ def take(workspace: Workspace, *, private: bool) -> Snapshot:
     return Snapshot(os.path.basename(repo.root), repo.branch, repo.head, timestamp(), private, dossiers, paths, matches)
 
 
-def _shared(standings: list[Standing]) -> Iterator[Standing]:
+def _shared(standings: list[ResolvedMemory]) -> Iterator[ResolvedMemory]:
     hidden = {standing.id for standing in standings if standing.private}
     for standing in standings:
-        link = standing.entry.content.link
+        link = standing.version.content.link
         if hidden.isdisjoint([standing.id, *(link.memories if link else ())]):
             yield standing._replace(
-                clashes=tuple(clash for clash in standing.clashes if not clash[1].private),
-                echoes=tuple(echo for echo in standing.echoes if not echo.private),
+                contradictions=tuple(clash for clash in standing.contradictions if not clash[1].private),
+                duplicates=tuple(echo for echo in standing.duplicates if not echo.private),
             )
 
 
-def _with_diffs(workspace: Workspace, standings: list[Standing]) -> Iterator[Memory]:
+def _with_diffs(workspace: Workspace, standings: list[ResolvedMemory]) -> Iterator[Memory]:
     diff: Callable[[Anchor, Verdict], str | None] = cache(partial(code_diff, workspace.checkout))
     for standing in tracked(workspace.progress, "Comparing changed code", standings):
         memory = present.memory(standing)
         if standing.state == "stale":
             on = tuple(
                 evidence if verdict.holds else dataclasses.replace(evidence, diff=diff(anchor, verdict))
-                for evidence, (anchor, verdict) in zip(memory.on, standing.finding.verdicts, strict=True)
+                for evidence, (anchor, verdict) in zip(memory.on, standing.checks.verdicts, strict=True)
             )
             memory = dataclasses.replace(memory, on=on)
         yield memory
 
 
-def _places(standing: Standing) -> tuple[Reach, ...]:
-    finding = standing.finding
-    evidence = [Reach(a.path, "symbol" if a.symbol else "file", symbol=a.symbol) for a in finding.anchors]
-    return (*evidence, *(reach._replace(samples=()) for reach in finding.reaches))
+def _places(standing: ResolvedMemory) -> tuple[Scope, ...]:
+    finding = standing.checks
+    evidence = [Scope(a.path, "symbol" if a.symbol else "file", symbol=a.symbol) for a in finding.anchors]
+    return (*evidence, *(reach._replace(samples=()) for reach in finding.scopes))
 
 
-def _history(standing: Standing) -> Iterator[Version]:
-    lineage = standing.lineage
+def _history(standing: ResolvedMemory) -> Iterator[HistoryStep]:
+    lineage = standing.history
     for entry in lineage.trusted:
         before = next((parent.content for parent in lineage.parents(entry)), None)
-        in_force = entry.id == standing.entry.id and standing.state != "elsewhere"
-        yield Version(present.event(entry.id, entry.record), entry.content, before, in_force)
+        in_force = entry.id == standing.version.id and standing.state != "elsewhere"
+        yield HistoryStep(present.event(entry.id, entry.record), entry.content, before, in_force)

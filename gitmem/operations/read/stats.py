@@ -13,7 +13,7 @@ from gitmem.operations.workspace import Workspace
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
 from gitmem.results.clone import Stats
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.state.stale_since import UNCOMMITTED, stale_since
 from gitmem.store import usagelog
 from gitmem.store.usage import ID_DIGITS
@@ -27,17 +27,17 @@ def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
     start = "" if since is None else listing.moment(since)
     log = usagelog.read(workspace.usage.log_path)
     period = [use for use in log if use.at >= start]
-    view = workspace.view()
-    everything = sorted(view.resolve(workspace.index.memories()), key=lambda one: one.lineage.entries[0].moment)
+    view = workspace.resolver()
+    everything = sorted(view.resolve(workspace.index.memories()), key=lambda one: one.history.versions[0].moment)
     current = [standing for standing in everything if standing.applies]
 
-    def used(uses: Iterable[Use], kinds: Container[str]) -> list[Standing]:
+    def used(uses: Iterable[Use], kinds: Container[str]) -> list[ResolvedMemory]:
         """The log may name memories that have since been purged."""
         ids = {one for use in uses if use.use in kinds for one in use.ids}
         return [standing for standing in everything if standing.id[:ID_DIGITS] in ids]
 
     served = used(period, _SERVING)
-    on_code = [standing for standing in served if standing.state == "fresh" and standing.entry.content.on]
+    on_code = [standing for standing in served if standing.state == "fresh" and standing.version.content.on]
     ever = {one for use in log for one in use.ids}
     stale = stale_since(view, [standing for standing in current if standing.state == "stale"], workspace.progress)
     return Stats(
@@ -55,10 +55,10 @@ def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
     )
 
 
-def _code_tokens(workspace: Workspace, standings: Sequence[Standing]) -> int:
+def _code_tokens(workspace: Workspace, standings: Sequence[ResolvedMemory]) -> int:
     """A line counts once, however many memories rest on it."""
     by_file: dict[str, list[Anchor]] = {}
-    for anchor in (verdict.now for standing in standings for verdict in standing.finding.on if verdict.now):
+    for anchor in (verdict.now for standing in standings for verdict in standing.checks.on if verdict.now):
         by_file.setdefault(anchor.path, []).append(anchor)
     checkout, total = workspace.checkout, 0
     for path, anchors in tracked(workspace.progress, "Measuring code", by_file.items()):

@@ -10,7 +10,7 @@ from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.git import history
 from gitmem.git.files import StoredFiles
 from gitmem.operations.workspace import Workspace
-from gitmem.state.resolver import View
+from gitmem.state.resolver import MemoryResolver
 
 
 class Side(NamedTuple):
@@ -18,12 +18,12 @@ class Side(NamedTuple):
     commit: str | None
     branch: str | None = None
 
-    def view(self, workspace: Workspace, *, strict: bool = False) -> View:
-        return View(
+    def resolver(self, workspace: Workspace, *, strict: bool = False) -> MemoryResolver:
+        return MemoryResolver(
             self.checkout,
             self.commit,
             self.branch,
-            workspace.placer,
+            workspace.tracker,
             workspace.index,
             workspace.progress,
             strict=strict,
@@ -44,7 +44,7 @@ def work_tree(workspace: Workspace) -> Side:
 def staged(workspace: Workspace) -> Side:
     checkout = workspace.checkout
     files = StoredFiles(workspace.repo, workspace.objects, None)
-    return work_tree(workspace)._replace(checkout=Checkout(files, checkout.reader, checkout.memo))
+    return work_tree(workspace)._replace(checkout=Checkout(files, checkout.reader, checkout.cache))
 
 
 def resolve(workspace: Workspace, typed: str | None, *, only_staged: bool = False) -> tuple[Side, Side]:
@@ -62,12 +62,12 @@ def resolve(workspace: Workspace, typed: str | None, *, only_staged: bool = Fals
         return committed(workspace, "HEAD"), new
     assert new.commit
     base = _base(workspace, new.commit, _starts(workspace, (ends[0] or "HEAD") if typed else None))
-    on_default = base == new.commit and new.branch == workspace.placer.branches.default
+    on_default = base == new.commit and new.branch == workspace.tracker.branches.default
     return Side(workspace.checkout.at(base), base, new.branch if on_default else None), new
 
 
 def _starts(workspace: Workspace, revision: str | None) -> list[str]:
-    repo, branches = workspace.repo, workspace.placer.branches
+    repo, branches = workspace.repo, workspace.tracker.branches
     if revision is None:  # On the default branch itself, the change is what has not been pushed.
         return branches.trunks("refs/remotes/" if repo.branch == branches.default else "refs/")
     if repo.shallow and repo.find_commit(revision) is None:
@@ -83,7 +83,7 @@ def _base(workspace: Workspace, end: str, starts: list[str]) -> str:
     if starts:
         cause = "This clone is too shallow to find a merge base" if repo.shallow else "There is no merge base"
         workspace.warn(f"{cause}, so the two commits are compared as they are")
-    elif repo.branch != workspace.placer.branches.default:
+    elif repo.branch != workspace.tracker.branches.default:
         workspace.warn("The default branch is not in this clone, so there is no telling what this branch changed")
     return starts[0] if starts else end
 

@@ -10,11 +10,11 @@ from gitmem.anchors.diff import counterpart
 from gitmem.anchors.verify import Verdict
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
-from gitmem.model.records import KINDS, Anchor, Reach
+from gitmem.model.records import KINDS, Anchor, Scope
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write.add import Locator, tidy
+from gitmem.operations.write.add import AnchorBuilder, tidy
 from gitmem.operations.writer import Writer, writing
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.store.inbox import DECIDED
 from gitmem.util.text import SHORT_ID
 
@@ -22,19 +22,19 @@ from gitmem.util.text import SHORT_ID
 MERGED_INTO, SHARED_AS = "Merged into ", "Shared as "
 
 
-def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: bool) -> list[Standing]:
-    locator = Locator(workspace)
+def confirm(workspace: Workspace, ids: Sequence[str], *, via: str, everywhere: bool) -> list[ResolvedMemory]:
+    locator = AnchorBuilder(workspace)
     with writing(workspace, via, everywhere=everywhere) as writer:
         standings = _find_all(workspace, ids)
         for standing in standings:
             _check_vouching(standing, via)
-            if standing.rivals:
+            if standing.competing_versions:
                 raise _unsettled(standing)
-            content = locator.tie(standing.entry.content, _evidence(workspace, standing), _reach(standing))
+            content = locator.attach(standing.version.content, _evidence(workspace, standing), _reach(standing))
             writer.version("confirm", content, standing.heads)
-            if purge := workspace.archive.unsigned_purges().get(standing.id):
+            if purge := workspace.store.unsigned_purges().get(standing.id):
                 workspace.inbox.put(DECIDED, purge[0])
-    return workspace.standings([standing.id for standing in standings])
+    return workspace.resolve([standing.id for standing in standings])
 
 
 def revise(
@@ -46,19 +46,19 @@ def revise(
     *,
     via: str,
     everywhere: bool,
-) -> Standing:
+) -> ResolvedMemory:
     """`changes` holds new values for fields of the content."""
     if not changes and on is None and about is None:
         raise InvalidInputError("Nothing to revise", hint=f'Give the new text: git mem revise {prefix} "..."')
     if "kind" in changes:
         validate.check_choice("kind", changes["kind"], KINDS)
-    locator = Locator(workspace)
+    locator = AnchorBuilder(workspace)
     with writing(workspace, via, everywhere=everywhere) as writer:
-        standing = workspace.find(workspace.view(), prefix)
+        standing = workspace.find(workspace.resolver(), prefix)
         _check_vouching(standing, via)
-        if standing.rivals and "text" not in changes:
+        if standing.competing_versions and "text" not in changes:
             raise _unsettled(standing)
-        old = standing.entry.content
+        old = standing.version.content
         if old.kind not in KINDS and (
             changes.keys() - {"why", "tags", "pinned"} or on is not None or about is not None
         ):
@@ -68,42 +68,42 @@ def revise(
             )
         keeps_outcome = changes.get("kind", old.kind) == "attempt"
         content = tidy(old._replace(**{"outcome": old.outcome if keeps_outcome else None, **changes}))
-        anchors, places = locator.typed(on or (), about or ())
+        anchors, places = locator.parse(on or (), about or ())
         # Each flag replaces its own kind of tie and keeps what is left of the other. `--about .` frees it of all.
         if on is None and (about is None or places or not about):
             anchors = _evidence(workspace, standing, required=about is None)
         if about is None:
             places = _reach(standing, required=on is None)
-        writer.version("revise", locator.tie(content, anchors, places), standing.heads)
-    return workspace.standings([standing.id])[0]
+        writer.version("revise", locator.attach(content, anchors, places), standing.heads)
+    return workspace.resolve([standing.id])[0]
 
 
 def forget(
     workspace: Workspace, ids: Sequence[str], reason: str | None, *, via: str, everywhere: bool
-) -> list[Standing]:
+) -> list[ResolvedMemory]:
     with writing(workspace, via, everywhere=everywhere) as writer:
         standings = _find_all(workspace, ids)
         for standing in standings:
-            if standing.state != "retired" or everywhere or standing.lineage.unanswered:
+            if standing.state != "retired" or everywhere or standing.history.unanswered:
                 _retire(workspace, writer, standing, reason)
-    return workspace.standings([standing.id for standing in standings])
+    return workspace.resolve([standing.id for standing in standings])
 
 
-def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, everywhere: bool) -> Standing:
+def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, everywhere: bool) -> ResolvedMemory:
     """One memory takes over the reasons, tags and code of others, which are retired."""
-    locator = Locator(workspace)
+    locator = AnchorBuilder(workspace)
     with writing(workspace, via, everywhere=everywhere) as writer:
         kept, *rest = everyone = _find_all(workspace, [keep, *others])
-        contents = [standing.entry.content for standing in everyone]
+        contents = [standing.version.content for standing in everyone]
         if not rest:
             raise InvalidInputError("Merging takes two different memories", hint="Name the one to keep first")
         if len({(content.key, content.value, content.link) for content in contents}) > 1:
             raise InvalidInputError("Only equal properties or relations can be merged", hint="Forget the wrong one")
         if any(standing.private != kept.private for standing in rest):
             raise InvalidInputError("A private memory cannot be merged with a shared one", hint="Forget one of them")
-        if not all(standing.lineage.trusted for standing in everyone):
+        if not all(standing.history.trusted for standing in everyone):
             raise InvalidInputError("An unsigned memory cannot be merged", hint="Look at it first: git mem review")
-        if torn := [standing for standing in everyone if standing.rivals]:
+        if torn := [standing for standing in everyone if standing.competing_versions]:
             raise _unsettled(torn[0])
         if kept.state != "fresh":  # Merging would otherwise confirm it unseen.
             short = kept.id[:SHORT_ID]
@@ -111,7 +111,7 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, e
                 f"Memory {short} is {kept.state}", hint=f"Keep the other, or first: git mem confirm {short}"
             )
         # A fix stays guarded, whichever text is kept.
-        fixes = [standing for standing in everyone if standing.entry.content.kind == "fix"]
+        fixes = [standing for standing in everyone if standing.version.content.kind == "fix"]
         merged = contents[0]._replace(
             kind="fix" if fixes else contents[0].kind,
             outcome=None if fixes else contents[0].outcome,
@@ -121,51 +121,53 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], *, via: str, e
         )
         on = {a.spec: a for s in (*reversed(everyone), *fixes) for a in _evidence(workspace, s, required=s is kept)}
         about = [reach for s in everyone for reach in _reach(s, required=s is kept)]
-        writer.version("revise", locator.tie(tidy(merged), on.values(), about), kept.heads)
+        writer.version("revise", locator.attach(tidy(merged), on.values(), about), kept.heads)
         for standing in rest:
             _retire(workspace, writer, standing, MERGED_INTO + kept.id[:SHORT_ID])
-    return workspace.standings([kept.id])[0]
+    return workspace.resolve([kept.id])[0]
 
 
-def share(workspace: Workspace, ids: Sequence[str], *, everywhere: bool) -> list[Standing]:
+def share(workspace: Workspace, ids: Sequence[str], *, everywhere: bool) -> list[ResolvedMemory]:
     """A private memory becomes a new shared one, so that its earlier wordings stay private."""
-    locator, shared = Locator(workspace), []
+    locator, shared = AnchorBuilder(workspace), []
     with writing(workspace, everywhere=everywhere) as writer:
         for standing in _find_all(workspace, ids):
-            short, content = standing.id[:SHORT_ID], standing.entry.content
+            short, content = standing.id[:SHORT_ID], standing.version.content
             if not standing.private or content.link:
                 problem = "is a link to a private memory" if standing.private else "is already shared"
                 raise InvalidInputError(f"Memory {short} {problem}", hint="See your private ones with: git mem list")
-            if (reason := standing.entry.record.reason or "").startswith(SHARED_AS):
+            if (reason := standing.version.record.reason or "").startswith(SHARED_AS):
                 new = reason.removeprefix(SHARED_AS)
                 raise InvalidInputError(f"Memory {short} is already shared, as {new}", hint=f"See: git mem show {new}")
             if standing.state != "fresh":
                 raise InvalidInputError(
                     f"Memory {short} is {standing.state}", hint=f"If it holds: git mem confirm {short}"
                 )
-            shared.append(writer.version("add", locator.tie(content, _evidence(workspace, standing), _reach(standing))))
+            shared.append(
+                writer.version("add", locator.attach(content, _evidence(workspace, standing), _reach(standing)))
+            )
             _retire(workspace, writer, standing, SHARED_AS + shared[-1][:SHORT_ID])
-    return workspace.standings(shared)
+    return workspace.resolve(shared)
 
 
-def _retire(workspace: Workspace, writer: Writer, standing: Standing, reason: str | None) -> None:
-    evidence = tuple(_as_it_stands(workspace, *pair) for pair in standing.finding.verdicts)
-    writer.version("retire", standing.entry.content._replace(on=evidence), standing.heads, reason=reason)
+def _retire(workspace: Workspace, writer: Writer, standing: ResolvedMemory, reason: str | None) -> None:
+    evidence = tuple(_as_it_stands(workspace, *pair) for pair in standing.checks.verdicts)
+    writer.version("retire", standing.version.content._replace(on=evidence), standing.heads, reason=reason)
 
 
-def _find_all(workspace: Workspace, prefixes: Sequence[str]) -> list[Standing]:
-    return list(workspace.view().resolve(dict.fromkeys(map(workspace.identify, prefixes))))
+def _find_all(workspace: Workspace, prefixes: Sequence[str]) -> list[ResolvedMemory]:
+    return list(workspace.resolver().resolve(dict.fromkeys(map(workspace.identify, prefixes))))
 
 
-def _check_vouching(standing: Standing, via: str) -> None:
+def _check_vouching(standing: ResolvedMemory, via: str) -> None:
     """An agent signs with its user's key, so it must not be what lets a stranger's text in."""
-    if via != "human" and not standing.lineage.trusted:
+    if via != "human" and not standing.history.trusted:
         raise InvalidInputError(
             f"Memory {standing.id[:SHORT_ID]} is unsigned", hint="A person decides with: git mem review"
         )
 
 
-def _unsettled(standing: Standing) -> InvalidInputError:
+def _unsettled(standing: ResolvedMemory) -> InvalidInputError:
     short = standing.id[:SHORT_ID]
     return InvalidInputError(
         f"Memory {short} has conflicting versions",
@@ -189,9 +191,9 @@ def _as_it_stands(workspace: Workspace, anchor: Anchor, verdict: Verdict) -> Anc
     return found._replace(before=anchor.before)
 
 
-def _evidence(workspace: Workspace, standing: Standing, *, required: bool = True) -> list[Anchor]:
+def _evidence(workspace: Workspace, standing: ResolvedMemory, *, required: bool = True) -> list[Anchor]:
     found = []
-    for anchor, verdict in standing.finding.verdicts:
+    for anchor, verdict in standing.checks.verdicts:
         if now := _now(workspace, anchor, verdict):
             found.append(now)
         elif required:
@@ -199,16 +201,16 @@ def _evidence(workspace: Workspace, standing: Standing, *, required: bool = True
     return found
 
 
-def _reach(standing: Standing, *, required: bool = True) -> list[Reach]:
-    about = standing.finding.entry.content.about
-    found = [now._replace(samples=()) for now in standing.finding.about if now]
-    lost = [reach for reach, now in zip(about, standing.finding.about, strict=True) if not now]
-    if lost and required and (not found or standing.entry.content.link):
+def _reach(standing: ResolvedMemory, *, required: bool = True) -> list[Scope]:
+    about = standing.checks.version.content.about
+    found = [now._replace(samples=()) for now in standing.checks.about if now]
+    lost = [reach for reach, now in zip(about, standing.checks.about, strict=True) if not now]
+    if lost and required and (not found or standing.version.content.link):
         raise _nothing_left(standing, lost[0].spec, "--about PATH")
     return found
 
 
-def _nothing_left(standing: Standing, place: str, flag: str) -> InvalidInputError:
+def _nothing_left(standing: ResolvedMemory, place: str, flag: str) -> InvalidInputError:
     short = standing.id[:SHORT_ID]
     return InvalidInputError(
         f"Memory {short} is tied to {place}, which cannot be found here",

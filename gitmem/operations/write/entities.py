@@ -9,28 +9,28 @@ from collections.abc import Mapping, Sequence
 from gitmem.anchors import infer
 from gitmem.anchors import parse as targets
 from gitmem.errors import InvalidInputError, NotFoundError
-from gitmem.model.records import PROJECT, Content, Link, MemoryId, Reach, Value
+from gitmem.model.records import PROJECT, Content, MemoryId, RelationEnds, Scope, Value
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write.add import Locator
+from gitmem.operations.write.add import AnchorBuilder
 from gitmem.operations.write.schema import Schema, parse
 from gitmem.operations.writer import Writer, writing
 from gitmem.recall.properties import Properties
-from gitmem.state.resolver import Standing, View
+from gitmem.state.resolver import MemoryResolver, ResolvedMemory
 from gitmem.util.text import SHORT_ID
 
 _SURELY_AN_ID = 7  # Hex digits. A shorter word, such as `db`, is a path if there is one.
 
 
-def entity(workspace: Workspace, typed: str) -> Reach | None:
+def entity(workspace: Workspace, typed: str) -> Scope | None:
     """A folder, a file or a symbol; None for the project. A symbol's name will do if it has no namesake."""
     checkout = workspace.checkout
     if targets.parse(checkout, typed).lines:
         raise InvalidInputError(f"{typed!r} is a range of lines", hint="Name its file, or the symbol around it")
     if "::" in typed:
         anchor = targets.evidence(checkout, typed)
-        return Reach(anchor.path, "symbol", symbol=anchor.symbol)
+        return Scope(anchor.path, "symbol", symbol=anchor.symbol)
     try:
-        found = targets.reach(checkout, typed)
+        found = targets.scope(checkout, typed)
     except NotFoundError as error:
         symbols = infer.symbols_named(checkout, typed)
         if len(symbols) > 1:
@@ -40,13 +40,13 @@ def entity(workspace: Workspace, typed: str) -> Reach | None:
             raise NotFoundError(f"No file, folder or symbol {typed!r}", hint=error.hint) from None
         if not symbols:
             raise
-        return Reach(symbols[0].path, "symbol", symbol=symbols[0].symbol)
+        return Scope(symbols[0].path, "symbol", symbol=symbols[0].symbol)
     if found and found.form == "glob":
         raise InvalidInputError(f"{typed!r} is a glob", hint="Name a folder, a file or a symbol")
     return found
 
 
-def memory_or_entity(workspace: Workspace, typed: str) -> MemoryId | Reach | None:
+def memory_or_entity(workspace: Workspace, typed: str) -> MemoryId | Scope | None:
     digits = typed.strip().strip("[]").lower()
     if not re.fullmatch("[0-9a-f]+", digits):
         return entity(workspace, typed)
@@ -72,12 +72,12 @@ def assignments(workspace: Workspace, pairs: Sequence[str]) -> dict[str, Value |
 
 def set_properties(
     workspace: Workspace, typed: str, values: Mapping[str, Value | None], *, via: str, everywhere: bool
-) -> list[Standing]:
+) -> list[ResolvedMemory]:
     schema, place = Schema(workspace.settings), entity(workspace, typed)
-    tied = Locator(workspace).tie(Content("", "property"), (), filter(None, [place]))
+    tied = AnchorBuilder(workspace).attach(Content("", "property"), (), filter(None, [place]))
     ids: list[MemoryId] = []
     with writing(workspace, via, everywhere=everywhere) as writer:
-        own = Properties(workspace.view(), workspace.index).own(place.spec if place else PROJECT)
+        own = Properties(workspace.resolver(), workspace.index).own(place.spec if place else PROJECT)
         for key, value in values.items():
             earlier = own.get(key, [])
             if value is None and not earlier:
@@ -92,55 +92,57 @@ def set_properties(
                 content = tied._replace(text=f"{key} = {encoded}", key=key, value=encoded)
                 ids.append(_state(writer, content, earlier.pop(0) if earlier else None))
             for rival in earlier:  # Setting a key settles any dispute over it.
-                writer.version("retire", rival.entry.content, rival.heads, reason=f"{key} was set again")
-    return workspace.standings(ids)
+                writer.version("retire", rival.version.content, rival.heads, reason=f"{key} was set again")
+    return workspace.resolve(ids)
 
 
-def _state(writer: Writer, content: Content, known: Standing | None, private: bool = False) -> MemoryId:
+def _state(writer: Writer, content: Content, known: ResolvedMemory | None, private: bool = False) -> MemoryId:
     if known is None:
         return writer.version("add", content, private=private)
-    old = known.entry.content
+    old = known.version.content
     kept = content._replace(why=content.why or old.why, tags=old.tags, pinned=old.pinned)
-    same = (kept.value, kept.why) == (old.value, old.why) and not known.rivals
+    same = (kept.value, kept.why) == (old.value, old.why) and not known.competing_versions
     return writer.version("confirm" if same else "revise", kept, known.heads)
 
 
 def link(
     workspace: Workspace, source: str, kind: str, target: str, why: str | None, *, via: str, everywhere: bool
-) -> Standing:
+) -> ResolvedMemory:
     ends = [memory_or_entity(workspace, typed) for typed in (source, target)]
     if ends[0] == ends[1]:
         raise InvalidInputError(f"{source} cannot be linked to itself", hint="Name two different things")
-    places = [end for end in ends if isinstance(end, Reach)]
-    stored = [str(places.index(end)) if isinstance(end, Reach) else end or PROJECT for end in ends]
-    relation = Link(re.sub(r"[ _]", "-", kind.strip().lower()), *stored)
-    content = Locator(workspace).tie(Content("", "relation", why, link=relation), (), places)
+    places = [end for end in ends if isinstance(end, Scope)]
+    stored = [str(places.index(end)) if isinstance(end, Scope) else end or PROJECT for end in ends]
+    relation = RelationEnds(re.sub(r"[ _]", "-", kind.strip().lower()), *stored)
+    content = AnchorBuilder(workspace).attach(Content("", "relation", why, link=relation), (), places)
     content = content._replace(text=relation.describe([place.spec for place in places], SHORT_ID))
     with writing(workspace, via, everywhere=everywhere) as writer:
         wanted = (relation.type, relation.ends([place.spec for place in places]))
-        existing = workspace.view().resolve(workspace.index.of_kind("relation"))
+        existing = workspace.resolver().resolve(workspace.index.of_kind("relation"))
         known = [
-            s for s in existing if (old := s.entry.content.link) and (old.type, old.ends(s.finding.places)) == wanted
+            s for s in existing if (old := s.version.content.link) and (old.type, old.ends(s.checks.places)) == wanted
         ]
         # A link to a private memory would tell of it.
-        private = any(end.private for end in workspace.view().resolve(relation.memories))
+        private = any(end.private for end in workspace.resolver().resolve(relation.memories))
         memory = _state(writer, content, max(known, key=lambda standing: standing.applies, default=None), private)
-    return workspace.standings([memory])[0]
+    return workspace.resolve([memory])[0]
 
 
-def having(workspace: Workspace, view: View, standings: list[Standing], where: Mapping[str, Value]) -> list[Standing]:
+def having(
+    workspace: Workspace, view: MemoryResolver, standings: list[ResolvedMemory], where: Mapping[str, Value]
+) -> list[ResolvedMemory]:
     """The memories on an entity that has, or inherits, all of these values. A list has each of its items."""
     properties = Properties(view, workspace.index)
 
     def has(name: str, key: str, wanted: Value) -> bool:
         setters = properties.effective(name).get(key, ())
-        entries = (entry for setter in setters for entry in (setter.entry, *setter.rivals))
+        entries = (entry for setter in setters for entry in (setter.version, *setter.competing_versions))
         values = [json.loads(entry.content.value or "null") for entry in entries if entry.record.type != "retire"]
         candidates = [item for value in values for item in (value, *(value if isinstance(value, list) else ()))]
         return any(_spelled(candidate) == _spelled(wanted) for candidate in candidates)
 
-    def matches(standing: Standing) -> bool:
-        finding = standing.finding
+    def matches(standing: ResolvedMemory) -> bool:
+        finding = standing.checks
         names = [anchor.entity for anchor in finding.anchors] + finding.places or [PROJECT]
         return any(all(has(name, key, wanted) for key, wanted in where.items()) for name in names)
 

@@ -25,7 +25,7 @@ from gitmem.operations.write import add as remember
 from gitmem.operations.write import edit as maintain
 from gitmem.recall import wording
 from gitmem.results.history import Proposal
-from gitmem.state.resolver import Standing
+from gitmem.state.resolver import ResolvedMemory
 from gitmem.store.inbox import DECIDED, PROPOSALS
 
 _ACTIONS = ("add", "revise", "forget")
@@ -38,7 +38,7 @@ def _name(workspace: Workspace, proposal: Proposal) -> str:
     if proposal.target is None:
         return key_of(terms(proposal.text))
     code = [
-        workspace.checkout.files.id(path) for path in workspace.find(workspace.view(), proposal.target).finding.paths
+        workspace.checkout.files.id(path) for path in workspace.find(workspace.resolver(), proposal.target).checks.paths
     ]
     return key_of(list(vars(dataclasses.replace(proposal, id="", source="", evidence="")).values()), code)
 
@@ -73,7 +73,7 @@ def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
     validate.check_choice("action", proposal.action, _ACTIONS)
     validate.check_choice("kind", proposal.kind, KINDS)
     content = remember.tidy(Content(proposal.text, proposal.kind, proposal.why, proposal.tags, proposal.outcome))
-    workspace.settings.screen.check(texts_of(list(vars(proposal).values())))
+    workspace.settings.secret_scanner.check(texts_of(list(vars(proposal).values())))
     target = None if proposal.action == "add" else workspace.identify(proposal.target or "")
     on, about = _ties(workspace, proposal)
     if not target:  # What the text names is more exact than the files that happened to be open.
@@ -119,7 +119,7 @@ def _ties(workspace: Workspace, proposal: Proposal) -> tuple[list[str], list[str
                 break
     for typed in proposal.about:
         with contextlib.suppress(GitmemError):
-            place = targets.reach(checkout, _rooted(typed))
+            place = targets.scope(checkout, _rooted(typed))
             # In a change, the root asks to free the memory of its ties.
             about += [place.path] if place else [PROJECT] * bool(proposal.target)
     limit = validate.MAX_ANCHORS // 2
@@ -136,7 +136,7 @@ def _known(workspace: Workspace, text: str) -> bool:
     if index.worded([wording_key(text)]):
         return True
     nearest = [card.memory for card in wording.best_matches(index, text)[:5]] if own else []
-    others = (gist(lineage.entries[-1].content.text) for lineage in index.lineages(nearest).values())
+    others = (gist(lineage.versions[-1].content.text) for lineage in index.histories(nearest).values())
     return any(own and other and own.repeats(other) for other in others)
 
 
@@ -163,7 +163,7 @@ def _find(workspace: Workspace, prefixes: Sequence[str]) -> list[Proposal]:
     return found
 
 
-def accept(workspace: Workspace, prefixes: Sequence[str], text: str | None, *, private: bool) -> list[Standing]:
+def accept(workspace: Workspace, prefixes: Sequence[str], text: str | None, *, private: bool) -> list[ResolvedMemory]:
     """The code as it is now becomes the evidence. The quotation is dropped: it is never stored with a memory."""
     if text is not None and len(prefixes) != 1:
         raise InvalidInputError("A new text is for one proposal")

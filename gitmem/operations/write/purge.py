@@ -19,8 +19,8 @@ def _copies(workspace: Workspace, purged: Collection[MemoryId]) -> list[str]:
     """The memories that `merge` or `share` joined to these. Each left a retirement that names the other."""
     index, gone = workspace.index, {memory[:SHORT_ID] for memory in purged}
     found: set[str] = set()
-    for memory, lineage in index.lineages(index.ever_retired()).items():
-        for entry in lineage.entries:
+    for memory, lineage in index.histories(index.ever_retired()).items():
+        for entry in lineage.versions:
             if joined := re.fullmatch(rf"(?:{MERGED_INTO}|{SHARED_AS})(\w+)", entry.record.reason or ""):
                 pair = {memory[:SHORT_ID], joined[1]}
                 found |= pair if pair & gone else set()
@@ -28,12 +28,12 @@ def _copies(workspace: Workspace, purged: Collection[MemoryId]) -> list[str]:
 
 
 def purge(workspace: Workspace, prefixes: Sequence[str], why: str | None) -> Purged:
-    archive = workspace.archive
+    archive = workspace.store
     with archive.writing():
-        lineages = workspace.index.lineages(dict.fromkeys(map(workspace.identify, prefixes)))
+        lineages = workspace.index.histories(dict.fromkeys(map(workspace.identify, prefixes)))
         # Nobody else has a private memory, so it needs no tombstone, which would tell of it.
-        private = [entry.id for lineage in lineages.values() for entry in lineage.entries if entry.record.private]
-        shared = [memory for memory, lineage in lineages.items() if not lineage.entries[0].record.private]
+        private = [entry.id for lineage in lineages.values() for entry in lineage.versions if entry.record.private]
+        shared = [memory for memory, lineage in lineages.items() if not lineage.versions[0].record.private]
         # Proposals go first, as a purge that is cut short after the tombstone cannot be run again.
         for name, item in workspace.inbox.items(PROPOSALS).items():
             if isinstance(item, dict) and item.get("target") in lineages:
@@ -46,5 +46,5 @@ def purge(workspace: Workspace, prefixes: Sequence[str], why: str | None) -> Pur
         if private:
             archive.erase_private(private)
     reached, waiting = share.publish_erasures(workspace) if shared else ([], [])
-    records = sum(len(lineage.entries) for lineage in lineages.values())
+    records = sum(len(lineage.versions) for lineage in lineages.values())
     return Purged(ids=tuple(lineages), records=records, remotes=tuple(reached), waiting=tuple(waiting))

@@ -24,7 +24,7 @@ from gitmem.operations.workspace import Workspace
 from gitmem.transfer.importing import Gone, Report, Rule
 
 _SOURCES = tuple(ending for language in LANGUAGES if not language.data for ending in language.endings)
-_ENDINGS = tuple(ending for ending in _SOURCES)
+_ENDINGS = tuple(_SOURCES)
 _TOKEN = re.compile(r"(?<![\w/<>{}$*~@.:\\-])(`?)((?:[\w./-]|::)++)(?::\d+(?:-\d+)?|#[\w-]+)?(\(?)(?![<{*$\[])")
 _HOME = re.compile(r"[^`\s]{0,500}`? \(?(?:in|from) `?([\w./-]+\w)")
 _NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*"
@@ -51,7 +51,7 @@ class _Citation(NamedTuple):
     sure: bool  # The sentence speaks of it as something that exists.
 
 
-def sift(workspace: Workspace, rules: Sequence[Rule], report: Report) -> list[Rule]:
+def drop_dead_references(workspace: Workspace, rules: Sequence[Rule], report: Report) -> list[Rule]:
     """The rules that cite nothing that is gone. The others go into the report."""
     code = _Code(workspace)
     absent = [found for rule in rules if not rule.lapsed for found in _citations(rule) if code.lacks(found)]
@@ -165,7 +165,12 @@ class _Code:
         # A partial clone would download every old file for this.
         if not words or self._repo.promisors:
             return ""
-        fields = self._log("--diff-filter=DM", f"-G{'|'.join(map(re.escape, sorted(words)))}", "--", *_GLOBS)
+        fields = self._log(
+            "--diff-filter=DM",
+            f"-G{'|'.join(map(re.escape, sorted(words)))}",
+            "--",
+            *(f"*{ending}" for ending in _ENDINGS),
+        )
         names = []
         for about, path in list(zip(fields[::2], fields[1::2], strict=False))[:_MAX_BLOBS]:
             file = read_blob(self._files.objects, about.split()[2])

@@ -34,7 +34,7 @@ def lessons(workspace: Workspace) -> Iterator[Proposal]:
     later: set[str] = set()  # The subjects of later commits, and those that they reverted.
     count = 0
     for commit in history.recent(repo, repo.head, limit=_COMMITS) if repo.head else ():
-        message = (workspace.archive.objects.read(commit) or b"").partition(b"\n\n")[2].decode(errors="replace")
+        message = (workspace.store.objects.read(commit) or b"").partition(b"\n\n")[2].decode(errors="replace")
         subject, _, body = message.strip().partition("\n")
         subject = re.sub(r"\s*\(#\d+\)", "", subject).strip()
         reason = one_line(re.sub(_NO_REASON, "", body), 600)

@@ -33,7 +33,7 @@ def load(file: BinaryIO, name: str) -> bytes:
     return (limits.IMPORT if is_json else limits.TEXT_FILE).read(file, name, start)
 
 
-def bring(workspace: Workspace, given: Sequence[tuple[str, bytes]], *, history: bool, dry_run: bool) -> Report:
+def import_files(workspace: Workspace, given: Sequence[tuple[str, bytes]], *, history: bool, dry_run: bool) -> Report:
     """Import these files, each a name from the current folder with its content; or else all that can be found."""
     report, root = Report(), Path(workspace.repo.root)
     items: list[Rule | Line] = []
@@ -48,7 +48,7 @@ def bring(workspace: Workspace, given: Sequence[tuple[str, bytes]], *, history: 
                 raise InvalidInputError(f"it cannot be read: {error.strerror}") from None
     if lines := [item for item in items if isinstance(item, Line)]:
         importing.store_records(workspace, lines, report, dry_run=dry_run)
-    standing = citations.sift(workspace, [item for item in items if isinstance(item, Rule)], report)
+    standing = citations.drop_dead_references(workspace, [item for item in items if isinstance(item, Rule)], report)
     importing.store_rules(workspace, standing, report, dry_run=dry_run)
     report.skipped.sort(key=lambda skipped: (skipped.file, skipped.line))
     if history:
