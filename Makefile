@@ -16,13 +16,13 @@ test: $(VENV)/installed-dev
 
 # Downloads the real clients, and needs Node 22 or micromamba. docs/agents.md says what it checks.
 test-agents: $(VENV)/installed-dev
-	sh tests/agents/install.sh
-	$(IN_VENV) $(VENV)/bin/python -m pytest tests/agents/real_clients.py $(PYTEST_ARGS)
+	sh tests/e2e/clients/install.sh
+	$(IN_VENV) $(VENV)/bin/python -m pytest tests/e2e/clients/real_clients.py $(PYTEST_ARGS)
 
 # Real installations and the slow cases, which `make test` skips. CI runs both.
 test-unusual: $(VENV)/installed-dev
 	EVERY_FAULT=1 $(IN_VENV) $(VENV)/bin/python -m pytest -n auto \
-		tests/test_install.py tests/test_unusual.py tests/test_fetched.py $(PYTEST_ARGS)
+		tests/e2e/test_install.py tests/git/test_unusual_repositories.py tests/sync/test_fetched_faults.py $(PYTEST_ARGS)
 
 # The tests of faults and unusual repositories, on the newest git of conda-forge. Needs micromamba.
 FAULT_TESTS = $(wildcard $(patsubst %,tests/test_%.py,credentials purge private trust doctor hosts store unusual fetched \
@@ -41,28 +41,28 @@ docs: $(VENV)/installed
 
 # docs/benchmarks.md lists the programs that this needs, and the options for BENCH_ARGS.
 bench: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.speed $(BENCH_ARGS)
+	$(VENV)/bin/python -m tests.bench.speed $(BENCH_ARGS)
 
 bench-staleness: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.staleness $(BENCH_ARGS)
+	$(VENV)/bin/python -m tests.bench.staleness $(BENCH_ARGS)
 
 bench-budget: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.budget
+	$(VENV)/bin/python -m tests.bench.budget
 
 bench-budget-calibrate: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.budget.calibrate
+	$(VENV)/bin/python -m tests.bench.budget.calibrate
 
 bench-impact: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.impact
+	$(VENV)/bin/python -m tests.bench.impact
 
 bench-map: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.map $(BENCH_ARGS)
+	$(VENV)/bin/python -m tests.bench.map $(BENCH_ARGS)
 
 bench-sessions: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.sessions $(BENCH_ARGS)
+	$(VENV)/bin/python -m tests.bench.sessions $(BENCH_ARGS)
 
 bench-recall: $(VENV)/installed-dev
-	PYTHONPATH=tests $(VENV)/bin/python -m bench.recall $(DATA) $(BENCH_ARGS)
+	$(VENV)/bin/python -m tests.bench.recall $(DATA) $(BENCH_ARGS)
 
 # pip is the last thing that venv creates, so an interrupted attempt is made again.
 $(VENV)/bin/pip:
@@ -81,16 +81,16 @@ $(VENV)/installed-dev: pyproject.toml $(VENV)/bin/pip
 .PHONY: soak test-faults
 
 soak: $(VENV)/installed
-	PYTHONPATH=tests $(VENV)/bin/python -m soak $(SOAK_ARGS)
+	$(VENV)/bin/python -m tests.soak $(SOAK_ARGS)
 
 test-faults: $(VENV)/installed-dev
-	EVERY_FAULT=1 $(VENV)/bin/python -m pytest -n auto -rP tests/test_faults.py $(PYTEST_ARGS)
+	EVERY_FAULT=1 $(VENV)/bin/python -m pytest -n auto -rP tests/store/test_faults.py $(PYTEST_ARGS)
 
 # Each target in turn; choose some with PYTEST_ARGS='-k transcripts', and other inputs with FUZZ_SEED.
 FUZZ_SECONDS ?= 60
 .PHONY: fuzz
 fuzz: $(VENV)/installed-dev
-	FUZZ_SECONDS=$(FUZZ_SECONDS) $(VENV)/bin/python -m pytest -qs tests/test_fuzzed.py::test_no_input_ends_in_a_traceback_or_a_hang $(PYTEST_ARGS)
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(VENV)/bin/python -m pytest -qs tests/fuzz/test_fuzzed.py::test_no_input_ends_in_a_traceback_or_a_hang $(PYTEST_ARGS)
 
 # These need Chromium on PATH. docs/browse.md says what each does.
 .PHONY: test-browse bench-browse browse-screenshot
@@ -98,10 +98,10 @@ test-browse: $(VENV)/installed-browser
 	$(VENV)/bin/python -m pytest tests/browser/real_chromium.py $(PYTEST_ARGS)
 
 bench-browse: $(VENV)/installed-browser
-	PYTHONPATH=tests $(VENV)/bin/python -m browser.measure
+	$(VENV)/bin/python -m tests.browser.measure
 
 browse-screenshot: $(VENV)/installed-browser
-	PYTHONPATH=tests $(VENV)/bin/python -m browser.screenshot docs/browse.png
+	$(VENV)/bin/python -m tests.browser.screenshot docs/browse.png
 
 $(VENV)/installed-browser: $(VENV)/installed-dev
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check 'playwright>=1.45'
@@ -109,4 +109,4 @@ $(VENV)/installed-browser: $(VENV)/installed-dev
 
 .PHONY: limits
 limits: $(VENV)/installed-dev
-	ALL_LIMITS=1 $(VENV)/bin/python -m pytest -qs tests/test_limits.py
+	ALL_LIMITS=1 $(VENV)/bin/python -m pytest -qs tests/util/test_limits.py

@@ -3,7 +3,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from world import World
+
+from tests.support.world import World
 
 
 @pytest.fixture(autouse=True)

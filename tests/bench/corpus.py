@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bench.downloads import conda, debian, npm, pip
+from tests.bench.downloads import conda, debian, npm, pip
 
 _TESTS = re.compile(r"(^|/)(__tests__|tests|testdata|_asm)/|_test\.go$|\.d\.ts$")
 

@@ -4,9 +4,9 @@ import ast
 import sys
 import tempfile
 
-from bench import report
-from bench.downloads import pip
-from bench.scratch import repository
+from tests.bench import report
+from tests.bench.downloads import pip
+from tests.bench.scratch import repository
 
 PROJECTS = {"flask": "3.1.2", "rich": "14.2.0", "httpx": "0.28.1", "click": "8.3.0"}
 ORACLE = {"jedi": "0.19.2", "parso": "0.8.4"}

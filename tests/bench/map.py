@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-from bench.downloads import CommandError, environment, run, sdist
-from bench.report import heading, row
-from bench.scratch import folder_of, repository
+from tests.bench.downloads import CommandError, environment, run, sdist
+from tests.bench.report import heading, row
+from tests.bench.scratch import folder_of, repository
 
 BUDGET = 2000
 TARGETS = {"Cold": 1 / 4, "Edited": None, "Warm": 1 / 20}

@@ -6,8 +6,8 @@ import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from bench import scratch
-from bench.report import heading, row
+from tests.bench import scratch
+from tests.bench.report import heading, row
 
 UNRELATED = Path(__file__).with_name("unrelated_tasks.txt")
 TARGET_HITS = 0.60

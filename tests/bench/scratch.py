@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import gitmem
-from bench.downloads import run
+from tests.bench.downloads import run
 
 
 def write(folder, files):

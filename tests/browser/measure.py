@@ -4,8 +4,8 @@ import os
 import time
 from statistics import median
 
-from browser.chromium import chromium
-from browser.projects import large, scratch, write_page
+from tests.browser.chromium import chromium
+from tests.browser.projects import large, scratch, write_page
 
 AFTER_PAINT = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
 LOADED = f"async () => {{ {AFTER_PAINT} return performance.now(); }}"

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from world import World
+from tests.support.world import World
 
 GATEWAY = """\
 class Gateway:

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect
 
-from browser import projects
-from browser.chromium import chromium
-from browser.projects import write_page
+from tests.browser import projects
+from tests.browser.chromium import chromium
+from tests.browser.projects import write_page
 
 CAPTURE = "Retrying a capture is safe: the order id is its idempotency key"
 LEDGER = "The ledger is append-only: correct a mistake with a reversing entry"

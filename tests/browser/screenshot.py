@@ -2,8 +2,8 @@
 
 import sys
 
-from browser.chromium import chromium
-from browser.projects import scratch, shop, write_page
+from tests.browser.chromium import chromium
+from tests.browser.projects import scratch, shop, write_page
 
 if __name__ == "__main__":
     with scratch() as world, chromium() as browser:

@@ -3,11 +3,6 @@
 import json
 from pathlib import Path
 
-import test_import
-import test_transcripts
-
-from fuzz import mutate
-from fuzz.runner import Target
 from gitmem.anchors.infer import infer
 from gitmem.learn import session
 from gitmem.model.credentials import SecretScanner
@@ -16,6 +11,10 @@ from gitmem.operations.write.add import AnchorBuilder
 from gitmem.repository import run
 from gitmem.transfer import exporting
 from gitmem.transfer.importers.gather import import_files
+from tests.fuzz import mutate
+from tests.fuzz.runner import Target
+from tests.learn import test_transcripts
+from tests.transfer import test_import
 
 ANCHORS = ("src/pay.py::Gateway.capture", "src/pay.py:3-9", ":/docs/deploy.md::Deploy", "src/**/*.py", "src", "*.md")
 MENTION = "Never call `Gateway.capture` or to_cents() from src/ledger.py:2, docs/*.md or pay.py::RETRIES"

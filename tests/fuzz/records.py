@@ -5,14 +5,14 @@ import typing
 from contextlib import chdir, suppress
 
 from click.testing import CliRunner
-from plant import plant, raw_records, record_path
 
-from fuzz import mutate
-from fuzz.runner import Target
 from gitmem import GitmemError
 from gitmem.cli.app import cli
 from gitmem.model import codec, sealing
 from gitmem.model.records import Record
+from tests.fuzz import mutate
+from tests.fuzz.runner import Target
+from tests.support.plant import plant, raw_records, record_path
 
 BATCH = 100
 SHOWN = 10

@@ -17,9 +17,8 @@ from functools import partial
 from itertools import cycle, groupby
 from pathlib import Path
 
-from world import World
-
-from soak.team import Team
+from tests.soak.team import Team
+from tests.support.world import World
 
 # In 10,000 operations. Those that start a hook, or make every clone rebuild its cache, cost the most.
 MIX = {

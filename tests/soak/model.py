@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from soak import traces
+from tests.soak import traces
 
 REF = "refs/memory/notes"
 

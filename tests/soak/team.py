@@ -4,12 +4,11 @@ import itertools
 import json
 from collections import Counter
 
-from world import Clone
-
 import gitmem
-from soak import traces
-from soak.killing import Killer, clear_gits_own_locks
-from soak.model import Knowledge, Model
+from tests.soak import traces
+from tests.soak.killing import Killer, clear_gits_own_locks
+from tests.soak.model import Knowledge, Model
+from tests.support.world import Clone
 
 _ANCHORS = ("src/pay.py::to_cents", "src/pay.py::Gateway.capture", "src/ledger.py", "docs/deploy.md")
 # A pull may rewrite main under a topic, which then conflicts with the copies of its own base.

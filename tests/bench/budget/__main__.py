@@ -2,12 +2,12 @@ import json
 import random
 import sys
 
-from bench.budget import texts
-from bench.budget.tokenizers import NAMES, count
-from bench.corpus import FLASK
-from bench.downloads import CommandError
-from bench.report import heading, row, share
-from bench.scratch import repository
+from tests.bench.budget import texts
+from tests.bench.budget.tokenizers import NAMES, count
+from tests.bench.corpus import FLASK
+from tests.bench.downloads import CommandError
+from tests.bench.report import heading, row, share
+from tests.bench.scratch import repository
 
 BUDGETS = (200, 350, 500, 1000, 2000, 4000)
 FILES, MEMORIES = 6, 110  # Each file has enough memories to overflow most budgets.

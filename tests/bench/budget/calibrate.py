@@ -8,10 +8,10 @@ from bisect import bisect_right
 from itertools import pairwise
 from pathlib import Path
 
-from bench.budget import texts
-from bench.budget.tokenizers import NAMES, count
-from bench.downloads import pip
 from gitmem.recall import markdown, token_costs, tokens
+from tests.bench.budget import texts
+from tests.bench.budget.tokenizers import NAMES, count
+from tests.bench.downloads import pip
 
 # The first code point of each range of characters that share a cost.
 STARTS = [0x80, 0x100, 0x180, 0x370, 0x400, 0x410, 0x430, 0x450, 0x460, 0x530, 0x5D0, 0x600, 0x660, 0x700, 0x900, 0x980]

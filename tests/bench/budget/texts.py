@@ -8,8 +8,8 @@ import random
 import re
 import uuid
 
-from bench.corpus import CLICK, CODE, DJANGO, FLASK, GO, RICH, RXJS
-from bench.downloads import npm, pip
+from tests.bench.corpus import CLICK, CODE, DJANGO, FLASK, GO, RICH, RXJS
+from tests.bench.downloads import npm, pip
 
 _EMOJI = [chr(point) for point in (*range(0x1F300, 0x1F650), *range(0x1F680, 0x1F6C6), *range(0x2600, 0x27C0, 4))]
 _TYPESCRIPT = {

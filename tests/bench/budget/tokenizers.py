@@ -5,7 +5,7 @@ import json
 import sys
 from functools import cache
 
-from bench.downloads import npm, pip
+from tests.bench.downloads import npm, pip
 
 NAMES = ("cl100k_base", "o200k_base", "gpt2")
 

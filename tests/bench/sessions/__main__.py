@@ -2,8 +2,8 @@
 
 import argparse
 
-from bench.report import heading, row
-from bench.sessions.score import HALVES, found_of_users, outcomes, worth_keeping
+from tests.bench.report import heading, row
+from tests.bench.sessions.score import HALVES, found_of_users, outcomes, worth_keeping
 
 
 def rate(flags):

@@ -4,14 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.downloads import CommandError
-from bench.speed import growth, project, rows
-from bench.speed.operations import Operations
-from bench.speed.peers import PEERS
-from bench.speed.site import TooSlowError, opened, say
-from bench.speed.source import Source
-from bench.speed.tables import Tables
-from bench.speed.workload import Workload
+from tests.bench.downloads import CommandError
+from tests.bench.speed import growth, project, rows
+from tests.bench.speed.operations import Operations
+from tests.bench.speed.peers import PEERS
+from tests.bench.speed.site import TooSlowError, opened, say
+from tests.bench.speed.source import Source
+from tests.bench.speed.tables import Tables
+from tests.bench.speed.workload import Workload
 
 READS = ("hook", "context", "search")
 TIMED = (*READS, "add", "pre-push", "post-merge", "cold")

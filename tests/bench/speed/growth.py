@@ -4,9 +4,9 @@ import time
 from itertools import pairwise
 from typing import NamedTuple
 
-from bench.speed import rows
-from bench.speed.operations import add_probe
-from bench.speed.rounds import answer
+from tests.bench.speed import rows
+from tests.bench.speed.operations import add_probe
+from tests.bench.speed.rounds import answer
 
 _ENOUGH = 300
 _SAMPLE_EVERY = 10

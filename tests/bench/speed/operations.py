@@ -3,10 +3,10 @@
 import re
 import shutil
 
-from bench.downloads import CommandError
-from bench.speed import claude, rows
-from bench.speed.rounds import Probe, answer, measure
-from bench.speed.source import edit
+from tests.bench.downloads import CommandError
+from tests.bench.speed import claude, rows
+from tests.bench.speed.rounds import Probe, answer, measure
+from tests.bench.speed.source import edit
 
 SERVED = r"- \[[0-9a-f]{8,}\] "
 LISTED = r"(?m)^[0-9a-f]{8,} "

@@ -7,11 +7,11 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bench.downloads import node_modules, run
-from bench.speed import claude, rows
-from bench.speed.project import FIRST_COMMIT
-from bench.speed.rounds import Probe
-from bench.speed.site import TooSlowError
+from tests.bench.downloads import node_modules, run
+from tests.bench.speed import claude, rows
+from tests.bench.speed.project import FIRST_COMMIT
+from tests.bench.speed.rounds import Probe
+from tests.bench.speed.site import TooSlowError
 
 LOAD_SECONDS = 900
 

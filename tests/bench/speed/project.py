@@ -5,8 +5,8 @@ import shutil
 import time
 from functools import partial
 
-from bench.downloads import CommandError
-from bench.speed.source import edit
+from tests.bench.downloads import CommandError
+from tests.bench.speed.source import edit
 
 BATCHES = 5
 SHORT_HISTORY = 100

@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from bench.downloads import CommandError
-from bench.speed.site import TooSlowError, say
+from tests.bench.downloads import CommandError
+from tests.bench.speed.site import TooSlowError, say
 
 OURS = "gitmem"
 PEER_SECONDS = 30

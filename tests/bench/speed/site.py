@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.downloads import CommandError, run
-from bench.scratch import folder_of
+from tests.bench.downloads import CommandError, run
+from tests.bench.scratch import folder_of
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 IDENTITY = b"[user]\nname = Bench\nemail = bench@example.com\n"

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from bench.downloads import sdist
+from tests.bench.downloads import sdist
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 

@@ -2,11 +2,11 @@
 
 from statistics import median
 
-from bench.report import heading, row
-from bench.speed import rows
-from bench.speed.growth import was_packed
-from bench.speed.rounds import OURS
-from bench.speed.site import TooSlowError
+from tests.bench.report import heading, row
+from tests.bench.speed import rows
+from tests.bench.speed.growth import was_packed
+from tests.bench.speed.rounds import OURS
+from tests.bench.speed.site import TooSlowError
 
 _LEVEL = 3
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from random import Random
 from typing import NamedTuple
 
-from bench.speed.source import Symbol
+from tests.bench.speed.source import Symbol
 
 KINDS = {"fact": 40, "gotcha": 20, "decision": 15, "convention": 10, "note": 7, "fix": 4, "attempt": 4}
 REACHES = {"symbol": 87, "file": 10, "folder": 3}

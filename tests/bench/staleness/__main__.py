@@ -1,9 +1,9 @@
 import argparse
 import sys
 
-from bench.corpus import CODE
-from bench.downloads import CommandError
-from bench.staleness import formatters, mutations, replay
+from tests.bench.corpus import CODE
+from tests.bench.downloads import CommandError
+from tests.bench.staleness import formatters, mutations, replay
 
 PARTS = {"replay": replay, "formatters": formatters, "mutations": mutations}
 

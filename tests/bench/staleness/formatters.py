@@ -2,9 +2,9 @@
 
 import re
 
-from bench import corpus, downloads, report, scratch
-from bench.downloads import conda, npm, pip
-from bench.staleness.symbols import symbols_in
+from tests.bench import corpus, downloads, report, scratch
+from tests.bench.downloads import conda, npm, pip
+from tests.bench.staleness.symbols import symbols_in
 
 MIN_FRESH = 0.995
 

@@ -3,11 +3,10 @@
 import random
 from collections import Counter, defaultdict
 
-from languages.mutate import mutations
-
-from bench import corpus, report, scratch
-from bench.staleness.symbols import symbols_in
 from gitmem.code.languages import language_of
+from tests.bench import corpus, report, scratch
+from tests.bench.staleness.symbols import symbols_in
+from tests.code.languages.mutate import mutations
 
 SEED = 0
 FILES = 40

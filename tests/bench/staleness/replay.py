@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from bench import corpus, report, scratch
-from bench.staleness import truth
-from bench.staleness.symbols import symbols_in
+from tests.bench import corpus, report, scratch
+from tests.bench.staleness import truth
+from tests.bench.staleness.symbols import symbols_in
 
 MAX_FALSE_ALARMS = 0.005
 

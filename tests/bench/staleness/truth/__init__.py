@@ -11,9 +11,9 @@ import warnings
 from collections import defaultdict
 from pathlib import Path
 
-from bench import corpus
-from bench.downloads import CACHE, npm, run
-from bench.scratch import folder_of
+from tests.bench import corpus
+from tests.bench.downloads import CACHE, npm, run
+from tests.bench.scratch import folder_of
 
 _HERE = Path(__file__).parent
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

@@ -1,0 +1,147 @@
+"""Real clients, set up by `git mem setup`, each play one session against a stub model. Run with: make test-agents
+
+The file's name keeps it out of the default suite.
+"""
+
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from gitmem.agents import assist
+from gitmem.repository import run
+from tests.e2e.clients.drivers import DRIVERS, TOOLS
+from tests.e2e.clients.stub_model import DONE, StubModel
+from tests.support.world import PROJECT, Clone
+
+PROMPT = "No, never use pip here; always use uv, because the lock file depends on it. Now look at the warehouse export."
+ERROR = "FrobnicatorError: quota table overflowed"
+# The first is worded as a user's correction, so that it would be proposed if it were taken for the user's words.
+AT_START = "Never commit on Fridays; always wait for Monday, because nobody is on call"
+FOR_PROMPT = "The warehouse export runs at midnight in Lisbon"
+FOR_FILE = "Reconcile after touching the books"
+FOR_ERROR = f"`{ERROR}` goes away once the janitor is restarted"
+LEARNED = "Invoices are numbered without gaps"
+
+
+class Scratch(Clone):
+    """Nothing of the caller's environment gets in, so no real settings, keys or transcripts are in reach."""
+
+    def __init__(self, path, env):
+        super().__init__(path)
+        self.env = env
+
+    def run(self, *command, **options):
+        return super().run("env", "-i", *(f"{name}={value}" for name, value in self.env.items()), *command, **options)
+
+
+class Session(NamedTuple):
+    client: str
+    project: Scratch
+    requests: list[str]
+    memories: dict[str, str]
+
+    def first_with(self, text):
+        """The number of the first request that holds the text."""
+        return next((number for number, body in enumerate(self.requests) if text in body), None)
+
+
+def work(driver, file):
+    edit = driver.edit(file, "    return len(book)", "    return None")
+    return [driver.read(file), driver.shell("sh build.sh"), edit, driver.remember({"text": LEARNED})]
+
+
+def play(folder, client, script=work, *, also=(), installed=True):
+    home, ours = folder / "home", str(Path(sys.executable).parent)
+    home.mkdir(exist_ok=True)
+    with StubModel() as model:
+        path = os.pathsep.join([ours, f"{TOOLS}/node/bin", f"{TOOLS}/node_modules/.bin", os.environ["PATH"]])
+        # As the proxy, the stub also refuses whatever a client would send elsewhere.
+        proxy = {"HTTP_PROXY": model.url, "HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
+        env = {"HOME": home, "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", **proxy}
+        Scratch(folder, env).git("init", "-q", "project")
+        project = Scratch(folder / "project", env)
+        project.introduce("dev")
+        project.commit({**PROJECT, "build.sh": f"echo '{ERROR}' >&2; exit 1\n"})
+        memories = {
+            AT_START: ("--kind", "convention", "--about", "."),
+            FOR_PROMPT: ("--about", "docs/deploy.md"),
+            FOR_FILE: ("--on", "src/ledger.py"),
+            FOR_ERROR: ("--kind", "gotcha", "--about", "src/pay.py"),
+        }
+        ids = {text: project.json("add", text, *options)["id"] for text, options in memories.items()}
+        project.mem("setup", client, *also)
+        project.commit()
+        driver = DRIVERS[client](model.url, home, project.path)
+        if not installed:
+            path = os.pathsep.join(part for part in path.split(os.pathsep) if not Path(part, "git-mem").exists())
+        model.script = iter(script(driver, str(project.path / "src/ledger.py")))
+        assert DONE in Scratch(project.path, {**env, **driver.env, "PATH": path}).run(*driver.command, PROMPT).out
+    (folder / "requests.jsonl").write_text("\n".join(model.requests))  # For looking into a failure.
+    return Session(client, project, model.requests, ids)
+
+
+@pytest.fixture(scope="module", params=DRIVERS)
+def session(request, tmp_path_factory):
+    return play(tmp_path_factory.mktemp(request.param), request.param)
+
+
+MOMENTS = {
+    "start": (AT_START, 0),
+    "prompt": (FOR_PROMPT, 0),
+    "read": (FOR_FILE, 1),
+    "error": (FOR_ERROR, 2),
+    "edit": ("Your edit may be the cause", 3),
+}
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_memory_reaches_the_model_once_at_its_moment(session, moment):
+    text, number = MOMENTS[moment]
+    assert session.first_with(text) == number
+    assert session.requests[number].count(text) == 1
+
+
+def test_an_mcp_call_stores_a_memory(session):
+    assert [memory["via"] for memory in session.project.json("list") if memory["text"] == LEARNED] == ["agent"]
+
+
+def test_the_end_of_the_session_is_queued(session):
+    assert len(run(session.project.api, assist.queued_sessions)) == 1
+
+
+def test_the_transcript_gives_the_users_correction_and_nothing_injected(session):
+    # Forgotten, so that it is not dropped merely as already known.
+    session.project.mem("forget", session.memories[AT_START])
+    (proposal,) = session.project.json("add", "--session", "--dry-run")
+    assert "uv" in proposal["text"]
+    assert proposal["source"] == f"{session.client} session"
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode"])
+def test_project_memory_comes_back_after_compaction(tmp_path, client):
+    def fill_up(driver, file):
+        return [driver.read(file), driver.shell("true")._replace(tokens=990_000)]
+
+    last = play(tmp_path, client, fill_up).requests[-1]
+    assert FOR_FILE not in last, "Nothing was compacted"
+    assert last.count(AT_START) == 1
+
+
+@pytest.mark.parametrize("client", ["copilot", "opencode"])
+def test_a_failed_edit_still_brings_the_files_memory(tmp_path, client):
+    session = play(tmp_path, client, lambda driver, file: [driver.edit(file, "no such line", "other")])
+    assert session.first_with(FOR_FILE) == 1
+
+
+def test_copilot_hears_each_thing_once_when_it_also_runs_claudes_hooks(tmp_path):
+    session = play(tmp_path, "copilot", also=["claude"])
+    assert [session.requests[number].count(text) for text, number in MOMENTS.values()] == [1] * len(MOMENTS)
+
+
+@pytest.mark.parametrize("client", DRIVERS)
+def test_a_teammate_without_gitmem_is_not_held_up(tmp_path, client):
+    session = play(tmp_path, client, lambda *given: work(*given)[:2], installed=False)
+    assert [session.first_with(text) for text in ("def post_entry", ERROR, AT_START)] == [1, 2, None]
