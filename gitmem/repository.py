@@ -25,7 +25,8 @@ from gitmem.util.progress import Progress
 from gitmem.util.text import summary
 
 if TYPE_CHECKING:
-    from gitmem.operations.write.add import Draft
+    from gitmem.model.drafts import Draft
+    from gitmem.results.memory import Remembered
 
 T = TypeVar("T")
 
@@ -82,6 +83,15 @@ class Repository:
     def _note(self, use: str, memories: Iterable[gitmem.Memory | ResolvedMemory], tokens: int = 0) -> None:
         """Call it once the operation is over, since one may be run twice."""
         Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
+
+    def _remember(self, draft: Draft, *, private: bool, everywhere: bool, via: str) -> Remembered:
+        from gitmem.results.memory import Remembered
+
+        memory, action = add_draft(self, draft, private=private, everywhere=everywhere, via=via)
+        return Remembered(memory=memory, action=action)  # type: ignore[arg-type]
+
+    def _packed_context(self, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
+        return packed_context(self, task, paths, budget)
 
     # Modules that only some commands need are imported there, to keep the rest quick to start.
 
@@ -148,7 +158,7 @@ class Repository:
         The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
         this clone.
         """
-        from gitmem.operations.write.add import Draft
+        from gitmem.model.drafts import Draft
 
         draft = Draft(text, kind, _many(on), _many(about), why, _many(tags) or (), pinned, outcome)
         return add_draft(self, draft, private=private, everywhere=everywhere, via=via)[0]
@@ -222,11 +232,18 @@ class Repository:
 
         return self._run(waiting, remind=False)
 
-    def accept(self, *ids: str, text: str | None = None, private: bool = False) -> list[gitmem.Memory]:
+    def accept(
+        self, *ids: str, text: str | None = None, private: bool = False, everywhere: bool = False
+    ) -> list[gitmem.Memory]:
         """Carry proposals out; a single one may be given another `text`."""
         from gitmem.operations.write.proposals import accept
 
-        return list(map(present.memory, self._run(lambda workspace: accept(workspace, ids, text, private=private))))
+        return list(
+            map(
+                present.memory,
+                self._run(lambda workspace: accept(workspace, ids, text, private=private, everywhere=everywhere)),
+            )
+        )
 
     def reject(self, *ids: str) -> None:
         """Drop proposals, so that they are not made again."""

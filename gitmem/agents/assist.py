@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Sequence
 
 from gitmem.anchors import parse as targets
-from gitmem.cache.result_cache import key_of
 from gitmem.errors import GitmemError
 from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.read import search as reading
@@ -95,17 +94,3 @@ def in_repository(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
             ):
                 found[path] = Anchor(path)
     return list(found.values())[:_MAX_PATHS]
-
-
-def queue_session(workspace: Workspace, transcript: str) -> None:
-    """Note where a transcript is. Clients allow a second or so at the end of a session, too little to read it."""
-    workspace.inbox.put(SESSIONS, key_of(transcript), {"transcript": transcript, "root": workspace.repo.root})
-
-
-def queued_sessions(workspace: Workspace) -> list[str]:
-    items = workspace.inbox.items(SESSIONS).values()
-    return [item["transcript"] for item in items if isinstance(item, dict) and workspace.owns(item["root"])]
-
-
-def dequeue_session(workspace: Workspace, transcript: str) -> None:
-    workspace.inbox.remove(SESSIONS, key_of(transcript))

@@ -10,6 +10,7 @@ from gitmem.agents.events import HookEvent
 from gitmem.agents.loaded_rules import Loaded
 from gitmem.agents.session_state import sent_memories
 from gitmem.operations.workspace import Workspace
+from gitmem.operations.write import queued_sessions
 from gitmem.recall import markdown
 from gitmem.recall.pack import Packed
 from gitmem.recall.tokens import estimate
@@ -27,7 +28,7 @@ _REPAIR = "Your edit may be the cause. Confirm, revise or forget these now, whil
 def build_hook_reply(client: str, event: HookEvent, workspace: Workspace) -> str:
     if event.moment == "end":
         if event.transcript:
-            assist.queue_session(workspace, event.transcript)
+            queued_sessions.add(workspace.repo, event.transcript)
         return ""
     with sent_memories(workspace.repo.state_dir, event.session) as said:
         turn = _Turn(workspace, client, event, said)

@@ -10,8 +10,7 @@ from gitmem.code.languages import language_of
 from gitmem.code.reader import CONFLICTED
 from gitmem.git.files import read_blob
 from gitmem.model.records import Anchor, Scope
-
-HOLDING = ("fresh", "moved")
+from gitmem.model.vocabulary import HOLDING
 
 
 class Verdict(NamedTuple):

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from gitmem.anchors.verify import HOLDING
-from gitmem.model.records import ALL_KINDS, Content
-from gitmem.operations.read.snapshot import HistoryStep, MemoryWithHistory, Snapshot
-from gitmem.recall.markdown import what_changed
+from gitmem.model.records import Content
+from gitmem.model.vocabulary import ALL_KINDS, HOLDING, what_changed
 from gitmem.results.memory import Event, Evidence
+from gitmem.results.snapshot import HistoryStep, MemoryWithHistory, Snapshot
 from gitmem.util.text import SHORT_ID, summary, visible
 
 # One rewritten bundle or lock file would otherwise outweigh all the memories.
@@ -130,7 +129,7 @@ def _spelled_out(value: Any) -> Any:
 
 def encode(snapshot: Snapshot) -> Json:
     encoder = _Encoder()
-    memories = list(map(encoder.memory, snapshot.dossiers))
+    memories = list(map(encoder.memory, snapshot.memories))
     numbers = {path: number for number, path in enumerate(snapshot.files)}
     data: Json = _spelled_out(
         {

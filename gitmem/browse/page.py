@@ -10,7 +10,7 @@ from importlib import resources
 from string import Template
 
 from gitmem.browse.data import encode
-from gitmem.operations.read.snapshot import Snapshot
+from gitmem.results.snapshot import Snapshot
 
 _STYLES = ("theme", "layout", "rows", "detail")
 # Each comes after those that it imports.

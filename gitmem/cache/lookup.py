@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.cache.database import Database
-from gitmem.model.records import ALL_KINDS, MemoryId, RecordId
+from gitmem.model.records import MemoryId, RecordId
+from gitmem.model.vocabulary import ALL_KINDS
 
 LIST = "(SELECT value FROM json_each(?))"
 # The versions of memories that no tombstone bars.

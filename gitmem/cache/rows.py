@@ -12,8 +12,9 @@ from gitmem.cache.lookup import storable
 from gitmem.errors import InvalidInputError
 from gitmem.model import codec, sealing, validate
 from gitmem.model.gist import gist
-from gitmem.model.records import OBSERVATION_TYPES, VERSION_TYPES, Content, MemoryId, Record, RecordId
+from gitmem.model.records import Content, MemoryId, Record, RecordId
 from gitmem.model.terms import terms
+from gitmem.model.vocabulary import OBSERVATION_TYPES, VERSION_TYPES
 
 MISSING = "it is missing from this clone"
 

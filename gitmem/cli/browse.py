@@ -43,7 +43,7 @@ def browse(output: str | None, private: bool, no_open: bool, as_json: bool) -> N
     path = files.keep(html, state_dir) if output is None else files.write(html, output, private=private)
     opened = not no_open and launch.launch(path)
     if as_json:
-        show_json({"path": path, "memories": len(taken.dossiers), "opened": opened})
+        show_json({"path": path, "memories": len(taken.memories), "opened": opened})
         return
     show([visible(path)])
     if not (opened or no_open):

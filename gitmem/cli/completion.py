@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from gitmem import GitmemError, Repository
-from gitmem.model.records import STATES
+from gitmem.model.vocabulary import STATES
 from gitmem.operations.settings import OPTIONS
 from gitmem.util.text import SHORT_ID, one_line, summary
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import click
 
-from gitmem.model.records import KINDS, OUTCOMES, VIAS
+from gitmem.model.vocabulary import KINDS, OUTCOMES, VIAS
 
 F = TypeVar("F", bound=Callable[..., None])
 

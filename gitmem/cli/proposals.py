@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from gitmem import GitmemError, Memory, Proposal, Repository
-from gitmem.agents import assist
 from gitmem.cli import inputs, render
 from gitmem.cli.output import note, paint, report, show, show_json
+from gitmem.operations.write import queued_sessions
 from gitmem.repository import run
 from gitmem.util.text import SHORT_ID, one_line, plural
 
@@ -15,7 +15,7 @@ _ACTIONS = {"y": "accept", "e": "edit", "p": "keep private", "n": "reject", "s":
 
 
 def pending(repo: Repository) -> list[Proposal]:
-    if not run(repo, assist.queued_sessions):
+    if not run(repo, queued_sessions.transcripts):
         return repo.proposals()
     from gitmem.learn import session
 

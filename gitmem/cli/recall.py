@@ -8,7 +8,7 @@ import click
 
 from gitmem.cli import options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
-from gitmem.model.records import ALL_KINDS, STATES
+from gitmem.model.vocabulary import ALL_KINDS, STATES
 from gitmem.repository import packed_context
 from gitmem.util.text import one_line
 

@@ -10,7 +10,7 @@ import click
 from gitmem import Memory, Repository
 from gitmem.cli import inputs, options, render
 from gitmem.cli.output import json_option, note, repository, say, show, show_json
-from gitmem.operations.write.add import Draft
+from gitmem.model.drafts import Draft
 from gitmem.repository import add_draft, run
 from gitmem.util import limits
 from gitmem.util.text import SHORT_ID, plural
@@ -114,9 +114,9 @@ def _report(memory: Memory, action: str, *, inferred: bool) -> None:
 
 
 def _report_outbox(repo: Repository, outbox: str, drafts: Sequence[dict[str, Any]], as_json: bool) -> None:
-    from gitmem.operations.write.proposals import to_file
+    from gitmem.operations.write.outbox import append_drafts
 
-    rows = run(repo, lambda workspace: to_file(workspace, outbox, drafts))
+    rows = run(repo, lambda workspace: append_drafts(workspace, outbox, [Draft(**draft) for draft in drafts], "human"))
     if as_json:
         show_json(rows)
     note(f"Wrote {plural(len(rows), 'memory')} to {outbox}. At the root of a clone, run: git mem add --jsonl FILE")

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.anchors.verify import HOLDING
 from gitmem.cli.output import paint
-from gitmem.recall.compare import COMPATIBLE
-from gitmem.recall.markdown import what_changed
+from gitmem.model.vocabulary import COMPATIBLE, HOLDING, what_changed
 from gitmem.util.text import SHORT_ID, one_line, shell_word, summary, visible
 
 if TYPE_CHECKING:

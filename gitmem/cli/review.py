@@ -11,7 +11,7 @@ import click
 from gitmem import GitmemError, InvalidInputError, Memory, Repository
 from gitmem.cli import inputs, proposals, render
 from gitmem.cli.output import json_option, note, paint, report, repository, show, show_json
-from gitmem.recall.compare import COMPATIBLE
+from gitmem.model.vocabulary import COMPATIBLE
 
 _ACTIONS = {"c": "confirm", "r": "revise", "a": "re-anchor", "f": "forget", "s": "skip", "q": "quit"}
 _DONE = {

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 
-from gitmem.agents import assist
 from gitmem.errors import GitmemError, NotFoundError
 from gitmem.learn.extract import delegate, rules
 from gitmem.learn.transcripts import finding, reading
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write import proposals
+from gitmem.operations.write import proposals, queued_sessions
 from gitmem.results.history import Proposal
 
 
@@ -30,18 +29,18 @@ def learn(workspace: Workspace, source: str | None, agent: str | None, *, dry_ru
     offered = [dataclasses.replace(proposal, source=f"{transcript.client} session") for proposal in found]
     kept = proposals.propose(workspace, offered, dry_run=dry_run)
     if not dry_run:
-        assist.dequeue_session(workspace, source)
+        queued_sessions.remove(workspace, source)
     return kept
 
 
 def pending(workspace: Workspace) -> list[Proposal]:
     """All proposals that wait, once the sessions that hooks have queued are read."""
-    for source in assist.queued_sessions(workspace):
+    for source in queued_sessions.transcripts(workspace):
         try:
             learn(workspace, source, None, dry_run=False)
         except NotFoundError:  # Clients delete old transcripts, and some sessions never write one.
-            assist.dequeue_session(workspace, source)
+            queued_sessions.remove(workspace, source)
         except GitmemError as error:
             workspace.warn(f"A session was skipped: {error.message}. Try again with: git mem add --session {source}")
-            assist.dequeue_session(workspace, source)
+            queued_sessions.remove(workspace, source)
     return proposals.waiting(workspace)

@@ -1,7 +1,7 @@
 """The prompt that has an agent explain the central modules."""
 
 from gitmem import Repository
-from gitmem.recall.markdown import code
+from gitmem.util.markdown import code
 
 _MODULES = 5
 _TASK = """\

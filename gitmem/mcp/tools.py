@@ -12,7 +12,7 @@ from gitmem import GitmemError, Memory, Repository
 from gitmem.git.repo import Repo
 from gitmem.mcp import views, writes
 from gitmem.mcp.views import View
-from gitmem.operations.write.add import Draft
+from gitmem.model.drafts import Draft
 from gitmem.util.text import SHORT_ID
 
 # Lists default to empty, since some clients reject a schema that also allows null.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from gitmem.recall.markdown import inline
 from gitmem.results.code import Entity, Impact
 from gitmem.results.memory import Memory
+from gitmem.util.markdown import inline
 from gitmem.util.text import SHORT_ID, summary
 
 View = dict[str, Any]

@@ -9,11 +9,12 @@ from gitmem import InvalidInputError, Memory, Proposal, Repository
 from gitmem.cache.rows import wording_key
 from gitmem.mcp import views
 from gitmem.mcp.views import View
-from gitmem.model.records import KINDS
+from gitmem.model.drafts import Draft
+from gitmem.model.vocabulary import KINDS
 from gitmem.operations import convert as present
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write import proposals
-from gitmem.operations.write.add import AnchorBuilder, Draft
+from gitmem.operations.write.add import AnchorBuilder
+from gitmem.operations.write.outbox import append_drafts
 from gitmem.repository import run
 from gitmem.util.text import SHORT_ID
 
@@ -29,7 +30,7 @@ def remember(repo: Repository, draft: Draft, outbox: str | None) -> View:
                 return _done("unchanged", twin) | {"note": "A pinned memory already says this."}
         return _propose(repo, "revise", twins[0], details)
     if outbox:
-        row = run(repo, lambda workspace: proposals.to_file(workspace, outbox, [given]))[0]
+        row = run(repo, lambda workspace: append_drafts(workspace, outbox, [Draft(**given)], _VIA))[0]
         return {"status": "outbox", **row, "note": "Written to the outbox. It is recalled once that is imported."}
     return _done("stored", repo.add(**given, via=_VIA))
 

@@ -8,20 +8,9 @@ FORMAT = 1
 MemoryId = NewType("MemoryId", str)
 RecordId = NewType("RecordId", str)
 
-KINDS = ("fact", "decision", "convention", "gotcha", "fix", "attempt", "note")
-ALL_KINDS = (*KINDS, "property", "relation")  # These two are written by `set` and `link`.
-OUTCOMES = ("worked", "failed")
-VIAS = ("human", "agent", "import")
-STATES = ("fresh", "stale", "elsewhere", "retired")
-
 PROJECT = "."
 
 Value = str | int | float | bool | list[str | int | float | bool]
-
-# Each of these holds the whole memory as it then stood, so none needs its parents to be understood.
-VERSION_TYPES = ("add", "revise", "confirm", "retire")
-# These say where the work behind other records went.
-OBSERVATION_TYPES = ("witness", "landed")
 
 
 class Before(NamedTuple):

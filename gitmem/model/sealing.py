@@ -10,7 +10,8 @@ import msgpack
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.codec import digest, pack, plain, reader, unpack
-from gitmem.model.records import FORMAT, OBSERVATION_TYPES, VERSION_TYPES, MemoryId, Record, RecordId
+from gitmem.model.records import FORMAT, MemoryId, Record, RecordId
+from gitmem.model.vocabulary import OBSERVATION_TYPES, VERSION_TYPES
 
 if TYPE_CHECKING:
     from gitmem.model.credentials import SecretScanner

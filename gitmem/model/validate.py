@@ -7,7 +7,8 @@ from datetime import datetime
 from functools import cache, lru_cache
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS, Anchor, Content, Origin, Record
+from gitmem.model.records import Anchor, Content, Origin, Record
+from gitmem.model.vocabulary import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS
 
 MAX_TEXT = 4_000
 MAX_NOTE_BYTES = 256 * 1024

@@ -8,9 +8,8 @@ from functools import cache
 from gitmem.cache.index import Index
 from gitmem.model.gist import Gist, gist
 from gitmem.model.records import Anchor, MemoryId, Scope
+from gitmem.model.vocabulary import COMPATIBLE
 from gitmem.state.resolver import MemoryResolver, ResolvedMemory
-
-COMPATIBLE = "compatible-with"  # The relation by which users say that two memories are both true.
 
 # With this many numbers in one sentence frame, it is a list ("step 1 ...", "step 2 ..."), not a dispute.
 _SERIES = 4

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gitmem.model.vocabulary import what_changed
 from gitmem.state.resolver import ResolvedMemory
-from gitmem.util.text import SHORT_ID, one_line, summary
+from gitmem.util.markdown import code, quote
+from gitmem.util.text import SHORT_ID, summary
 
 TITLE = "# Project memory\nQuoted notes from earlier work on this repository. Cite them by id.\n"
 SECTIONS = {
@@ -21,14 +23,6 @@ SECTIONS = {
     "recheck": "\n## Re-check\nThe code behind these has changed, so they may no longer be true.\n",
 }
 _NAMED = 3
-_MARKUP = ("#", ">", "<", "```", "~~~", "- ", "* ", "+ ")
-
-_CHANGES = {
-    "changed": "changed",
-    "gone": "is gone",
-    "unparsable": "does not parse",
-    "unverifiable": "cannot be verified",
-}
 
 
 def section_of(standing: ResolvedMemory) -> str:
@@ -42,28 +36,6 @@ def section_of(standing: ResolvedMemory) -> str:
     if content.on or any(reach.form == "file" for reach in content.about):
         return "file"
     return "folder" if content.about else "project"
-
-
-def inline(text: str) -> str:
-    line = one_line(text)
-    return line.replace("</", "<\\/").replace("< /", "<\\ /")
-
-
-def code(name: str) -> str:
-    return f"`{inline(name).replace('`', chr(39))}`"
-
-
-def quote(text: str) -> str:
-    line = inline(text)
-    return f"  > \\{line}\n" if line.startswith(_MARKUP) else f"  > {line}\n"
-
-
-def what_changed(anchor: str, state: str, now: str | None) -> str:
-    """A sentence on one piece of evidence that no longer holds; the names arrive ready to show."""
-    if state == "renamed":
-        return f"{anchor} was renamed to {now}"
-    moved = f" and moved to {now}" if now and now != anchor else ""
-    return f"{anchor} {_CHANGES[state]}{moved}"
 
 
 def item(standing: ResolvedMemory) -> str:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from gitmem.code.reader import source_of
 from gitmem.git.files import Files
 from gitmem.recall.centrality import Centrality, Ranked
-from gitmem.recall.markdown import code, inline
 from gitmem.recall.signatures import signature
 from gitmem.recall.tokens import estimate
+from gitmem.util.markdown import code, inline
 from gitmem.util.text import plural
 
 _TITLE = "# Repository map\nThe most relevant files first, with quoted definitions and their line numbers.\n\n"

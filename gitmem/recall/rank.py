@@ -17,8 +17,9 @@ from typing import NamedTuple
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import IndexRow, LocationRow
 from gitmem.model.records import Anchor, MemoryId
+from gitmem.model.vocabulary import COMPATIBLE
 from gitmem.recall import decay, wording
-from gitmem.recall.compare import COMPATIBLE, Comparer
+from gitmem.recall.compare import Comparer
 from gitmem.recall.path_lookup import PathLookup
 from gitmem.recall.properties import Properties
 from gitmem.state.resolver import MemoryResolver, ResolvedMemory

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 from gitmem.model.records import Value
 
@@ -112,3 +113,15 @@ class Context:
     memories: tuple[Memory, ...]
     recheck: tuple[Memory, ...]
     omitted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remembered:
+    """What adding a memory came to. Not public API.
+
+    `action` is `add` for a new memory. One that was already known gets a `confirm` or a `revise`, or if it is
+    pinned and the writer is an agent, stays `unchanged`.
+    """
+
+    memory: Memory
+    action: Literal["add", "confirm", "revise", "unchanged"]

@@ -34,6 +34,12 @@ class AnchorChecks(NamedTuple):
         return placed and all(verdict.holds for verdict in self.on)
 
     @property
+    def first_cause(self) -> str:
+        """The first piece of evidence that no longer holds, or else the scope that is gone."""
+        changed = (anchor.spec for anchor, verdict in self.verdicts if not verdict.holds)
+        return next(changed, self.specs[-1])
+
+    @property
     def verdicts(self) -> list[tuple[Anchor, Verdict]]:
         return list(zip(self.version.content.on, self.on, strict=True))
 
@@ -84,6 +90,11 @@ class ResolvedMemory(NamedTuple):
     # Other memories on the same code, once `Comparer` has looked: those that contradict it, and why,
     contradictions: tuple[tuple[str, ResolvedMemory], ...] = ()
     duplicates: tuple[ResolvedMemory, ...] = ()  # and those that say the same.
+
+    @property
+    def content(self) -> Content:
+        """What the version in force says."""
+        return self.version.content
 
     @property
     def text(self) -> str:

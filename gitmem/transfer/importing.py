@@ -13,10 +13,10 @@ from gitmem.cache.result_cache import key_of
 from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.model import codec, sealing, validate
+from gitmem.model.drafts import Draft
 from gitmem.model.records import Content, Record, Scope, Version
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add as remember
-from gitmem.operations.write.add import Draft
 from gitmem.operations.writer import writing
 from gitmem.results.history import Proposal
 from gitmem.transfer import exporting

@@ -15,7 +15,7 @@ from gitmem.learn.extract import headless, nearby
 from gitmem.learn.extract.prose import content, has
 from gitmem.learn.transcripts.turns import Transcript, Turn
 from gitmem.model.credentials import MASK, SecretScanner
-from gitmem.model.records import KINDS, OUTCOMES
+from gitmem.model.vocabulary import KINDS, OUTCOMES
 from gitmem.results.history import Proposal
 from gitmem.util.text import one_line, plural
 

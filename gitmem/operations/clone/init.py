@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git import network
-from gitmem.model.records import STATES
+from gitmem.model.vocabulary import STATES
 from gitmem.operations import convert as present
 from gitmem.operations.clone import remote as share
 from gitmem.operations.workspace import Workspace

@@ -9,7 +9,8 @@ from datetime import UTC, datetime, timedelta
 from gitmem.anchors import parse as targets
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
-from gitmem.model.records import ALL_KINDS, PROJECT, STATES, Record, RecordId, Value
+from gitmem.model.records import PROJECT, Record, RecordId, Value
+from gitmem.model.vocabulary import ALL_KINDS, STATES
 from gitmem.operations.read.search import focus_on
 from gitmem.operations.review import commit_range as ranges
 from gitmem.operations.workspace import Workspace
@@ -52,6 +53,12 @@ def memories(
     return sorted(
         map(Comparer(view, workspace.index).annotate, found), key=lambda standing: standing.history.versions[0].moment
     )
+
+
+def beginning_with(workspace: Workspace, prefix: str) -> list[ResolvedMemory]:
+    """Return the memories whose ids begin with a prefix, oldest first. With no prefix, only fresh and stale ones."""
+    found = workspace.resolver().resolve(workspace.index.memories(prefix) if re.fullmatch("[0-9a-f]*", prefix) else [])
+    return sorted((one for one in found if prefix or one.applies), key=lambda one: one.history.versions[0].moment)
 
 
 def needing_review(workspace: Workspace, path: str | None, *, mine: bool) -> list[ResolvedMemory]:

@@ -6,41 +6,17 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import NamedTuple
 
 from gitmem.anchors.diff import code_diff
 from gitmem.anchors.verify import Verdict
-from gitmem.model.records import Anchor, Content, Scope
+from gitmem.model.records import Anchor, Scope
 from gitmem.operations import convert as present
 from gitmem.operations.workspace import Workspace
-from gitmem.results.memory import Event, Memory
+from gitmem.results.memory import Memory
+from gitmem.results.snapshot import HistoryStep, MemoryWithHistory, Snapshot
 from gitmem.state.resolver import ResolvedMemory
 from gitmem.util.progress import tracked
 from gitmem.util.text import timestamp
-
-
-class HistoryStep(NamedTuple):
-    event: Event
-    content: Content
-    before: Content | None  # That of its parent.
-    in_force: bool
-
-
-class MemoryWithHistory(NamedTuple):
-    memory: Memory
-    places: tuple[Scope, ...]  # Where its evidence and reach are now, or last were.
-    history: tuple[HistoryStep, ...]  # Parents first.
-
-
-class Snapshot(NamedTuple):
-    name: str
-    branch: str | None
-    commit: str | None
-    taken: str
-    private: bool
-    dossiers: list[MemoryWithHistory]  # Newest first.
-    files: list[str]
-    globs: dict[str, list[str]]  # The files that each glob of a memory matches.
 
 
 def take(workspace: Workspace, *, private: bool) -> Snapshot:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import NamedTuple
 
 from gitmem.anchors import parse as targets
 from gitmem.anchors.capture import capture, capture_scope
@@ -13,28 +12,15 @@ from gitmem.anchors.infer import infer
 from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.model import validate
-from gitmem.model.records import KINDS, Anchor, Content, MemoryId, Scope
+from gitmem.model.drafts import Draft
+from gitmem.model.records import Anchor, Content, MemoryId, Scope
 from gitmem.model.sealing import texts_of
+from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.writer import Writer, writing
 from gitmem.state.resolver import ResolvedMemory
 from gitmem.util.progress import tracked
 from gitmem.util.text import SHORT_ID
-
-
-class Draft(NamedTuple):
-    """A memory as it was given. With `on` and `about` both None, they are read from the text."""
-
-    text: str
-    kind: str | None = None
-    on: Sequence[str] | None = None
-    about: Sequence[str] | None = None
-    why: str | None = None
-    tags: Sequence[str] = ()
-    pinned: bool = False
-    outcome: str | None = None
-    created: str | None = None
-    source: str | None = None  # Where it came from, for error messages.
 
 
 def tidy(content: Content) -> Content:

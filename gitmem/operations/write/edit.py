@@ -10,7 +10,8 @@ from gitmem.anchors.diff import counterpart
 from gitmem.anchors.verify import Verdict
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
-from gitmem.model.records import KINDS, Anchor, Scope
+from gitmem.model.records import Anchor, Scope
+from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write.add import AnchorBuilder, tidy
 from gitmem.operations.writer import Writer, writing

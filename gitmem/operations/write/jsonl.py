@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gitmem.errors import InvalidInputError
-from gitmem.operations.write.add import Draft
+from gitmem.model.drafts import Draft
 from gitmem.util.text import timestamp
 from gitmem.util.textfiles import decode
 

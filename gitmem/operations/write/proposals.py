@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 from gitmem.anchors import parse as targets
 from gitmem.anchors.infer import infer
@@ -16,10 +14,12 @@ from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.git import history
 from gitmem.model import validate
+from gitmem.model.drafts import Draft
 from gitmem.model.gist import gist
-from gitmem.model.records import KINDS, PROJECT, Content
+from gitmem.model.records import PROJECT, Content
 from gitmem.model.sealing import texts_of
 from gitmem.model.terms import terms
+from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add as remember
 from gitmem.operations.write import edit as maintain
@@ -163,7 +163,9 @@ def _find(workspace: Workspace, prefixes: Sequence[str]) -> list[Proposal]:
     return found
 
 
-def accept(workspace: Workspace, prefixes: Sequence[str], text: str | None, *, private: bool) -> list[ResolvedMemory]:
+def accept(
+    workspace: Workspace, prefixes: Sequence[str], text: str | None, *, private: bool, everywhere: bool
+) -> list[ResolvedMemory]:
     """The code as it is now becomes the evidence. The quotation is dropped: it is never stored with a memory."""
     if text is not None and len(prefixes) != 1:
         raise InvalidInputError("A new text is for one proposal")
@@ -172,19 +174,21 @@ def accept(workspace: Workspace, prefixes: Sequence[str], text: str | None, *, p
         on, about = ([_rooted(typed) for typed in ties] for ties in _ties(workspace, proposal))
         said = proposal.text if text is None else text
         if proposal.action == "forget":
-            accepted += maintain.forget(workspace, [proposal.target or ""], proposal.why, via="agent", everywhere=False)
+            accepted += maintain.forget(
+                workspace, [proposal.target or ""], proposal.why, via="agent", everywhere=everywhere
+            )
         elif proposal.action == "revise":
             details = {"kind": proposal.kind, "why": proposal.why, "tags": proposal.tags, "outcome": proposal.outcome}
             changes = {"text": said, **{name: value for name, value in details.items() if value}}
             target = proposal.target or ""
             accepted.append(
-                maintain.revise(workspace, target, changes, on or None, about or None, via="agent", everywhere=False)
+                maintain.revise(
+                    workspace, target, changes, on or None, about or None, via="agent", everywhere=everywhere
+                )
             )
         else:
-            draft = remember.Draft(
-                said, proposal.kind, on, about, proposal.why, proposal.tags, outcome=proposal.outcome
-            )
-            accepted += remember.add(workspace, [draft], via=proposal.via, everywhere=False, private=private)
+            draft = Draft(said, proposal.kind, on, about, proposal.why, proposal.tags, outcome=proposal.outcome)
+            accepted += remember.add(workspace, [draft], via=proposal.via, everywhere=everywhere, private=private)
         _close(workspace, proposal, for_good=not proposal.target)
     return accepted
 
@@ -198,17 +202,3 @@ def _close(workspace: Workspace, proposal: Proposal, *, for_good: bool) -> None:
     for mark in _marks(proposal) if for_good else ():
         workspace.inbox.put(DECIDED, mark)
     workspace.inbox.remove(PROPOSALS, proposal.id)
-
-
-def to_file(workspace: Workspace, path: str, drafts: Sequence[Mapping[str, Any]]) -> list[dict[str, object]]:
-    """Append drafts to a file that `add --jsonl` reads, for where the repository cannot be written."""
-    rows = []
-    for draft in drafts:
-        content, on, about = remember.resolve(workspace, remember.Draft(**draft))
-        fields = {name: getattr(content, name) for name in ("text", "kind", "why", "tags", "outcome", "pinned")}
-        ties = {"on": [anchor.spec for anchor in on], "about": [place.path for place in about]}
-        fields["created"] = draft.get("created")
-        rows.append({**{name: value for name, value in fields.items() if value}, **ties})
-    with open(path, "a", encoding="utf-8") as file:
-        file.write("".join(f"{json.dumps(row)}\n" for row in rows))
-    return rows

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gitmem.operations.write.add import Draft
+from gitmem.model.drafts import Draft
 from gitmem.transfer.importers.document import Document, inline, span
 from gitmem.transfer.importers.wording import prose
 from gitmem.transfer.importing import Rule

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
-from gitmem.operations.write.add import Draft
+from gitmem.model.drafts import Draft
 from gitmem.transfer.importers.document import Document, inline, span
 from gitmem.transfer.importers.wording import kind_of, prose
 from gitmem.transfer.importing import Rule

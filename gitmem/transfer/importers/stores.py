@@ -10,8 +10,8 @@ from functools import cache
 from typing import Any
 
 from gitmem.errors import InvalidInputError
+from gitmem.model.drafts import Draft
 from gitmem.operations.write import jsonl
-from gitmem.operations.write.add import Draft
 from gitmem.transfer import exporting
 from gitmem.transfer.importers.wording import kind_of, prose
 from gitmem.transfer.importing import Line, Report, Rule

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from gitmem.agents import assist
+from gitmem.operations.write import queued_sessions
 from gitmem.repository import run
 from tests.e2e.clients.drivers import DRIVERS, TOOLS
 from tests.e2e.clients.stub_model import DONE, StubModel
@@ -109,7 +109,7 @@ def test_an_mcp_call_stores_a_memory(session):
 
 
 def test_the_end_of_the_session_is_queued(session):
-    assert len(run(session.project.api, assist.queued_sessions)) == 1
+    assert len(run(session.project.api, queued_sessions.transcripts)) == 1
 
 
 def test_the_transcript_gives_the_users_correction_and_nothing_injected(session):

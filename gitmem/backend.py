@@ -1,0 +1,162 @@
+"""All that the command line, the MCP server and the page may ask of the library.
+
+Front ends import this module and no operation, so each operation and each policy exists once.
+What `Backend` adds to `Repository` is not public API, and may change with any release.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+from gitmem.git.process import Git
+from gitmem.git.repo import Repo
+from gitmem.model.drafts import Draft
+from gitmem.operations.settings import OPTIONS
+from gitmem.repository import Repository
+
+if TYPE_CHECKING:
+    from gitmem.agents.setup.install import Outcome
+    from gitmem.results.history import Proposal
+    from gitmem.results.memory import Memory, Remembered
+    from gitmem.results.snapshot import Snapshot
+    from gitmem.transfer.importing import Report
+
+OutboxRow = dict[str, object]  # One line of an outbox, in the form that `add --jsonl` reads.
+
+
+class ContextText(NamedTuple):
+    """The Markdown of `context`, and how many relevant memories did not fit."""
+
+    text: str
+    omitted: int
+
+
+class Backend(Repository):
+    """A repository with the operations that only gitmem's own front ends need."""
+
+    @classmethod
+    def at_root(cls, *, warn: Callable[[str], None]) -> Backend:
+        """Return the repository around the current folder, taking paths as relative to its root."""
+        return cls(Repo().root, warn=warn)
+
+    @property
+    def state_dir(self) -> str:
+        """The folder under .git in which gitmem keeps this clone's own files."""
+        return self._repo.state_dir
+
+    # Remembering
+
+    def remember(self, draft: Draft, *, private: bool = False, everywhere: bool = False, via: str) -> Remembered:
+        """Do what `add` does, and also say whether the memory was new."""
+        return self._remember(draft, private=private, everywhere=everywhere, via=via)
+
+    def write_to_outbox(self, outbox: str, drafts: Sequence[Draft], *, via: str) -> list[OutboxRow]:
+        """Check drafts and append them to a file, for where the repository cannot be written. Return the rows."""
+        from gitmem.operations.write.outbox import append_drafts
+
+        return self._run(lambda workspace: append_drafts(workspace, outbox, drafts, via), remind=False)
+
+    def parse_jsonl(self, data: bytes) -> list[Draft]:
+        """Return the drafts in a batch, as `add_jsonl` reads them."""
+        from gitmem.operations.write import jsonl
+
+        return jsonl.drafts(data, self._warn)
+
+    # Learning from sessions
+
+    def learn(self, transcript: str | None, agent: str | None, *, dry_run: bool) -> list[Proposal]:
+        """Propose what a session taught: the transcript given, or else this worktree's latest."""
+        from gitmem.learn import session
+
+        return self._run(lambda workspace: session.learn(workspace, transcript, agent, dry_run=dry_run), remind=False)
+
+    def pending_proposals(self) -> list[Proposal]:
+        """Return all proposals that wait, after reading the sessions that hooks have queued."""
+        from gitmem.operations.write import queued_sessions
+
+        if not self._run(queued_sessions.transcripts, remind=False):
+            return self.proposals()
+        from gitmem.learn import session
+
+        return self._run(session.pending, remind=False)
+
+    # Reading
+
+    def context_text(self, task: str, *, paths: Sequence[str], budget: int | None) -> ContextText:
+        """Return the text of `context` alone, which spares importing and building its results."""
+        packed, _ = self._packed_context(task, paths, budget)
+        return ContextText(packed.text, packed.omitted)
+
+    def completions(self, prefix: str) -> list[Memory]:
+        """Return the memories to offer for a partly typed id. With nothing typed, only fresh and stale ones."""
+        from gitmem.operations import convert
+        from gitmem.operations.read import listing
+
+        found = self._run(lambda workspace: listing.beginning_with(workspace, prefix), remind=False)
+        return [convert.memory(resolved) for resolved in found]
+
+    def snapshot(self, *, private: bool) -> Snapshot:
+        """Return all memory with its history and diffs, for reading away from the repository."""
+        from gitmem.operations.read import snapshot
+
+        return self._run(lambda workspace: snapshot.take(workspace, private=private), remind=False)
+
+    # Files
+
+    def import_files(self, files: Sequence[tuple[str, bytes]], *, history: bool, dry_run: bool) -> Report:
+        """Store what the files say, each given by its name and content. With none, find those of the repository."""
+        from gitmem.transfer.importers.gather import import_files
+
+        return self._run(
+            lambda workspace: import_files(workspace, files, history=history, dry_run=dry_run), remind=False
+        )
+
+    def export_records(self, *, unpublished: bool) -> list[str]:
+        """Return a line of JSON for each shared record."""
+        from gitmem.transfer import exporting
+
+        return self._run(lambda workspace: exporting.records(workspace, unpublished=unpublished), remind=False)
+
+    def render_rules(self, form: str, *, budget: int | None) -> str:
+        """Return fresh memory as one block for an agent's rule file."""
+        from gitmem.transfer import rule_files
+
+        return self._run(lambda workspace: rule_files.render(workspace, form, budget), remind=False)
+
+    def write_rules(self, form: str, *, remove: bool, budget: int | None) -> list[str]:
+        """Put fresh memory in an agent's rule files, or take it out. Return the paths that changed."""
+        from gitmem.transfer import rule_files
+
+        return self._run(
+            lambda workspace: rule_files.write(workspace, form, remove=remove, budget=budget), remind=False
+        )
+
+    def setup_agents(self, names: Sequence[str], *, remove: bool, dry_run: bool) -> list[Outcome]:
+        """Add our hooks and MCP server to the settings of these clients, or of those in use; or take them out."""
+        from gitmem.agents.setup import install
+
+        return self._run(
+            lambda workspace: install.apply(workspace, names, remove=remove, dry_run=dry_run), remind=False
+        )
+
+
+# These need no repository.
+
+
+def read_import(file: BinaryIO, name: str) -> bytes:
+    """Return the content of a file to import, or refuse it as soon as it is known to be too large for its format."""
+    from gitmem.transfer.importers.gather import load
+
+    return load(file, name)
+
+
+def setting_descriptions() -> dict[str, str]:
+    """Return what each setting is for, by its key."""
+    return {key: option.description for key, option in OPTIONS.items()}
+
+
+def editor() -> str | None:
+    """Return the shell command with which git would open the user's editor."""
+    return Git.at(os.curdir, inherit=True).maybe("var", "GIT_EDITOR")

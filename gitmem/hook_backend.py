@@ -1,0 +1,64 @@
+"""All that `git mem hook` may ask of the library.
+
+It stands apart from `backend.py` because hooks run on every prompt and every push, and many of those calls
+have nothing to do. Each function imports only as much as its event needs.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gitmem.util.progress import Progress
+
+GIT_HOOKS = ("pre-push", "post-merge", "post-rewrite", "post-commit")
+
+_LOCK_WAIT = 3  # Seconds.
+
+
+class WentStale(NamedTuple):
+    """A memory that a merge or a rebase has made stale."""
+
+    id: str
+    cause: str  # The code that changed or is gone.
+    summary: str
+
+
+def answer_agent(client: str, args: Sequence[str], payload: bytes) -> str:
+    """Return what to print for one event of an agent's session. Most of the time, that is nothing."""
+    from gitmem.agents.respond import respond
+
+    return respond(client, args, payload)
+
+
+def run_git_hook(
+    name: str,
+    args: Sequence[str],
+    stdin: str,
+    *,
+    warn: Callable[[str], None],
+    progress: Progress | None,
+    allow_seconds: Callable[[int], None],
+) -> list[WentStale]:
+    """Publish before a push, or catch up after a merge or a rebase. Return the memories that went stale.
+
+    `allow_seconds` is told how long the user's settings let the hook wait for the remote.
+    """
+    from gitmem.git.repo import Repo
+    from gitmem.operations.clone import git_hooks
+    from gitmem.operations.workspace import Workspace, run_in_workspace
+    from gitmem.util.text import summary
+
+    repo = Repo()
+    if not git_hooks.has_work(repo, name, args):
+        return []
+
+    def run(workspace: Workspace) -> list[WentStale]:
+        allow_seconds(workspace.settings.number("timeout"))
+        if name == "pre-push":
+            git_hooks.pre_push(workspace, args[0], args[1], stdin)
+            return []
+        return [
+            WentStale(stale.id, stale.checks.first_cause, summary(stale.content.kind, stale.content.text))
+            for stale in git_hooks.after_update(workspace, name, args, stdin)
+        ]
+
+    return run_in_workspace(repo, warn, _LOCK_WAIT, run, progress)

@@ -1,0 +1,19 @@
+"""A memory as it is given, before its code has been looked up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Draft(NamedTuple):
+    """Nothing in it is checked yet. With `on` and `about` both None, they are read from the text."""
+
+    text: str
+    kind: str | None = None
+    on: Sequence[str] | None = None
+    about: Sequence[str] | None = None
+    why: str | None = None
+    tags: Sequence[str] = ()
+    pinned: bool = False
+    outcome: str | None = None
+    created: str | None = None
+    source: str | None = None  # Where it came from, for error messages.

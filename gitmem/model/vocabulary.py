@@ -1,0 +1,61 @@
+"""The fixed words that records, results and front ends share: kinds, states and the like.
+
+Each is a Literal type for the type checker, with a tuple of the same words for checking what users type.
+"""
+
+from typing import Literal, get_args
+
+# What a memory is. A record from a newer release may have a kind that is not listed here.
+StatementKind = Literal["fact", "decision", "convention", "gotcha", "fix", "attempt", "note"]
+Kind = Literal[StatementKind, "property", "relation"]  # The last two are written by `set` and `link`.
+KINDS: tuple[StatementKind, ...] = get_args(StatementKind)
+ALL_KINDS: tuple[Kind, ...] = get_args(Kind)
+
+AttemptOutcome = Literal["worked", "failed"]
+OUTCOMES: tuple[AttemptOutcome, ...] = get_args(AttemptOutcome)
+
+# Who wrote a record.
+Via = Literal["human", "agent", "import"]
+VIAS: tuple[Via, ...] = get_args(Via)
+
+# How a memory stands in one checkout.
+State = Literal["fresh", "stale", "elsewhere", "retired"]
+STATES: tuple[State, ...] = get_args(State)
+
+# What became of one piece of evidence.
+EvidenceState = Literal["fresh", "moved", "changed", "renamed", "gone", "unparsable", "unverifiable"]
+HOLDING: tuple[EvidenceState, ...] = ("fresh", "moved")
+
+# What a scope names. Only a property or a relation can have a symbol as its scope.
+ScopeForm = Literal["file", "folder", "glob", "symbol"]
+
+# A version holds the whole memory as it then stood, so none needs its parents to be understood.
+VersionType = Literal["add", "revise", "confirm", "retire"]
+VERSION_TYPES: tuple[VersionType, ...] = get_args(VersionType)
+# An observation says where the work behind other records went: onto a branch's tip, or onto the default branch.
+ObservationType = Literal["witness", "landed"]
+OBSERVATION_TYPES: tuple[ObservationType, ...] = get_args(ObservationType)
+# `erase` is a tombstone. `foreign` is never stored: it stands for any record of a newer release.
+RecordType = Literal[VersionType, ObservationType, "erase", "foreign"]
+
+# Why two statements cannot both be true. The first two are competing versions of one memory.
+ConflictReason = Literal["revision", "retirement", "number", "negation", "property"]
+
+# The type of relation by which users say that two memories are both true.
+COMPATIBLE = "compatible-with"
+
+_CHANGES = {
+    "changed": "changed",
+    "gone": "is gone",
+    "unparsable": "does not parse",
+    "unverifiable": "cannot be verified",
+}
+
+
+def what_changed(anchor: str, state: str, now: str | None) -> str:
+    """Return a sentence on one piece of evidence that no longer holds. The names arrive ready to show."""
+    if state == "renamed":
+        return f"{anchor} was renamed to {now}"
+    if now and now != anchor:
+        return f"{anchor} {_CHANGES[state]} and moved to {now}"
+    return f"{anchor} {_CHANGES[state]}"
