@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import typing
 
 import pytest
@@ -113,9 +114,14 @@ def test_old_sessions_are_dropped_once_a_day(tmp_path):
 
 
 @pytest.mark.parametrize("trouble", ["settings", "no git"])
-def test_calls_that_fail_leave_nothing_open(solo, monkeypatch, trouble):
+def test_calls_that_fail_leave_nothing_open(solo, tmp_path, monkeypatch, trouble):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path))
     repo = solo.api
-    solo.write({".gitmem.toml": "[[["}) if trouble == "settings" else monkeypatch.setenv("PATH", "/absent")
+    if trouble == "settings":
+        solo.write({".gitmem.toml": "[[["})
+    else:
+        (tmp_path / "git").unlink()
     before = len(os.listdir("/dev/fd"))
     for _ in range(3):
         with pytest.raises(gitmem.GitmemError):
