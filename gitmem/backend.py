@@ -17,7 +17,7 @@ from gitmem.operations.settings import OPTIONS
 from gitmem.repository import Repository
 
 if TYPE_CHECKING:
-    from gitmem.agents.setup.install import Outcome
+    from gitmem.results.agents import Outcome
     from gitmem.results.history import Proposal
     from gitmem.results.memory import Memory, Remembered
     from gitmem.results.snapshot import Snapshot

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gitmem.agents.setup.edits import Edit
+from gitmem.results.agents import FileAction
 from gitmem.util import limits
 
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
@@ -74,7 +75,7 @@ class Files:
         self._notes = Path(git_dir, "gitmem", "setup")
         self._dry_run = dry_run
 
-    def add(self, edit: Edit) -> str | None:
+    def add(self, edit: Edit) -> FileAction | None:
         """What was done to the file, if anything."""
         path = _locate(self._root, edit)
         before = _read(path)
@@ -91,7 +92,7 @@ class Files:
             _write(path, after)
         return "created" if before is None else "changed"
 
-    def remove(self, edit: Edit) -> str | None:
+    def remove(self, edit: Edit) -> FileAction | None:
         path = _locate(self._root, edit)
         before = _read(path)
         if before is None or (bare := _recode(before, edit.remove)) == before:

@@ -4,27 +4,17 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitmem.agents.setup.clients import Client, clients
 from gitmem.agents.setup.files import Files, compare
 from gitmem.errors import GitmemError, NotFoundError
 from gitmem.operations.workspace import Workspace
+from gitmem.results.agents import Outcome
 from gitmem.transfer import rule_files as export
 
 _NOT_ON_PATH = "git-mem is not on PATH, so hooks do nothing and the MCP server cannot start"
 _PUT_ON_PATH = "Put git-mem on the PATH that the agent starts with"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    agent: str
-    changes: dict[str, str] = field(
-        default_factory=dict
-    )  # By path: created, changed or deleted; for an export, generated or cleared.
-    problems: list[str] = field(default_factory=list)
-    todo: list[str] = field(default_factory=list)
 
 
 def _in_use(root: Path, client: Client) -> bool:
