@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gitmem.results.history import Proposal
     from gitmem.results.memory import Memory, Remembered
     from gitmem.results.snapshot import Snapshot
-    from gitmem.transfer.importing import Report
+    from gitmem.results.transfer import Report
 
 OutboxRow = dict[str, object]  # One line of an outbox, in the form that `add --jsonl` reads.
 

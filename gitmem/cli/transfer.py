@@ -13,7 +13,7 @@ from gitmem.repository import run
 from gitmem.util.text import SHORT_ID, one_line, plural
 
 if TYPE_CHECKING:
-    from gitmem.transfer.importing import Report
+    from gitmem.results.transfer import Report
 
 _CLIENTS = ("agents", "claude", "gemini", "copilot", "cursor", "windsurf", "aider")
 

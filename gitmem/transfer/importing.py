@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.anchors import parse as targets
@@ -18,7 +17,7 @@ from gitmem.model.records import Content, Record, Scope, Version
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add as remember
 from gitmem.operations.writer import writing
-from gitmem.results.history import Proposal
+from gitmem.results.transfer import Added, Report
 from gitmem.transfer import exporting
 from gitmem.util.progress import tracked
 from gitmem.util.text import SHORT_ID, plural, timestamp
@@ -47,60 +46,6 @@ class Line(NamedTuple):
     file: str
     line: int
     row: Mapping[str, Any]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Added:
-    """`id` is None in a dry run."""
-
-    file: str
-    line: int
-    id: str | None
-    kind: str
-    text: str
-    why: str | None
-    on: tuple[str, ...]
-    about: tuple[str, ...]
-    tags: tuple[str, ...]
-    private: bool
-
-
-@dataclass(frozen=True)
-class Gone:
-    """A line that cites code which no longer exists."""
-
-    file: str
-    line: int
-    name: str
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """It holds nothing of the text, which may have been refused as a credential."""
-
-    file: str
-    line: int
-    reason: str
-
-
-@dataclass
-class Report:
-    """`records` counts the exported records that were new, and `known` the rules and records that were not."""
-
-    files: list[str] = field(default_factory=list)
-    added: list[Added] = field(default_factory=list)
-    records: int = 0
-    known: int = 0
-    gone: list[Gone] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-    proposals: list[Proposal] = field(default_factory=list)
-
-    @contextlib.contextmanager
-    def skipping(self, file: str, line: int) -> Iterator[None]:
-        try:
-            yield
-        except GitmemError as error:
-            self.skipped.append(Skipped(file, line, error.message))
 
 
 def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *, dry_run: bool) -> None:

@@ -21,7 +21,8 @@ from gitmem.errors import GitError
 from gitmem.git import history
 from gitmem.git.files import read_blob
 from gitmem.operations.workspace import Workspace
-from gitmem.transfer.importing import Gone, Report, Rule
+from gitmem.results.transfer import Gone, Report
+from gitmem.transfer.importing import Rule
 
 _SOURCES = tuple(ending for language in LANGUAGES if not language.data for ending in language.endings)
 _ENDINGS = tuple(_SOURCES)

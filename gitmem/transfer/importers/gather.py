@@ -11,9 +11,10 @@ from typing import BinaryIO
 from gitmem.errors import InvalidInputError
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
+from gitmem.results.transfer import Report
 from gitmem.transfer import importing
 from gitmem.transfer.importers import citations, commits, decisions, rules, stores
-from gitmem.transfer.importing import Line, Report, Rule
+from gitmem.transfer.importing import Line, Rule
 from gitmem.util import limits
 from gitmem.util.textfiles import decode
 

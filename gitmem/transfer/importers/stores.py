@@ -12,9 +12,10 @@ from typing import Any
 from gitmem.errors import InvalidInputError
 from gitmem.model.drafts import Draft
 from gitmem.operations.write import jsonl
+from gitmem.results.transfer import Report
 from gitmem.transfer import exporting
 from gitmem.transfer.importers.wording import kind_of, prose
-from gitmem.transfer.importing import Line, Report, Rule
+from gitmem.transfer.importing import Line, Rule
 from gitmem.util.text import timestamp
 
 _WRAPPERS = ("results", "memories", "items", "entities", "relations")
