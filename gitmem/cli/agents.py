@@ -6,7 +6,6 @@ import click
 
 from gitmem.cli.hook import AGENTS
 from gitmem.cli.output import json_option, note, paint, repository, say, show, show_json
-from gitmem.repository import run
 from gitmem.util.text import one_line
 
 
@@ -21,9 +20,7 @@ def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, as_json: bool) -
     AGENT is claude, codex, gemini, copilot, opencode, cursor, windsurf, aider or devin; by default, those in use. It
     adds hooks and the MCP server to the project's settings, keeps all else in them, and is harmless to repeat.
     """
-    from gitmem.agents.setup import install
-
-    outcomes = run(repository(), lambda workspace: install.apply(workspace, agents, remove=remove, dry_run=dry_run))
+    outcomes = repository().setup_agents(agents, remove=remove, dry_run=dry_run)
     if as_json:
         show_json(outcomes)
     else:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import click
 
 from gitmem.cli.output import json_option, note, repository, show, show_json
-from gitmem.repository import run
 from gitmem.util.text import visible
 
 
@@ -29,13 +28,11 @@ def browse(output: str | None, private: bool, no_open: bool, as_json: bool) -> N
       git mem browse --output memory.html --no-open
     """
     from gitmem.browse import files, launch, page
-    from gitmem.operations.read import snapshot
 
     if output == "-" and as_json:
         raise click.UsageError("--json does not go with --output -.")
-    taken, state_dir = run(
-        repository(), lambda workspace: (snapshot.take(workspace, private=private), workspace.repo.state_dir)
-    )
+    repo = repository()
+    taken, state_dir = repo.snapshot(private=private), repo.state_dir
     html = page.render(taken)
     if output == "-":
         click.echo(html.encode(), nl=False)

@@ -14,9 +14,8 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from gitmem import GitmemError, Repository
-from gitmem.model.vocabulary import STATES
-from gitmem.operations.settings import OPTIONS
+from gitmem import GitmemError
+from gitmem.backend import Backend, setting_descriptions
 from gitmem.util.text import SHORT_ID, one_line, summary
 
 _BASH = r"""
@@ -181,7 +180,7 @@ def _values(ctx: click.Context, param: click.Parameter, typed: str) -> list[Cand
         return [(str(choice), "") for choice in param.type.choices]
     names = set(re.findall(r"[A-Z]+", param.make_metavar(ctx)))
     if "KEY" in names and ctx.command.name == "config":
-        return [(key, _brief(option.description)) for key, option in OPTIONS.items()]
+        return [(key, _brief(about)) for key, about in setting_descriptions().items()]
     ids = list(_ids(typed)) if "ID" in names else []
     return None if names & _PATHS and not ids else ids
 
@@ -189,7 +188,7 @@ def _values(ctx: click.Context, param: click.Parameter, typed: str) -> list[Cand
 def _ids(typed: str) -> Iterator[Candidate]:
     """Memories that `list` would show; once part of an id is typed, those in any state."""
     try:
-        memories = Repository().memories(states=STATES) if typed else Repository().memories()
+        memories = Backend().completions(typed)
     except GitmemError:
         return
     for memory in memories:

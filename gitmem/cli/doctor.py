@@ -6,22 +6,8 @@ import sys
 
 import click
 
-from gitmem import Finding, Repository
 from gitmem.cli.output import json_option, paint, repository, show, show_json
-from gitmem.repository import root_of
 from gitmem.util.text import one_line, visible
-
-
-def _agents(repo: Repository) -> list[Finding]:
-    """A client that is installed but was never set up is the user's choice. Project files are not ours to mend."""
-    from gitmem.agents.setup.install import states
-
-    found = (
-        (client, problem, fix) for client, problem, fix in states(root_of(repo)) if problem not in (None, "not set up")
-    )
-    return [
-        Finding(area="agents", problem=f"{client}: {problem}", fix=fix, fixed=False) for client, problem, fix in found
-    ]
 
 
 @click.command()
@@ -33,7 +19,7 @@ def doctor(fix: bool, as_json: bool) -> None:
     Each finding comes with its fix. It exits 1 while any is left.
     """
     repo = repository()
-    findings = repo.doctor(fix=fix) + _agents(repo)
+    findings = repo.doctor(fix=fix)
     if as_json:
         show_json(findings)
     elif not findings:

@@ -11,9 +11,8 @@ from typing import BinaryIO, cast
 
 import click
 
-from gitmem import GitmemError, InvalidInputError
+from gitmem import GitmemError, InvalidInputError, backend
 from gitmem.cli.output import note, paint
-from gitmem.git.process import Git
 from gitmem.model.validate import MAX_NOTE_BYTES
 from gitmem.util import limits
 from gitmem.util.textfiles import decode
@@ -83,7 +82,7 @@ def _edited(initial: str) -> Iterator[str]:
     import subprocess
     import tempfile
 
-    editor = Git.at(os.curdir, inherit=True).maybe("var", "GIT_EDITOR")
+    editor = backend.editor()
     if editor is None:
         raise InvalidInputError("No editor is set", hint="Set $EDITOR, or give the text as an argument")
     descriptor, path = tempfile.mkstemp(prefix="gitmem-", suffix=".md")

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 import click
 
-from gitmem import GitmemError, Repository
+from gitmem import GitmemError
+from gitmem.backend import Backend
 from gitmem.cli.progress import Bar, on_terminal
 from gitmem.util.text import visible
 
@@ -17,7 +18,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 _LABELS = {"error": "red", "warning": "yellow", "hint": "cyan"}
 
 
-def repository() -> Repository:
+def repository() -> Backend:
     bar = Bar()
     # An error or an interrupt must not leave the bar on the screen and the cursor hidden.
     context = click.get_current_context()
@@ -28,7 +29,7 @@ def repository() -> Repository:
         say("warning", message)
 
     progress = bar if on_terminal() else None
-    return Repository(warn=warn, progress=progress)
+    return Backend(warn=warn, progress=progress)
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

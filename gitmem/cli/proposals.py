@@ -7,19 +7,9 @@ from collections.abc import Iterator, Sequence
 from gitmem import GitmemError, Memory, Proposal, Repository
 from gitmem.cli import inputs, render
 from gitmem.cli.output import note, paint, report, show, show_json
-from gitmem.operations.write import queued_sessions
-from gitmem.repository import run
 from gitmem.util.text import SHORT_ID, one_line, plural
 
 _ACTIONS = {"y": "accept", "e": "edit", "p": "keep private", "n": "reject", "s": "skip", "q": "quit"}
-
-
-def pending(repo: Repository) -> list[Proposal]:
-    if not run(repo, queued_sessions.transcripts):
-        return repo.proposals()
-    from gitmem.learn import session
-
-    return run(repo, session.pending)
 
 
 def lines(proposal: Proposal) -> Iterator[str]:

@@ -9,7 +9,6 @@ import click
 from gitmem.cli import options, output, render
 from gitmem.cli.output import json_option, note, repository, show_json
 from gitmem.model.vocabulary import ALL_KINDS, STATES
-from gitmem.repository import packed_context
 from gitmem.util.text import one_line
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def context(task: tuple[str, ...], paths: tuple[str, ...], budget: int | None, e
     """
     repo, text = repository(), " ".join(task)
     if not (as_json or explain):
-        packed, _ = packed_context(repo, text, paths, budget)
+        packed = repo.context_text(text, paths=paths, budget=budget)
         _print_context(packed.text, packed.omitted)
         return
     found = repo.context(text, paths=paths, budget=budget, explain=explain)

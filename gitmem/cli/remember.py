@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from gitmem import Memory, Repository
+from gitmem import Memory
+from gitmem.backend import Backend
 from gitmem.cli import inputs, options, render
 from gitmem.cli.output import json_option, note, repository, say, show, show_json
 from gitmem.model.drafts import Draft
-from gitmem.repository import add_draft, run
 from gitmem.util import limits
 from gitmem.util.text import SHORT_ID, plural
 
@@ -71,9 +71,7 @@ def add(
     if session:
         _from_session(repo, text, agent, dry_run, yes, outbox, private, as_json)
     elif jsonl is not None and outbox:
-        from gitmem.operations.write.jsonl import drafts
-
-        found = drafts(inputs.read_file(jsonl, limits.BATCH.read), lambda message: say("warning", message))
+        found = repo.parse_jsonl(inputs.read_file(jsonl, limits.BATCH.read))
         _report_outbox(repo, outbox, [draft._asdict() for draft in found], as_json)
     elif jsonl is not None:
         added = repo.add_jsonl(
@@ -87,14 +85,16 @@ def add(
             if outbox:
                 _report_outbox(repo, outbox, [{"text": said, **fields}], as_json)
                 return
-            memory, action = add_draft(repo, Draft(said, **fields), private=private, everywhere=everywhere, via=via)
-        show_json(memory) if as_json else _report(memory, action, inferred=not fields.keys() & {"on", "about"})
+            kept = repo.remember(Draft(said, **fields), private=private, everywhere=everywhere, via=via)
+        show_json(kept.memory) if as_json else _report(
+            kept.memory, kept.action, inferred=not fields.keys() & {"on", "about"}
+        )
 
 
-def _offer_waiting(repo: Repository, yes: bool, private: bool, as_json: bool) -> bool:
+def _offer_waiting(repo: Backend, yes: bool, private: bool, as_json: bool) -> bool:
     from gitmem.cli import proposals
 
-    if (waiting := proposals.pending(repo)) or yes:
+    if (waiting := repo.pending_proposals()) or yes:
         proposals.offer(repo, waiting, yes=yes, private=private, as_json=as_json)
     return bool(waiting or yes)
 
@@ -113,17 +113,15 @@ def _report(memory: Memory, action: str, *, inferred: bool) -> None:
         )
 
 
-def _report_outbox(repo: Repository, outbox: str, drafts: Sequence[dict[str, Any]], as_json: bool) -> None:
-    from gitmem.operations.write.outbox import append_drafts
-
-    rows = run(repo, lambda workspace: append_drafts(workspace, outbox, [Draft(**draft) for draft in drafts], "human"))
+def _report_outbox(repo: Backend, outbox: str, drafts: Sequence[dict[str, Any]], as_json: bool) -> None:
+    rows = repo.write_to_outbox(outbox, [Draft(**draft) for draft in drafts], via="human")
     if as_json:
         show_json(rows)
     note(f"Wrote {plural(len(rows), 'memory')} to {outbox}. At the root of a clone, run: git mem add --jsonl FILE")
 
 
 def _from_session(
-    repo: Repository,
+    repo: Backend,
     source: str | None,
     agent: str | None,
     dry_run: bool,
@@ -133,9 +131,8 @@ def _from_session(
     as_json: bool,
 ) -> None:
     from gitmem.cli import proposals
-    from gitmem.learn import session
 
-    found = run(repo, lambda workspace: session.learn(workspace, source, agent, dry_run=dry_run or bool(outbox)))
+    found = repo.learn(source, agent, dry_run=dry_run or bool(outbox))
     if dry_run:
         show_json(found) if as_json else show(line for proposal in found for line in proposals.lines(proposal))
     elif outbox:

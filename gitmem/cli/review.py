@@ -37,7 +37,7 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
     answer is stored at once. Without a terminal, they are only listed.
     """
     repo = repository()
-    offered = [] if as_json else proposals.pending(repo)
+    offered = [] if as_json else repo.pending_proposals()
     if offered and not inputs.attended():
         proposals.offer(repo, offered, yes=False, private=False, as_json=False)
     elif not proposals.walk(repo, offered):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gitmem.backend import read_import
 from gitmem.cli import inputs, options, proposals
 from gitmem.cli.output import json_option, note, paint, repository, show, show_json
-from gitmem.repository import run
 from gitmem.util.text import SHORT_ID, one_line, plural
 
 if TYPE_CHECKING:
@@ -29,10 +29,8 @@ def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool)
     With no FILE, it finds what the repository has. Lines that cite code which no longer exists are reported, and
     not stored. What git does not share becomes private memory. Importing again changes nothing.
     """
-    from gitmem.transfer.importers.gather import import_files, load
-
-    given = [(name, inputs.read_file(name, load)) for name in files]
-    report = run(repository(), lambda workspace: import_files(workspace, given, history=history, dry_run=dry_run))
+    given = [(name, inputs.read_file(name, read_import)) for name in files]
+    report = repository().import_files(given, history=history, dry_run=dry_run)
     if as_json:
         show_json(report)
         return
@@ -88,19 +86,17 @@ def export(form: str, write: bool, remove: bool, budget: int | None, unpublished
     \b
       git mem export --format agents --write
     """
-    from gitmem.transfer import exporting, rule_files
-
     if form == "jsonl" and (write or remove or budget):
         raise click.UsageError(f"--write, --remove and --budget need a --format for an agent: {', '.join(_CLIENTS)}.")
     if form != "jsonl" and unpublished:
         raise click.UsageError("--unpublished goes with --format jsonl.")
     repo = repository()
     if form == "jsonl":
-        records = run(repo, lambda workspace: exporting.records(workspace, unpublished=unpublished))
+        records = repo.export_records(unpublished=unpublished)
         show(records) if records else note("There is nothing to export")
     elif not (write or remove):
-        click.echo(run(repo, lambda workspace: rule_files.render(workspace, form, budget)), nl=False)
-    elif changed := run(repo, lambda workspace: rule_files.write(workspace, form, remove=remove, budget=budget)):
+        click.echo(repo.render_rules(form, budget=budget), nl=False)
+    elif changed := repo.write_rules(form, remove=remove, budget=budget):
         show(changed)
     else:
         note("No file had to change")

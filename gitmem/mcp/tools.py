@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from gitmem import GitmemError, Memory, Repository
-from gitmem.git.repo import Repo
+from gitmem import GitmemError, Memory
+from gitmem.backend import Backend
 from gitmem.mcp import views, writes
 from gitmem.mcp.views import View
 from gitmem.model.drafts import Draft
@@ -39,12 +39,12 @@ class Tools:
         self._outbox = outbox
         self._turn = threading.Lock()
 
-    def call(self, operation: Callable[[Repository], View], *, markdown: bool = False) -> CallToolResult:
+    def call(self, operation: Callable[[Backend], View], *, markdown: bool = False) -> CallToolResult:
         """Each call opens the repository anew. They take turns, since the SDK's threads would share the parsers."""
         warnings: list[str] = []
         try:
             with self._turn:
-                view = operation(Repository(Repo(None).root, warn=warnings.append))
+                view = operation(Backend.at_root(warn=warnings.append))
         except GitmemError as error:
             message = views.inert(error.message + (f"\nHint: {error.hint}" if error.hint else ""))
             return CallToolResult(content=[TextContent(type="text", text=message)], is_error=True)
@@ -64,7 +64,7 @@ class Tools:
         changed on this branch.
         """
 
-        def read(repo: Repository) -> View:
+        def read(repo: Backend) -> View:
             found = repo.context(task, paths=paths, budget=budget)
             return {
                 "text": found.text or "No memory bears on this.",
@@ -91,7 +91,7 @@ class Tools:
     ) -> CallToolResult:
         """Read a memory in full, with the diff of its code if it is stale; or all that is known of some code."""
 
-        def read(repo: Repository) -> View:
+        def read(repo: Backend) -> View:
             found = repo.show(id)
             return views.in_full(found) if isinstance(found, Memory) else views.entity(found)
 
@@ -106,7 +106,7 @@ class Tools:
     def map(self, paths: Paths = (), budget: Budget = None) -> CallToolResult:
         """Outline the most used code, or that around `paths`, and mark where memory exists. Use it to find your way."""
 
-        def read(repo: Repository) -> View:
+        def read(repo: Backend) -> View:
             found = repo.map(paths, budget=budget)
             text = found.text or ("Nothing fits in that budget." if found.omitted else "No definitions were found.")
             return {"text": text, "without_memory": found.without_memory, "omitted": found.omitted}
