@@ -45,3 +45,9 @@ def alice(world):
 @pytest.fixture
 def bob(world):
     return world.clone("bob")
+
+
+@pytest.fixture
+def carol(world):
+    """A clone in which `git mem init` has not run."""
+    return world.clone("carol", init=False)

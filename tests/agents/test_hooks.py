@@ -11,9 +11,8 @@ from contextlib import closing
 import pytest
 
 from gitmem import Proposal
-from gitmem.agents.respond import respond
-
-CAPTURE = "src/pay.py::Gateway.capture"
+from tests.support.hooks import fire
+from tests.support.world import CAPTURE
 
 
 class Session:
@@ -22,9 +21,7 @@ class Session:
 
     def fire(self, event, **fields):
         """The context that is added."""
-        payload = {"session_id": self.name, "cwd": str(self.repo.path), "hook_event_name": event, **fields}
-        answer = respond(self.client, [], json.dumps(payload).encode())
-        return json.loads(answer)["hookSpecificOutput"]["additionalContext"] if answer else ""
+        return fire(self.repo, event, session=self.name, client=self.client, **fields)
 
     def start(self, source="startup"):
         return self.fire("SessionStart", source=source)

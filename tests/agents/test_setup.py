@@ -12,7 +12,6 @@ from gitmem import NotFoundError
 from gitmem.agents import events
 from gitmem.agents.setup import install
 from gitmem.agents.setup.clients import clients
-from gitmem.repository import run
 from gitmem.util import jsonc
 
 SETTINGS = ".claude/settings.json"
@@ -31,7 +30,7 @@ OWN = """\
 
 
 def setup(clone, *names, remove=False, dry_run=False):
-    return run(clone.api, lambda workspace: install.apply(workspace, names, remove=remove, dry_run=dry_run))
+    return clone.backend.setup_agents(names, remove=remove, dry_run=dry_run)
 
 
 def tree(clone):

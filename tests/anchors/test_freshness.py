@@ -1,14 +1,12 @@
-"""Section C of the scenarios: what a change to the code does to a memory."""
+"""What a change to the code does to a memory."""
 
 import os
 
 import pytest
 
 from gitmem import InvalidInputError, NotFoundError
-from tests.support.world import LEDGER, PAY
+from tests.support.world import CAPTURE, CENTS, LEDGER, PAY
 
-CAPTURE = "src/pay.py::Gateway.capture"
-CENTS = "src/pay.py::to_cents"
 TO_CENTS = PAY[PAY.index("def to_cents") :]
 
 
@@ -29,7 +27,7 @@ def evidence(repo, memory):
         ("src/pay.py:8-9", "amount <= 0", "amount < 0"),
     ],
 )
-def test_c1_c2_a_change_makes_it_stale_and_undoing_it_fresh(solo, anchor, old, new, committed):
+def test_a_change_makes_it_stale_and_undoing_it_fresh(solo, anchor, old, new, committed):
     memory = solo.add("Known", on=[anchor])
     solo.edit("src/pay.py", old, new)
     if committed:
@@ -43,14 +41,14 @@ def test_c1_c2_a_change_makes_it_stale_and_undoing_it_fresh(solo, anchor, old, n
     assert solo.state(memory) == "fresh"
 
 
-def test_c1_uncommitted_evidence_has_a_diff_too(solo):
+def test_uncommitted_evidence_has_a_diff_too(solo):
     solo.edit("src/pay.py", "100", "1000")
     memory = solo.add("Uses mills", on=[CENTS])
     solo.edit("src/pay.py", "1000", "10")
     assert "-    return round(price * 1000)\n+    return round(price * 10)" in solo.api.get(memory).on[0].diff
 
 
-def test_c2_undoing_a_confirmed_change_is_fresh_but_undoing_a_revised_one_is_not(solo):
+def test_undoing_a_confirmed_change_is_fresh_but_undoing_a_revised_one_is_not(solo):
     confirmed, revised = solo.add("One", on=[CENTS]), solo.add("Two", on=[CENTS])
     solo.commit({"src/pay.py": PAY.replace("100", "1000")})
     solo.api.confirm(confirmed)
@@ -59,7 +57,7 @@ def test_c2_undoing_a_confirmed_change_is_fresh_but_undoing_a_revised_one_is_not
     assert (solo.state(confirmed), solo.state(revised)) == ("fresh", "stale")
 
 
-def test_c3_other_symbols_and_shifted_lines_matter_only_to_a_whole_file(solo):
+def test_other_symbols_and_shifted_lines_matter_only_to_a_whole_file(solo):
     symbol, lines, whole = (solo.add("Known", on=[anchor]) for anchor in (CAPTURE, "src/pay.py:8-9", "src/pay.py"))
     solo.edit("src/pay.py", "RETRIES = 3", "import os\n\nRETRIES = 4")
     assert evidence(solo, symbol) == ("fresh", CAPTURE)
@@ -67,7 +65,7 @@ def test_c3_other_symbols_and_shifted_lines_matter_only_to_a_whole_file(solo):
     assert solo.state(whole) == "stale"
 
 
-def test_c4_layout_comments_docstrings_and_line_endings_do_not_count(solo):
+def test_layout_comments_docstrings_and_line_endings_do_not_count(solo):
     memories = [solo.add("Known", on=[a]) for a in (CAPTURE, "src/pay.py", "src/pay.py:8-9", "docs/deploy.md")]
     restyled = (
         PAY.replace("amount):\n        if", 'amount):\n        """Take money."""\n        # Guard.\n        if')
@@ -79,7 +77,7 @@ def test_c4_layout_comments_docstrings_and_line_endings_do_not_count(solo):
 
 
 @pytest.mark.parametrize("committed", [False, True])
-def test_c5_a_moved_file_is_followed_and_found_by_its_new_path(solo, committed):
+def test_a_moved_file_is_followed_and_found_by_its_new_path(solo, committed):
     on = [solo.add("Known", on=[anchor]) for anchor in (CAPTURE, "src/pay.py", "src/pay.py:8-9")]
     about = [solo.add("Known", about=[place]) for place in ("src/pay.py", "src")]
     (solo.path / "src").rename(solo.path / "lib")
@@ -98,7 +96,7 @@ def test_c5_a_moved_file_is_followed_and_found_by_its_new_path(solo, committed):
     assert {memory.id for memory in solo.api.context(paths=["lib"]).memories} == everything
 
 
-def test_c5_a_symbol_is_followed_into_another_file_without_the_old_commit(world, alice):
+def test_a_symbol_is_followed_into_another_file_without_the_old_commit(world, alice):
     memory = alice.add("Rounds to even", on=[CENTS])
     alice.commit({"src/pay.py": PAY.replace(TO_CENTS, ""), "src/ledger.py": f"{LEDGER}\n\n{TO_CENTS}"})
     alice.git("push", "-q")
@@ -109,7 +107,7 @@ def test_c5_a_symbol_is_followed_into_another_file_without_the_old_commit(world,
 
 
 @pytest.mark.parametrize("depth", [(), ("--depth=1",)])
-def test_c6_moved_and_changed_is_stale_at_the_new_place(world, alice, depth):
+def test_moved_and_changed_is_stale_at_the_new_place(world, alice, depth):
     symbol, whole = alice.add("Known", on=[CAPTURE]), alice.add("Known", on=["src/pay.py"])
     reach = alice.add("Take care", about=["src/pay.py"])
     alice.git("rm", "-q", "src/pay.py")
@@ -128,14 +126,14 @@ def test_c6_moved_and_changed_is_stale_at_the_new_place(world, alice, depth):
         (CAPTURE, "class Gateway", "class Provider", "src/pay.py::Provider.capture"),
     ],
 )
-def test_c7_a_renamed_symbol_is_stale_and_confirming_takes_the_new_name(solo, anchor, old, new, now):
+def test_a_renamed_symbol_is_stale_and_confirming_takes_the_new_name(solo, anchor, old, new, now):
     memory = solo.add("Known", on=[anchor])
     solo.edit("src/pay.py", old, new)
     assert (solo.state(memory), evidence(solo, memory)) == ("stale", ("renamed", now))
     assert solo.api.confirm(memory)[0].on[0].anchor == now
 
 
-def test_c8_a_twin_that_was_already_there_is_no_move_even_if_it_moves(solo):
+def test_a_twin_that_was_already_there_is_no_move_even_if_it_moves(solo):
     solo.commit({"src/twin.py": TO_CENTS})
     memory = solo.add("Known", on=[CENTS])
     solo.edit("src/pay.py", TO_CENTS, "")
@@ -144,20 +142,20 @@ def test_c8_a_twin_that_was_already_there_is_no_move_even_if_it_moves(solo):
     assert solo.state(memory) == "stale"
 
 
-def test_c8_a_deleted_file_is_not_followed_to_its_copy(solo):
+def test_a_deleted_file_is_not_followed_to_its_copy(solo):
     solo.commit({"old/ledger.py": LEDGER})
     memories = [solo.add("Known", on=[a]) for a in ("src/ledger.py", "src/ledger.py::post_entry", "src/ledger.py:2")]
     solo.git("rm", "-q", "src/ledger.py")
     assert [evidence(solo, memory) for memory in memories] == [("gone", None)] * 3
 
 
-def test_c8_an_edit_is_stale_although_the_old_body_was_copied(solo):
+def test_an_edit_is_stale_although_the_old_body_was_copied(solo):
     memory = solo.add("Known", on=[CENTS])
     solo.write({"src/pay.py": PAY.replace("100", "10"), "src/legacy.py": PAY})
     assert evidence(solo, memory) == ("changed", CENTS)
 
 
-def test_c8_editing_one_of_two_equal_ranges_is_stale(solo):
+def test_editing_one_of_two_equal_ranges_is_stale(solo):
     solo.commit({"run.cfg": "retries 3\nname a\nretries 3\n"})
     memory = solo.add("Known", on=["run.cfg:3"])
     solo.write({"run.cfg": "retries 3\nname a\nretries 4\n"})
@@ -165,7 +163,7 @@ def test_c8_editing_one_of_two_equal_ranges_is_stale(solo):
 
 
 @pytest.mark.parametrize("anchor", [CAPTURE, "src/pay.py:10"])
-def test_c9_indentation_counts_in_python(solo, anchor):
+def test_indentation_counts_in_python(solo, anchor):
     memory = solo.add("Known", on=[anchor])
     solo.edit("src/pay.py", '        return self.send("capture"', '            return self.send("capture"')
     assert solo.state(memory) == "stale"
@@ -185,13 +183,13 @@ SEND = '        return self.send("capture", amount)\n'
         "\0" + SEND,
     ],
 )
-def test_c10_broken_code_is_never_called_fresh(solo, replacement):
+def test_broken_code_is_never_called_fresh(solo, replacement):
     memories = [solo.add("Known", on=[anchor]) for anchor in (CAPTURE, "src/pay.py::Gateway", "src/pay.py")]
     solo.edit("src/pay.py", SEND, replacement)
     assert [solo.state(memory) for memory in memories] == ["stale"] * 3
 
 
-def test_c10_a_conflict_elsewhere_in_the_file_leaves_a_symbol_fresh_but_cannot_be_anchored(solo):
+def test_a_conflict_elsewhere_in_the_file_leaves_a_symbol_fresh_but_cannot_be_anchored(solo):
     memory = solo.add("Known", on=[CENTS])
     solo.edit("src/pay.py", SEND, CONFLICT.format(SEND, "        return None\n"))
     assert solo.state(memory) == "fresh"
@@ -199,7 +197,7 @@ def test_c10_a_conflict_elsewhere_in_the_file_leaves_a_symbol_fresh_but_cannot_b
         solo.add("Known", on=[CAPTURE])
 
 
-def test_c11_a_getter_and_its_setter_are_one_anchor_and_an_ambiguous_name_lists_its_candidates(solo):
+def test_a_getter_and_its_setter_are_one_anchor_and_an_ambiguous_name_lists_its_candidates(solo):
     pair = "    @property\n    def size(self): return 1\n    @size.setter\n    def size(self, n): self.n = n\n"
     solo.commit({"box.py": f"class Box:\n{pair}class Bag:\n    def size(self): return 2\n"})
     with pytest.raises(NotFoundError) as refusal:
@@ -214,7 +212,7 @@ def test_c11_a_getter_and_its_setter_are_one_anchor_and_an_ambiguous_name_lists_
     assert solo.api.add("Exact", on=["box.py::size"]).on[0].anchor == "box.py::size"
 
 
-def test_c12_an_edit_that_keeps_size_and_time_is_seen(solo):
+def test_an_edit_that_keeps_size_and_time_is_seen(solo):
     memory = solo.add("Known", on=[CENTS])
     path = solo.path / "src/pay.py"
     before = path.stat()
@@ -310,7 +308,7 @@ def test_a_change_outside_a_symbols_lines_that_governs_it_has_a_diff(solo):
 
 
 @pytest.mark.parametrize(("old", "new"), [("if DEBUG", "if not DEBUG"), ("\nLIMIT", "\n    LIMIT")])
-def test_c9_a_constant_depends_on_the_conditions_around_it(solo, old, new):
+def test_a_constant_depends_on_the_conditions_around_it(solo, old, new):
     solo.commit({"conf.py": "if DEBUG:\n    RETRY = 1\nelse:\n    RETRY = 5\nLIMIT = 2\n"})
     memory = solo.add("Known", on=["conf.py::RETRY", "conf.py::LIMIT"])
     solo.edit("conf.py", old, new)

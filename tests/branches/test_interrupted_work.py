@@ -1,10 +1,9 @@
-"""Relatives of section D: work that is interrupted, thrown away or moved before it lands."""
+"""Work that is interrupted, thrown away or moved before it lands."""
 
 import pytest
 
-from tests.support.world import PAY, Clone
+from tests.support.world import CENTS, PAY, Clone
 
-CENTS = "src/pay.py::to_cents"
 WORK = {"work.txt": "the work of this branch\n"}
 
 
@@ -46,7 +45,10 @@ def test_going_on_with_a_squashed_branch_starts_new_work(solo):
 def test_discarding_a_change_takes_back_what_was_said_of_it(alice, bob, action):
     memory = alice.add("Hundredths", on=[CENTS])
     alice.edit("src/pay.py", "100", "1000")
-    alice.api.revise(memory, "Thousandths") if action == "revise" else alice.api.forget(memory)
+    if action == "revise":
+        alice.api.revise(memory, "Thousandths")
+    else:
+        alice.api.forget(memory)
     assert "Hundredths" not in alice.texts()
     alice.git("restore", ".")
     alice.commit({"src/pay.py": f"# A comment.\n{PAY}"})

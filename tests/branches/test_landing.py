@@ -1,12 +1,9 @@
-"""Section D of the scenarios: memory follows its work, however that lands."""
+"""Memory follows its work, however that lands."""
 
 import pytest
 
 from gitmem import InvalidInputError
-from tests.support.world import PAY, Clone
-
-CENTS = "src/pay.py::to_cents"
-CAPTURE = "src/pay.py::Gateway.capture"
+from tests.support.world import CAPTURE, CENTS, PAY, Clone
 
 
 def change(repo):
@@ -57,7 +54,8 @@ def land(host, branch="feature", how="squash", delete=True):
         host.git("cherry-pick", f"HEAD..origin/{branch}")
     else:
         host.git("merge", "-q", "--no-ff", f"origin/{branch}", "-m", "Merged")
-    host.git("push", "-q", "origin", "main", *[f":{branch}"] * delete)
+    deletions = [f":{branch}"] if delete else []
+    host.git("push", "-q", "origin", "main", *deletions)
 
 
 def fresh_clone(world, *options):
@@ -67,7 +65,7 @@ def fresh_clone(world, *options):
 
 @pytest.mark.parametrize("when", MOMENTS)
 @pytest.mark.parametrize("merge", ["--ff-only", "--no-ff", "--squash"])
-def test_d1_d2_elsewhere_until_merged_with_no_hook_and_no_remote(solo, when, merge):
+def test_memory_is_elsewhere_until_merged_with_no_hook_and_no_remote(solo, when, merge):
     memories = learn(solo, when)
     assert states(solo, memories) == FRESH
     solo.git("switch", "-q", "main")
@@ -81,7 +79,7 @@ def test_d1_d2_elsewhere_until_merged_with_no_hook_and_no_remote(solo, when, mer
     assert not any(memory.orphan for memory in solo.api.memories())
 
 
-def test_d1_a_branch_without_commits_keeps_its_memory_even_when_it_catches_up(solo):
+def test_a_branch_without_commits_keeps_its_memory_even_when_it_catches_up(solo):
     solo.git("switch", "-qc", "feature")
     memories = [solo.add("Decided", kind="decision"), solo.add("Seen", on=[CENTS])]
     solo.git("switch", "-q", "main")
@@ -94,7 +92,7 @@ def test_d1_a_branch_without_commits_keeps_its_memory_even_when_it_catches_up(so
 
 
 @pytest.mark.parametrize("when", MOMENTS)
-def test_d1_d10_worktrees_see_their_own_truth_and_removing_one_loses_nothing(alice, when):
+def test_worktrees_see_their_own_truth_and_removing_one_loses_nothing(alice, when):
     shared = alice.add("Rounds", on=[CENTS])
     alice.git("worktree", "add", "-q", "../tree", "-b", "feature")
     tree = Clone(alice.path.parent / "tree")
@@ -127,7 +125,7 @@ def rebase(repo):
 
 
 @pytest.mark.parametrize("rewrite", [amend, fixup, rebase])
-def test_d2_memory_follows_rewritten_commits(solo, rewrite):
+def test_memory_follows_rewritten_commits(solo, rewrite):
     memories = learn(solo)
     rewrite(solo)
     assert states(solo, memories) == FRESH
@@ -140,7 +138,7 @@ def test_d2_memory_follows_rewritten_commits(solo, rewrite):
     assert states(solo, memories) == FRESH
 
 
-def test_d2_memory_follows_a_picked_commit_and_not_its_neighbours(solo):
+def test_memory_follows_a_picked_commit_and_not_its_neighbours(solo):
     solo.git("switch", "-qc", "feature")
     solo.commit({"first.txt": "the first piece of work\n"})
     first = solo.add("About the first", kind="decision")
@@ -152,7 +150,7 @@ def test_d2_memory_follows_a_picked_commit_and_not_its_neighbours(solo):
 
 @pytest.mark.parametrize("when", MOMENTS)
 @pytest.mark.parametrize("how", ["squash", "rebase", "merge"])
-def test_d3_d4_d11_work_merged_by_a_host_applies_in_every_clone(world, alice, host, when, how):
+def test_work_merged_by_a_host_applies_in_every_clone(world, alice, host, when, how):
     memories = learn(alice, when)
     alice.edit("src/pay.py", "RETRIES = 3", "RETRIES = 3\nTIMEOUT_SECONDS = 30")
     alice.commit(message="After review")
@@ -172,7 +170,7 @@ def test_d3_d4_d11_work_merged_by_a_host_applies_in_every_clone(world, alice, ho
 
 @pytest.mark.parametrize("edit", [("def to_cents(price):", "def to_cents(price: str) -> int:"), ("Decimal(", "D(")])
 @pytest.mark.parametrize("delete", [True, False])
-def test_d3_review_commits_made_on_the_host(world, alice, host, edit, delete):
+def test_work_lands_with_review_commits_made_on_the_host(world, alice, host, edit, delete):
     alice.git("switch", "-qc", "feature")
     alice.write({"src/rates.py": "DEFAULT_CURRENCY = 'EUR'\nSUPPORTED_CURRENCIES = ['EUR', 'USD']\n"})
     decision, _ = learn(alice, branch=None)
@@ -187,7 +185,7 @@ def test_d3_review_commits_made_on_the_host(world, alice, host, edit, delete):
     assert fresh_clone(world).state(decision) == "fresh"
 
 
-def test_d3_a_stacked_branch_does_not_land_with_the_one_below_it(world, alice, host):
+def test_a_stacked_branch_does_not_land_with_the_one_below_it(world, alice, host):
     lower = learn(alice)
     alice.git("switch", "-qc", "upper")
     early = alice.add("Decided above", kind="decision")
@@ -205,7 +203,7 @@ def test_d3_a_stacked_branch_does_not_land_with_the_one_below_it(world, alice, h
     assert states(clone, lower + upper) == FRESH + FRESH
 
 
-def test_d3_work_after_a_merge_on_the_same_branch_has_not_landed(alice, host):
+def test_work_after_a_merge_on_the_same_branch_has_not_landed(alice, host):
     merged = learn(alice)
     alice.git("push", "-qu", "origin", "feature")
     land(host, delete=False)
@@ -216,7 +214,7 @@ def test_d3_work_after_a_merge_on_the_same_branch_has_not_landed(alice, host):
     assert states(alice, [*merged, later]) == [*FRESH, "elsewhere"]
 
 
-def test_d3_without_hooks_sync_still_tells_others_of_the_landing(world, host):
+def test_without_hooks_sync_still_tells_others_of_the_landing(world, host):
     author = world.clone("author", init=False)
     author.api.init(hooks=False)
     memories = learn(author, "before")
@@ -229,7 +227,7 @@ def test_d3_without_hooks_sync_still_tells_others_of_the_landing(world, host):
     assert states(fresh_clone(world, "--depth=1"), memories) == FRESH
 
 
-def test_d11_a_noted_landing_reaches_shallow_clones_after_the_code_has_moved_on(world, alice, host):
+def test_a_noted_landing_reaches_shallow_clones_after_the_code_has_moved_on(world, alice, host):
     on_main = alice.add("Rejects zero", on=[CAPTURE])
     memories = learn(alice)
     alice.git("push", "-qu", "origin", "feature")
@@ -244,7 +242,7 @@ def test_d11_a_noted_landing_reaches_shallow_clones_after_the_code_has_moved_on(
     assert states(shallow, [on_main, *memories]) == ["stale", "fresh", "stale"]
 
 
-def test_d11_a_shallow_clone_of_one_branch_can_record_and_its_work_lands(world, alice, host):
+def test_a_shallow_clone_of_one_branch_can_record_and_its_work_lands(world, alice, host):
     learn(alice)
     alice.git("push", "-qu", "origin", "feature")
     sandbox = world.clone("sandbox", "--depth=1", "--branch=feature")
@@ -259,7 +257,7 @@ def test_d11_a_shallow_clone_of_one_branch_can_record_and_its_work_lands(world, 
 
 
 @pytest.mark.parametrize("edited_again", [False, True])
-def test_d5_uncommitted_evidence_belongs_to_the_branch_that_commits_it(alice, edited_again):
+def test_uncommitted_evidence_belongs_to_the_branch_that_commits_it(alice, edited_again):
     change(alice)
     alice.write({"jobs/queue.py": "JOBS = []\n"})
     memories = [alice.add("Uses Decimal", on=[CENTS]), alice.add("Jobs live here", about=["jobs"])]
@@ -277,7 +275,7 @@ def test_d5_uncommitted_evidence_belongs_to_the_branch_that_commits_it(alice, ed
     assert alice.api.status().remotes[0].unpublished == 2
 
 
-def test_d5_uncommitted_evidence_that_is_edited_again_and_committed_on_main_is_stale_for_all(alice, bob):
+def test_uncommitted_evidence_that_is_edited_again_and_committed_on_main_is_stale_for_all(alice, bob):
     change(alice)
     memory = alice.add("Uses Decimal", on=[CENTS])
     alice.commit({"src/pay.py": PAY.replace("100", "7")})
@@ -298,7 +296,7 @@ def test_memory_on_unpushed_commits_of_main_survives_a_rebasing_pull(alice, bob)
 
 
 @pytest.mark.parametrize("outcome", ["merged", "abandoned"])
-def test_d6_main_keeps_the_old_version_until_the_merge(world, alice, host, outcome):
+def test_main_keeps_the_old_version_until_the_merge(world, alice, host, outcome):
     revised, forgotten = alice.add("Old text", on=[CAPTURE]), alice.add("Still true")
     alice.git("switch", "-qc", "feature")
     alice.api.revise(revised, "New text")
@@ -322,7 +320,7 @@ def test_d6_main_keeps_the_old_version_until_the_merge(world, alice, host, outco
 
 
 @pytest.mark.parametrize("settle", ["revise", "forget"])
-def test_d7_rival_revisions_conflict_until_settled(solo, settle):
+def test_rival_revisions_conflict_until_settled(solo, settle):
     memory = solo.add("Retry 3 times")
     for count in "45":
         solo.git("switch", "-qc", f"retry{count}", "main")
@@ -338,12 +336,15 @@ def test_d7_rival_revisions_conflict_until_settled(solo, settle):
     with pytest.raises(InvalidInputError, match="conflicting versions"):
         solo.api.confirm(memory)
 
-    solo.api.revise(memory, "Retry 6 times") if settle == "revise" else solo.api.forget(memory)
+    if settle == "revise":
+        solo.api.revise(memory, "Retry 6 times")
+    else:
+        solo.api.forget(memory)
     assert solo.texts() == (["Retry 6 times"] if settle == "revise" else [])
     assert solo.api.status().conflicts == ()
 
 
-def test_d8_what_landed_after_my_branch_began_applies_where_its_evidence_matches(solo):
+def test_what_landed_after_my_branch_began_applies_where_its_evidence_matches(solo):
     solo.git("branch", "mine")
     change(solo)
     solo.commit()
@@ -352,7 +353,7 @@ def test_d8_what_landed_after_my_branch_began_applies_where_its_evidence_matches
     assert states(solo, memories) == ["fresh", "fresh", "elsewhere"]
 
 
-def test_d8_forgetting_what_main_deleted_leaves_it_to_older_code(solo):
+def test_forgetting_what_main_deleted_leaves_it_to_older_code(solo):
     memory = solo.add("Posts", on=["src/ledger.py::post_entry"])
     solo.git("branch", "old")
     solo.git("rm", "-q", "src/ledger.py")
@@ -363,7 +364,7 @@ def test_d8_forgetting_what_main_deleted_leaves_it_to_older_code(solo):
     assert solo.state(memory) == "fresh"
 
 
-def test_d9_an_abandoned_branch_leaves_its_attempts_but_not_its_decisions(world, alice):
+def test_an_abandoned_branch_leaves_its_attempts_but_not_its_decisions(world, alice):
     decision, about_its_code = learn(alice)
     attempts = [alice.add("Caching made it slower", on=on, outcome="failed") for on in ([CAPTURE], [])]
     alice.git("push", "-qu", "origin", "feature")
@@ -379,7 +380,7 @@ def test_d9_an_abandoned_branch_leaves_its_attempts_but_not_its_decisions(world,
     assert (adopted.state, adopted.orphan) == ("fresh", False)
 
 
-def test_d12_memory_stays_local_until_its_branch_is_pushed_or_synced(alice, bob):
+def test_memory_stays_local_until_its_branch_is_pushed_or_synced(alice, bob):
     learn(alice, branch="one")
     alice.git("switch", "-qc", "two", "main")
     alice.add("Decided on two")
@@ -401,7 +402,7 @@ def test_d12_memory_stays_local_until_its_branch_is_pushed_or_synced(alice, bob)
 
 
 @pytest.mark.parametrize("commits", [False, True])
-def test_d13_two_people_with_one_branch_name(alice, bob, host, commits):
+def test_two_people_with_one_branch_name_keep_their_memory_apart(alice, bob, host, commits):
     memories = {}
     for clone in (alice, bob):
         clone.git("switch", "-qc", "fix")
@@ -420,7 +421,7 @@ def test_d13_two_people_with_one_branch_name(alice, bob, host, commits):
 
 @pytest.mark.parametrize("commits", [False, True])
 @pytest.mark.parametrize("reuse", ["delete", "reset"])
-def test_d13_a_reused_name_starts_empty(solo, commits, reuse):
+def test_a_reused_name_starts_empty(solo, commits, reuse):
     solo.git("switch", "-qc", "fix")
     solo.add("First use")
     if commits:

@@ -10,11 +10,10 @@ import pytest
 from click.testing import CliRunner
 
 import gitmem
+from gitmem.backend import Backend
 from gitmem.browse.data import DIFF_LINES
 from gitmem.browse.launch import launch
 from gitmem.cli.app import cli
-from gitmem.operations.read import snapshot
-from gitmem.repository import run
 
 
 @pytest.fixture
@@ -76,8 +75,8 @@ def test_history_diff_and_progress_of_a_stale_memory(solo, browse):
     assert revised["changes"] == [["Tags", "", "books"]]
 
     steps = []
-    watched = gitmem.Repository(solo.path, progress=lambda *step: steps.append(step))
-    run(watched, lambda workspace: snapshot.take(workspace, private=False))
+    watched = Backend(solo.path, progress=lambda *step: steps.append(step))
+    watched.snapshot(private=False)
     assert steps == [("Comparing changed code", 1, 1)]
 
 

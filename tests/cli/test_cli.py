@@ -11,9 +11,7 @@ import pytest
 
 import gitmem
 from tests.support.terminal import Terminal
-from tests.support.world import Clone
-
-CAPTURE = "src/pay.py::Gateway.capture"
+from tests.support.world import CAPTURE, Clone
 
 
 def on_terminal(repo, *args, env=None):

@@ -34,7 +34,9 @@ pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def press_tab(clone, line, cwd="."):
     if line.startswith("git ") and not GIT_COMPLETION:
         pytest.skip("needs git's completion for bash")
-    words = re.findall(r'"[^"]*"|[=:]+|[^ =:]+', line) + [""] * line.endswith(" ")
+    words = re.findall(r'"[^"]*"|[=:]+|[^ =:]+', line)
+    if line.endswith(" "):
+        words.append("")
     done = clone.run("bash", "-c", PRESS_TAB, "bash", GIT_COMPLETION, line, *words, cwd=cwd)
     assert done.err == ""
     lines = [line.strip() for line in done.out.splitlines() if line]

@@ -5,10 +5,8 @@ import pty
 import subprocess
 
 from tests.support.terminal import Terminal
-from tests.support.world import PAY
+from tests.support.world import CAPTURE, CENTS, PAY
 
-CAPTURE = "src/pay.py::Gateway.capture"
-CENTS = "src/pay.py::to_cents"
 PLAIN = {"NO_COLOR": "1", "EDITOR": "sed -i.bak s/Two/Revised/"}
 
 
@@ -40,7 +38,10 @@ def test_a_conflict_is_settled_by_number_and_an_orphan_adopted(solo):
     for count in "456":
         solo.git("switch", "-qc", f"retry{count}", "main")
         solo.commit({f"{count}.txt": count})
-        solo.api.revise(memory, f"Retry {count} times") if count != "6" else solo.add("Orphaned")
+        if count != "6":
+            solo.api.revise(memory, f"Retry {count} times")
+        else:
+            solo.add("Orphaned")
     solo.git("switch", "-q", "main")
     solo.git("merge", "-q", "--no-edit", "retry4", "retry5")
     solo.git("branch", "-qD", "retry6")

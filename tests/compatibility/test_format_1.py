@@ -9,10 +9,9 @@ import pytest
 import gitmem
 from tests.support.plant import REF, raw_records
 from tests.support.tools import require
-from tests.support.world import Clone
+from tests.support.world import CAPTURE, Clone
 
 BUNDLE = Path(__file__).parents[1] / "fixtures/format-1.bundle"
-CAPTURE = "src/pay.py::Gateway.capture"
 ALICE, BOB = "Alice <alice@example.com>", "Bob <bob@example.com>"
 
 # Id: kind, state, text, and evidence and reach.

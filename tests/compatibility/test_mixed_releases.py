@@ -11,10 +11,7 @@ import pytest
 import gitmem
 from tests.compatibility.sections.agents import CLIENTS
 from tests.compatibility.sections.outlines import leaves
-from tests.support.world import Clone
-
-CAPTURE = "src/pay.py::Gateway.capture"
-CENTS = "src/pay.py::to_cents"
+from tests.support.world import CAPTURE, CENTS, Clone
 
 PROPOSE_TWO_AND_REJECT_ONE = """
 import gitmem

@@ -10,9 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.tools import slow
-from tests.support.world import Clone
+from tests.support.world import SOURCE_ROOT, Clone
 
-ROOT = Path(__file__).parents[2]
 # Read before a test hides them: pip finds its settings and its cache there.
 FOR_PIP = {name: value for name, value in os.environ.items() if name == "HOME" or name.startswith("XDG_")}
 FOR_PIP["GIT_CONFIG_GLOBAL"] = os.devnull
@@ -25,9 +24,9 @@ def source(world):
     """A repository holding a copy of the working tree."""
     copy = world.repository("source", files=None)
     for name in (".gitignore", "LICENSE", "Makefile", "README.md", "pyproject.toml"):
-        shutil.copy(ROOT / name, copy.path)
+        shutil.copy(SOURCE_ROOT / name, copy.path)
     for name in ("docs", "gitmem", "hooks"):
-        shutil.copytree(ROOT / name, copy.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(SOURCE_ROOT / name, copy.path / name, ignore=shutil.ignore_patterns("__pycache__"))
     copy.commit()
     return copy
 
@@ -52,10 +51,10 @@ def install(tmp_path, source, monkeypatch):
 
 
 def check_loop(place):
-    played = place.run("sh", ROOT / "docs/demo.sh").out
+    played = place.run("sh", SOURCE_ROOT / "docs/demo.sh").out
     assert "That is the whole loop" in played
     # The README's exchange is part of it, but for the ids.
-    shown = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", (ROOT / "README.md").read_text()))
+    shown = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", (SOURCE_ROOT / "README.md").read_text()))
     exchange, played = (re.sub(r"\b[0-9a-f]{8}\b", "ID", text) for text in (shown, played))
     assert exchange
     assert [line for line in exchange.splitlines() if f"{line}\n" not in played] == []
@@ -73,7 +72,7 @@ def test_wheel_built_from_the_sdist(source, install, solo):
     (wheel,) = source.path.glob("dist/*.whl")
     prefix = install(wheel)
     check_loop(solo)
-    assert (prefix / "share/man/man1/git-mem.1").read_bytes() == (ROOT / "docs/git-mem.1").read_bytes()
+    assert (prefix / "share/man/man1/git-mem.1").read_bytes() == (SOURCE_ROOT / "docs/git-mem.1").read_bytes()
     check_manual(solo)
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.hooks import fire
 from tests.support.world import PAY
 
 FIXED = "return round(price * 100)"
@@ -36,13 +37,7 @@ class Session:
     def end(self):
         transcript = self.clone.path.parent / f"{self.name}.jsonl"
         transcript.write_text("".join(f"{json.dumps(row)}\n" for row in self.rows))
-        assert fire(self.clone, self.name, "SessionEnd", transcript_path=str(transcript)) == ""
-
-
-def fire(clone, session, event, **fields):
-    payload = {"session_id": session, "cwd": str(clone.path), "hook_event_name": event, **fields}
-    answer = clone.mem("hook", "claude", stdin=json.dumps(payload)).out
-    return json.loads(answer)["hookSpecificOutput"]["additionalContext"] if answer.strip() else ""
+        assert fire(self.clone, "SessionEnd", session=self.name, as_process=True, transcript_path=str(transcript)) == ""
 
 
 def choose_a_queue(session):
@@ -90,16 +85,20 @@ def test_what_one_clone_learns_is_served_in_another(alice, bob):
     alice.git("push")
     bob.git("pull")
 
-    told = fire(bob, "queue", "UserPromptSubmit", prompt="send the receipts straight from checkout")
+    told = fire(
+        bob, "UserPromptSubmit", session="queue", as_process=True, prompt="send the receipts straight from checkout"
+    )
     assert "through a queue rather than direct calls" in told
     assert "a mail outage" in told
 
     reading = {"tool_name": "Read", "tool_input": {"file_path": str(bob.path / "src/ledger.py")}}
-    told = fire(bob, "ledger", "PostToolUse", **reading)
+    told = fire(bob, "PostToolUse", session="ledger", as_process=True, **reading)
     assert "Never edit src/ledger.py without running the reconciliation" in told
     assert "push yet" not in told
 
-    assert "Tests live in tests/unit" in fire(bob, "tests", "UserPromptSubmit", prompt="add tests for capture")
+    assert "Tests live in tests/unit" in fire(
+        bob, "UserPromptSubmit", session="tests", as_process=True, prompt="add tests for capture"
+    )
 
     bob.git("switch", "-c", "simplify")
     bob.commit({"src/pay.py": PAY.replace(FIXED, BROKEN)})
@@ -107,7 +106,9 @@ def test_what_one_clone_learns_is_served_in_another(alice, bob):
         "tool_input": {"command": "pytest"},
         "tool_response": {"stdout": "AssertionError: lost a cent on checkout"},
     }
-    assert "truncates the product" in fire(bob, "fix", "PostToolUse", tool_name="Bash", **failing)
+    assert "truncates the product" in fire(
+        bob, "PostToolUse", session="fix", as_process=True, tool_name="Bash", **failing
+    )
     checked = bob.mem("check", check=False)
     assert checked.code == 1
     assert "undoes a fix" in checked.out

@@ -4,25 +4,21 @@ import json
 from pathlib import Path
 
 from gitmem.anchors.infer import infer
-from gitmem.learn import session
 from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content
 from gitmem.operations.write.add import AnchorBuilder
-from gitmem.repository import run
-from gitmem.transfer import exporting
-from gitmem.transfer.importers.gather import import_files
 from tests.fuzz import mutate
 from tests.fuzz.runner import Target
-from tests.learn import test_transcripts
-from tests.transfer import test_import
+from tests.support.documents import DECISION, RULES
+from tests.support.transcripts import SAMPLES
 
 ANCHORS = ("src/pay.py::Gateway.capture", "src/pay.py:3-9", ":/docs/deploy.md::Deploy", "src/**/*.py", "src", "*.md")
 MENTION = "Never call `Gateway.capture` or to_cents() from src/ledger.py:2, docs/*.md or pay.py::RETRIES"
 RULE_FILES = (
-    ("CLAUDE.md", test_import.RULES),
+    ("CLAUDE.md", RULES),
     (".cursor/rules/a.mdc", f"---\ndescription: a\nglobs: *.py, src/*.{{py,h}}\n---\n- {MENTION}\n"),
-    ("docs/adr/0002-queue.md", test_import.RECORD.format("Accepted")),
-    ("docs/adr/0003-queue.md", test_import.RECORD.format("Superseded by [4](0004-bus.md)")),
+    ("docs/adr/0002-queue.md", DECISION.format("Accepted")),
+    ("docs/adr/0003-queue.md", DECISION.format("Superseded by [4](0004-bus.md)")),
 )
 MEMORIES = (
     {"text": "Keep cents", "kind": "fact", "on": [ANCHORS[0]], "about": ["src"], "created": "2026-01-01"},
@@ -42,29 +38,30 @@ SECRETIVE = (
 
 
 def anchors(world):
-    api = world.repository("solo").api
+    solo = world.repository("solo")
 
     def locate(workspace, typed, on):
         locator = AnchorBuilder(workspace)
-        locator.attach(Content("Text"), *locator.parse([typed] * on, [typed] * (not on)))
+        parsed = locator.parse([typed], []) if on else locator.parse([], [typed])
+        locator.attach(Content("Text"), *parsed)
 
     return Target(
         lambda rng: (mutate.text(rng, rng.choice(ANCHORS), rng.choice((3000, 100_000))), rng.random() < 0.6),
-        lambda given: run(api, lambda workspace: locate(workspace, *given)),
+        lambda given: solo.in_workspace(lambda workspace: locate(workspace, *given)),
     )
 
 
 def inference(world):
-    api = world.repository("solo").api
+    solo = world.repository("solo")
     return Target(
         lambda rng: mutate.text(rng, MENTION),
-        lambda text: run(api, lambda workspace: infer(workspace.checkout, text, "note")),
+        lambda text: solo.in_workspace(lambda workspace: infer(workspace.checkout, text, "note")),
     )
 
 
 def transcripts(world):
-    api, path = world.repository("solo").api, world.root / "transcript"
-    samples = [text for text, _ in test_transcripts.SAMPLES.values()]
+    solo, path = world.repository("solo"), world.root / "transcript"
+    samples = [text for text, _ in SAMPLES.values()]
     # These say things that the extraction rules act on.
     for file in sorted((Path(__file__).parents[1] / "bench/sessions").glob("*/*.json"))[::4]:
         said = [text for text in _strings(json.loads(file.read_text())) if " " in text]
@@ -82,7 +79,7 @@ def transcripts(world):
 
     def feed(data):
         path.write_bytes(data)
-        run(api, lambda workspace: session.learn(workspace, str(path), None, dry_run=True))
+        solo.backend.learn(str(path), None, dry_run=True)
 
     return Target(make, feed)
 
@@ -97,8 +94,8 @@ def _spoiled(rng, text):
     return mutate.data(rng, text.encode()) if rng.random() < 0.1 else mutate.encoded(mutate.text(rng, text))
 
 
-def _importer(api):
-    return lambda given: run(api, lambda workspace: import_files(workspace, [given], history=False, dry_run=True))
+def _importer(clone):
+    return lambda given: clone.backend.import_files([given], history=False, dry_run=True)
 
 
 def rule_files(world):
@@ -106,13 +103,13 @@ def rule_files(world):
         name, text = rng.choice(RULE_FILES)
         return name, _spoiled(rng, text)
 
-    return Target(make, _importer(world.repository("solo").api))
+    return Target(make, _importer(world.repository("solo")))
 
 
 def memory_files(world):
     other = world.repository("other")
     other.add(MENTION)
-    samples = [*MEMORIES, *map(json.loads, run(other.api, exporting.records))]
+    samples = [*MEMORIES, *map(json.loads, other.backend.export_records(unpublished=False))]
 
     def make(rng):
         sample = rng.choice(samples)
@@ -120,7 +117,7 @@ def memory_files(world):
             return "memory.json", json.dumps(mutate.tree(rng, sample)).encode()
         return "memory.json", _spoiled(rng, json.dumps(sample, indent=rng.choice((None, 1))))
 
-    return Target(make, _importer(world.repository("solo").api))
+    return Target(make, _importer(world.repository("solo")))
 
 
 def credentials(_):

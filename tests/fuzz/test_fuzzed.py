@@ -10,8 +10,6 @@ from gitmem.anchors import infer
 from gitmem.model import codec, sealing
 from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Anchor, Content, Record
-from gitmem.repository import run
-from gitmem.transfer.importers.gather import import_files
 from tests.fuzz import readers, records
 from tests.fuzz.runner import attempt, campaign
 
@@ -64,7 +62,7 @@ RUN = 200_000
 )
 def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
     def feed(data):
-        run(solo.api, lambda workspace: import_files(workspace, [("CLAUDE.md", data)], history=False, dry_run=False))
+        solo.backend.import_files([("CLAUDE.md", data)], history=False, dry_run=False)
 
     attempt(feed, text.encode(), HUNG)
     assert set(solo.texts()) <= {"Keep amounts in cents"}
@@ -76,7 +74,7 @@ def test_a_long_run_in_a_text_is_not_looked_up_as_code(solo, monkeypatch, piece)
     look_up = infer._path
     monkeypatch.setattr(infer, "_path", lambda checkout, *word: words.append(word[0]) or look_up(checkout, *word))
     text = f"src/pay.py {piece * (RUN // 10)} src/ledger.py"
-    on, _ = run(solo.api, lambda workspace: infer.infer(workspace.checkout, text, "note"))
+    on, _ = solo.in_workspace(lambda workspace: infer.infer(workspace.checkout, text, "note"))
     assert words == [anchor.path for anchor in on] == ["src/pay.py", "src/ledger.py"]
 
 
@@ -94,7 +92,7 @@ def test_stars_do_not_multiply_the_work_of_a_glob(solo, glob):
     def match(workspace):
         found.extend(workspace.checkout.matching(glob, workspace.checkout.files.paths))
 
-    attempt(lambda operation: run(solo.api, operation), match, HUNG)
+    attempt(solo.in_workspace, match, HUNG)
     assert found == [f"b{'a' * 200}z"]
 
 

@@ -1,4 +1,4 @@
-"""Row F10: repositories whose objects, refs or work tree are not the usual ones."""
+"""Repositories whose objects, refs or work tree are not the usual ones."""
 
 import re
 
@@ -6,10 +6,8 @@ import pytest
 
 from gitmem import GitmemError
 from tests.support.tools import require, slow
-from tests.support.world import LEDGER, PAY, PROJECT, Clone
+from tests.support.world import CENTS, GUARD, LEDGER, PAY, PROJECT, Clone
 
-CENTS = "src/pay.py::to_cents"
-GUARD = '        if amount <= 0:\n            raise ValueError("amount must be positive")\n'
 SHA256 = ["--object-format=sha256"]
 CONE = ["sparse-checkout", "set", "--cone"]
 
@@ -124,7 +122,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", [pytest.param(kind, marks=() if kind == "sha256" else slow) for kind in KINDS])
-def test_f10_the_whole_loop(world, kind):
+def test_memory_is_recorded_shared_and_checked(world, kind):
     if kind == "reftable":
         need_reftable(world)
     team = Team(world, **KINDS[kind])
@@ -133,7 +131,7 @@ def test_f10_the_whole_loop(world, kind):
 
 @pytest.mark.parametrize("windows", ["alice", "bob"])
 @slow
-def test_f10_the_whole_loop_where_one_clone_has_autocrlf(world, windows):
+def test_memory_is_shared_and_checked_where_one_clone_has_autocrlf(world, windows):
     team = Team(world)
 
     def clone(name):
@@ -157,7 +155,7 @@ def with_submodule(world):
 
 
 @slow
-def test_f10_the_whole_loop_inside_a_submodule(world):
+def test_memory_is_shared_and_checked_inside_a_submodule(world):
     team, outer, inner = with_submodule(world)
     inner.api.init()
     whole_loop(inner, lambda: team.clone("bob"))
@@ -165,7 +163,7 @@ def test_f10_the_whole_loop_inside_a_submodule(world):
 
 
 @slow
-def test_f10_a_submodule_is_evidence_by_its_commit(world):
+def test_a_submodule_is_evidence_by_its_commit(world):
     _, outer, inner = with_submodule(world)
     ids = [outer.add("Pinned for its rounding", on=["lib"]), outer.add("Not ours to edit", about=["lib"])]
     fresh = [("fresh", "fresh lib"), ("fresh", "lib")]
@@ -184,7 +182,7 @@ def test_f10_a_submodule_is_evidence_by_its_commit(world):
 
 
 @pytest.mark.parametrize("tie", [{"on": [f"lib/{CENTS}"]}, {"on": ["lib/src/pay.py"]}, {"about": ["lib/src"]}])
-def test_f10_a_path_inside_a_submodule_is_refused_with_the_way_out(world, tie):
+def test_a_path_inside_a_submodule_is_refused_with_the_way_out(world, tie):
     _, outer, _ = with_submodule(world)
     with pytest.raises(GitmemError, match="is inside the submodule lib") as refusal:
         outer.add("Rounds", **tie)
@@ -197,7 +195,7 @@ LARGE = {"model.bin": b"\0weights", "huge.bin": b"\0" * 3_000_000, "prices.py": 
 
 @pytest.mark.parametrize("writer", ["smudged", "pointers"])
 @slow
-def test_f10_lfs_files_have_one_verdict_whether_or_not_they_are_downloaded(world, writer):
+def test_lfs_files_have_one_verdict_whether_or_not_they_are_downloaded(world, writer):
     require("git-lfs")
     Clone(world.root).git("lfs", "install", "--skip-repo")
     team = Team(world, files={".gitattributes": "*.bin filter=lfs\nprices.py filter=lfs\n", **LARGE})
@@ -223,7 +221,7 @@ def test_f10_lfs_files_have_one_verdict_whether_or_not_they_are_downloaded(world
 
 
 @slow
-def test_f10_the_whole_loop_beside_lfs(world):
+def test_memory_is_shared_and_checked_beside_lfs(world):
     require("git-lfs")
     Clone(world.root).git("lfs", "install", "--skip-repo")
     team = Team(world, files={".gitattributes": "*.md filter=lfs -text\n"})
@@ -276,7 +274,7 @@ def behind_a_promisor(world, init, options):
 
 
 @PARTIAL
-def test_f10_a_partial_clone_fetches_in_batches_and_once(world, init, options):
+def test_a_partial_clone_fetches_in_batches_and_once(world, init, options):
     clone, promisor = behind_a_promisor(world, init, options)
 
     def read():
@@ -293,7 +291,7 @@ def test_f10_a_partial_clone_fetches_in_batches_and_once(world, init, options):
 
 
 @PARTIAL
-def test_f10_a_partial_clone_waits_once_for_a_silent_remote_and_catches_up_later(world, monkeypatch, init, options):
+def test_a_partial_clone_waits_once_for_a_silent_remote_and_catches_up_later(world, monkeypatch, init, options):
     clone, promisor = behind_a_promisor(world, init, options)
     promisor.answer("cat >/dev/null")
     with monkeypatch.context() as patch:

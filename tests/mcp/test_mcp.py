@@ -7,8 +7,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from gitmem.mcp.server import build
+from tests.support.world import CAPTURE
 
-CAPTURE = "src/pay.py::Gateway.capture"
 RULE = "Amounts are checked before they are sent"
 
 
@@ -122,7 +122,10 @@ def test_changes_to_a_pinned_memory_are_only_proposed(solo, call):
 def test_an_agent_cannot_bring_a_pinned_memory_back(solo, call, state):
     memory = solo.add(RULE, on=[CAPTURE], pinned=True)
     assert call("confirm", id=memory)["status"] == "confirmed"
-    solo.edit("src/pay.py", "amount <= 0", "amount < 1") if state == "stale" else solo.api.forget(memory)
+    if state == "stale":
+        solo.edit("src/pay.py", "amount <= 0", "amount < 1")
+    else:
+        solo.api.forget(memory)
     assert call("remember", text=RULE, on=[CAPTURE])["status"] == "proposed"
     proposed = call("confirm", id=memory)
     assert (proposed["status"], solo.state(memory)) == ("proposed", state)

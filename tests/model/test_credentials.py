@@ -1,4 +1,4 @@
-"""Row F7: a credential is refused by every way in. The values are made up, and assembled so as not to look real."""
+"""A credential is refused by every way in. The values are made up, and assembled so as not to look real."""
 
 import json
 import random
@@ -148,7 +148,7 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_f7_it_is_refused_masked_and_leaves_no_object(solo, way):
+def test_a_credential_is_refused_masked_and_leaves_no_object(solo, way):
     known = solo.add("Rounds", on=["src/pay.py::to_cents"])
     solo.edit("src/pay.py", "100", "10")
     before = solo.git("count-objects").out
@@ -159,7 +159,7 @@ def test_f7_it_is_refused_masked_and_leaves_no_object(solo, way):
     assert not any(TOKEN.encode() in path.read_bytes() for path in (solo.path / ".git").rglob("*") if path.is_file())
 
 
-def test_f7_a_proposal_whose_quotation_holds_one_is_dropped(solo):
+def test_a_proposal_whose_quotation_holds_one_is_dropped(solo):
     assert solo.api.propose([Proposal(text="CI needs a token", evidence=f"use {TOKEN}")]) == solo.api.proposals() == []
 
 
@@ -175,7 +175,7 @@ def test_a_team_adds_patterns_and_allowances(solo):
         solo.add("Anything")
 
 
-def test_f7_an_import_skips_it_in_a_rule_file_and_in_an_export(world, solo):
+def test_an_import_skips_a_credential_in_a_rule_file_and_in_an_export(world, solo):
     lenient = world.repository("lenient")
     lenient.write({".gitmem.toml": f"[credentials]\nallow = ['{TOKEN}']\n"})
     lenient.add(f"Deploy with {TOKEN}")

@@ -7,9 +7,7 @@ import pytest
 from gitmem import InvalidInputError
 from gitmem.model.gist import gist
 from tests.support.terminal import Terminal
-
-CAPTURE = "src/pay.py::Gateway.capture"
-CENTS = "src/pay.py::to_cents"
+from tests.support.world import CAPTURE, CENTS
 
 
 @pytest.mark.parametrize(

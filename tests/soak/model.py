@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from tests.soak import traces
-
-REF = "refs/memory/notes"
+from tests.support.plant import REF
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Row F2: whichever step fails or is the last, there is the old state or the new one, and work goes on.
+"""Whichever step fails or is the last, there is the old state or the new one, and work goes on.
 
 A seeded sample of the steps runs by default, and all of them with `make test-faults`.
 """
@@ -117,7 +117,7 @@ class Scene:
 
 
 @pytest.mark.parametrize("name", ["purge", "sync_after_purge", "sync", "purge_private", "add_private", "add"])
-def test_f2_any_step_fails_or_is_the_last(tmp_path, name):
+def test_the_store_stays_whole_whichever_step_fails_or_is_the_last(tmp_path, name):
     scene = Scene(tmp_path / "world", name)
     steps = scene.rehearse(tmp_path / "saved")
     every = faults.faults(steps)
@@ -135,7 +135,7 @@ def test_f2_any_step_fails_or_is_the_last(tmp_path, name):
     assert not failures, "\n".join(failures)
 
 
-def test_f2_lock_files_that_a_killed_git_left_on_our_refs(world, alice, bob):
+def test_work_goes_on_after_a_killed_git_left_lock_files_on_our_refs(world, alice, bob):
     def leave_locks():
         for ref in REFS:
             alice.write({f".git/{ref}.lock": ""})
@@ -164,7 +164,7 @@ def small_disk(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["purge", "sync", "add_private", "add"] if EVERY else ["add"])
-def test_f2_a_disk_that_really_fills(tmp_path, small_disk, name):
+def test_the_store_stays_whole_when_a_disk_really_fills(tmp_path, small_disk, name):
     scene = Scene(small_disk, name)
     scene.rehearse(tmp_path / "saved")
     ends = Counter()

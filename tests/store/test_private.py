@@ -7,9 +7,7 @@ import pytest
 from gitmem import InvalidInputError, Proposal
 from tests.support.plant import plant, raw_records, record_path
 from tests.support.terminal import Terminal
-from tests.support.world import Clone
-
-CENTS = "src/pay.py::to_cents"
+from tests.support.world import CENTS, Clone
 
 
 def everything_in(repo):
@@ -17,7 +15,7 @@ def everything_in(repo):
     return repo.run("sh", "-c", "git cat-file --batch-all-objects --batch | tr -cd '[:print:]'").out
 
 
-def test_f9_a_private_memory_is_served_to_its_owner_and_never_leaves(world, alice):
+def test_a_private_memory_is_served_to_its_owner_and_never_leaves(world, alice):
     shared = alice.add("Rounds", on=[CENTS])
     alice.git("switch", "-qc", "feature")
     private = alice.json("add", "My secret habit", "--private", "--kind", "gotcha", "--on", CENTS)

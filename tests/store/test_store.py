@@ -9,9 +9,8 @@ from blake3 import blake3
 import gitmem
 from gitmem.git.objects import Objects, Pygit2Objects
 from gitmem.git.repo import Repo
-from tests.support.plant import plant, raw_records, record_path
-
-CENTS = "src/pay.py::to_cents"
+from tests.support.plant import altered, plant, raw_records, record_path
+from tests.support.world import CENTS
 
 
 def test_a_record_is_canonical_msgpack_under_its_blake3_and_holds_no_code(solo):
@@ -34,15 +33,6 @@ def test_the_note_of_a_commit_shows_the_latest_fifty_and_a_count(solo):
     assert note[-2:] == [f"gotcha {last[:8]}: The last", "(121 records, the latest 50 shown)"]
     assert (len(note), note[0][-8:]) == (51, "Fact 71.")
     solo.git("fsck", "--strict")
-
-
-def altered(repo, **changes):
-    """A copy of the one stored record, changed, with a valid memory id."""
-    (raw,) = raw_records(repo).values()
-    fields = {**msgpack.unpackb(raw), **changes}
-    del fields["memory"]
-    memory = blake3(msgpack.packb(dict(sorted(fields.items())))).hexdigest()
-    return msgpack.packb(dict(sorted({**fields, "memory": memory}.items())))
 
 
 def test_unknown_fields_are_read_past_and_newer_records_are_passed_on_and_mentioned_once(world, alice, bob):

@@ -2,6 +2,7 @@
 
 import subprocess
 
+import msgpack
 from blake3 import blake3
 
 REF = "refs/memory/notes"
@@ -27,3 +28,12 @@ def plant(repo, files, ref=REF):
     for path, content in files.items():
         script += b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(content), content)
     _git(repo, "fast-import", "--quiet", stdin=script)
+
+
+def altered(repo, **changes):
+    """A copy of the one stored record, changed, with a valid memory id."""
+    (raw,) = raw_records(repo).values()
+    fields = {**msgpack.unpackb(raw), **changes}
+    del fields["memory"]
+    memory = blake3(msgpack.packb(dict(sorted(fields.items())))).hexdigest()
+    return msgpack.packb(dict(sorted({**fields, "memory": memory}.items())))

@@ -8,6 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 import gitmem
+from gitmem.backend import Backend
+from gitmem.git.repo import Repo
+from gitmem.operations.workspace import run_in_workspace
+
+SOURCE_ROOT = Path(__file__).resolve().parents[2]  # The checkout of gitmem itself.
+LOCK_WAIT_SECONDS = 30
 
 PAY = '''\
 """Payments."""
@@ -36,6 +42,20 @@ def post_entry(book, entry):
 """
 
 PROJECT = {"src/pay.py": PAY, "src/ledger.py": LEDGER, "docs/deploy.md": "# Deploy\n\nRun make.\n"}
+
+# Anchors in the sample project.
+CAPTURE = "src/pay.py::Gateway.capture"
+REFUND = "src/pay.py::Gateway.refund"
+CENTS = "src/pay.py::to_cents"
+POST = "src/ledger.py::post_entry"
+
+# The lines of Gateway.capture that tests remove to bring a bug back.
+GUARD = '        if amount <= 0:\n            raise ValueError("amount must be positive")\n'
+
+
+def texts(memories):
+    """Return the text of each memory, in order."""
+    return [memory.text for memory in memories]
 
 
 @dataclass
@@ -77,6 +97,15 @@ class Clone:
     @cached_property
     def api(self):
         return gitmem.Repository(self.path)
+
+    @cached_property
+    def backend(self):
+        """The library with the operations that only gitmem's own front ends use."""
+        return Backend(self.path)
+
+    def in_workspace(self, operation):
+        """Call `operation` with a workspace of this clone, and return its result. For tests of internals."""
+        return run_in_workspace(Repo(str(self.path)), lambda warning: None, LOCK_WAIT_SECONDS, operation)
 
     def write(self, files):
         for name, content in files.items():

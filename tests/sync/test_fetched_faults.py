@@ -1,4 +1,4 @@
-"""Rows F3 to F5: a store that cannot be written, and faults that arrive by a real fetch."""
+"""A store that cannot be written, and faults that arrive by a real fetch."""
 
 import contextlib
 import shutil
@@ -9,11 +9,10 @@ import msgpack
 import pytest
 
 import gitmem
-from tests.store.test_store import altered
-from tests.support.plant import REF, plant, raw_records, record_path
+from tests.support.plant import REF, altered, plant, raw_records, record_path
 from tests.support.tools import slow
+from tests.support.world import CENTS
 
-CENTS = "src/pay.py::to_cents"
 TRACKING = "refs/memory-remotes/origin/notes"
 
 
@@ -43,7 +42,7 @@ def read_only(clone, folder, *args):
 
 @pytest.mark.parametrize("folder", [".git/gitmem/cache", ".git"])
 @slow
-def test_f3_a_read_only_store_gives_the_same_answers_with_what_was_just_fetched(alice, bob, remote, folder):
+def test_a_read_only_store_gives_the_same_answers_with_what_was_just_fetched(alice, bob, remote, folder):
     bob.add("Mine")
     bob.git("fetch", "-q")
     bob.edit("src/pay.py", "100", "10")
@@ -74,7 +73,7 @@ def put(remote, *raws):
     plant(remote, {record_path(raw): raw for raw in raws})
 
 
-def test_f4_bad_records_are_skipped_and_not_copied(alice, bob, remote):
+def test_bad_records_are_skipped_and_not_copied(alice, bob, remote):
     outside = ["../home/.gitconfig", str(remote.path / "config"), "src/../../x", ".git/config"]
     bad = [
         b"",
@@ -94,7 +93,7 @@ def test_f4_bad_records_are_skipped_and_not_copied(alice, bob, remote):
 
 
 @slow
-def test_f4_an_oversized_record_is_not_read(bob, remote):
+def test_an_oversized_record_is_not_read(bob, remote):
     size = 20_000_000
     put(remote, b"\0" * size)
     bob.git("fetch", "-q")
@@ -108,7 +107,7 @@ def test_f4_an_oversized_record_is_not_read(bob, remote):
 
 
 @slow
-def test_f4_a_revision_whose_parent_never_arrives_harms_nothing(alice, bob, remote):
+def test_a_revision_whose_parent_never_arrives_harms_nothing(alice, bob, remote):
     (raw,) = raw_records(remote).values()
     dangling = {"type": "revise", "memory": "a" * 64, "parents": ["b" * 64], "content": {"text": "Dangling"}}
     put(remote, msgpack.packb(dict(sorted({**msgpack.unpackb(raw), **dangling}.items()))))
@@ -119,7 +118,7 @@ def test_f4_a_revision_whose_parent_never_arrives_harms_nothing(alice, bob, remo
 
 
 @pytest.mark.parametrize("kind", ["blob", "tree"])
-def test_f4_an_object_lost_after_the_fetch_costs_only_its_own_record(alice, bob, remote, kind):
+def test_an_object_lost_after_the_fetch_costs_only_its_own_record(alice, bob, remote, kind):
     raw = altered(remote, content={"text": "Lost"})
     put(remote, raw)
     bob.git("fetch", "-q")
@@ -145,7 +144,7 @@ def graft(remote, entries):
 
 
 @slow
-def test_f4_entries_of_the_wrong_kind_or_depth_are_passed_over(alice, bob, remote):
+def test_entries_of_the_wrong_kind_or_depth_are_passed_over(alice, bob, remote):
     blob, tree = store(remote, "blob", b"../../config"), remote.rev("main^{tree}")
     (known,) = raw_records(remote)
     free = [digit for digit in "0123456789abcdef" if digit != known[8]]
@@ -166,7 +165,7 @@ def test_f4_entries_of_the_wrong_kind_or_depth_are_passed_over(alice, bob, remot
     assert_sharing_goes_on(alice, bob)
 
 
-def test_f4_a_tree_that_repeats_one_folder_is_read_no_wider_than_the_layout(alice, bob, remote):
+def test_a_tree_that_repeats_one_folder_is_read_no_wider_than_the_layout(alice, bob, remote):
     """Four small objects spell out a hundred million paths."""
     oid, mode = store(remote, "blob", b""), b"100644"
     for _ in range(3):
@@ -182,7 +181,7 @@ def test_f4_a_tree_that_repeats_one_folder_is_read_no_wider_than_the_layout(alic
 
 @pytest.mark.parametrize("path", ["link", "folder/secret.py"])
 @slow
-def test_f4_no_symbolic_link_is_followed_out_of_the_work_tree(world, alice, bob, remote, path):
+def test_no_symbolic_link_is_followed_out_of_the_work_tree(world, alice, bob, remote, path):
     secret = "def to_cents(price):\n    return 'outside'\n"
     world.repository("outside", {"secret.py": secret})
     (bob.path / "link").symlink_to("../outside/secret.py")
@@ -196,7 +195,7 @@ def test_f4_no_symbolic_link_is_followed_out_of_the_work_tree(world, alice, bob,
     assert (shown.state, "'outside'" in repr(shown)) == ("stale", False)
 
 
-def test_f5_a_newer_record_is_mentioned_once_and_restored_to_a_remote_that_lost_it(alice, bob, remote):
+def test_a_newer_record_is_mentioned_once_and_restored_to_a_remote_that_lost_it(alice, bob, remote):
     newer = [altered(remote, v=2, content=5), altered(remote, type="vote")]
     put(remote, *newer)
     assert fetched(bob) == (["Known"], ["2 records from a newer gitmem: kept and passed on, but not read"])
@@ -207,7 +206,7 @@ def test_f5_a_newer_record_is_mentioned_once_and_restored_to_a_remote_that_lost_
 
 
 @slow
-def test_f4_a_malformed_tree_is_refused_by_git_and_leaves_the_clone_working(bob, remote):
+def test_a_malformed_tree_is_refused_by_git_and_leaves_the_clone_working(bob, remote):
     bob.api.sync()
     tree = store(remote, "tree", b"40000 objects\0" + bytes.fromhex(store(remote, "tree", b"not a tree")))
     who = "A <a@example.com> 0 +0000"

@@ -10,11 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.world import Clone
+from tests.support.plant import REF
+from tests.support.world import CENTS, Clone
 
-MEMORY = "refs/memory/notes"
 FACT = "Prices are rounded, not truncated"
-ANCHOR = "src/pay.py::to_cents"
 
 RECORDERS = {
     "shell": '#!/bin/sh\n{ basename "$0"; echo "$@"; cat; } > .git/seen\nexit "${VERDICT:-0}"\n',
@@ -26,12 +25,6 @@ with open(".git/seen", "w") as seen:
 sys.exit(int(os.environ.get("VERDICT", 0)))
 """,
 }
-
-
-@pytest.fixture
-def carol(world):
-    """A clone in which `git mem init` has not run."""
-    return world.clone("carol", init=False)
 
 
 def executable(clone, name, content):
@@ -73,21 +66,21 @@ def interpreter(folder):
 
 
 @pytest.mark.parametrize("language", RECORDERS)
-def test_b1_an_existing_pre_push_keeps_its_name_arguments_input_and_verdict(world, carol, language):
+def test_an_existing_pre_push_keeps_its_name_arguments_input_and_verdict(world, carol, language):
     executable(carol, ".git/hooks/pre-push", RECORDERS[language])
     carol.api.init()
     old, new = carol.rev("HEAD"), carol.commit({"new.txt": "new\n"})
     carol.add(FACT)
     assert carol.git("push", env={"VERDICT": "3"}, check=False).code != 0
-    assert (world.remote.rev("main"), world.remote.rev(MEMORY)) == (old, None)
+    assert (world.remote.rev("main"), world.remote.rev(REF)) == (old, None)
     carol.git("push")
     assert (
         seen(carol) == f"pre-push\norigin {world.remote.path.as_uri()}\nrefs/heads/main {new} refs/heads/main {old}\n"
     )
-    assert (world.remote.rev("main"), bool(world.remote.rev(MEMORY))) == (new, True)
+    assert (world.remote.rev("main"), bool(world.remote.rev(REF))) == (new, True)
 
 
-def test_b1_existing_post_hooks_still_run(carol):
+def test_existing_post_hooks_still_run(carol):
     for name in ("post-commit", "post-merge", "post-rewrite"):
         executable(carol, f".git/hooks/{name}", RECORDERS["shell"])
     carol.api.init()
@@ -101,7 +94,7 @@ def test_b1_existing_post_hooks_still_run(carol):
     assert seen(carol) == "post-merge\n0\n"
 
 
-def test_b1_a_linked_hook_and_its_helper_still_run(carol):
+def test_a_linked_hook_and_its_helper_still_run(carol):
     executable(carol, "scripts/guard", '#!/bin/sh\n. "$(dirname "$0")/helper.sh"\n')
     carol.write({".git/hooks/helper.sh": "echo helped > .git/seen\n"})
     (carol.path / ".git/hooks/pre-push").symlink_to("../../scripts/guard")
@@ -111,14 +104,14 @@ def test_b1_a_linked_hook_and_its_helper_still_run(carol):
     assert "gitmem" not in (carol.path / "scripts/guard").read_text()
 
 
-def test_b1_a_disabled_hook_stays_disabled(carol):
+def test_a_disabled_hook_stays_disabled(carol):
     carol.write({".git/hooks/pre-push": "#!/bin/sh\nexit 1\n"})
     carol.api.init()
     carol.add(FACT)
     assert "Published 1 memory" in carol.git("push").err
 
 
-def test_b1_a_hooks_folder_that_links_into_the_work_tree_is_left_alone(carol):
+def test_a_hooks_folder_that_links_into_the_work_tree_is_left_alone(carol):
     executable(carol, "githooks/pre-push", RECORDERS["shell"])
     carol.commit()
     shutil.rmtree(carol.path / ".git/hooks")
@@ -128,7 +121,7 @@ def test_b1_a_hooks_folder_that_links_into_the_work_tree_is_left_alone(carol):
 
 
 @pytest.mark.parametrize("start", ["samples", "own hooks", "no folder", "hooks path"])
-def test_b2_init_twice_then_uninstall_restores_every_byte(carol, start):
+def test_init_twice_then_uninstall_restores_every_byte(carol, start):
     if start == "own hooks":
         executable(carol, ".git/hooks/pre-push", b"#!/bin/sh\n# caf\xe9\n")
         carol.write({".git/hooks/post-merge": "disabled\n", ".git/hooks/helper.sh": "true\n"})
@@ -151,7 +144,7 @@ def test_b2_init_twice_then_uninstall_restores_every_byte(carol, start):
     assert carol.api.uninstall().changes == ()
 
 
-def test_b2_no_hooks_installs_none_and_uninstall_still_restores_config(carol):
+def test_no_hooks_installs_none_and_uninstall_still_restores_config(carol):
     before = setup_of(carol)
     assert carol.api.init(hooks=False).hooks == ()
     assert [path.name for path, state in setup_of(carol).items() if state != before.get(path)] == ["config"]
@@ -159,7 +152,7 @@ def test_b2_no_hooks_installs_none_and_uninstall_still_restores_config(carol):
     assert setup_of(carol) == before
 
 
-def test_b2_lines_that_another_tool_appended_outlive_init_and_uninstall(alice):
+def test_lines_that_another_tool_appended_outlive_init_and_uninstall(alice):
     with (alice.path / ".git/hooks/post-commit").open("a") as hook:
         hook.write("echo appended >> .git/seen\n")
     alice.api.init()
@@ -169,7 +162,7 @@ def test_b2_lines_that_another_tool_appended_outlive_init_and_uninstall(alice):
     assert seen(alice) == "appended\nappended\n"
 
 
-def test_b4_status_names_an_overwritten_hook_and_init_mends_it(world, alice):
+def test_status_names_an_overwritten_hook_and_init_mends_it(world, alice):
     executable(alice, ".git/hooks/pre-push", RECORDERS["shell"])
     (alice.path / ".git/hooks/post-merge").unlink()
     (alice.path / ".git/hooks/post-rewrite").chmod(0o644)
@@ -181,7 +174,7 @@ def test_b4_status_names_an_overwritten_hook_and_init_mends_it(world, alice):
     alice.add(FACT)
     alice.git("push")
     assert seen(alice).startswith("pre-push\n")
-    assert world.remote.rev(MEMORY)
+    assert world.remote.rev(REF)
 
 
 def push_and_pull(world, clone, env=None):
@@ -197,23 +190,26 @@ def push_and_pull(world, clone, env=None):
     return pushed.err + pulled.err
 
 
-def test_b5_a_client_with_a_short_path_still_publishes(world, alice):
+def test_a_client_with_a_short_path_still_publishes(world, alice):
     alice.add(FACT)
     assert push_and_pull(world, alice, bare_path(world)) == "gitmem: Published 1 memory to origin\n"
 
 
 @pytest.mark.parametrize("removed", ["environment", "package"])
-def test_b5_git_carries_on_once_gitmem_is_gone(world, carol, removed):
+def test_git_carries_on_once_gitmem_is_gone(world, carol, removed):
     folder = world.root / "env"
     carol.run(interpreter(folder), "-m", "gitmem", "init")
-    shutil.rmtree(folder) if removed == "environment" else next(folder.rglob("outer.pth")).unlink()
+    if removed == "environment":
+        shutil.rmtree(folder)
+    else:
+        next(folder.rglob("outer.pth")).unlink()
     carol.add(FACT)
     said = push_and_pull(world, carol, bare_path(world))
-    assert world.remote.rev(MEMORY) is None
+    assert world.remote.rev(REF) is None
     assert all("No module named gitmem" in line for line in said.splitlines()), said
 
 
-def test_b5_a_reinstalled_gitmem_is_found_on_the_path(world, carol):
+def test_a_reinstalled_gitmem_is_found_on_the_path(world, carol):
     carol.run(interpreter(world.root / "env"), "-m", "gitmem", "init")
     shutil.rmtree(world.root / "env")
     carol.add(FACT)
@@ -221,14 +217,14 @@ def test_b5_a_reinstalled_gitmem_is_found_on_the_path(world, carol):
 
 
 @pytest.mark.parametrize("damage", ["cache", "tree", "folder", "settings"])
-def test_b5_git_carries_on_when_the_store_is_damaged(world, alice, damage):
+def test_git_carries_on_when_the_store_is_damaged(world, alice, damage):
     alice.add(FACT)
     state = alice.path / ".git/gitmem"
     if damage == "cache":
         for path in (state / "cache").iterdir():
             path.write_bytes(b"not a database" * 1000)
     elif damage == "tree":
-        tree = alice.rev(f"{MEMORY}:objects")
+        tree = alice.rev(f"{REF}:objects")
         (alice.path / ".git/objects" / tree[:2] / tree[2:]).unlink()
         shutil.rmtree(state)
     elif damage == "folder":
@@ -239,35 +235,35 @@ def test_b5_git_carries_on_when_the_store_is_damaged(world, alice, damage):
     lines = push_and_pull(world, alice).splitlines()
     assert 1 <= len(lines) <= 3
     assert all(line.startswith("gitmem: ") for line in lines)
-    assert bool(world.remote.rev(MEMORY)) == (damage == "cache")
+    assert bool(world.remote.rev(REF)) == (damage == "cache")
 
 
-def test_b5_git_carries_on_while_the_lock_is_held(world, alice):
+def test_git_carries_on_while_the_lock_is_held(world, alice):
     alice.commit({"new.txt": "new\n"})
     alice.add(FACT)
     with (alice.path / ".git/gitmem/lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         [line] = alice.git("push", "-q").err.splitlines()
     assert "Another gitmem process" in line
-    assert (world.remote.rev("main"), world.remote.rev(MEMORY)) == (alice.rev("HEAD"), None)
+    assert (world.remote.rev("main"), world.remote.rev(REF)) == (alice.rev("HEAD"), None)
 
 
 @pytest.mark.parametrize("stage", ["fetch", "push"])
-def test_b5_git_carries_on_when_the_remote_hangs(world, alice, stage):
+def test_git_carries_on_when_the_remote_hangs(world, alice, stage):
     alice.mem("config", "timeout", "1")
     # Longer than the harness waits for any command.
     if stage == "fetch":
         alice.git("config", "remote.origin.uploadpack", "sleep 150; :")
     else:
-        executable(world.remote, "hooks/update", f'#!/bin/sh\n[ "$1" != {MEMORY} ] || sleep 150\n')
+        executable(world.remote, "hooks/update", f'#!/bin/sh\n[ "$1" != {REF} ] || sleep 150\n')
     alice.commit({"new.txt": "new\n"})
     alice.add(FACT)
     [line] = alice.git("push", "-q").err.splitlines()
     assert "no answer within 1 s" in line
-    assert (world.remote.rev("main"), world.remote.rev(MEMORY)) == (alice.rev("HEAD"), None)
+    assert (world.remote.rev("main"), world.remote.rev(REF)) == (alice.rev("HEAD"), None)
 
 
-def test_b6_spaces_quotes_and_accents_in_every_path(world, bob):
+def test_spaces_quotes_and_accents_in_every_path(world, bob):
     python = interpreter(world.root / "Zoë's $outils 工具")
     clone = world.clone("mon dépôt 仓库", init=False)
     executable(clone, ".git/hooks/pre-push", RECORDERS["shell"])
@@ -277,7 +273,7 @@ def test_b6_spaces_quotes_and_accents_in_every_path(world, bob):
     assert os.fsencode(Path(sys.executable).parent) not in hook
     env = {**bare_path(world), "LC_ALL": "C"}
     (world.root / "bare-path/basename").symlink_to(shutil.which("basename"))
-    memory = clone.add(FACT, on=[ANCHOR])
+    memory = clone.add(FACT, on=[CENTS])
     assert "Published 1 memory" in clone.git("push", env=env).err
     assert seen(clone).startswith("pre-push\n")
     change_anchor(bob)
@@ -293,7 +289,7 @@ def change_anchor(clone):
 def assert_reported(result, memory):
     lines = result.err[result.err.index("gitmem: ") :].splitlines()
     assert lines[0] == "gitmem: 1 memory went stale:"
-    assert all(part in lines[1] for part in (memory[:7], ANCHOR, FACT))
+    assert all(part in lines[1] for part in (memory[:7], CENTS, FACT))
     assert lines[2].endswith("git mem review")
     assert result.err.count("gitmem: ") == 2
 
@@ -308,8 +304,8 @@ def checkout(request, world, alice):
 
 
 @pytest.mark.parametrize("command", ["merge origin/main", "pull", "pull --rebase origin main", "rebase origin/main"])
-def test_b7_an_update_names_what_it_made_stale_and_only_that(world, alice, checkout, command):
-    memory = alice.add(FACT, on=[ANCHOR])
+def test_an_update_names_what_it_made_stale_and_only_that(world, alice, checkout, command):
+    memory = alice.add(FACT, on=[CENTS])
     alice.add("Refunds are negative amounts", on=["src/pay.py::Gateway.refund"])
     checkout.commit({"mine.txt": "mine\n"})
     other = world.clone("other", init=False)
@@ -328,8 +324,8 @@ def test_b7_an_update_names_what_it_made_stale_and_only_that(world, alice, check
 
 
 @pytest.mark.parametrize("verb", ["merge", "rebase"])
-def test_b7_a_conflicted_update_reports_when_it_is_concluded(world, alice, checkout, verb):
-    memory = alice.add(FACT, on=[ANCHOR])
+def test_a_conflicted_update_reports_when_it_is_concluded(world, alice, checkout, verb):
+    memory = alice.add(FACT, on=[CENTS])
     other = world.clone("other", init=False)
     other.write({"both.txt": "theirs\n"})
     change_anchor(other)
@@ -343,16 +339,16 @@ def test_b7_a_conflicted_update_reports_when_it_is_concluded(world, alice, check
 
 
 @pytest.mark.parametrize("options", [[], ["--squash"]], ids=["fast-forward", "squash"])
-def test_b7_a_merge_without_a_merge_commit_reports_too(alice, options):
-    memory = alice.add(FACT, on=[ANCHOR])
+def test_a_merge_without_a_merge_commit_reports_too(alice, options):
+    memory = alice.add(FACT, on=[CENTS])
     alice.git("switch", "-qc", "topic")
     change_anchor(alice)
     alice.git("switch", "-q", "main")
     assert_reported(alice.git("merge", *options, "topic"), memory)
 
 
-def test_b7_a_rebase_that_drops_its_last_commit_reports_what_came_in(world, alice):
-    memory = alice.add(FACT, on=[ANCHOR])
+def test_a_rebase_that_drops_its_last_commit_reports_what_came_in(world, alice):
+    memory = alice.add(FACT, on=[CENTS])
     other = world.clone("other", init=False)
     other.commit({"same.txt": "same\n", "more.txt": "more\n"})
     change_anchor(other)
@@ -362,15 +358,15 @@ def test_b7_a_rebase_that_drops_its_last_commit_reports_what_came_in(world, alic
     assert_reported(alice.git("pull", "--rebase"), memory)
 
 
-def test_b7_ordinary_commits_are_silent_even_where_a_manager_calls_us_after_each(alice):
-    alice.add(FACT, on=[ANCHOR])
+def test_ordinary_commits_are_silent_even_where_a_manager_calls_us_after_each(alice):
+    alice.add(FACT, on=[CENTS])
     alice.edit("src/pay.py", "round(", "int(")
     assert alice.git("commit", "-qam", "Truncate").err == ""
     assert alice.git("commit", "-q", "--amend", "-m", "Truncate prices").err == ""
     assert alice.mem("hook", "post-commit").err == ""
 
 
-def test_b7_a_folder_is_reported_when_a_merge_takes_its_last_file(alice):
+def test_a_folder_is_reported_when_a_merge_takes_its_last_file(alice):
     alice.commit({"old/deep/one.txt": "one", "old/deep/two.txt": "two"})
     memory = alice.add("Only kept for the old importer", about=["old"])
     reports = []
@@ -383,9 +379,9 @@ def test_b7_a_folder_is_reported_when_a_merge_takes_its_last_file(alice):
     assert [memory[:8] in report for report in reports] == [False, True]
 
 
-def test_b7_a_long_report_is_cut_short_and_can_be_turned_off(alice):
+def test_a_long_report_is_cut_short_and_can_be_turned_off(alice):
     for n in range(8):
-        alice.add(f"Rounding rule {n}", on=[ANCHOR])
+        alice.add(f"Rounding rule {n}", on=[CENTS])
     alice.git("switch", "-qc", "topic")
     change_anchor(alice)
     alice.git("switch", "-q", "main")

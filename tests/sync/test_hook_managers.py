@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.plant import REF
 from tests.support.tools import require
 
 TOOLS = Path(__file__).parents[2] / ".tools/bin"
-MEMORY = "refs/memory/notes"
 # Each team's own hook: it leaves a trace, and refuses the push when told to.
 THEIRS = 'echo ran >> .git/theirs && test -z "$REFUSE"'
 
@@ -30,11 +30,6 @@ def need(monkeypatch):
     return require_all
 
 
-@pytest.fixture
-def carol(world):
-    return world.clone("carol", init=False)
-
-
 def init_as_told(clone):
     """Run `git mem init`, then each command that it prints. Gits with hooks in config need none."""
     for line in clone.mem("init").out.splitlines():
@@ -49,7 +44,7 @@ def assert_both_run(world, clone):
     memory = clone.add("Prices are rounded", on=["src/pay.py::to_cents"])
     clone.commit({"new.txt": "new\n"})
     clone.git("push", "--dry-run")
-    assert world.remote.rev(MEMORY) is None
+    assert world.remote.rev(REF) is None
 
     # Only git's list of refs tells that this memory is due.
     clone.git("switch", "-qc", "topic")
@@ -80,7 +75,7 @@ def install(clone, first, *command):
 
 
 @ORDERS
-def test_b3_husky(world, carol, need, first):
+def test_memory_travels_beside_husky(world, carol, need, first):
     need("husky", "node")
     carol.commit({".husky/pre-push": f"cat > /dev/null\n{THEIRS}\n", "package.json": "{}\n"})
     install(carol, first, "husky")
@@ -92,7 +87,7 @@ def test_b3_husky(world, carol, need, first):
 
 
 @ORDERS
-def test_b3_lefthook(world, carol, need, first):
+def test_memory_travels_beside_lefthook(world, carol, need, first):
     need("lefthook")
     script = {".lefthook/pre-push/team.sh": f"{THEIRS}\n"}
     carol.commit({**script, "lefthook.yml": "pre-push:\n  scripts:\n    team.sh:\n      runner: sh\n"})
@@ -108,7 +103,7 @@ def test_b3_lefthook(world, carol, need, first):
     assert_both_run(world, carol)
 
 
-def test_b3_lefthook_with_personal_settings(world, carol, need):
+def test_memory_travels_beside_lefthook_with_personal_settings(world, carol, need):
     need("lefthook")
     carol.commit({"lefthook.yml": "colors: false\n", ".lefthook-local/pre-push/mine.sh": f"{THEIRS}\n"})
     carol.write({"lefthook-local.yml": "pre-push:\n  scripts:\n    mine.sh:\n      runner: sh\n"})
@@ -118,7 +113,7 @@ def test_b3_lefthook_with_personal_settings(world, carol, need):
 
 
 @ORDERS
-def test_b3_pre_commit(world, carol, need, first):
+def test_memory_travels_beside_pre_commit(world, carol, need, first):
     need("pre-commit")
     hook = "{id: team, name: team, entry: sh team.sh, language: system, always_run: true, stages: [pre-push]}"
     config = f"repos: [{{repo: local, hooks: [{hook}]}}]\n"
@@ -144,7 +139,7 @@ SHARED_HOOKS = {
 
 
 @pytest.mark.parametrize("kind", SHARED_HOOKS)
-def test_b3_a_shared_hooks_path_is_never_edited_by_us(world, carol, kind):
+def test_a_shared_hooks_path_is_never_edited_by_us(world, carol, kind):
     shared = world.root / "everyone's hooks"
     shared.mkdir()
     (shared / "pre-push").write_text(SHARED_HOOKS[kind])
@@ -163,7 +158,7 @@ def test_b3_a_shared_hooks_path_is_never_edited_by_us(world, carol, kind):
 
 
 @ORDERS
-def test_b1_git_lfs_still_uploads_its_objects(world, carol, need, first):
+def test_git_lfs_still_uploads_its_objects(world, carol, need, first):
     need("git-lfs")
     if first == "ours":
         # git-lfs will not touch a hook that it does not know, and offers --force.
@@ -178,4 +173,4 @@ def test_b1_git_lfs_still_uploads_its_objects(world, carol, need, first):
     assert (
         next(world.remote.path.glob(f"lfs/objects/*/*/{hashlib.sha256(content).hexdigest()}")).read_bytes() == content
     )
-    assert world.remote.rev(MEMORY)
+    assert world.remote.rev(REF)

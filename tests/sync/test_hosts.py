@@ -1,4 +1,4 @@
-"""Row F11: a host that takes only branches, and a public remote for the code."""
+"""A host that takes only branches, and a public remote for the code."""
 
 import pytest
 
@@ -10,7 +10,7 @@ def objects_of(repo, *scope):
     return repo.run("sh", "-c", f"{listing} | tr -cd '[:print:]'").out
 
 
-def test_f11_memory_travels_on_a_branch(world, alice):
+def test_memory_travels_on_a_branch(world, alice):
     world.remote.write({"hooks/update": ONLY_BRANCHES})
     (world.remote.path / "hooks/update").chmod(0o755)
     kept, leaked = alice.add("Known"), alice.add("zanzibar")
@@ -30,7 +30,7 @@ def test_f11_memory_travels_on_a_branch(world, alice):
 
 
 @pytest.mark.parametrize("flags", [["--separate"], []])
-def test_f11_no_push_to_origin_can_leak_memory_that_has_its_own_remote(world, flags):
+def test_no_push_to_origin_can_leak_memory_that_has_its_own_remote(world, flags):
     vault = world.bare("vault.git")
     alice, bob = (world.clone(name, init=False) for name in ("alice", "bob"))
     alice.add("zanzibar, from before")

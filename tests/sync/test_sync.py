@@ -7,9 +7,9 @@ import pytest
 
 import gitmem
 from gitmem.sync.pushing import PushFlags, parse
+from tests.support.plant import REF
 from tests.support.world import Clone
 
-MEMORY = "refs/memory/notes"
 FACT = "Deploys happen on Tuesdays"
 OTHER = "Invoices are kept for seven years"
 
@@ -19,7 +19,7 @@ def published(world, remote=None):
     name = f"reader{len(list(world.root.glob('reader*')))}"
     Clone(world.root).git("init", "-q", "--template=", name)
     reader = Clone(world.root / name)
-    reader.git("fetch", "-q", (remote or world.remote).path, f"{MEMORY}:{MEMORY}")
+    reader.git("fetch", "-q", (remote or world.remote).path, f"{REF}:{REF}")
     return sorted(memory.text for memory in reader.api.memories(states=("fresh", "stale", "elsewhere")))
 
 
@@ -42,7 +42,7 @@ def unpublished(clone):
 
 
 @pytest.mark.parametrize("with_code", [True, False])
-def test_a1_push_and_pull_carry_memory(alice, bob, with_code):
+def test_push_and_pull_carry_memory(alice, bob, with_code):
     if with_code:
         alice.commit({"new.txt": "new\n"})
     memory = alice.add(FACT, on=["src/pay.py::to_cents"])
@@ -53,32 +53,32 @@ def test_a1_push_and_pull_carry_memory(alice, bob, with_code):
     assert FACT in bob.git("log", "--notes=memory").out
 
 
-def test_a1_memory_of_a_branch_waits_for_that_branch(world, alice):
+def test_memory_of_a_branch_waits_for_that_branch(world, alice):
     alice.git("switch", "-qc", "topic")
     alice.commit({"topic.txt": "topic\n"})
     alice.add(FACT)
     alice.git("push", "origin", "main")
-    assert world.remote.rev(MEMORY) is None
+    assert world.remote.rev(REF) is None
     alice.git("push", "origin", "HEAD")
     assert published(world) == [FACT]
 
 
-def test_a1_push_by_url_counts_as_a_push_to_that_remote(world, alice):
+def test_push_by_url_counts_as_a_push_to_that_remote(world, alice):
     alice.add(FACT)
     alice.git("push", world.remote.path.as_uri(), "main")
     assert published(world) == [FACT]
 
 
-def test_a1_publishing_sends_no_tag_of_its_own(world, alice):
+def test_publishing_sends_no_tag_of_its_own(world, alice):
     alice.git("config", "push.followTags", "true")
     alice.git("tag", "-a", "-m", "Mine", "mine")
     alice.add(FACT)
     alice.api.sync()
-    assert world.remote.git("for-each-ref", "--format=%(refname)").out.split() == ["refs/heads/main", MEMORY]
+    assert world.remote.git("for-each-ref", "--format=%(refname)").out.split() == ["refs/heads/main", REF]
 
 
 @pytest.mark.parametrize("command", ["pull origin main", "pull --rebase", "pull --rebase origin main", "fetch --prune"])
-def test_a2_memory_arrives_and_unpushed_memory_survives(alice, bob, command):
+def test_memory_arrives_and_unpushed_memory_survives(alice, bob, command):
     alice.commit({"alice.txt": "a\n"})
     alice.add(FACT)
     alice.git("push")
@@ -89,15 +89,15 @@ def test_a2_memory_arrives_and_unpushed_memory_survives(alice, bob, command):
     assert unpublished(bob) == {"origin": 1}
 
 
-def test_a3_git_works_as_before_while_the_remote_has_no_memory(world, alice):
+def test_git_works_as_before_while_the_remote_has_no_memory(world, alice):
     alice.commit({"new.txt": "new\n"})
     for command in ("pull", "fetch --prune", "push", "pull --rebase"):
         assert "gitmem" not in alice.git(*command.split()).err
     assert world.remote.rev("main") == alice.rev("HEAD")
-    assert world.remote.rev(MEMORY) is None
+    assert world.remote.rev(REF) is None
 
 
-def test_a3_without_a_remote_memory_stays_here_until_one_is_added(world, solo):
+def test_without_a_remote_memory_stays_here_until_one_is_added(world, solo):
     assert "no remote" in solo.mem("init").out
     solo.add(FACT)
     refused = solo.mem("sync", check=False)
@@ -110,7 +110,7 @@ def test_a3_without_a_remote_memory_stays_here_until_one_is_added(world, solo):
     assert published(world, remote) == [FACT]
 
 
-def test_a3_memory_from_before_the_first_commit_goes_with_the_first_push(world):
+def test_memory_from_before_the_first_commit_goes_with_the_first_push(world):
     empty, remote = world.repository("empty", files=None), world.bare("empty.git")
     empty.git("remote", "add", "origin", remote.path)
     empty.api.init()
@@ -121,17 +121,17 @@ def test_a3_memory_from_before_the_first_commit_goes_with_the_first_push(world):
     assert empty.texts() == published(world, remote) == [FACT]
 
 
-def test_a4_two_clones_that_add_apart_end_with_the_union(world, alice, bob):
+def test_two_clones_that_add_apart_end_with_the_union(world, alice, bob):
     alice.add(FACT)
     bob.add(OTHER)
     alice.git("push")
     bob.git("push")
     alice.git("pull")
     assert alice.texts() == bob.texts() == [FACT, OTHER]
-    assert world.remote.git("rev-list", "--merges", MEMORY).out == ""
+    assert world.remote.git("rev-list", "--merges", REF).out == ""
 
 
-def test_a4_clones_that_push_at_once_lose_nothing(world):
+def test_clones_that_push_at_once_lose_nothing(world):
     clones = [world.clone(f"dev{n}") for n in range(5)]
     texts = [f"Team {n} owns queue {n}" for n in range(5)]
     for clone, text in zip(clones, texts, strict=True):
@@ -142,16 +142,16 @@ def test_a4_clones_that_push_at_once_lose_nothing(world):
     assert published(world) == texts
 
 
-def test_a4_processes_of_one_clone_may_sync_at_once(world, alice, bob):
+def test_processes_of_one_clone_may_sync_at_once(world, alice, bob):
     bob.add(OTHER)
     bob.api.sync()
     alice.add(FACT)
     at_once([(alice, ["mem", "sync"])] * 5)
     assert alice.texts() == published(world) == [FACT, OTHER]
-    assert world.remote.git("rev-list", "--count", MEMORY).out == "2\n"
+    assert world.remote.git("rev-list", "--count", REF).out == "2\n"
 
 
-def test_a5_a_second_sync_makes_no_commit(world, alice, bob):
+def test_a_second_sync_makes_no_commit(world, alice, bob):
     alice.add(FACT)
     bob.add(OTHER)
     for clone in (alice, bob, alice):
@@ -163,7 +163,7 @@ def test_a5_a_second_sync_makes_no_commit(world, alice, bob):
     assert (world.remote.refs(), alice.refs(), bob.refs()) == before
 
 
-def test_a6_an_outdated_clone_cannot_bring_back_what_was_forgotten(world, alice, bob):
+def test_an_outdated_clone_cannot_bring_back_what_was_forgotten(world, alice, bob):
     memory = alice.add(FACT)
     alice.api.sync()
     bob.api.sync()
@@ -175,7 +175,7 @@ def test_a6_an_outdated_clone_cannot_bring_back_what_was_forgotten(world, alice,
     assert published(world) == [OTHER]
 
 
-def test_a7_a_dry_run_publishes_nothing_however_it_is_spelled(world, alice):
+def test_a_dry_run_publishes_nothing_however_it_is_spelled(world, alice):
     alice.git("config", "alias.try", "push -n")
     alice.git("config", "alias.shell-try", "!git push --dry-run")
     alice.commit({"new.txt": "new\n"})
@@ -205,11 +205,11 @@ def test_a7_a_dry_run_publishes_nothing_however_it_is_spelled(world, alice):
         ("--mirror --no-mirror", PushFlags()),
     ],
 )
-def test_a7_push_options_are_read_as_git_reads_them(args, flags):
+def test_push_options_are_read_as_git_reads_them(args, flags):
     assert parse(args.split()) == flags
 
 
-def test_a7_a_second_push_url_gets_code_only(world, alice):
+def test_a_second_push_url_gets_code_only(world, alice):
     second = world.bare("second.git")
     for remote in (second, world.remote):
         alice.git("remote", "set-url", "--add", "--push", "origin", remote.path.as_uri())
@@ -218,50 +218,50 @@ def test_a7_a_second_push_url_gets_code_only(world, alice):
     alice.git("push")
     alice.add(OTHER)
     alice.api.sync()
-    assert (second.rev("main"), second.rev(MEMORY)) == (alice.rev("HEAD"), None)
+    assert (second.rev("main"), second.rev(REF)) == (alice.rev("HEAD"), None)
     assert published(world) == [FACT, OTHER]
 
 
-def test_a7_a_fork_gets_code_only_until_it_is_opted_in(world, alice):
+def test_a_fork_gets_code_only_until_it_is_opted_in(world, alice):
     fork = world.bare("fork.git")
     alice.git("remote", "add", "fork", fork.path)
     alice.add(FACT)
     for target in ("fork", fork.path):
         assert "gitmem" not in alice.git("push", target, "main").err
-    assert (fork.rev("main"), fork.rev(MEMORY), world.remote.rev(MEMORY)) == (alice.rev("HEAD"), None, None)
+    assert (fork.rev("main"), fork.rev(REF), world.remote.rev(REF)) == (alice.rev("HEAD"), None, None)
     alice.api.init(remote="fork")
     alice.git("push", "fork", "main")
     assert published(world, fork) == [FACT]
 
 
-def test_a7_a_mirror_push_warns_and_passes(world, alice):
+def test_a_mirror_push_warns_and_passes(world, alice):
     mirror = world.bare("mirror.git")
     alice.add(FACT)
     assert "gitmem: A mirror push" in alice.git("push", "--mirror", mirror.path).err
-    assert mirror.rev(MEMORY) == alice.rev(MEMORY)
+    assert mirror.rev(REF) == alice.rev(REF)
 
 
-def test_a7_a_changed_url_needs_consent_again(world, alice):
+def test_a_changed_url_needs_consent_again(world, alice):
     moved = world.bare("moved.git")
     alice.add(FACT)
     alice.git("remote", "set-url", "origin", moved.path)
     warning = alice.git("push", "origin", "main").err
     with pytest.raises(gitmem.GitmemError, match="URL of origin has changed"):
         alice.api.sync()
-    assert moved.rev(MEMORY) is None
+    assert moved.rev(REF) is None
     alice.run("sh", "-c", warning.partition("with: ")[2].splitlines()[0])
     alice.git("push", "origin", "main")
     assert published(world, moved) == [FACT]
 
 
-def test_a7_a_renamed_remote_keeps_sharing_and_its_namesake_starts_apart(world, alice, bob):
+def test_a_renamed_remote_keeps_sharing_and_its_namesake_starts_apart(world, alice, bob):
     fork = world.bare("fork.git")
     alice.git("remote", "rename", "origin", "upstream")
     alice.git("remote", "add", "origin", fork.path)
     alice.add(FACT)
     alice.git("push", "origin", "main")
     alice.git("push", "upstream", "main")
-    assert fork.rev(MEMORY) is None
+    assert fork.rev(REF) is None
     bob.add(OTHER)
     bob.api.sync()
     alice.git("pull", "upstream")
@@ -270,7 +270,7 @@ def test_a7_a_renamed_remote_keeps_sharing_and_its_namesake_starts_apart(world, 
     assert unpublished(alice) == {"upstream": 0, "origin": 2}
 
 
-def test_a7_a_push_url_that_differs_from_the_fetch_url_gets_the_memory(world, alice):
+def test_a_push_url_that_differs_from_the_fetch_url_gets_the_memory(world, alice):
     fork = world.bare("fork.git")
     alice.git("remote", "set-url", "--push", "origin", fork.path)
     alice.api.init()
@@ -280,11 +280,11 @@ def test_a7_a_push_url_that_differs_from_the_fetch_url_gets_the_memory(world, al
     alice.add(OTHER)
     alice.git("push")
     assert published(world, fork) == [FACT, OTHER]
-    assert world.remote.rev(MEMORY) is None
+    assert world.remote.rev(REF) is None
 
 
 @pytest.mark.parametrize(("fault", "reason"), [("refusal", "branches only"), ("outage", "down for repairs")])
-def test_a8_code_goes_ahead_when_memory_cannot(world, alice, fault, reason):
+def test_code_goes_ahead_when_memory_cannot(world, alice, fault, reason):
     if fault == "refusal":
         server_hook(world.remote, "update", 'case $1 in refs/heads/*) ;; *) echo "branches only"; exit 1; esac')
     else:
@@ -305,7 +305,7 @@ def test_a8_code_goes_ahead_when_memory_cannot(world, alice, fault, reason):
     assert (unpublished(alice), published(world)) == ({"origin": 0}, [FACT])
 
 
-def test_a8_init_works_while_the_remote_is_unreachable(world):
+def test_init_works_while_the_remote_is_unreachable(world):
     carol = world.clone("carol", init=False)
     shutil.rmtree(world.remote.path)
     assert "Memory was not fetched from origin" in carol.mem("init").err
@@ -313,7 +313,7 @@ def test_a8_init_works_while_the_remote_is_unreachable(world):
     assert unpublished(carol) == {"origin": 1}
 
 
-def test_a9_nothing_shows_in_status_branches_or_tags(world, alice):
+def test_nothing_shows_in_status_branches_or_tags(world, alice):
     memory = alice.add(FACT, on=["src/pay.py::to_cents"])
     alice.api.sync()
     carol = world.clone("carol", init=False)
@@ -330,7 +330,7 @@ def test_a9_nothing_shows_in_status_branches_or_tags(world, alice):
     assert visible() == before
 
 
-def test_f1_sixteen_first_writers_all_survive(solo):
+def test_sixteen_first_writers_all_survive(solo):
     texts = [f"Worker {n:02} drains queue {n:02}" for n in range(16)]
     outputs = at_once([(solo, ["mem", "add", text]) for text in texts])
     assert solo.texts() == texts
@@ -340,8 +340,8 @@ def test_f1_sixteen_first_writers_all_survive(solo):
 
 
 @pytest.mark.parametrize("restorer", ["author", "reader"])
-@pytest.mark.parametrize("damage", [("-d", MEMORY), (MEMORY, f"{MEMORY}^")], ids=["deleted", "rewound"])
-def test_f6_the_next_push_restores_what_the_remote_lost(world, alice, bob, damage, restorer):
+@pytest.mark.parametrize("damage", [("-d", REF), (REF, f"{REF}^")], ids=["deleted", "rewound"])
+def test_the_next_push_restores_what_the_remote_lost(world, alice, bob, damage, restorer):
     alice.add(FACT)
     alice.api.sync()
     # Its branch never reaches the remote, so it is sent again only because the remote once had it.
@@ -358,7 +358,7 @@ def test_f6_the_next_push_restores_what_the_remote_lost(world, alice, bob, damag
     assert published(world) == [FACT, OTHER]
 
 
-def test_f12_memory_commits_carry_the_identity_of_whoever_pushes(world, alice, bob):
+def test_memory_commits_carry_the_identity_of_whoever_pushes(world, alice, bob):
     check = """git log --format='%ae %ce' "$3" --not --all | grep -vx "$PUSHER $PUSHER" && exit 1; exit 0"""
     server_hook(world.remote, "update", check)
     alice.add(FACT)
@@ -366,7 +366,7 @@ def test_f12_memory_commits_carry_the_identity_of_whoever_pushes(world, alice, b
     bob.add(OTHER)
     assert "not published" in bob.git("push", env={"PUSHER": "alice@example.com"}).err
     # Bob also restores Alice's record, in a commit of his own.
-    world.remote.git("update-ref", "-d", MEMORY)
+    world.remote.git("update-ref", "-d", REF)
     bob.git("push", env={"PUSHER": "bob@example.com"})
-    assert world.remote.git("log", "--format=%cn <%ce>", MEMORY).out == "Bob <bob@example.com>\n"
+    assert world.remote.git("log", "--format=%cn <%ce>", REF).out == "Bob <bob@example.com>\n"
     assert published(world) == [FACT, OTHER]

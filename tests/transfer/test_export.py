@@ -8,13 +8,12 @@ import pytest
 
 from gitmem import InvalidInputError
 from gitmem.recall.tokens import estimate
-from gitmem.repository import run
 from gitmem.transfer import exporting
 from gitmem.transfer import rule_files as export
 
 
-def write(clone, client, **options):
-    return run(clone.api, lambda workspace: export.write(workspace, client, **options))
+def write(clone, client, remove=False, budget=None):
+    return clone.backend.write_rules(client, remove=remove, budget=budget)
 
 
 def read(clone, name):
@@ -95,7 +94,7 @@ def test_only_fresh_shared_memory_is_written_and_within_the_budget(solo):
     solo.add("Retries stop after 7 tries", on=["src/pay.py::RETRIES"], private=True)
     solo.add("Entries are appended", on=["src/ledger.py"])
     solo.edit("src/ledger.py", "append", "add")
-    text = run(solo.api, lambda workspace: export.render(workspace, "agents"))
+    text = solo.backend.render_rules("agents", budget=None)
     assert re.findall(r"(?m)^  > (.*)", text) == ["Retries stop after 3 tries"]
     assert "7 tries" not in solo.mem("export").out
     solo.api.add_jsonl("\n".join(json.dumps({"text": f"Queue q{n} is drained nightly"}) for n in range(30)))

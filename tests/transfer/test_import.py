@@ -13,69 +13,19 @@ from gitmem.cli import transfer
 from gitmem.model import sealing
 from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content, Record
-from gitmem.repository import run
 from gitmem.transfer import exporting
-from gitmem.transfer import rule_files as export
 from gitmem.transfer.importers import decisions, rules
-from gitmem.transfer.importers.gather import import_files
-
-CAPTURE = "src/pay.py::Gateway.capture"
-RULES = """\
-# CLAUDE.md
-
-This file provides guidance to Claude Code when working with this repository.
-
-## Style
-- Always use **type hints** in
-  public code
-- `Gateway.capture` refuses zero amounts
-  - refunds do not
-<!-- - Not this one -->
-
-## Never
-- Push straight to the main branch
-- Log the number of a card
-
-## Testing
-Run the suite with:
-
-```sh
-pytest tests/unit/test_gone.py
-```
-
-Beware: `src/ledger.py` silently drops entries.
-
-**Why:** it predates the queue.
-
-| Command | Purpose |
-|---|---|
-| `make lint` | Checks the style |
-"""
-
-RECORD = """\
-# 2. Use a queue
-
-## Status
-
-{}
-
-## Context
-
-Direct calls lost payments.
-
-## Decision
-
-We send every capture through a queue.
-"""
+from tests.support.documents import DECISION, RULES
+from tests.support.world import CAPTURE
 
 
 def load(clone, *names, history=False, dry_run=False):
     given = [(str(name), (clone.path / name).read_bytes()) for name in names]
-    return run(clone.api, lambda workspace: import_files(workspace, given, history=history, dry_run=dry_run))
+    return clone.backend.import_files(given, history=history, dry_run=dry_run)
 
 
 def exported(clone):
-    return run(clone.api, exporting.records)
+    return clone.backend.export_records(unpublished=False)
 
 
 def test_a_rule_file_becomes_rules_that_stand_alone(solo):
@@ -138,7 +88,7 @@ def test_what_is_found_where_it_reaches_and_what_stays_private(solo, tmp_path):
     memory = f"../home/.claude/projects/{re.sub(r'[^A-Za-z0-9]', '-', str(solo.path))}/memory"
     solo.add("Already a memory")
     for client in ("agents", "cursor"):
-        run(solo.api, lambda workspace, client=client: export.write(workspace, client))
+        solo.backend.write_rules(client, remove=False, budget=None)
     solo.write(
         {
             "src/AGENTS.md": "Shared by two folders\n",
@@ -208,7 +158,7 @@ def test_a_refused_rule_does_not_stop_the_others(solo):
     assert solo.texts() == ["Keep amounts in cents"]
 
 
-def test_e6_importing_again_writes_nothing(alice, world):
+def test_importing_again_writes_nothing(alice, world):
     text = "- `to_cents` rounds to even\n- This gets forgotten\n- This gets purged\n- This gets revised\n"
     alice.commit({"AGENTS.md": text})
     stale, forgotten, purged, revised = (one.id for one in load(alice).added)
@@ -237,15 +187,15 @@ def test_e6_importing_again_writes_nothing(alice, world):
     ],
 )
 def test_a_decision_record_is_one_decision(status, lapsed):
-    madr = f"---\nstatus: {status.splitlines()[0]}\n---\n" + RECORD.replace("## Status\n\n{}\n", "")
-    for text in (RECORD.format(status), madr.replace("## Decision", "## Decision Outcome")):
+    madr = f"---\nstatus: {status.splitlines()[0]}\n---\n" + DECISION.replace("## Status\n\n{}\n", "")
+    for text in (DECISION.format(status), madr.replace("## Decision", "## Decision Outcome")):
         (rule,) = decisions.read("docs/adr/0002-queue.md", text)
         assert rule.draft.text == "Use a queue: We send every capture through a queue."
         assert (rule.draft.kind, rule.draft.why, rule.lapsed) == ("decision", "Direct calls lost payments.", lapsed)
 
 
 def test_a_decision_that_was_superseded_since_is_pointed_out(solo):
-    solo.write({"docs/adr/0002-queue.md": RECORD.format("Accepted"), "docs/adr/README.md": "All our records\n"})
+    solo.write({"docs/adr/0002-queue.md": DECISION.format("Accepted"), "docs/adr/README.md": "All our records\n"})
     (added,) = load(solo).added
     solo.edit("docs/adr/0002-queue.md", "Accepted", "Superseded")
     assert load(solo).skipped[0].reason.endswith(f"git mem forget {added.id[:8]}")

@@ -14,7 +14,6 @@ import zlib
 import pytest
 
 from gitmem import GitmemError, InvalidInputError
-from gitmem.repository import run
 from gitmem.util import limits
 from tests.support.plant import REF, record_path
 from tests.support.world import Result
@@ -189,7 +188,7 @@ def test_running_out_of_memory_says_whether_the_batch_was_stored(solo, monkeypat
         patch.setattr(f"gitmem.{step}", exhaust)
         with pytest.raises(GitmemError, match="after storing" if stored else "nothing was stored"):
             solo.api.add_jsonl(LINE, private=private)
-    assert solo.texts() == ["Amounts are in cents"] * stored
+    assert solo.texts() == (["Amounts are in cents"] if stored else [])
 
 
 def _huge_blob(clone):
@@ -226,5 +225,5 @@ def test_a_huge_source_file_is_compared_by_its_blob_id(solo):
 
 def test_a_large_file_has_the_id_that_git_gives_it(solo):
     solo.write({"big.txt": "line\n" * MB})
-    found = run(solo.api, lambda workspace: workspace.checkout.files.read("big.txt"))
+    found = solo.in_workspace(lambda workspace: workspace.checkout.files.read("big.txt"))
     assert found == (solo.git("hash-object", "big.txt").out.strip(), None)

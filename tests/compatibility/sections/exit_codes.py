@@ -2,8 +2,8 @@
 
 import shlex
 
-from tests.compatibility.sections.sample import CAPTURE, PAY_WITH_BUG
-from tests.support.world import PAY
+from tests.compatibility.sections.sample import PAY_WITH_BUG
+from tests.support.world import CAPTURE, PAY
 
 
 def collect(world):

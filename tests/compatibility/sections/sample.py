@@ -2,12 +2,7 @@
 
 from dataclasses import dataclass
 
-from tests.support.world import PAY, Clone
-
-CAPTURE = "src/pay.py::Gateway.capture"
-REFUND = "src/pay.py::Gateway.refund"
-CENTS = "src/pay.py::to_cents"
-POST = "src/ledger.py::post_entry"
+from tests.support.world import CAPTURE, CENTS, PAY, POST, REFUND, Clone
 
 PAY_WITH_BUG = PAY.replace("amount <= 0", "amount < 0")
 SHOP = "from pay import to_cents\n\n\ndef total(price):\n    return to_cents(price)\n"

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import pytest
 
 from gitmem.operations.write import queued_sessions
-from gitmem.repository import run
 from tests.e2e.clients.drivers import DRIVERS, TOOLS
 from tests.e2e.clients.stub_model import DONE, StubModel
 from tests.support.world import PROJECT, Clone
@@ -109,7 +108,7 @@ def test_an_mcp_call_stores_a_memory(session):
 
 
 def test_the_end_of_the_session_is_queued(session):
-    assert len(run(session.project.api, queued_sessions.transcripts)) == 1
+    assert len(session.project.in_workspace(queued_sessions.transcripts)) == 1
 
 
 def test_the_transcript_gives_the_users_correction_and_nothing_injected(session):

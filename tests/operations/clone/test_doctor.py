@@ -29,7 +29,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("problem", FAULTS)
-def test_b4_a_fault_is_named_and_mended(alice, problem):
+def test_a_fault_is_named_and_mended(alice, problem):
     alice.add("Known", about=["src"])
     assert alice.api.doctor() == []
     FAULTS[problem](alice)

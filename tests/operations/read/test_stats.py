@@ -7,12 +7,12 @@ import sys
 from datetime import UTC, datetime, timedelta
 
 from gitmem import Repository
-from gitmem.agents import respond as hook
 from gitmem.mcp.tools import Tools
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
 from gitmem.store import usagelog
 from gitmem.store.usage import FOLD_BYTES, Usage
+from tests.support.hooks import fire
 from tests.support.world import LEDGER, PAY, Clone
 
 CAPTURE, CENTS = "src/pay.py::Gateway.capture", "src/pay.py::to_cents"
@@ -40,12 +40,6 @@ def log_of(repo):
 def line(use, days, *ids, **fields):
     row = {"v": 1, "use": use, "at": ago(days), "count": 1, "tokens": 10, "ids": [one[:16] for one in ids], **fields}
     return f"{json.dumps(row)}\n".encode()
-
-
-def fire(repo, event, **fields):
-    payload = {"session_id": "one", "cwd": str(repo.path), "hook_event_name": event, **fields}
-    answer = hook.respond("claude", [], json.dumps(payload).encode())
-    return answer and json.loads(answer)["additionalContext"].partition("\n")[2].rpartition("</")[0]
 
 
 def test_it_counts_what_was_delivered_and_notes_only_ids(solo, monkeypatch):
@@ -94,7 +88,8 @@ def test_a_hook_counts_only_what_it_sends_and_reads_the_log_only_at_a_start(solo
     ids = remember(solo, *({"text": f"Cents {word * 9}", "on": [CENTS]} for word in "abcdefghijkl"))
     monkeypatch.setattr("gitmem.agents.turn._MAX_BYTES", 800)
     log_of(solo).write_bytes(b"x" * FOLD_BYTES)
-    sent = fire(solo, "UserPromptSubmit", prompt="look at src/pay.py")
+    wrapped = fire(solo, "UserPromptSubmit", prompt="look at src/pay.py")
+    sent = wrapped.partition("\n")[2].rpartition("</")[0]  # The tags around it are not counted.
     quoted = {one for one in ids if f"- [{one[:8]}]" in sent}
     assert 0 < len(quoted) < len(ids)
     assert log_of(solo).stat().st_size > FOLD_BYTES

@@ -2,25 +2,15 @@
 
 import re
 import textwrap
-from pathlib import Path
 
 import pytest
 import yaml
 from markdown_it import MarkdownIt
 
 from gitmem import NotFoundError
-from tests.support.world import LEDGER, PAY, Clone
+from tests.support.world import CAPTURE, CENTS, GUARD, LEDGER, PAY, POST, SOURCE_ROOT, Clone, texts
 
-ROOT = Path(__file__).parents[3]
-CAPTURE = "src/pay.py::Gateway.capture"
-CENTS = "src/pay.py::to_cents"
-POST = "src/ledger.py::post_entry"
-GUARD = '        if amount <= 0:\n            raise ValueError("amount must be positive")\n'
 BUGGY = PAY.replace(GUARD, "")
-
-
-def texts(memories):
-    return [memory.text for memory in memories]
 
 
 def fixed(repo, anchor=CAPTURE, commit_first=True):
@@ -80,7 +70,7 @@ def test_in_markdown_users_text_stays_text(solo):
 
 @pytest.mark.parametrize("anchor", [CAPTURE, "src/pay.py::Gateway", "src/pay.py", "src/pay.py:8-9"])
 @pytest.mark.parametrize("commit_first", [True, False])
-def test_c13_undoing_a_fix_fails_the_check(solo, anchor, commit_first):
+def test_undoing_a_fix_fails_the_check(solo, anchor, commit_first):
     memory = fixed(solo, anchor, commit_first)
     assert solo.api.check().regressions == ()
     solo.git("switch", "-qc", "feature")
@@ -88,7 +78,7 @@ def test_c13_undoing_a_fix_fails_the_check(solo, anchor, commit_first):
     assert [found.id for found in solo.api.check().regressions] == [memory]
 
 
-def test_c13_the_failure_names_the_fix_and_forgetting_it_on_the_branch_lets_the_change_pass(solo):
+def test_the_failure_names_the_fix_and_forgetting_it_on_the_branch_lets_the_change_pass(solo):
     memory = fixed(solo)
     solo.git("switch", "-qc", "feature")
     solo.commit({"src/pay.py": BUGGY})
@@ -225,7 +215,7 @@ def test_the_documented_workflow_works_from_a_shallow_checkout_without_an_identi
     alice.git("merge", "-q", "--no-ff", "--no-edit", "feature")
     alice.git("push", "-q", "--no-verify", "origin", "HEAD:refs/pull/1/merge")
 
-    recipe = re.search(r"```yaml\n(name: .*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+    recipe = re.search(r"```yaml\n(name: .*?)```", (SOURCE_ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
     checkout, *_, step = yaml.safe_load(textwrap.dedent(recipe))["jobs"]["memory"]["steps"]
     Clone(world.root).git("init", "-q", "runner")
     runner = Clone(world.root / "runner")
@@ -241,7 +231,7 @@ def test_the_documented_workflow_works_from_a_shallow_checkout_without_an_identi
 
 
 def test_the_pre_commit_entry_stops_a_commit_that_undoes_a_fix(solo):
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    (hook,) = yaml.safe_load((SOURCE_ROOT / ".pre-commit-hooks.yaml").read_text())
     fixed(solo)
     solo.write({".git/hooks/pre-commit": f"#!/bin/sh\n{hook['entry']}\n", "src/pay.py": BUGGY})
     (solo.path / ".git/hooks/pre-commit").chmod(0o755)
@@ -250,7 +240,7 @@ def test_the_pre_commit_entry_stops_a_commit_that_undoes_a_fix(solo):
     solo.commit({"src/pay.py": PAY, "other.txt": "other\n"})
 
 
-def test_c13_a_fix_recorded_after_the_branch_began_is_guarded_there_too(solo):
+def test_a_fix_recorded_after_the_branch_began_is_guarded_there_too(solo):
     solo.commit({"src/pay.py": BUGGY})
     solo.commit({"src/pay.py": PAY})
     solo.git("branch", "feature")

@@ -8,10 +8,7 @@ import gitmem
 from gitmem import InvalidInputError, NotFoundError
 from gitmem.anchors.capture import capture
 from gitmem.model.records import Anchor
-from gitmem.repository import run
-
-CAPTURE = "src/pay.py::Gateway.capture"
-CENTS = "src/pay.py::to_cents"
+from tests.support.world import CAPTURE, CENTS
 
 
 def ties(memory):
@@ -221,6 +218,6 @@ def test_twins_are_found_among_tracked_and_untracked_files_however_many(solo, mo
     def twins(workspace):
         return capture(workspace.checkout, Anchor("src/pay.py", "Gateway.refund")).twins
 
-    assert run(solo.api, twins) == ("a.py", "b.py")
+    assert solo.in_workspace(twins) == ("a.py", "b.py")
     monkeypatch.setattr("gitmem.code.checkout._SEARCHES", 0)
-    assert run(solo.api, twins) == ("a.py", "b.py")
+    assert solo.in_workspace(twins) == ("a.py", "b.py")

@@ -3,10 +3,8 @@
 import pytest
 
 from gitmem import InvalidInputError, NotFoundError
-from tests.support.world import PAY
+from tests.support.world import CAPTURE, CENTS, PAY, texts
 
-CAPTURE = "src/pay.py::Gateway.capture"
-CENTS = "src/pay.py::to_cents"
 SCHEMA = """
 [properties]
 owner = "string"
@@ -14,10 +12,6 @@ version = "string"
 reviewers = "list"
 tier = { type = "number", values = [1, 2, 3] }
 """
-
-
-def texts(memories):
-    return [memory.text for memory in memories]
 
 
 def properties(repo, entity):

@@ -1,4 +1,4 @@
-"""Row F8: what is purged is gone, and stays gone."""
+"""What is purged is gone, and stays gone."""
 
 import pytest
 
@@ -19,7 +19,7 @@ def in_state(repo):
 
 
 @pytest.mark.parametrize("reflogs", ["true", "always"])
-def test_f8_gone_from_history_notes_and_caches_although_an_outdated_clone_pushes(world, alice, bob, reflogs):
+def test_it_is_gone_from_history_notes_and_caches_although_an_outdated_clone_pushes(world, alice, bob, reflogs):
     for clone in (alice, bob):
         clone.git("config", "core.logAllRefUpdates", reflogs)
     memory, _ = alice.add(f"The word is {WORD}"), alice.add("Harmless")
@@ -45,7 +45,7 @@ def test_f8_gone_from_history_notes_and_caches_although_an_outdated_clone_pushes
     assert (purged.id, purged.author, purged.reason) == (memory, "Alice <alice@example.com>", "Leaked")
 
 
-def test_f8_when_the_remote_is_away_it_says_so_and_the_next_push_finishes(world, alice):
+def test_when_the_remote_is_away_it_says_so_and_the_next_push_finishes(world, alice):
     memory = alice.add(WORD)
     alice.git("push", "-q")
     away = world.remote.path.rename(world.root / "away")
@@ -58,7 +58,7 @@ def test_f8_when_the_remote_is_away_it_says_so_and_the_next_push_finishes(world,
     assert not any([in_refs(alice), in_refs(world.remote)])
 
 
-def test_f8_a_remote_that_is_put_back_does_not_bring_it_back(world, alice, bob):
+def test_a_remote_that_is_put_back_does_not_bring_it_back(world, alice, bob):
     memory = alice.add(WORD)
     alice.api.sync()
     old = world.remote.rev("refs/memory/notes")
