@@ -12,8 +12,8 @@ from gitmem.transfer import exporting
 from gitmem.transfer import rule_files as export
 
 
-def write(clone, client, remove=False, budget=None):
-    return clone.backend.write_rules(client, remove=remove, budget=budget)
+def write(clone, client, **options):
+    return clone.in_workspace(lambda workspace: export.write(workspace, client, **options))
 
 
 def read(clone, name):
