@@ -6,117 +6,159 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitmem.recall import markdown
-from gitmem.recall.rank import Hit, Ranking
+from gitmem.recall.markdown import Section
+from gitmem.recall.rank import Ranking
+from gitmem.recall.signals import Hit
 from gitmem.recall.tokens import estimate
 from gitmem.state.resolver import ResolvedMemory
 from gitmem.util.text import SHORT_ID
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
-_PATIENCE = 100  # Memories in a row that do not fit, before the rest are left unread.
-_NEARLY_FULL = 0.85  # From this share of the room on, there is a twentieth of that patience.
-_ALWAYS_READ = 20  # So few are read in any case, which makes the count of those left out exact.
-_NAMED = 3
+
+# Stop after 100 consecutive memories that do not fit. Once the budget is 85% full, stop after 5.
+_MAX_MISSES = 100
+_NEARLY_FULL = 0.85
+_MISS_WHEN_NEARLY_FULL = 20
+_ALWAYS_READ = 20  # If only so many hits remain they are read anyway, which makes the count of those left out exact.
+
+_NEXT_BEST = 3  # How many of the memories that were left out are named by id.
+
+Skip = Callable[[ResolvedMemory], bool]
 
 
 class Packed(NamedTuple):
+    """Markdown for an agent, and the memories in it."""
+
     text: str
     tokens: int
     served: list[ResolvedMemory]
-    recheck: list[ResolvedMemory]
-    omitted: int
-
-
-class _Packer:
-    def __init__(
-        self, ranking: Ranking, budget: int, limits: dict[str, int], skip: Callable[[ResolvedMemory], bool] | None
-    ) -> None:
-        self._skip = skip
-        self._ranking = ranking
-        self._room = budget - estimate(markdown.TITLE) - estimate(markdown.footer(len(ranking.hits) + ranking.unranked))
-        self._whole = self._room
-        self._limits = limits
-        self._shares = {**dict.fromkeys(markdown.SECTIONS, budget), **limits}
-        self._said: set[tuple[object, ...]] = set()
-        self.chosen: dict[str, list[tuple[ResolvedMemory, str]]] = {section: [] for section in markdown.SECTIONS}
-        self.omitted = ranking.unranked
-        self.next_best: list[ResolvedMemory] = []  # What did not fit and still holds.
-
-    def offer(self, hits: Sequence[Hit]) -> None:
-        misses = 0
-        for read, standing in enumerate(self._ranking.resolve(hits), 1):
-            if standing is not None and not (self._skip and self._skip(standing)):
-                misses = 0 if self._take(standing) else misses + (20 if self._nearly_full(standing) else 1)
-            if misses >= _PATIENCE and len(hits) - read > _ALWAYS_READ:
-                self.omitted += self._ranking.count_unretired(hits[read:])
-                return
-
-    def _nearly_full(self, standing: ResolvedMemory) -> bool:
-        """Project-wide memories are offered by themselves, so for them it is their share that counts."""
-        spare = 1 - _NEARLY_FULL
-        shared = standing.version.content.general and "project" in self._limits
-        return self._room < spare * self._whole or (
-            shared and self._shares["project"] < spare * self._limits["project"]
-        )
-
-    def _take(self, standing: ResolvedMemory) -> bool:
-        section = markdown.section_of(standing)
-        # Two clones may have learned the same thing before they met.
-        said = (section, standing.version.content.statement, *(rival.id for rival in standing.competing_versions))
-        if said in self._said:
-            return True
-        heading = "" if self.chosen[section] else markdown.SECTIONS[section]
-        room = min(self._room, self._shares[section])
-        item = markdown.item(standing)
-        cost = estimate(heading + item)
-        # Looking for conflicts is the costly part, and can only make an item longer.
-        if cost <= room:
-            standing = self._ranking.annotate(standing)
-            if standing.contradictions:
-                cost = estimate(heading + (item := markdown.item(standing)))
-        if cost > room:
-            self.omitted += 1
-            if section != "recheck":
-                self.next_best.append(standing)
-            return False
-        self._room -= cost
-        self._shares[section] -= cost
-        self._said.add(said)
-        self.chosen[section].append((standing, item))
-        return True
-
-
-def _pointer(left_out: Sequence[ResolvedMemory], room: int) -> str:
-    """Room too small for a memory can still name the best ones. None is cut short, which could reverse its sense."""
-    ids = [f"[{standing.id[:SHORT_ID]}]" for standing in left_out[:_NAMED]]
-    lines = (f"Next best: {' '.join(ids[:count])}\n" for count in range(len(ids), 0, -1))
-    return next((line for line in lines if estimate(line) <= room), "")
+    recheck: list[ResolvedMemory]  # The stale ones.
+    omitted: int  # How many did not fit.
 
 
 def pack(
-    ranking: Ranking,
-    budget: int,
-    *,
-    focused: bool,
-    skip: Callable[[ResolvedMemory], bool] | None = None,
-    recheck_share: int = _SIDE_SHARE,
+    ranking: Ranking, budget: int, *, focused: bool, skip: Skip | None = None, recheck_share: int = _SIDE_SHARE
 ) -> Packed:
-    """With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it.
+    """Return the best memories of a ranking that fit into `budget` tokens.
 
-    `skip` tells which memories the reader already has.
+    With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it.
+    `skip` tells which memories the reader already has. Stale ones get at most the budget divided by `recheck_share`.
     """
-    side = budget // _SIDE_SHARE
-    packer = _Packer(
-        ranking, budget, {"recheck": budget // recheck_share, **({"project": side} if focused else {})}, skip
-    )
-    hits = sorted(ranking.best_first(convincing=True), key=lambda hit: not hit.card.pinned)
-    packer.offer([hit for hit in hits if hit.card.general])
-    packer.offer([hit for hit in hits if not hit.card.general])
+    limits: dict[Section, int] = {"recheck": budget // recheck_share}
+    if focused:
+        limits["project"] = budget // _SIDE_SHARE
+    packer = _Packer(ranking, budget, limits, skip)
+    pinned_first = sorted(ranking.best_first(convincing=True), key=lambda hit: not hit.index_row.pinned)
+    packer.offer([hit for hit in pinned_first if hit.index_row.general])
+    packer.offer([hit for hit in pinned_first if not hit.index_row.general])
+    return packer.result()
 
-    sections = [(markdown.SECTIONS[name], items) for name, items in packer.chosen.items() if items]
-    body = "".join(heading + "".join(item for _, item in items) for heading, items in sections)
-    text = (markdown.TITLE + body if body else "") + markdown.footer(packer.omitted)
-    room = budget - estimate(text)
-    text = (text + _pointer(packer.next_best, room)).lstrip("\n") if room >= 0 else ""
-    recheck = [standing for standing, _ in packer.chosen.pop("recheck")]
-    served = [standing for items in packer.chosen.values() for standing, _ in items]
-    return Packed(text, estimate(text), served, recheck, packer.omitted)
+
+class _Packer:
+    """Fills a budget with the hits that it is offered. `limits` has the tokens that some sections may take at most."""
+
+    def __init__(self, ranking: Ranking, budget: int, limits: dict[Section, int], skip: Skip | None) -> None:
+        self._ranking = ranking
+        self._budget = budget
+        self._limits = limits
+        self._skip = skip
+        longest_footer = markdown.footer(len(ranking.hits) + ranking.unranked)
+        self._capacity = budget - estimate(markdown.TITLE) - estimate(longest_footer)
+        self._room = self._capacity
+        self._room_in = dict.fromkeys(markdown.SECTIONS, budget) | limits
+        self._statements: set[tuple[object, ...]] = set()
+        self._chosen: dict[Section, list[ResolvedMemory]] = {section: [] for section in markdown.SECTIONS}
+        self._texts = dict.fromkeys(markdown.SECTIONS, "")
+        self._omitted = ranking.unranked
+        self._next_best: list[ResolvedMemory] = []  # What did not fit and still holds.
+
+    def offer(self, hits: Sequence[Hit]) -> None:
+        """Take each hit that fits, in order, until it is no longer worth resolving more."""
+        misses = 0
+        for read, memory in enumerate(self._ranking.resolve(hits), 1):
+            if memory is not None and not self._is_skipped(memory):
+                if self._take(memory):
+                    misses = 0
+                elif self._is_nearly_full(memory):
+                    misses += _MISS_WHEN_NEARLY_FULL
+                else:
+                    misses += 1
+            if misses >= _MAX_MISSES and len(hits) - read > _ALWAYS_READ:
+                self._omitted += self._ranking.count_unretired(hits[read:])
+                return
+
+    def result(self) -> Packed:
+        """Return what was taken."""
+        served = []
+        for section, memories in self._chosen.items():
+            if section != "recheck":
+                served += memories
+        text = self._text()
+        return Packed(text, estimate(text), served, self._chosen["recheck"], self._omitted)
+
+    def _text(self) -> str:
+        text = "".join(self._texts.values())
+        if text:
+            text = markdown.TITLE + text
+        text += markdown.footer(self._omitted)
+        room = self._budget - estimate(text)
+        if room < 0:  # Not even the footer fits.
+            return ""
+        return (text + _next_best_line(self._next_best, room)).lstrip("\n")
+
+    def _is_skipped(self, memory: ResolvedMemory) -> bool:
+        return self._skip is not None and self._skip(memory)
+
+    def _is_nearly_full(self, memory: ResolvedMemory) -> bool:
+        """Return whether little room is left for such a memory. Project-wide ones may have a share of their own."""
+        little = 1 - _NEARLY_FULL
+        if self._room < little * self._capacity:
+            return True
+        if memory.content.general and "project" in self._limits:
+            return self._room_in["project"] < little * self._limits["project"]
+        return False
+
+    def _take(self, memory: ResolvedMemory) -> bool:
+        """Add a memory if it fits. Return whether the text then has its statement."""
+        section = markdown.section_of(memory)
+        # Two clones may have learned the same thing before they met.
+        statement = (section, memory.content.statement, *(version.id for version in memory.competing_versions))
+        if statement in self._statements:
+            return True
+
+        heading = "" if self._chosen[section] else markdown.SECTIONS[section]
+        room = min(self._room, self._room_in[section])
+        text = heading + markdown.item(memory)
+        cost = estimate(text)
+        # Looking for conflicts is the costly part, and can only make an item longer.
+        if cost <= room:
+            memory = self._ranking.annotate(memory)
+            if memory.contradictions:
+                text = heading + markdown.item(memory)
+                cost = estimate(text)
+        if cost > room:
+            self._omitted += 1
+            if section != "recheck":
+                self._next_best.append(memory)
+            return False
+
+        self._room -= cost
+        self._room_in[section] -= cost
+        self._statements.add(statement)
+        self._chosen[section].append(memory)
+        self._texts[section] += text
+        return True
+
+
+def _next_best_line(left_out: Sequence[ResolvedMemory], room: int) -> str:
+    """Return a line with the ids of the best memories that were left out, as many as fit.
+
+    No memory is cut short to fill the room, since that could reverse its sense.
+    """
+    ids = [f"[{memory.id[:SHORT_ID]}]" for memory in left_out[:_NEXT_BEST]]
+    while ids:
+        line = f"Next best: {' '.join(ids)}\n"
+        if estimate(line) <= room:
+            return line
+        ids.pop()
+    return ""

@@ -1,4 +1,8 @@
-"""Finding the memories that concern a path, wherever their code was when they were made."""
+"""Finding the memories that concern a path, wherever their code was when they were made.
+
+The index knows each memory only by the path at which it was recorded. Following an anchor to where its code has moved
+means searching the repository, so it is done only for suspects: the memories that could lead to the path in question.
+"""
 
 from __future__ import annotations
 
@@ -10,96 +14,148 @@ from gitmem.cache.lookup import LocationRow
 from gitmem.code.reader import source_of
 from gitmem.model.records import Anchor, MemoryId
 from gitmem.state.resolver import MemoryResolver, ResolvedMemory
-from gitmem.util.paths import folders_of
+from gitmem.util.paths import folders_of, is_within
+
+_WHOLE_PATH = ""  # The symbol under which the index lists a file or a folder itself.
+_NO_LIMIT = -1
 
 
 class PathLookup:
-    def __init__(self, view: MemoryResolver, index: Index) -> None:
-        self._view = view
+    """Answers for one checkout. Its locations are those of every version, so check them with `applies_to`."""
+
+    def __init__(self, resolver: MemoryResolver, index: Index) -> None:
+        self._resolver = resolver
         self._index = index
-        self._files = view.checkout.files
+        self._checkout = resolver.checkout
+        self._files = resolver.checkout.files
+
+    # From a path to memories
+
+    def concerning(self, path: str, limit: int = _NO_LIMIT, first: Iterable[int] = ()) -> list[LocationRow]:
+        """Return the locations on a path, inside it if it is a folder, or on a folder or glob that holds it.
+
+        At most `limit` are taken from inside a folder, beginning with the rows in `first`.
+        """
+        files_inside = [] if self._files.is_file(path) else self._files.under(path)
+        locations = self._index.places_at(path)
+        for folder in folders_of(path):
+            locations += self._index.places_at(folder)
+        locations += self._index.places_under(path, limit, first)
+        locations += [glob for glob in self._globs if self._matches_any(glob.path, files_inside or [path])]
+        if files_inside:
+            return locations + self._moved_to(path, self._on_missing_paths())
+        outline = self._checkout.outline(path) if self._index.has_symbols() else None
+        return locations + self._moved_to_file(path, outline.symbols if outline else ())
+
+    def on_symbols(self, path: str, symbols: Collection[str]) -> list[LocationRow]:
+        """Return the locations on these symbols of a file, or on the whole file."""
+        return self._index.places_at(path, [_WHOLE_PATH, *symbols]) + self._moved_to_file(path, symbols)
+
+    def departed(self, symbols: Iterable[str], but: str | None = None) -> list[LocationRow]:
+        """Return the locations on symbols of these names that are no longer in their files, except in the file `but`.
+
+        Only such symbols can have moved.
+        """
+        in_changed_files = {
+            (path, name)
+            for path, name, blob in self._index.sites(symbols)
+            if path != but and self._files.id(path) != blob
+        }
+        locations = []
+        for path, name in sorted(in_changed_files):
+            if not self._checkout.symbol(path, name):
+                locations += self._index.places_at(path, [name])
+        return locations
 
     @cached_property
     def _globs(self) -> list[LocationRow]:
         return self._index.glob_places()
 
+    def _matches_any(self, glob: str, paths: Iterable[str]) -> bool:
+        return any(self._checkout.matching(glob, paths))
+
+    # Code that has moved
+
+    def _moved_to(self, path: str, suspects: Sequence[LocationRow]) -> list[LocationRow]:
+        """Return the suspects whose code has moved to, into or above a path. Each has its present path."""
+        memory_ids = dict.fromkeys(suspect.card.memory for suspect in suspects)
+        memories = {memory.id: memory for memory in self._resolver.resolve(memory_ids)}
+        moved = []
+        for suspect in suspects:
+            memory = memories.get(suspect.card.memory)
+            if memory is None:
+                continue
+            for recorded, present in memory.checks.moves:
+                if recorded == suspect.path and (is_within(present, path) or is_within(path, present)):
+                    moved.append(suspect._replace(path=present))
+        return moved
+
+    def _moved_to_file(self, path: str, symbols: Iterable[str]) -> list[LocationRow]:
+        """Return the locations that have moved to a file with these symbols."""
+        return self._moved_to(path, self.departed(symbols, but=path) + self._possible_former_paths(path))
+
+    def _on_missing_paths(self) -> list[LocationRow]:
+        """Return every location whose file or folder is no longer there."""
+        locations = []
+        for path in self._files.missing(self._index.place_paths()):
+            locations += self._index.places_at(path)
+        return _without_globs(locations)
+
     @cached_property
     def _vanished(self) -> list[LocationRow]:
-        """Files and folders that memories name as a whole, and that are no longer there."""
-        paths = self._files.missing(self._index.whole_paths())
-        return [place for path in paths for place in self._index.places_at(path, [""]) if place.form != "glob"]
+        """The locations that name a file or a folder as a whole, where that is no longer there."""
+        locations = []
+        for path in self._files.missing(self._index.whole_paths()):
+            locations += self._index.places_at(path, [_WHOLE_PATH])
+        return _without_globs(locations)
 
     @cached_property
-    def _traces(self) -> dict[MemoryId, list[Anchor]]:
-        """What each of those memories knows of its files."""
-        lineages = self._index.histories(place.card.memory for place in self._vanished)
-        contents = {memory: lineage.versions[-1].content for memory, lineage in lineages.items()}
-        return {key: [*c.on, *(sample for reach in c.about for sample in reach.samples)] for key, c in contents.items()}
+    def _recorded_files(self) -> dict[MemoryId, list[Anchor]]:
+        """What each memory on a vanished path recorded of its files."""
+        recorded = {}
+        histories = self._index.histories(location.card.memory for location in self._vanished)
+        for memory, history in histories.items():
+            content = history.versions[-1].content
+            recorded[memory] = list(content.on)
+            for scope in content.about:
+                recorded[memory] += scope.samples
+        return recorded
 
-    def concerning(self, path: str, limit: int = -1, first: Iterable[int] = ()) -> list[LocationRow]:
-        """What is on the path, inside it if it is a folder, or about a folder or glob that holds it.
-
-        `limit` and `first` choose among what is inside a folder, as for `places_under`.
-        """
-        index, checkout = self._index, self._view.checkout
-        inside = [] if self._files.is_file(path) else self._files.under(path)
-        found = [place for at in (path, *folders_of(path)) for place in index.places_at(at)]
-        found += index.places_under(path, limit, first)
-        found += [place for place in self._globs if any(checkout.matching(place.path, inside or [path]))]
-        if inside:
-            gone = self._files.missing(index.place_paths())
-            return found + self._arrived(path, [p for one in gone for p in index.places_at(one) if p.form != "glob"])
-        outline = checkout.outline(path) if index.has_symbols() else None
-        return found + self._arrived(path, self.departed(outline.symbols if outline else (), path) + self._like(path))
-
-    def on_symbols(self, path: str, symbols: Collection[str]) -> list[LocationRow]:
-        """What is on these symbols of a file, or on the whole file."""
-        moved = self._arrived(path, self.departed(symbols, path) + self._like(path))
-        return self._index.places_at(path, ["", *symbols]) + moved
-
-    def departed(self, symbols: Iterable[str], but: str | None = None) -> list[LocationRow]:
-        """What is on symbols of these names that are no longer in their files. Only those can have moved."""
-        checkout = self._view.checkout
-        changed = {(p, name) for p, name, blob in self._index.sites(symbols) if p != but and self._files.id(p) != blob}
-        gone = [(path, name) for path, name in sorted(changed) if not checkout.symbol(path, name)]
-        return [place for path, name in gone for place in self._index.places_at(path, [name])]
-
-    def _arrived(self, path: str, suspects: Sequence[LocationRow]) -> list[LocationRow]:
-        # Following an anchor means searching the repository, so only those that could lead here are followed.
-        standings = {s.id: s for s in self._view.resolve({place.card.memory: None for place in suspects})}
-        arrived = []
-        for place in suspects:
-            standing = standings.get(place.card.memory)
-            for old, now in standing.checks.moves if standing else ():
-                if old == place.path and (f"{now}/".startswith(f"{path}/") or path.startswith(f"{now}/")):
-                    arrived.append(place._replace(path=now))
-        return arrived
-
-    def _like(self, path: str) -> list[LocationRow]:
-        """The vanished folders, and the vanished files that resemble this one."""
-        file = self._files.read(path) if self._vanished else None
+    def _possible_former_paths(self, path: str) -> list[LocationRow]:
+        """Return the locations on vanished folders, and on the vanished files that resemble this one."""
+        if not self._vanished:
+            return []
+        file = self._files.read(path)
         if file is None:
             return []
         from gitmem.code.sketch import likeness
 
-        name, source = path.rpartition("/")[2], source_of(file) or b""
+        name = path.rpartition("/")[2]
+        source = source_of(file) or b""
 
         def resembles(anchor: Anchor) -> bool:
-            return (
-                anchor.blob == file.id or anchor.path.rpartition("/")[2] == name or likeness(anchor.sketch, source) > 0
-            )
+            same_name = anchor.path.rpartition("/")[2] == name
+            return anchor.blob == file.id or same_name or likeness(anchor.sketch, source) > 0
 
         return [
-            p for p in self._vanished if p.form == "folder" or any(map(resembles, self._traces.get(p.card.memory, ())))
+            location
+            for location in self._vanished
+            if location.form == "folder" or any(map(resembles, self._recorded_files.get(location.card.memory, ())))
         ]
 
-    def applies_to(self, standing: ResolvedMemory, path: str) -> bool:
-        """Whether the version in force concerns the path; the index also lists what earlier versions did."""
-        inside = any(f"{own}/".startswith(f"{path}/") for own in standing.checks.paths)
-        return inside or self.reaches(standing, path)
+    # From a memory to paths
 
-    def reaches(self, standing: ResolvedMemory, path: str) -> bool:
-        if any(f"{path}/".startswith(f"{place}/") for place in standing.checks.places):
+    def applies_to(self, memory: ResolvedMemory, path: str) -> bool:
+        """Return whether the version in force is on a path or inside it, or has a scope that covers it."""
+        return any(is_within(own, path) for own in memory.checks.paths) or self.reaches(memory, path)
+
+    def reaches(self, memory: ResolvedMemory, path: str) -> bool:
+        """Return whether one of a memory's `--about` scopes covers a path. A glob need only match a file inside it."""
+        if any(is_within(path, scope) for scope in memory.checks.places):
             return True
-        globs = [reach.path for reach in standing.checks.version.content.about if reach.form == "glob"]
-        return any(any(self._view.checkout.matching(glob, [path, *self._files.under(path)])) for glob in globs)
+        globs = [scope.path for scope in memory.checks.version.content.about if scope.form == "glob"]
+        return any(self._matches_any(glob, [path, *self._files.under(path)]) for glob in globs)
+
+
+def _without_globs(locations: Iterable[LocationRow]) -> list[LocationRow]:
+    return [location for location in locations if location.form != "glob"]

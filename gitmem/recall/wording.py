@@ -14,127 +14,160 @@ from gitmem.cache.lookup import IndexRow
 from gitmem.model.terms import STOP_WORDS, terms
 
 # In `src/ledger.py`, only one word says anything.
-_PATH_NOISE = r"\b(?:src|lib)/|(?<=\w)\.(?:py|[jt]sx?|go|rs|java|[ch]|cpp|cs|rb|php|kt|swift|sh|md)\b"
+_SOURCE_FOLDER = r"\b(?:src|lib)/"
+_FILE_ENDING = r"(?<=\w)\.(?:py|[jt]sx?|go|rs|java|[ch]|cpp|cs|rb|php|kt|swift|sh|md)\b"
 # Any task may have these, and a small store is too small to show how common they are.
 _TASK_WORDS = (
     "add change check code create file fix get go help implement look make need new now ok one remove run see set "
     "thanks try update use using want work write yes"
 )
 _MAX_TERMS = 64
-_MAX_TIED = 2_000
-_TELLING_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
+_JUDGED_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
 # The share of the task that a memory must cover, for each tenfold of the store's size: among ten memories one
 # shared word means something, and among ten thousand some memory shares two words with anything.
 _COVERAGE = 0.1
 
+_MAX_TIED = 2_000  # How many rows that tie for the last place may all be scored,
+_TIED_PER_BETTER_ROW = 10  # less this many for each row that is ahead of them.
+_BISECT_FROM = 8  # A sorted list so many times longer than a set is searched, not walked.
 
-class Match(NamedTuple):
-    card: IndexRow
-    score: float  # 1 for the best so far.
+
+class WordMatch(NamedTuple):
+    """A version that shares words with the task."""
+
+    index_row: IndexRow
+    score: float  # BM25, as a share of the best match so far.
     words: list[str]
     convincing: bool
 
 
 def query_terms(query: str) -> list[str]:
-    """Whatever was typed is only ever words: no character of it is an operator."""
-    found = list(
-        dict.fromkeys(terms(re.sub(_PATH_NOISE, " ", query) if "." in query or "/" in query else query) or terms(query))
-    )
-    telling = [term for term in found if term not in STOP_WORDS] or found
+    """Return the terms to search for. Whatever was typed is only ever words: no character of it is an operator."""
+    cleaned = query
+    if "." in query or "/" in query:  # Spares compiling the pattern.
+        cleaned = re.sub(f"{_SOURCE_FOLDER}|{_FILE_ENDING}", " ", query)
+    distinct = list(dict.fromkeys(terms(cleaned) or terms(query)))
+    meaningful = [term for term in distinct if term not in STOP_WORDS] or distinct
+    if len(meaningful) <= _MAX_TERMS:
+        return meaningful
     # The end of a pasted trace says as much as its beginning.
-    return telling if len(telling) <= _MAX_TERMS else telling[: _MAX_TERMS // 2] + telling[-_MAX_TERMS // 2 :]
+    half = _MAX_TERMS // 2
+    return meaningful[:half] + meaningful[-half:]
+
+
+def best_matches(index: Index, text: str, kinds: Collection[str] = ()) -> list[IndexRow]:
+    """Return the versions that share words with a text, best first. With `kinds`, only versions of those kinds."""
+    wording = Wording(index, query_terms(text), index.count(), kinds)
+    return [match.index_row for match in wording.matches(wording.candidates(_MAX_TIED))]
 
 
 class Wording:
-    """BM25 costs too much for every version that shares a common word with the task. So the versions are first
-    weighed by the rarity of the words that they share, and only the `candidates` are scored."""
+    """Matches the `wanted` terms with an index of `total` records.
+
+    BM25 costs too much for every version that shares a common word with the task. So each row first gets a weight,
+    which is the summed rarity of the terms that it has, and only the heaviest `candidates` are scored.
+    """
 
     def __init__(self, index: Index, wanted: list[str], total: int, kinds: Collection[str] = ()) -> None:
         self._index = index
         self._total = total
-        self._best = 0.0
-        self._holders = {term: index.holders(term) for term in wanted}
-        self._rarity = {term: _rarity(len(rows), total) for term, rows in self._holders.items()}
+        self._best_score = 0.0
+        self._rows_with = {term: index.holders(term) for term in wanted}
+        self._rarity = {term: _rarity(len(rows), total) for term, rows in self._rows_with.items()}
         if kinds:
-            among = index.rows_of_kinds(kinds)
-            self._holders = {term: sorted(among.intersection(rows)) for term, rows in self._holders.items()}
+            of_kinds = index.rows_of_kinds(kinds)
+            self._rows_with = {term: sorted(of_kinds.intersection(rows)) for term, rows in self._rows_with.items()}
+
+    def candidates(self, limit: int, *, convincing: bool = False) -> set[int]:
+        """Return about `limit` rows with the rarest words. With `convincing`, only rows that may convince.
+
+        Rows that tie for the last place are all returned. If they are very many, the newest are.
+        """
+        floor = self._convincing_weight if convincing else 0
+        weights = {row: weight for row, weight in self._weigh(limit, floor).items() if weight >= floor}
+        cutoff = _cutoff(weights, limit)
+        ahead = {row for row, weight in weights.items() if weight > cutoff}
+        tied = [row for row, weight in weights.items() if weight == cutoff]
+        room = max(limit, _MAX_TIED - _TIED_PER_BETTER_ROW * len(ahead))
+        if len(tied) > room:
+            tied = self._index.newest_rows(tied, room)
+        return ahead.union(tied)
+
+    def matches(self, rows: set[int]) -> list[WordMatch]:
+        """Return a match for each of the rows that shares a word with the task, best first."""
+        words_of: dict[int, list[str]] = {}
+        for term, rows_with_term in self._rows_with.items():
+            for row in _intersection(rows, rows_with_term):
+                words_of.setdefault(row, []).append(term)
+        if not words_of:
+            return []
+        scored = self._index.scored(list(self._rows_with), words_of)
+        matches = []
+        for index_row, score in sorted(scored, key=lambda pair: -pair[1]):
+            self._best_score = max(self._best_score, score)
+            words = words_of[index_row.row]
+            matches.append(WordMatch(index_row, score / self._best_score, words, self._is_convincing(words)))
+        return matches
+
+    def _is_convincing(self, words: list[str]) -> bool:
+        weight = sum(map(self._rarity.__getitem__, words))
+        return weight >= self._convincing_weight and not self._subject.isdisjoint(words)
+
+    @cached_property
+    def _subject(self) -> set[str]:
+        """The terms that say what this task is about, as opposed to those that any task has."""
+        wanted = set(self._rarity)
+        return wanted.difference(_TASK_WORDS.split()) or wanted
 
     @cached_property
     def _convincing_weight(self) -> float:
-        share = min(1, _TELLING_TERMS / (len(self._rarity) or 1)) * _COVERAGE * math.log10(self._total or 1)
+        """The weight from which a match is more than chance."""
+        judged_share = min(1, _JUDGED_TERMS / (len(self._rarity) or 1))
+        share = judged_share * _COVERAGE * math.log10(self._total or 1)
         return share * sum(self._rarity.values())
 
-    def candidates(self, limit: int, *, convincing: bool = False) -> set[int]:
-        """The rows with the rarest words, or only those that may convince. Of many that tie for the last place, the
-        newest."""
-        floor = self._convincing_weight if convincing else 0
-        weights = {row: weight for row, weight in self._weigh(limit, floor).items() if weight >= floor}
-        least = _least_of_best(weights, limit)
-        tied = [row for row, weight in weights.items() if weight == least]
-        found = {row for row, weight in weights.items() if weight > least}
-        room = max(limit, _MAX_TIED - 10 * len(found))
-        return found.union(tied if len(tied) <= room else self._index.newest_rows(tied, room))
-
     def _weigh(self, limit: int, floor: float) -> dict[int, int]:
-        """The summed rarity of each row's words, at least for the best rows that reach the floor.
+        """Return the weights of rows. They are exact for the best `limit` rows that reach the floor.
 
         Common words come last, when rows that have nothing else can no longer catch up and need not be looked at.
         """
         weights: dict[int, int] = {}
-        waiting = sorted(self._rarity, key=self._rarity.__getitem__)
-        whole = sum(self._rarity.values())
-        while waiting:
-            left = sum(map(self._rarity.__getitem__, waiting))
-            term = waiting.pop()
-            rows, rarity = self._holders[term], self._rarity[term]
-            # The best cannot be out of reach before half of all the weight has been dealt.
-            needed = max(floor, _least_of_best(weights, limit) if 2 * left < whole else 0) - left
-            if needed > 0:
-                weights = {row: weight for row, weight in weights.items() if weight >= needed}
-            raised = {row: weights[row] + rarity for row in _common(weights, rows)}
-            weights.update(dict.fromkeys(rows if needed <= 0 else (), rarity))
+        commonest_first = sorted(self._rarity, key=self._rarity.__getitem__)
+        total_rarity = sum(self._rarity.values())
+        remaining = total_rarity  # What a row can still gain, by this term and those after it.
+        for term in reversed(commonest_first):
+            rows, rarity = self._rows_with[term], self._rarity[term]
+            target = floor
+            if 2 * remaining < total_rarity:  # No row can be out of reach before half of all the weight is dealt.
+                target = max(floor, _cutoff(weights, limit))
+            needed_by_now = target - remaining
+            if needed_by_now > 0:
+                weights = {row: weight for row, weight in weights.items() if weight >= needed_by_now}
+            raised = {row: weights[row] + rarity for row in _intersection(weights, rows)}
+            if needed_by_now <= 0:  # A row that begins with this term can still get there.
+                weights.update(dict.fromkeys(rows, rarity))
             weights.update(raised)
+            remaining -= rarity
         return weights
 
-    def matches(self, rows: set[int]) -> list[Match]:
-        """Those of the rows that share a word with the task. Best first."""
-        words: dict[int, list[str]] = {}
-        for term, holders in self._holders.items():
-            for row in _common(rows, holders):
-                words.setdefault(row, []).append(term)
-        if not words:
-            return []
-        wanted, rarity = list(self._holders), self._rarity
-        subject = set(wanted) - set(_TASK_WORDS.split()) or set(wanted)
 
-        def convincing(found: list[str]) -> bool:
-            return sum(map(rarity.__getitem__, found)) >= self._convincing_weight and not subject.isdisjoint(found)
-
-        scored = sorted(self._index.scored(wanted, words), key=lambda pair: -pair[1])
-        best = self._best = max(self._best, scored[0][1])
-        return [Match(card, score / best, words[card.row], convincing(words[card.row])) for card, score in scored]
+def _intersection(rows: Collection[int], sorted_rows: Sequence[int]) -> Iterable[int]:
+    """Return the rows that are in both. A few are found among many without passing them all."""
+    if len(sorted_rows) < _BISECT_FROM * len(rows):
+        return filter(rows.__contains__, sorted_rows)
+    return [row for row in rows if sorted_rows[bisect_right(sorted_rows, row) - 1] == row]
 
 
-def _common(rows: Collection[int], holders: Sequence[int]) -> Iterable[int]:
-    """`holders` are in order, so a few rows are found among many without passing them all."""
-    if len(holders) < 8 * len(rows):
-        return filter(rows.__contains__, holders)
-    return [row for row in rows if holders[bisect_right(holders, row) - 1] == row]
-
-
-def _rarity(holders: int, total: int) -> int:
-    """In millionths, so that sums are exact and ties are true ties.
+def _rarity(rows_with_term: int, total: int) -> int:
+    """Return a term's inverse document frequency in millionths, so that sums are exact and ties are true ties.
 
     A word that no memory has counts as the rarest: it shows that the task is about something else.
     """
-    return round(1e6 * math.log(1 + total / max(1, holders)))
+    return round(1e6 * math.log(1 + total / max(1, rows_with_term)))
 
 
-def _least_of_best(weights: dict[int, int], limit: int) -> int:
-    """The weight in that place, or 0 if there are no more rows than that."""
-    return sorted(weights.values())[-limit] if len(weights) > limit else 0
-
-
-def best_matches(index: Index, text: str, kinds: Collection[str] = ()) -> list[IndexRow]:
-    wording = Wording(index, query_terms(text), index.count(), kinds)
-    return [match.card for match in wording.matches(wording.candidates(_MAX_TIED))]
+def _cutoff(weights: dict[int, int], limit: int) -> int:
+    """Return the least weight among the best `limit` rows, or 0 if there are no more rows than that."""
+    if len(weights) <= limit:
+        return 0
+    return sorted(weights.values())[-limit]

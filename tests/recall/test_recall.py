@@ -181,7 +181,7 @@ def test_weak_words_count_for_a_memory_that_is_served_anyway_however_many_match_
     wanted = solo.add("Every retry is logged")
     solo.add("Names are in English", kind="convention")
     found = solo.api.context("retry capture gateway", explain=True).memories
-    assert (found[0].id, sources(found[0])) == (wanted, ["words", "standing"])
+    assert (found[0].id, sources(found[0])) == (wanted, ["words", "background"])
 
 
 WEAKLY = "support partial refunds for gift cards in kiosks, vouchers, coupons, rebates and escrow"
@@ -210,7 +210,7 @@ def test_weak_words_count_in_the_version_in_force_and_across_a_relation(solo):
     solo.api.revise(pinned, "Chargebacks need approval")
     solo.git("switch", "-q", "main")
     found = {memory.id: sources(memory) for memory in solo.api.context(WEAKLY, explain=True).memories}
-    assert (found[pinned], found[linked]) == (["words", "standing"], ["words", "relation"])
+    assert (found[pinned], found[linked]) == (["words", "background"], ["words", "relation"])
 
 
 def test_a_crowd_of_forgotten_memories_hides_nothing(solo):
