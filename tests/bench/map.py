@@ -55,7 +55,7 @@ def measure(folder, home, rounds):
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="bench.map", description="Exits 1 when a target is missed.")
+    parser = argparse.ArgumentParser(prog="python -m tests.bench.map", description="Exits 1 when a target is missed.")
     parser.add_argument("--rounds", type=int, default=3, help="report the median of this many runs")
     rounds = parser.parse_args().rounds
     root = sdist("django", "5.2.7")

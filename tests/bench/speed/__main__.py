@@ -16,6 +16,7 @@ from tests.bench.speed.workload import Workload
 READS = ("hook", "context", "search")
 TIMED = (*READS, "add", "pre-push", "post-merge", "cold")
 OPERATIONS = (*TIMED, "history", "growth")
+PEER_OPERATIONS = {"hook", "search", "add"}
 
 
 def at_least(least):
@@ -28,7 +29,9 @@ def at_least(least):
 
 
 def options():
-    parser = argparse.ArgumentParser(prog="bench.speed", description="Exits 1 on a missed target or a wrong answer.")
+    parser = argparse.ArgumentParser(
+        prog="python -m tests.bench.speed", description="Exits 1 on a missed target or a wrong answer."
+    )
     add = parser.add_argument
     add("--sizes", nargs="+", type=at_least(1000), default=[1000, 10_000, 100_000], help="numbers of memories")
     add("--rounds", type=at_least(1), default=15, help="report the median of this many runs")
@@ -36,17 +39,31 @@ def options():
     add("--adds", type=at_least(1), default=2000, help="the most adds by which to measure growth")
     add("--no-peers", action="store_true", help="leave legendary and mulch out")
     add("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse those of an earlier run")
-    return parser.parse_args()
+    add("--build-only", action="store_true", help="with --keep: build the repositories, and time nothing")
+    asked = parser.parse_args()
+    if asked.build_only and not asked.keep:
+        parser.error("--build-only needs --keep")
+    return asked
+
+
+def load_peers(site, workload, asked, origin):
+    """Return the peers that loaded the workload, and by name the error of each that was too slow to."""
+    peers, unloaded = [], {}
+    if asked.no_peers or not PEER_OPERATIONS.intersection(asked.only):
+        return peers, unloaded
+    for peer in PEERS:
+        try:
+            peers.append(peer(site, workload, origin))
+        except TooSlowError as error:
+            unloaded[peer.name] = error
+    return peers, unloaded
 
 
 def speed(site, workload, asked, tables):
     work = project.restore(site, workload)
-    peers, unloaded = [], {}
-    for peer in PEERS if not asked.no_peers and {"hook", "search", "add"} & {*asked.only} else ():
-        try:
-            peers.append(peer(site, workload, work.with_name("remote.git")))
-        except TooSlowError as error:
-            unloaded[peer.name] = error
+    peers, unloaded = load_peers(site, workload, asked, work.with_name("remote.git"))
+    if asked.build_only:
+        return
     operations = Operations(site, workload, work, asked.rounds, peers)
     say(f"Timing {workload.size:,} memories")
     results = operations.reads(asked.only)
@@ -83,6 +100,8 @@ def main():
         if {*TIMED} & {*asked.only}:
             for workload in workloads.values():
                 speed(site, workload, asked, tables)
+        if asked.build_only:
+            return
         if "history" in asked.only:
             history(site, workloads.get(rows.REFERENCE_SIZE, workloads[min(workloads)]), asked, tables)
         if "growth" in asked.only:

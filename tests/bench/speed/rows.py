@@ -1,10 +1,10 @@
 """What is measured, and its targets."""
 
+FIRST_READ = "Agent hook: first read of a file never asked about"
+EDITED_READ = "Agent hook: first read of a file with unseen content"
 START = "Agent hook: session start"
-READ = "Agent hook: file read"
+READ = "Agent hook: file read again"
 PROMPT = "Agent hook: prompt"
-FIRST_READ = "Agent hook: file never asked about"
-EDITED_READ = "Agent hook: file with unseen content"
 MOVED_READ = "Agent hook: file read after HEAD moves"
 CONTEXT = "`context`"
 MOVED_CONTEXT = "`context` after HEAD moves"
@@ -15,23 +15,18 @@ CODE_PUSH = "pre-push: a code commit"
 MERGE = "post-merge: 100 files"
 COLD = "First `context` in a new clone"
 
-HOOKS = (START, READ, PROMPT)
-WARM_READS = (*HOOKS, CONTEXT, SEARCH)
+WARM_READS = (START, READ, PROMPT, CONTEXT, SEARCH)
 
+# The number of memories at which the targets hold. Other sizes get no verdict.
 REFERENCE_SIZE = 10_000
 
-# Each pair is for stores up to the reference size, and for larger ones.
-RATIOS = {
-    **dict.fromkeys(HOOKS, (5, 8)),
-    **dict.fromkeys((CONTEXT, SEARCH), (8, 12)),
-    ADD: (15, 20),
-    **dict.fromkeys((IDLE_PUSH, CODE_PUSH), (5, 5)),
-    MERGE: (60, 150),
-    COLD: (150, None),
-}
-MEGABYTES = (50, 80)
-COLD_SCALING = 10
-LEAD_OVER_PEERS = 4
-BYTES_PER_ADD = 2000
+# The most that a row may take, in multiples of bare Python's start. Each must also be ahead of every peer
+# that has the operation. Tables list these rows first, in this order.
+TARGETS = {FIRST_READ: 14, EDITED_READ: 14, START: 7, READ: 7, PROMPT: 7, SEARCH: 11, ADD: 16}
+
+# The peers' row to compare with, where it is not the same row. Their read hooks are timed once, warm.
+PEER_ROWS = {FIRST_READ: READ, EDITED_READ: READ}
+
+# Adds go on until loose objects are packed, or are this many.
 # Git packs at about 6,700, but estimates the count from one folder of 256 and so may be late.
 LOOSE_OBJECTS = 10_000

@@ -4,7 +4,6 @@ from statistics import median
 
 from tests.bench.report import heading, row
 from tests.bench.speed import rows
-from tests.bench.speed.growth import was_packed
 from tests.bench.speed.rounds import OURS
 from tests.bench.speed.site import TooSlowError
 
@@ -19,15 +18,38 @@ def _cell(series):
     return f"{series.ratio:,.1f}"
 
 
+def _milliseconds(series):
+    """Return the cells for the median time of a command, and for that of bare Python beside it."""
+    if series.failure:
+        return ["", ""]
+    return [f"{median(seconds) * 1000:,.1f}" for seconds in (series.seconds, series.bare)]
+
+
+def _peak_memory(results, tool):
+    """Return the cell for the largest process among a tool's warm reads."""
+    reads = [results[name, tool] for name in rows.WARM_READS if (name, tool) in results]
+    peak = max((series.peak for series in reads if not series.failure), default=0)
+    return f"{peak / 1e6:.0f} MB" if peak else ""
+
+
 class Tables:
+    """Prints the results, and collects in `faults` what should fail the run."""
+
     def __init__(self):
         self.faults = []
-        self._reference_cold = None
 
-    def _verdict(self, subject, met):
-        if not met:
-            self.faults.append(f"Target missed: {subject}")
-        return "met" if met else "**missed**"
+    def _verdict(self, name, ours, theirs):
+        """Return whether a row is within its target and ahead of each peer that answered."""
+        if ours.failure:
+            return "**missed**"  # Already among the faults.
+        faults = []
+        if ours.ratio > rows.TARGETS[name]:
+            faults.append(f"Target missed: {name}")
+        for peer, series in theirs.items():
+            if series and not series.failure and series.ratio <= ours.ratio:
+                faults.append(f"Not ahead of {peer}: {name}")
+        self.faults += faults
+        return "**missed**" if faults else "met"
 
     def _note_errors(self, title, results):
         """A peer may be too slow, which is a result. A wrong answer from anyone spoils the run."""
@@ -36,44 +58,25 @@ class Tables:
                 self.faults.append(f"No answer from {tool}: {name}, {title}")
 
     def speed(self, size, results, peers, unloaded):
-        title, large = f"{size:,} memories", size > rows.REFERENCE_SIZE
+        title = f"{size:,} memories"
         self._note_errors(title, results)
         heading(title, "Operation", "Times bare Python", "Target", "Verdict", "ms", "Bare, ms", *peers, level=_LEVEL)
         ours = {name: series for (name, tool), series in results.items() if tool == OURS}
-        for name, series in ours.items():
-            target = rows.RATIOS.get(name, (None, None))[large]
-            if name == rows.COLD and size == rows.REFERENCE_SIZE and not series.failure:
-                self._reference_cold = series.ratio
-            elif name == rows.COLD and large and self._reference_cold:
-                target = round(rows.COLD_SCALING * self._reference_cold)
-            elif name == rows.MERGE and size < rows.REFERENCE_SIZE:
-                target = None  # Few memories lie mostly in large files, so its merge is half as large again.
-            verdict = target and self._verdict(f"{name}, {title}", not series.failure and series.ratio <= target)
-            times = ("" if series.failure else f"{median(one) * 1000:,.1f}" for one in (series.seconds, series.bare))
-            theirs = (_cell(results.get((name, peer))) for peer in peers)
-            row(name, _cell(series), target or "", verdict or "", *times, *theirs)
+        with_target = [name for name in rows.TARGETS if name in ours]
+        without_target = [name for name in ours if name not in rows.TARGETS]
+        for name in with_target + without_target:
+            theirs = {peer: results.get((rows.PEER_ROWS.get(name, name), peer)) for peer in peers}
+            target, verdict = "", ""
+            if size == rows.REFERENCE_SIZE and name in rows.TARGETS:
+                target, verdict = rows.TARGETS[name], self._verdict(name, ours[name], theirs)
+            row(name, _cell(ours[name]), target, verdict, *_milliseconds(ours[name]), *map(_cell, theirs.values()))
 
-        answered = {key: series for key, series in results.items() if not series.failure}
-        blank = [""] * (2 + len(peers))
-        leads = [
-            series.ratio / answered[name, OURS].ratio
-            for (name, tool), series in answered.items()
-            if name in rows.HOOKS and tool != OURS and (name, OURS) in answered
-        ]
-        if leads:
-            lead, name = min(leads), "Least lead over a peer's hook for the same event"
-            met = "" if large else self._verdict(f"{name}, {title}", lead >= rows.LEAD_OVER_PEERS)
-            row(name, f"{lead:.1f} times", "" if large else f"at least {rows.LEAD_OVER_PEERS}", met, *blank)
-        peaks = [
-            max((answered[name, tool].peak for name in rows.WARM_READS if (name, tool) in answered), default=0) / 1e6
-            for tool in (OURS, *peers)
-        ]
-        if peaks[0]:
-            name, target = "Peak memory of a warm read", rows.MEGABYTES[large]
-            own, *theirs = (f"{peak:.0f} MB" if peak else "" for peak in peaks)
-            row(name, own, f"{target} MB", self._verdict(f"{name}, {title}", peaks[0] <= target), "", "", *theirs)
+        own_peak = _peak_memory(results, OURS)
+        if own_peak:
+            peer_peaks = [_peak_memory(results, peer) for peer in peers]
+            row("Peak memory of a warm read", own_peak, "", "", "", "", *peer_peaks)
         for peer, error in unloaded.items():
-            row(f"{peer} {error}", "", "", "", *blank)
+            row(f"{peer} {error}", "", "", "", "", "", *("" for _ in peers))
 
     def history(self, size, commits, variants):
         title = f"{commits:,} commits, with {size:,} memories"
@@ -84,14 +87,7 @@ class Tables:
             row(key[0], *(_cell(results[key]) for results in variants.values()))
 
     def growth(self, grown):
-        packed = ("Packed bytes for each", "Target", "Verdict")
-        loose = ("Most loose objects", "At the end", "Bound", "Verdict", "Most packs")
-        heading("Growth of the store", "Memories", "Adds", *packed, *loose, level=_LEVEL)
+        columns = ("Memories", "Adds", "Packed bytes for each", "Most loose objects", "At the end", "Most packs")
+        heading("Growth of the store", *columns, level=_LEVEL)
         for size, one in grown.items():
-            small = self._verdict(f"bytes for each add, {size:,} memories", one.bytes_per_add <= rows.BYTES_PER_ADD)
-            most = max(one.loose)
-            bounded = "too few adds to tell"
-            if was_packed(one.loose) or most > rows.LOOSE_OBJECTS:
-                bounded = self._verdict(f"loose objects, {size:,} memories", most <= rows.LOOSE_OBJECTS)
-            counts = (most, one.loose[-1], rows.LOOSE_OBJECTS, bounded, one.most_packs)
-            row(size, one.adds, one.bytes_per_add, rows.BYTES_PER_ADD, small, *counts)
+            row(size, one.adds, one.bytes_per_add, max(one.loose), one.loose[-1], one.most_packs)

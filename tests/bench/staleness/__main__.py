@@ -9,7 +9,9 @@ PARTS = {"replay": replay, "formatters": formatters, "mutations": mutations}
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="bench.staleness", description="Exits 1 when a target is missed.")
+    parser = argparse.ArgumentParser(
+        prog="python -m tests.bench.staleness", description="Exits 1 when a target is missed."
+    )
     parser.add_argument("--part", action="append", choices=PARTS, help="run only this part; may be repeated")
     parser.add_argument("--language", action="append", choices=CODE, help="only this language; may be repeated")
     parser.add_argument("--verbose", action="store_true", help="list every wrong verdict on stderr")
