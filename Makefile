@@ -1,112 +1,151 @@
 # Needs Python 3.11 or newer, git and make. Choose the interpreter with: make test PYTHON=python3.13
+# `make help` prints each `## comment` beside its target, under the `##@ heading` above it.
 PYTHON ?= python3
+FUZZ_SECONDS ?= 60
+
 VENV := .venv
+BIN := $(VENV)/bin
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
-IN_VENV := PATH="$$PWD/$(VENV)/bin:$$PATH"
+IN_VENV := PATH="$$PWD/$(BIN):$$PATH"
+PYTEST := $(BIN)/python -m pytest
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: bench bench-recall test test-agents test-unusual test-newest-git demo docs bench-staleness bench-budget bench-budget-calibrate bench-impact bench-map bench-sessions
+FAULT_TESTS := \
+	tests/compatibility/test_format_1.py \
+	tests/git/test_unusual_repositories.py \
+	tests/model/test_credentials.py \
+	tests/operations/clone/test_doctor.py \
+	tests/operations/write/test_purge.py \
+	tests/store/test_faults.py \
+	tests/store/test_private.py \
+	tests/store/test_store.py \
+	tests/sync/test_fetched_faults.py \
+	tests/sync/test_hosts.py \
+	tests/sync/test_sync.py \
+	tests/sync/test_trust.py
 
-test: $(VENV)/installed-dev
-	$(IN_VENV) sh tests/install-tools.sh
-	$(VENV)/bin/ruff check
-	$(VENV)/bin/ruff format --check
-	$(VENV)/bin/mypy
-	$(VENV)/bin/lint-imports --no-cache
-	$(IN_VENV) $(VENV)/bin/python -m pytest -n auto $(PYTEST_ARGS)
+.DEFAULT_GOAL := help
 
-# Downloads the real clients, and needs Node 22 or micromamba. docs/agents.md says what it checks.
-test-agents: $(VENV)/installed-dev
-	sh tests/e2e/clients/install.sh
-	$(IN_VENV) $(VENV)/bin/python -m pytest tests/e2e/clients/real_clients.py $(PYTEST_ARGS)
+##@ Every day
+.PHONY: help demo test lint format docs
 
-# Real installations and the slow cases, which `make test` skips. CI runs both.
-test-unusual: $(VENV)/installed-dev
-	EVERY_FAULT=1 $(IN_VENV) $(VENV)/bin/python -m pytest -n auto \
-		tests/e2e/test_install.py tests/git/test_unusual_repositories.py tests/sync/test_fetched_faults.py $(PYTEST_ARGS)
+help: ## List these targets
+	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z-]+:.*## / { printf "  %-24s%s\n", $$1, $$2 }' Makefile
 
-# The tests of faults and unusual repositories, on the newest git of conda-forge. Needs micromamba.
-FAULT_TESTS = $(wildcard $(patsubst %,tests/test_%.py,credentials purge private trust doctor hosts store unusual fetched \
-	compatibility faults sync))
-test-newest-git: $(VENV)/installed-dev
-	micromamba create --quiet --yes --prefix "$$PWD/.tools/git" --override-channels --channel conda-forge git
-	.tools/git/bin/git --version
-	EVERY_FAULT=1 PATH="$$PWD/.tools/git/bin:$$PWD/$(VENV)/bin:$$PATH" \
-		$(VENV)/bin/python -m pytest -n auto $(FAULT_TESTS) $(PYTEST_ARGS)
-
-demo: $(VENV)/installed
+demo: $(VENV)/installed ## Play the whole loop in scratch clones
 	@$(IN_VENV) sh docs/demo.sh
 
-docs: $(VENV)/installed
-	$(VENV)/bin/python docs/generate.py
+test: lint test-tools ## Install all that is needed, lint, and run the tests
+	$(IN_VENV) $(PYTEST) -n auto $(PYTEST_ARGS)
 
-# docs/benchmarks.md lists the programs that this needs, and the options for BENCH_ARGS.
-bench: $(VENV)/installed
-	$(VENV)/bin/python -m tests.bench.speed $(BENCH_ARGS)
+lint: $(VENV)/installed-dev ## Check style, formatting, types and the layers of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
-bench-staleness: $(VENV)/installed
-	$(VENV)/bin/python -m tests.bench.staleness $(BENCH_ARGS)
+format: $(VENV)/installed-dev ## Sort the imports and format the code
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
 
-bench-budget: $(VENV)/installed
-	$(VENV)/bin/python -m tests.bench.budget
+docs: $(VENV)/installed ## Write the command reference and the man page again
+	$(BIN)/python docs/generate.py
 
-bench-budget-calibrate: $(VENV)/installed
-	$(VENV)/bin/python -m tests.bench.budget.calibrate
+##@ More tests (pass options to pytest in PYTEST_ARGS; see docs/testing.md)
+.PHONY: coverage test-tools test-unusual test-faults test-newest-git test-agents test-browse fuzz limits soak
 
-bench-impact: $(VENV)/installed
-	$(VENV)/bin/python -m tests.bench.impact
+# The report is worth having even when a test fails, so the verdict of the tests comes last.
+coverage: test-tools ## Run the tests, and report what they and their subprocesses leave out
+	rm -rf .coverage
+	$(IN_VENV) $(BIN)/python -m coverage run -m pytest -n auto $(PYTEST_ARGS); verdict=$$?; \
+		$(BIN)/python -m coverage combine --quiet && \
+		$(BIN)/python -m coverage html && \
+		$(BIN)/python -m coverage report && \
+		exit $$verdict
 
-bench-map: $(VENV)/installed
-	$(VENV)/bin/python -m tests.bench.map $(BENCH_ARGS)
+test-tools: $(VENV)/installed-dev ## Only install the programs that the tests drive, into .tools
+	$(IN_VENV) sh tests/install-tools.sh
 
-bench-sessions: $(VENV)/installed
-	$(VENV)/bin/python -m tests.bench.sessions $(BENCH_ARGS)
+test-unusual: $(VENV)/installed-dev ## Real installations and the slow cases that `test` skips; CI runs both
+	EVERY_FAULT=1 $(IN_VENV) $(PYTEST) -n auto \
+		tests/e2e/test_install.py tests/git/test_unusual_repositories.py tests/sync/test_fetched_faults.py $(PYTEST_ARGS)
 
-bench-recall: $(VENV)/installed-dev
-	$(VENV)/bin/python -m tests.bench.recall $(DATA) $(BENCH_ARGS)
+test-faults: $(VENV)/installed-dev ## Interrupt every step of every write in turn
+	EVERY_FAULT=1 $(PYTEST) -n auto -rP tests/store/test_faults.py $(PYTEST_ARGS)
+
+test-newest-git: $(VENV)/installed-dev ## Faults and unusual repositories on conda-forge's newest git; needs micromamba
+	micromamba create --quiet --yes --prefix "$$PWD/.tools/git" --override-channels --channel conda-forge git
+	.tools/git/bin/git --version
+	EVERY_FAULT=1 PATH="$$PWD/.tools/git/bin:$$PWD/$(BIN):$$PATH" $(PYTEST) -n auto $(FAULT_TESTS) $(PYTEST_ARGS)
+
+test-agents: $(VENV)/installed-dev ## Download and drive the real coding agents; needs Node 22 or micromamba
+	sh tests/e2e/clients/install.sh
+	$(IN_VENV) $(PYTEST) tests/e2e/clients/real_clients.py $(PYTEST_ARGS)
+
+test-browse: $(VENV)/installed-browser ## Try the page of `browse` in a browser; needs Chromium
+	$(PYTEST) tests/browser/real_chromium.py $(PYTEST_ARGS)
+
+# Choose some readers with PYTEST_ARGS='-k transcripts', and other inputs with FUZZ_SEED.
+fuzz: $(VENV)/installed-dev ## Feed mutated input to each reader for FUZZ_SECONDS
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(PYTEST) -qs \
+		tests/fuzz/test_fuzzed.py::test_no_input_ends_in_a_traceback_or_a_hang $(PYTEST_ARGS)
+
+limits: $(VENV)/installed-dev ## Give every command input that is past its limit
+	ALL_LIMITS=1 $(PYTEST) -qs tests/util/test_limits.py
+
+soak: $(VENV)/installed ## Let eight clones work at random, and kill some commands (options in SOAK_ARGS)
+	$(BIN)/python -m tests.soak $(SOAK_ARGS)
+
+##@ Benchmarks (docs/benchmarks.md has what they need, and the options for BENCH_ARGS)
+.PHONY: bench bench-staleness bench-recall bench-impact bench-map bench-sessions
+.PHONY: bench-budget bench-budget-calibrate bench-browse browse-screenshot
+
+bench: $(VENV)/installed ## Speed, beside two other tools
+	$(BIN)/python -m tests.bench.speed $(BENCH_ARGS)
+
+bench-staleness: $(VENV)/installed ## Missed changes and false alarms on real releases
+	$(BIN)/python -m tests.bench.staleness $(BENCH_ARGS)
+
+bench-recall: $(VENV)/installed-dev ## Whether the memory that a task needs is found, on the data in DATA
+	$(BIN)/python -m tests.bench.recall $(DATA) $(BENCH_ARGS)
+
+bench-impact: $(VENV)/installed ## Whether `impact` finds the real callers
+	$(BIN)/python -m tests.bench.impact
+
+bench-map: $(VENV)/installed ## The repository map, beside aider's
+	$(BIN)/python -m tests.bench.map $(BENCH_ARGS)
+
+bench-sessions: $(VENV)/installed ## What is learned from labelled sessions
+	$(BIN)/python -m tests.bench.sessions $(BENCH_ARGS)
+
+bench-budget: $(VENV)/installed ## The token estimate against real tokenizers
+	$(BIN)/python -m tests.bench.budget
+
+bench-budget-calibrate: $(VENV)/installed ## Fit the token estimate again, and rewrite its table of costs
+	$(BIN)/python -m tests.bench.budget.calibrate
+
+bench-browse: $(VENV)/installed-browser ## The size and speed of the page of `browse`; needs Chromium
+	$(BIN)/python -m tests.browser.measure
+
+browse-screenshot: $(VENV)/installed-browser ## Take docs/browse.png again; needs Chromium
+	$(BIN)/python -m tests.browser.screenshot docs/browse.png
+
+# The virtual environment. Each `installed` file marks a set of packages as present.
 
 # pip is the last thing that venv creates, so an interrupted attempt is made again.
-$(VENV)/bin/pip:
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "gitmem needs Python 3.11 or newer. Name one with: make PYTHON=python3.11 $(MAKECMDGOALS)" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: pyproject.toml $(VENV)/bin/pip
-	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -e .
+$(VENV)/installed: pyproject.toml $(BIN)/pip
+	$(PIP_INSTALL) -e .
 	@touch $@
 
-$(VENV)/installed-dev: pyproject.toml $(VENV)/bin/pip
-	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -e '.[dev]'
+$(VENV)/installed-dev: pyproject.toml $(BIN)/pip
+	$(PIP_INSTALL) -e '.[dev]'
 	@touch $@ $(VENV)/installed
 
-.PHONY: soak test-faults
-
-soak: $(VENV)/installed
-	$(VENV)/bin/python -m tests.soak $(SOAK_ARGS)
-
-test-faults: $(VENV)/installed-dev
-	EVERY_FAULT=1 $(VENV)/bin/python -m pytest -n auto -rP tests/store/test_faults.py $(PYTEST_ARGS)
-
-# Each target in turn; choose some with PYTEST_ARGS='-k transcripts', and other inputs with FUZZ_SEED.
-FUZZ_SECONDS ?= 60
-.PHONY: fuzz
-fuzz: $(VENV)/installed-dev
-	FUZZ_SECONDS=$(FUZZ_SECONDS) $(VENV)/bin/python -m pytest -qs tests/fuzz/test_fuzzed.py::test_no_input_ends_in_a_traceback_or_a_hang $(PYTEST_ARGS)
-
-# These need Chromium on PATH. docs/browse.md says what each does.
-.PHONY: test-browse bench-browse browse-screenshot
-test-browse: $(VENV)/installed-browser
-	$(VENV)/bin/python -m pytest tests/browser/real_chromium.py $(PYTEST_ARGS)
-
-bench-browse: $(VENV)/installed-browser
-	$(VENV)/bin/python -m tests.browser.measure
-
-browse-screenshot: $(VENV)/installed-browser
-	$(VENV)/bin/python -m tests.browser.screenshot docs/browse.png
-
 $(VENV)/installed-browser: $(VENV)/installed-dev
-	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check 'playwright>=1.45'
+	$(PIP_INSTALL) 'playwright>=1.45'
 	@touch $@
-
-.PHONY: limits
-limits: $(VENV)/installed-dev
-	ALL_LIMITS=1 $(VENV)/bin/python -m pytest -qs tests/util/test_limits.py
