@@ -31,3 +31,7 @@ def test_the_public_types_can_be_read_although_they_load_late():
     hints = {one: typing.get_type_hints(one) for one in exported + methods}
     assert hints[gitmem.Repository.add]["return"] is gitmem.Memory
     assert hints[gitmem.Memory]["unsigned"] == tuple[gitmem.Event, ...]
+
+
+def test_every_public_name_resolves():
+    assert [getattr(gitmem, name).__name__ for name in gitmem.__all__] == gitmem.__all__

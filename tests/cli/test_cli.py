@@ -4,12 +4,10 @@ import json
 import os
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
-import gitmem
 from tests.support.terminal import Terminal
 from tests.support.world import CAPTURE, Clone
 
@@ -56,7 +54,8 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
     }
 
 
-def test_every_command_that_returns_data_prints_json(alice):
+def test_the_json_of_everyday_commands_reports_what_they_did(alice):
+    """tests/compatibility runs every command that has --json, and checks its keys. This checks values."""
     memory = alice.json("add", "-", stdin="From stdin\n")["id"]
     (alice.path.parent / "rows.jsonl").write_text('{"text": "From a file", "colour": 1}\n')
     bulk = alice.mem("add", "--jsonl", "../rows.jsonl", "--json")
@@ -203,19 +202,6 @@ def test_odd_file_names_work(solo):
     solo.write({name: f"def value_{number}(): return 2\n" for number, name in enumerate(names)})
     assert [solo.state(memory) for memory in memories] == ["stale"] * len(names)
     assert solo.mem("list").out.count("changed") == len(solo.json("context")["recheck"]) == len(names)
-
-
-def test_a_warm_read_loads_no_parser_and_no_pygit2(solo):
-    solo.add("Known", on=[CAPTURE])
-    solo.edit("src/pay.py", "RETRIES = 3", "RETRIES = 4")
-    solo.api.context("known")
-    imports = solo.run(sys.executable, "-X", "importtime", "-m", "gitmem", "context", "known").err
-    assert "sqlite3" in imports
-    assert not re.search(r"pygit2|tree_sitter|pathspec|rich", imports)
-
-
-def test_every_public_name_resolves():
-    assert [getattr(gitmem, name).__name__ for name in gitmem.__all__] == gitmem.__all__
 
 
 def test_reading_text_from_a_terminal_says_how_to_end_it(solo):

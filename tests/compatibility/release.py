@@ -12,14 +12,12 @@ import shlex
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
-from tests.support.world import Clone
+from tests.support.world import SOURCE_ROOT, Clone
 
 COMMIT = "452f35e53d19e1f1bcc910032713f9411d22bdec"
-PROJECT_ROOT = Path(__file__).parents[2]
 
 
 class Release:
@@ -31,7 +29,7 @@ class Release:
     @classmethod
     def extract(cls, folder):
         """Extract the release into `folder`, or skip the test if this checkout lacks its commit."""
-        git = ["git", "-C", PROJECT_ROOT]
+        git = ["git", "-C", SOURCE_ROOT]
         if subprocess.run([*git, "cat-file", "-e", f"{COMMIT}^{{commit}}"], capture_output=True).returncode != 0:
             pytest.skip(f"the released commit {COMMIT[:7]} is absent, as in a shallow clone or an sdist")
         archive = folder / "release.zip"
@@ -78,6 +76,8 @@ class ReleasedClone(Clone):
     @property
     def api(self):
         raise AssertionError("`api` would run the current code. For the release, use `mem`, `json` or `python`")
+
+    backend = in_workspace = api
 
     def add(self, text, *flags):
         """Add a memory and return its id. Unlike `Clone.add`, this takes the flags of the command."""

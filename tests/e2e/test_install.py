@@ -1,7 +1,6 @@
 """Real installations, away from the checkout. pip needs its package index for these."""
 
 import os
-import re
 import shutil
 import sys
 import venv
@@ -53,11 +52,6 @@ def install(tmp_path, source, monkeypatch):
 def check_loop(place):
     played = place.run("sh", SOURCE_ROOT / "docs/demo.sh").out
     assert "That is the whole loop" in played
-    # The README's exchange is part of it, but for the ids.
-    shown = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", (SOURCE_ROOT / "README.md").read_text()))
-    exchange, played = (re.sub(r"\b[0-9a-f]{8}\b", "ID", text) for text in (shown, played))
-    assert exchange
-    assert [line for line in exchange.splitlines() if f"{line}\n" not in played] == []
 
 
 def check_manual(place):

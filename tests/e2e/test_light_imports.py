@@ -44,3 +44,11 @@ def test_a_warm_read_loads_nothing_heavy(solo, command):
     out, modules = imported(solo, *command)
     assert "rounds halves" in out
     assert modules & HEAVY == set()
+
+
+def test_a_read_stays_light_once_it_has_seen_an_uncommitted_edit(solo):
+    solo.add("Known", on=[CENTS])
+    solo.edit("src/pay.py", "RETRIES = 3", "RETRIES = 4")
+    out, modules = imported(solo, "context", "known")
+    assert "Known" in out
+    assert modules & HEAVY == set()

@@ -106,7 +106,10 @@ def test_paths_are_relative_to_the_root(cwd, path, expected):
 def spoiled(value):
     """Every copy of a JSON value in which one part has another type."""
     yield from (None, 7, "\ud800\0", [[]], {"text": {}})
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+    if not isinstance(value, dict | list):
+        return
+    keys = value if isinstance(value, dict) else range(len(value))
+    for key in keys:
         for part in spoiled(value[key]):
             changed = copy.copy(value)
             changed[key] = part

@@ -21,11 +21,26 @@ COUNTED = {
 }
 
 
+# How far the estimate may exceed the count. One line strays further than a whole context does.
+USUAL_EXCESS = 0.1
+LARGER_EXCESS = {
+    "code": 0.4,  # For these two, the estimate also covers GPT-2's larger count.
+    "trace": 0.6,
+    "Russian": 0.3,
+    "emoji": 0.15,
+}
+
+
 @pytest.mark.parametrize("kind", COUNTED)
 def test_the_estimate_is_near_the_real_count_and_not_below(kind):
-    """One line strays further than a whole context, and for code the estimate also covers GPT-2's larger count."""
     text, real = COUNTED[kind]
-    assert real <= estimate(text) <= real * 1.6
+    assert real <= estimate(text) <= real * (1 + LARGER_EXCESS.get(kind, USUAL_EXCESS))
+
+
+def test_the_estimate_of_mixed_text_is_within_a_sixth_of_the_real_count():
+    real = sum(count for _, count in COUNTED.values())
+    estimated = sum(estimate(text) for text, _ in COUNTED.values())
+    assert real <= estimated <= real * 7 / 6
 
 
 def test_lines_add_up():

@@ -1,4 +1,4 @@
-"""Run the soak: python -m soak [--operations N] [--clones N] [--seed N]
+"""Run the soak: python -m tests.soak [--operations N] [--clones N] [--seed N]
 
 SIGTERM ends it early, with the last round of syncs and checks.
 """

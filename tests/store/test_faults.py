@@ -123,7 +123,8 @@ def test_the_store_stays_whole_whichever_step_fails_or_is_the_last(tmp_path, nam
     every = faults.faults(steps)
     telling = [(at, mode) for at, mode in every if (steps[at][0], mode) == TELLING.get(name)][:1]
     ends, failures = Counter(), []
-    for at, mode in every if EVERY else telling + random.Random(name).sample(every, SAMPLE):
+    chosen = every if EVERY else telling + random.Random(name).sample(every, SAMPLE)
+    for at, mode in chosen:
         scene.restore()
         end = faults.run(scene.act, at, mode).end
         ends[end] += 1
@@ -168,7 +169,8 @@ def test_the_store_stays_whole_when_a_disk_really_fills(tmp_path, small_disk, na
     scene = Scene(small_disk, name)
     scene.rehearse(tmp_path / "saved")
     ends = Counter()
-    for pages in [*range(0, 64, 3), 256] if EVERY else [0, 16, 256]:
+    sizes = [*range(0, 64, 3), 256] if EVERY else [0, 16, 256]
+    for pages in sizes:
         scene.restore()
         filler = small_disk / "filler"
         filler.write_bytes(bytes(max(0, shutil.disk_usage(small_disk).free - pages * 4096)))

@@ -35,4 +35,4 @@ def test_a_new_clone_reads_the_fetched_tree_once_and_backs_all_of_it_up(world, a
     bob.git("remote", "remove", "origin")
     assert bob.texts() == ["Kept"]
     assert sorted(event.action for event in bob.api.log()) == ["add", "purge"]
-    assert [finding for finding in bob.api.doctor() if "cache" in repr(finding)] == []
+    assert bob.api.doctor() == []

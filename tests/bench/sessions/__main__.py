@@ -17,7 +17,8 @@ def main():
     options = parser.parse_args()
     halves = {half: list(outcomes(half)) for half in ([options.half] if options.half else HALVES)}
     everything = [result for results in halves.values() for result in results]
-    for result in everything if options.show else ():
+    shown = everything if options.show else []
+    for result in shown:
         for one, good in result.proposals:
             print(
                 "kept  " if good else "WRONG ", f"{result.session}: {one.kind}: {one.text}", one.why, one.on + one.about

@@ -8,8 +8,7 @@ import yaml
 
 import gitmem
 from tests.compatibility.sections.outlines import key_paths
-
-PROJECT_ROOT = Path(__file__).parents[3]
+from tests.support.world import SOURCE_ROOT
 
 # A later release recognises an installed script by its markers, and must answer the calls in it.
 HOOK_FRAGMENTS = [
@@ -53,7 +52,7 @@ def collect_git_hooks(world):
             scripts[path.name] = [fragment for fragment in HOOK_FRAGMENTS if fragment in path.read_text()]
     described = {"scripts": scripts}
 
-    for hook in yaml.safe_load((PROJECT_ROOT / ".pre-commit-hooks.yaml").read_text()):
+    for hook in yaml.safe_load((SOURCE_ROOT / ".pre-commit-hooks.yaml").read_text()):
         public = ("entry", "language", "pass_filenames", "always_run", "stages")
         described[f"pre-commit {hook['id']}"] = {key: hook.get(key) for key in public}
     return described
