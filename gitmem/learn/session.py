@@ -13,7 +13,11 @@ from gitmem.results.history import Proposal
 
 
 def learn(workspace: Workspace, source: str | None, agent: str | None, *, dry_run: bool) -> list[Proposal]:
-    """Propose what a transcript taught: the one given, or this worktree's latest."""
+    """Return the new proposals from the transcript at `source`, or else from this worktree's latest.
+
+    The extractor is `agent`, or else the configured command, or else the built-in rules.
+    Unless this is a dry run, the proposals are kept for review.
+    """
     root = workspace.repo.root
     source = source or finding.latest(root)
     if source is None:
@@ -22,10 +26,11 @@ def learn(workspace: Workspace, source: str | None, agent: str | None, *, dry_ru
         )
     transcript = reading.read(source, root, workspace.warn)
     command = workspace.settings.name("extractor")
+    scanner = workspace.settings.secret_scanner
     if agent or command:
-        found = delegate.propose(transcript, agent, command, workspace.warn)
+        found = delegate.propose(transcript, scanner, agent, command, workspace.warn)
     else:
-        found = rules.propose(transcript)
+        found = rules.propose(transcript, scanner)
     offered = [dataclasses.replace(proposal, source=f"{transcript.client} session") for proposal in found]
     kept = proposals.propose(workspace, offered, dry_run=dry_run)
     if not dry_run:
@@ -34,7 +39,7 @@ def learn(workspace: Workspace, source: str | None, agent: str | None, *, dry_ru
 
 
 def pending(workspace: Workspace) -> list[Proposal]:
-    """All proposals that wait, once the sessions that hooks have queued are read."""
+    """Learn from the sessions that hooks have queued, then return all the proposals that wait for review."""
     for source in queued_sessions.transcripts(workspace):
         try:
             learn(workspace, source, None, dry_run=False)

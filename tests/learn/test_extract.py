@@ -8,6 +8,7 @@ import pytest
 from gitmem import GitmemError
 from gitmem.learn.extract import delegate, headless, rules
 from gitmem.learn.transcripts.turns import Transcript, Turn
+from gitmem.model.credentials import SecretScanner
 from tests.bench.sessions import score
 
 
@@ -28,7 +29,7 @@ def ran(command, output="", failed=False):
 
 
 def proposed(*turns):
-    return rules.propose(Transcript("test", list(turns)))
+    return rules.propose(Transcript("test", list(turns)), SecretScanner())
 
 
 LASTING = """\
@@ -255,7 +256,7 @@ def stand_in(tmp_path, monkeypatch):
 
 def delegated(name=None, command=None, turns=SESSION):
     warnings = []
-    return delegate.propose(Transcript("test", turns), name, command, warnings.append), warnings
+    return delegate.propose(Transcript("test", turns), SecretScanner(), name, command, warnings.append), warnings
 
 
 @pytest.mark.parametrize(
@@ -337,4 +338,4 @@ def test_backing_out_a_failed_attempt_is_no_fix():
         Turn("edit", paths=("totals.py",)),
         Turn("command", "3 passed", command="pytest"),
     ]
-    assert [found.kind for found in rules.propose(Transcript("text", turns))] == ["attempt"]
+    assert [found.kind for found in rules.propose(Transcript("text", turns), SecretScanner())] == ["attempt"]

@@ -95,7 +95,7 @@ def test_no_spelling_is_lost_to_the_search_for_literals(start):
 
 
 def test_ordinary_text_needs_no_pattern(monkeypatch):
-    monkeypatch.setattr("gitmem.model.credentials.re", None)
+    monkeypatch.setattr("gitmem.model.credential_shapes.re", None)
     assert SecretScanner().find("Run `make test -j2` on src/payments/global_rates.py, says ann@example.com") is None
 
 

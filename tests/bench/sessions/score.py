@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitmem.learn.extract import rules
 from gitmem.learn.transcripts.turns import Transcript, Turn
+from gitmem.model.credentials import SecretScanner
 
 HALVES = ("development", "independent")
 
@@ -38,7 +39,8 @@ def _turn(row):
 def outcomes(half):
     for path in sorted((Path(__file__).parent / half).glob("*.json")):
         session = json.loads(path.read_bytes())
-        found, keep = rules.propose(Transcript("labelled", list(map(_turn, session["turns"])))), session["keep"]
+        found = rules.propose(Transcript("labelled", list(map(_turn, session["turns"]))), SecretScanner())
+        keep = session["keep"]
         yield Outcome(
             path.stem,
             [(one, any(overlaps(one.evidence, label["quote"]) for label in keep)) for one in found],

@@ -1,0 +1,72 @@
+"""Reading the commands that an agent ran: which program it was, whether it failed, and with which error."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from gitmem.learn.transcripts.turns import Turn
+
+_MAX_COMMAND = 1_000  # Characters.
+_MAX_ERROR = 200
+
+_FAILURE_IN_OUTPUT = r"(?m)\b[1-9]\d{0,5} (?:failed|failing)\b|^(?:--- )?FAIL(?:ED)?\b|^Traceback "
+_ERROR_LINES = (  # The most telling first.
+    r"\b\w*(?:Error|Exception)\b(?: \[\w+\])?: \S.*|\bpanic: .*",
+    r"(?i)\b(?:error|fatal)(?:\[\w+\]| \w+)?: \S.*|^E {2,}\S.*",
+    r"(?i)^.*\b(?:expected|want|timed out|timeout|refused|denied|deadlock|data race|cannot|not found)\b.*",
+    r"(?i)^.*(?:error|fail).*",
+)
+_COLOUR_CODE = r"\x1b\[[0-9;]{0,20}m"
+_MARK_OR_LOCATION = r"^E +|^\S+:\d+: "  # Pytest's mark, or `pay.py:12: `.
+_OPTION_VARIABLE_OR_REDIRECTION = r"-|\w+=|\d?>"
+_LAUNCHERS = ("uv", "poetry", "npx", "run", "exec", "bundle", "time")
+_INTERPRETER = r"python[\d.]*|node|sh|bash"
+_WITH_SUBCOMMANDS = ("npm", "pnpm", "yarn", "go", "cargo", "make", "git", "dotnet", "docker")
+
+
+def has_failed(turn: Turn) -> bool:
+    """Return whether a command failed. Its output counts too, since a pipe hides the exit status."""
+    return turn.failed or re.search(_FAILURE_IN_OUTPUT, turn.text) is not None
+
+
+def program(command: str) -> str:
+    """Return what a command runs, without the arguments that narrow it: `pytest` for `uv run pytest -x tests/a.py`.
+
+    A fix is often checked by a wider or a narrower run than the one that failed.
+    """
+    before_pipe = command[:_MAX_COMMAND].partition("|")[0]
+    last_step = re.split(r"&&|;", before_pipe)[-1]
+    words = [word for word in last_step.split() if not re.match(_OPTION_VARIABLE_OR_REDIRECTION, word)]
+    words = [word for word in words if word not in _LAUNCHERS]
+    if not words:
+        return ""
+    executable, *arguments = words
+    if arguments and re.fullmatch(_INTERPRETER, _last_segment(executable)):
+        return arguments[0]
+    if arguments and executable in _WITH_SUBCOMMANDS:
+        return _last_segment(f"{executable} {arguments[0]}")
+    return _last_segment(executable)
+
+
+def _last_segment(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def error_line(output: str) -> str:
+    """Return the most telling error in a command's output, fit for a code span. It is empty if there is none."""
+    lines = _plain_lines(output)
+    for pattern in _ERROR_LINES:
+        for line in lines:
+            error = re.search(pattern, line)
+            if error:
+                # A location in the line would be taken for the code that the fix is in.
+                return re.sub(_MARK_OR_LOCATION, "", error[0]).replace("`", "'")
+    return ""
+
+
+def _plain_lines(output: str) -> list[str]:
+    uncoloured = re.sub(_COLOUR_CODE, "", output)
+    lines = [line.strip()[:_MAX_ERROR] for line in uncoloured.splitlines() if line]
+    # Rust puts a panic's message on the line after its location.
+    return [f"panic: {line}" if "panicked at" in previous else line for previous, line in pairwise(["", *lines])]
