@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import contextlib
 import json
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -21,63 +20,90 @@ from gitmem.sync import remotes
 
 MARK = "gitmem"  # The key that tells an exported record from any other line. Its value is the version of the line.
 _VERSION = 1
-NOWHERE = ""  # A source that holds nothing, and so lacks everything.
+NOWHERE = ""  # A source of records that holds none, so that every record is missing from it.
 
 
 def records(workspace: Workspace, *, unpublished: bool = False) -> list[str]:
-    """A line for each shared record and tombstone, by id. `unpublished` is judged by what was last fetched."""
+    """Return a line for each shared record and tombstone, in the order of their ids.
+
+    With `unpublished`, only for those that the remote lacked when it was last fetched.
+    """
     repo, index = workspace.repo, workspace.index
     remote = remotes.choose(repo, None) if unpublished else None
     source = remotes.tracking_ref(repo, remote) if remote else NOWHERE
+    blobs = [record.blob for record in index.missing_from(source)]
+    blobs += index.tombstones_missing_from(source).values()
     lines = []
-    for blob in [*(held.blob for held in index.missing_from(source)), *index.tombstones_missing_from(source).values()]:
-        if (raw := workspace.store.objects.read(blob)) is None:
+    for blob in blobs:
+        raw = workspace.store.objects.read(blob)
+        if raw is None:
             raise GitError(f"The record in blob {blob} is missing", hint="Find the damage with: git fsck")
         lines.append(to_line(raw))
     return sorted(lines)
 
 
 def to_line(raw: bytes) -> str:
-    """The readable fields are the record itself. Only where JSON cannot spell its bytes do they go along."""
+    """Return a stored record as a line of JSON. Its bytes go along only if its readable fields cannot restore them."""
     fields = _readable(raw)
     row = {MARK: _VERSION, "id": codec.digest(raw), "record": fields}
-    return json.dumps(row if _packed(fields) == raw else {**row, "bytes": base64.b64encode(raw).decode()})
+    if _packed(fields) != raw:
+        row["bytes"] = base64.b64encode(raw).decode()
+    return json.dumps(row)
 
 
 def from_line(row: Mapping[str, Any]) -> tuple[RecordId, bytes]:
-    """The id and bytes that a line claims. What a reviewer reads in it is what would be stored."""
+    """Return the id and the bytes that an exported line claims. What a reviewer reads in it is what would be stored."""
     if row[MARK] != _VERSION:
         raise InvalidInputError("it was exported by a newer gitmem")
     try:
-        raw = base64.b64decode(row["bytes"], validate=True) if "bytes" in row else _packed(row["record"])
-        if "bytes" in row and _readable(raw) != row["record"]:
-            raise InvalidInputError("its readable fields do not match its bytes")
-        if "bytes" not in row and codec.digest(raw) != row["id"]:
-            raw = _packed(json.loads(json.dumps(row["record"], sort_keys=True)))  # A tool may have reordered keys.
+        raw = _from_bytes(row) if "bytes" in row else _from_fields(row)
         return RecordId(str(row["id"])), raw
     except (KeyError, TypeError, ValueError, RecursionError, msgpack.UnpackException):
         raise InvalidInputError("it is not a well-formed record") from None
 
 
+def _from_bytes(row: Mapping[str, Any]) -> bytes:
+    raw = base64.b64decode(row["bytes"], validate=True)
+    if _readable(raw) != row["record"]:
+        raise InvalidInputError("its readable fields do not match its bytes")
+    return raw
+
+
+def _from_fields(row: Mapping[str, Any]) -> bytes:
+    raw = _packed(row["record"])
+    if codec.digest(raw) == row["id"]:
+        return raw
+    # A tool may have reordered the keys, which are stored sorted.
+    return _packed(json.loads(json.dumps(row["record"], sort_keys=True)))
+
+
 def _readable(raw: bytes) -> Any:
+    """Return a record's fields as far as JSON can spell them. Binary values and NaN become text."""
     return json.loads(json.dumps(codec.unpack(raw), skipkeys=True, default=repr), parse_constant=str)
 
 
 def _packed(fields: Any) -> bytes:
-    with contextlib.suppress(ValueError, OverflowError):
+    """Return fields as they would be stored, or no bytes if they cannot be."""
+    try:
         return codec.pack(fields)
-    return b""
+    except (ValueError, OverflowError):
+        return b""
 
 
-def fresh(workspace: Workspace, budget: int, said: Callable[[str], bool]) -> list[ResolvedMemory]:
-    """The best fresh, shared memories that fit, oldest first, without those whose text is already `said`."""
+def fresh(workspace: Workspace, budget: int, already_said: Callable[[str], bool]) -> list[ResolvedMemory]:
+    """Return the best fresh, shared memories that fit in `budget` tokens, oldest first, without those already said."""
+
+    def is_left_out(memory: ResolvedMemory) -> bool:
+        return memory.private or memory.state != "fresh" or already_said(memory.text)
+
     # What this user has opened has no say in a file that the team shares.
     ranking = Ranking(workspace.resolver(), workspace.index, "", [], {})
     ranking.include(workspace.index.cards(pinned_or_global=False), "is in the project")
-    packed = pack(
-        ranking, budget, focused=False, skip=lambda one: one.private or one.state != "fresh" or said(one.text)
-    )
-    served = (
-        one._replace(contradictions=tuple(c for c in one.contradictions if not c[1].private)) for one in packed.served
-    )
-    return sorted(served, key=lambda one: one.history.versions[0].moment)
+    packed = pack(ranking, budget, focused=False, skip=is_left_out)
+    memories = map(_without_private_contradictions, packed.served)
+    return sorted(memories, key=lambda memory: memory.history.versions[0].moment)
+
+
+def _without_private_contradictions(memory: ResolvedMemory) -> ResolvedMemory:
+    shared = tuple((reason, other) for reason, other in memory.contradictions if not other.private)
+    return memory._replace(contradictions=shared)

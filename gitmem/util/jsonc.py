@@ -127,3 +127,25 @@ def delete(text: str, route: Route) -> str:
     if not _breaks(before[len(before.rstrip()) :]) or after.lstrip(" \t").startswith(("\r", "\n")):
         before = before.rstrip()
     return before + after
+
+
+# A string is matched first and kept, since it may hold what looks like a comment or a trailing comma.
+# So is a string or a comment that never ends, which would else be searched again from each mark inside it.
+_NOT_PLAIN_JSON = (
+    r'(?P<string>"(?:[^"\\\n]|\\.)*+"?)'
+    r"|//.*|/\*(?s:.*?)\*/"
+    r"|(?P<unclosed>/\*(?s:.*))"
+    rf"|,(?=(?s:{_GAP.pattern})[\]}}])"
+)
+
+
+def to_plain_json(text: str) -> str:
+    """Return text without comments and trailing commas, with everything else on the line that it was on.
+
+    This is for what `loads` cannot read: several values in a row, or lines of which some may be broken.
+    """
+
+    def kept(match: re.Match[str]) -> str:
+        return match["string"] or match["unclosed"] or "\n" * match[0].count("\n")
+
+    return re.sub(_NOT_PLAIN_JSON, kept, text)

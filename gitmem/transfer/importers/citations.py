@@ -6,181 +6,188 @@ the project had it, or if the rule itself places it in a folder, file or class t
 
 from __future__ import annotations
 
-import contextlib
 import os
 import posixpath
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import islice
 
 from gitmem.anchors.infer import symbols_named
-from gitmem.code.languages import LANGUAGES
 from gitmem.errors import GitError
 from gitmem.git import history
 from gitmem.git.files import read_blob
+from gitmem.model.records import Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.results.transfer import Gone, Report
+from gitmem.transfer.importers.cited_names import SOURCE_ENDINGS, Citation, citations_in
 from gitmem.transfer.importing import Rule
+from gitmem.util.paths import folders_of
 
-_SOURCES = tuple(ending for language in LANGUAGES if not language.data for ending in language.endings)
-_ENDINGS = tuple(_SOURCES)
-_TOKEN = re.compile(r"(?<![\w/<>{}$*~@.:\\-])(`?)((?:[\w./-]|::)++)(?::\d+(?:-\d+)?|#[\w-]+)?(\(?)(?![<{*$\[])")
-_HOME = re.compile(r"[^`\s]{0,500}`? \(?(?:in|from) `?([\w./-]+\w)")
-_NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*"
-# The sentence knows that the thing is absent, or only gives an example.
-_AWARE = (
-    r"(?i)\b(?:e\.g|for (?:example|instance)|such as|examples?|(?:was|were|been|is|are|we) (?:removed|deleted|renamed"
-    r"|replaced|dropped|gone)|no longer|former(?:ly)?|used to|replaces|re-?(?:introduce|add|create)|bring back)\b"
-)
-# With no history to go by, these also leave room for doubt.
-_UNSURE = r"(?i)\b(?:creat\w+|generat\w+|add|new|like|named?|writes?|written|outputs?|copy|if|optional\w*|will)\b"
-_PLACEHOLDER = r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx+|xyz|name|path/to)(?![a-z])|\.\.\."
-_COMMITS = 5_000
+# Limits on searching history.
+_MAX_COMMITS = 5_000
 _MAX_BLOBS = 300
-_MAX_NAME = 500  # Characters. A longer run is data, not a citation.
-_SECONDS = 20
+_MAX_SECONDS = 20
 
-
-class _Citation(NamedTuple):
-    rule: Rule
-    line: int
-    name: str
-    path: str | None
-    symbol: str | None
-    sure: bool  # The sentence speaks of it as something that exists.
+_CLASS_WITHOUT_BASE = rb"\bclass \w+\s*[:{]?\s*$"
+_AFTER_MODULE_NAME = r"(/(__init__|index|mod))?\.\w+$"
 
 
 def drop_dead_references(workspace: Workspace, rules: Sequence[Rule], report: Report) -> list[Rule]:
-    """The rules that cite nothing that is gone. The others go into the report."""
-    code = _Code(workspace)
-    absent = [found for rule in rules if not rule.lapsed for found in _citations(rule) if code.lacks(found)]
-    defined = code.once_defined({found.symbol.rpartition(".")[2] for found in absent if found.symbol})
-    gone = [found for found in absent if code.had(found, defined)]
-    report.gone += dict.fromkeys(Gone(found.rule.file, found.line, found.name) for found in gone)
-    dead = {id(found.rule) for found in gone}
+    """Return the rules that cite nothing that is gone. What the others cite goes into the report."""
+    code = _ProjectCode(workspace)
+    absent: list[Citation] = []
+    for rule in rules:
+        if not rule.lapsed:
+            absent += filter(code.lacks, citations_in(rule))
+    old_symbols = code.old_symbols({cited.symbol.rpartition(".")[2] for cited in absent if cited.symbol})
+    gone = [cited for cited in absent if code.once_had(cited, old_symbols)]
+    report.gone += dict.fromkeys(Gone(cited.rule.file, cited.line, cited.name) for cited in gone)
+    dead = {id(cited.rule) for cited in gone}  # A rule may hold lists, and so cannot be hashed.
     return [rule for rule in rules if id(rule) not in dead]
 
 
-def _citations(rule: Rule) -> Iterator[_Citation]:
-    text = rule.prose or ""
-    breaks = [] if rule.file.endswith((".json", ".jsonl")) else [match.start() for match in re.finditer("\n", text)]
-    for sentence in re.finditer(r"(?s).+?(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?=[ \t]*(?:[-*+|]|\d+\.) )|\Z)", text):
-        if re.search(_AWARE, sentence[0]):
-            continue
-        unsure = re.search(_UNSURE, sentence[0])
-        for token in _TOKEN.finditer(text, *sentence.span()):
-            if len(token[0]) > _MAX_NAME:
-                continue
-            name, marked = token[2].rstrip(".-"), bool(token[1] or token[3])
-            path, _, symbol = name.partition("::")
-            line = rule.line + bisect_left(breaks, token.start())
-            sure = not unsure and not re.search(_PLACEHOLDER, name)
-            cited = _Citation(rule, line, name, None, None, sure)
-            if "/" in path or path.endswith(_SOURCES):
-                # "client/server" and "Node.js" are ordinary words.
-                if marked or re.search(r"/.*\.\w+$|/$|^[a-z_]\w*\.\w+$", path):
-                    yield cited._replace(path=path, symbol=symbol.replace("::", ".") or None)
-                continue
-            if marked and "." in name:
-                yield cited._replace(path=name)
-            if re.fullmatch(_NAME, name) and (marked or "_" in name) and (token[3] or re.search(r"[_.:A-Z]", name)):
-                home = _HOME.match(text, token.end())
-                path = home[1] if home and home[1].endswith(_SOURCES) else ""
-                yield cited._replace(path=path or None, symbol=name.replace("::", "."))
+class _NameList:
+    """Paths or qualified names that can be looked up by their last parts. One long text is the quickest to search."""
+
+    def __init__(self, names: Iterable[str], separator: str) -> None:
+        self._separator = separator
+        self._text = "".join(f"{separator}{name}\n" for name in dict.fromkeys(names))
+
+    def has_ending(self, ending: str) -> bool:
+        """Return whether a name ends in these whole parts: `src/pay.py` ends in `pay.py`, but not in `y.py`."""
+        return f"{self._separator}{ending}\n" in self._text
 
 
-class _Code:
+class _ProjectCode:
+    """What the work tree has, and what recent history had."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._repo = workspace.repo
         self._checkout = workspace.checkout
         self._files = workspace.checkout.files
 
-    def _spellings(self, cited: _Citation) -> list[str]:
-        """A path is written from the root or from the rule's folder."""
-        path, folder = cited.path or "", "" if posixpath.isabs(cited.rule.file) else posixpath.dirname(cited.rule.file)
-        found = (posixpath.normpath(posixpath.join(start, path)) for start in ("", folder))
-        return [one for one in found if not one.startswith(("/", "../"))]
+    # The work tree
 
-    @cached_property
-    def _present(self) -> str:
-        return _listing([*self._files.paths, *self._files.folders])
-
-    def _exists(self, cited: _Citation) -> bool:
-        spellings = self._spellings(cited)
-        on_disk = any(os.path.lexists(os.path.join(self._repo.root, one)) for one in spellings)
-        return not spellings or on_disk or any(f"/{one}\n" in self._present for one in spellings)
-
-    def lacks(self, cited: _Citation) -> bool:
+    def lacks(self, cited: Citation) -> bool:
+        """Return whether the work tree shows no sign of what is cited."""
         if cited.symbol is None:
-            return not self._exists(cited)
-        if "::" in cited.name and cited.path and not self._exists(cited):
+            return not self._has_path(cited)
+        if self._is_in_missing_file(cited):
             return True
         # `module.name` need not stand anywhere as such, but a class and its member stand in one file.
-        words = cited.symbol.split(".")[-2:]
-        return not self._checkout.mentioning(".".join(words if words[0][:1].isupper() else words[-1:]), _ENDINGS)
+        qualifier, _, name = cited.symbol.rpartition(".")
+        owner = qualifier.rpartition(".")[2]
+        if owner[:1].isupper():
+            name = f"{owner}.{name}"
+        return not self._checkout.mentioning(name, SOURCE_ENDINGS)
 
-    def had(self, cited: _Citation, defined: str) -> bool:
-        if cited.symbol and (cited.path is None or self._exists(cited) or "::" not in cited.name):
-            owner, _, last = cited.symbol.rpartition(".")
-            if self._checkout.mentioning(last, _ENDINGS) and symbols_named(self._checkout, last):
-                return False  # It may be inherited.
-            if f".{cited.symbol}\n" in defined:
-                return True
-            placed = self._exists(cited) if cited.path else self._is_plain_class(owner)
-            return cited.sure and placed
-        spellings = self._spellings(cited)
-        was = any(f"/{one}\n" in self._deleted for one in spellings)
-        placed = any(one.endswith(_SOURCES) and self._files.is_folder(posixpath.dirname(one)) for one in spellings)
-        if not was and not (cited.sure and placed and "/" in (cited.path or "")):
-            return False
-        ignorable = [f"./{one}{end}" for one in spellings for end in ("", "/")]
-        return not self._repo.ignores_any(ignorable)
+    def _is_in_missing_file(self, cited: Citation) -> bool:
+        """Return whether a citation is like `src/pay.py::capture`, and there is no such file."""
+        return "::" in cited.name and bool(cited.path) and not self._has_path(cited)
 
-    def _is_plain_class(self, name: str) -> bool:
-        """Whether it is defined here, and has no base that could supply a member."""
-        found = symbols_named(self._checkout, name) if name[:1].isupper() else []
-        for anchor in found:
-            file, symbol = self._files.read(anchor.path), self._checkout.symbol(anchor.path, anchor.symbol or "")
-            lines = file.data.split(b"\n") if file and file.data else []
-            first = lines[symbol.spans[0][0] - 1] if symbol and len(lines) >= symbol.spans[0][0] else b""
-            if not re.search(rb"\bclass \w+\s*[:{]?\s*$", first):
-                return False
-        return bool(found)
-
-    def _log(self, *options: str) -> list[str]:
-        """The fields of a `git log -z` of recent history; none if that takes too long."""
-        if self._repo.head:
-            with contextlib.suppress(GitError):
-                return history.log_fields(self._repo, self._repo.head, options, limit=_COMMITS, timeout=_SECONDS)
-        return []
+    def _has_path(self, cited: Citation) -> bool:
+        """Return whether the cited path exists, even ignored or in some subfolder. One outside the project does."""
+        paths = _possible_paths(cited)
+        if not paths or any(os.path.lexists(os.path.join(self._repo.root, path)) for path in paths):
+            return True
+        return any(map(self._present_paths.has_ending, paths))
 
     @cached_property
-    def _deleted(self) -> str:
-        paths = self._log("--diff-filter=D", "--name-only")
-        return _listing([path[: match.start()] for path in paths for match in re.finditer("/|$", path)])
+    def _present_paths(self) -> _NameList:
+        return _NameList([*self._files.paths, *self._files.folders], "/")
 
-    def once_defined(self, words: set[str]) -> str:
-        """Symbols, each after its module, from the old files in which a line with any of the words changed."""
-        # A partial clone would download every old file for this.
-        if not words or self._repo.promisors:
-            return ""
-        fields = self._log(
-            "--diff-filter=DM",
-            f"-G{'|'.join(map(re.escape, sorted(words)))}",
-            "--",
-            *(f"*{ending}" for ending in _ENDINGS),
-        )
+    def _is_class_without_base(self, name: str) -> bool:
+        """Return whether a class is defined here, and has no base that could supply a member."""
+        if not name[:1].isupper():
+            return False
+        classes = symbols_named(self._checkout, name)
+        return bool(classes) and all(re.search(_CLASS_WITHOUT_BASE, self._first_line(anchor)) for anchor in classes)
+
+    def _first_line(self, anchor: Anchor) -> bytes:
+        file = self._files.read(anchor.path)
+        symbol = self._checkout.symbol(anchor.path, anchor.symbol or "")
+        if not file or not file.data or not symbol:
+            return b""
+        first, _ = symbol.spans[0]
+        lines = file.data.split(b"\n")
+        return lines[first - 1] if first <= len(lines) else b""
+
+    # History
+
+    def once_had(self, cited: Citation, old_symbols: _NameList) -> bool:
+        """Return whether something that the work tree lacks was the project's own."""
+        if not cited.symbol or self._is_in_missing_file(cited):
+            return self._once_had_path(cited)
+        owner, _, name = cited.symbol.rpartition(".")
+        if self._checkout.mentioning(name, SOURCE_ENDINGS) and symbols_named(self._checkout, name):
+            return False  # It may be inherited.
+        if old_symbols.has_ending(cited.symbol):
+            return True
+        if not cited.sure:
+            return False
+        if cited.path:
+            return self._has_path(cited)
+        return self._is_class_without_base(owner)
+
+    def _once_had_path(self, cited: Citation) -> bool:
+        """Return whether a path was deleted, or is a source file that its folder lacks. An ignored one may be built."""
+        paths = _possible_paths(cited)
+        was_deleted = any(map(self._deleted_paths.has_ending, paths))
+        names_folder = "/" in (cited.path or "")
+        belongs_here = cited.sure and names_folder and any(map(self._is_source_in_existing_folder, paths))
+        if not was_deleted and not belongs_here:
+            return False
+        as_files = [f"./{path}" for path in paths]
+        as_folders = [f"./{path}/" for path in paths]
+        return not self._repo.ignores_any(as_files + as_folders)
+
+    def _is_source_in_existing_folder(self, path: str) -> bool:
+        return path.endswith(SOURCE_ENDINGS) and self._files.is_folder(posixpath.dirname(path))
+
+    @cached_property
+    def _deleted_paths(self) -> _NameList:
+        """The files that recent commits deleted, and the folders that they were in."""
+        paths = []
+        for path in self._log("--diff-filter=D", "--name-only"):
+            paths += [path, *folders_of(path)]
+        return _NameList(paths, "/")
+
+    def old_symbols(self, words: set[str]) -> _NameList:
+        """Return the symbols, each after its module, of the old files in which a line with any of the words changed."""
+        if not words or self._repo.promisors:  # A partial clone would download every old file for this.
+            return _NameList([], ".")
+        any_word = "|".join(map(re.escape, sorted(words)))
+        source_files = [f"*{ending}" for ending in SOURCE_ENDINGS]
+        fields = self._log("--diff-filter=DM", f"-G{any_word}", "--", *source_files)
+        changes = zip(fields[::2], fields[1::2], strict=False)
         names = []
-        for about, path in list(zip(fields[::2], fields[1::2], strict=False))[:_MAX_BLOBS]:
-            file = read_blob(self._files.objects, about.split()[2])
-            outline = file and self._checkout.reader.outline(path, file)
-            module = re.sub(r"(/(__init__|index|mod))?\.\w+$", "", path).replace("/", ".")
-            names += [f".{module}.{name}\n" for name in outline.symbols] if outline else []
-        return "".join(names)
+        for change, path in islice(changes, _MAX_BLOBS):
+            _old_mode, _new_mode, old_blob, *_ = change.split()
+            names += self._symbols_in_blob(old_blob, path)
+        return _NameList(names, ".")
+
+    def _symbols_in_blob(self, blob: str, path: str) -> list[str]:
+        file = read_blob(self._files.objects, blob)
+        outline = self._checkout.reader.outline(path, file) if file else None
+        if not outline:
+            return []
+        module = re.sub(_AFTER_MODULE_NAME, "", path).replace("/", ".")
+        return [f"{module}.{name}" for name in outline.symbols]
+
+    def _log(self, *options: str) -> list[str]:
+        """Return the fields of a `git log -z` of recent history, or none if that takes too long."""
+        if not self._repo.head:
+            return []
+        try:
+            return history.log_fields(self._repo, self._repo.head, options, limit=_MAX_COMMITS, timeout=_MAX_SECONDS)
+        except GitError:
+            return []
 
 
-def _listing(paths: Sequence[str]) -> str:
-    """A text in which to look for how a path ends."""
-    return "".join(f"/{path}\n" for path in dict.fromkeys(paths))
+def _possible_paths(cited: Citation) -> list[str]:
+    """Return the cited path as read from the root and from the rule's folder, where that is inside the project."""
+    rule_file = cited.rule.file
+    rule_folder = "" if posixpath.isabs(rule_file) else posixpath.dirname(rule_file)
+    paths = (posixpath.normpath(posixpath.join(start, cited.path or "")) for start in ("", rule_folder))
+    return [path for path in paths if not path.startswith(("/", "../"))]

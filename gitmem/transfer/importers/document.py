@@ -4,59 +4,87 @@ from __future__ import annotations
 
 import re
 import textwrap
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from gitmem.transfer.rule_files import block_span
 
+# A fenced code block, up to its closing fence or the end of the text. It needs the multiline flag.
 FENCE = r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)"
-# Code comes first, and is kept. The rest is what a reader never sees: comments, and tags that only wrap others.
-# What follows an unclosed comment is kept in one piece, or each later opening would be searched to the end again.
+# What a reader never sees. The named groups are matched only so that they are kept.
 _UNSEEN = re.compile(
-    rf"(?m)(?P<code>{FENCE}|`[^`\n]+`)|<!--(?s:.*?)-->|(?P<unclosed><!--(?s:.*))|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$"
+    rf"(?P<code>{FENCE}|`[^`\n]+`)"
+    r"|<!--(?s:.*?)-->"
+    r"|(?P<unclosed><!--(?s:.*))"  # In one piece, or each later opening would be searched to the end again.
+    r"|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$",  # A tag on a line of its own, which only wraps others.
+    re.MULTILINE,
 )
 _FRONT_MATTER = re.compile(
-    r"\s*---+[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[ \t]*[\w-]+[ \t]*:(?s:.*?))\n(?:---+|\.\.\.)[ \t]*$", re.M
+    r"\s*---+[ \t]*\n"
+    r"(?P<fields>(?:[ \t]*(?:#.*)?\n)*[ \t]*[\w-]+[ \t]*:(?s:.*?))"  # After any comments, a key comes first.
+    r"\n(?:---+|\.\.\.)[ \t]*$",
+    re.MULTILINE,
 )
+_YAML_COMMENT = r"(?m)(?:^|[ \t])#.*"
+_YAML_KEY = r"(?m)^[ \t]*([A-Za-z][\w-]*)[ \t]*:"
 # Only blocks are needed, and the inline rules are slow on long runs of brackets.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
 
-def blank(text: str) -> str:
-    return "\n" * text.count("\n")
+class BlockLines(NamedTuple):
+    """The lines of a block, as the bounds of a slice of `Document.lines`."""
+
+    start: int
+    stop: int
 
 
 class Document:
-    """What is left out is blanked, so that lines keep their numbers."""
+    """A parsed file, without its comments and without the block that gitmem itself exported to it.
+
+    What is left out is blanked, so that lines keep their numbers. `fields` holds the front matter.
+    """
 
     def __init__(self, name: str, text: str) -> None:
         text = text.replace("\xa0", " ")  # As pasted from a web page, where it would unmake a list.
-        if span := block_span(text, name):
-            text = text[: span[0]] + blank(text[span[0] : span[1]]) + text[span[1] :]
+        exported = block_span(text, name)
+        if exported:
+            start, end = exported
+            text = text[:start] + blank(text[start:end]) + text[end:]
         self.fields: dict[str, str] = {}
-        if front := _FRONT_MATTER.match(text):
-            self.fields = _fields(front[1])
-            text = blank(front[0]) + text[front.end() :]
+        front_matter = _FRONT_MATTER.match(text)
+        if front_matter:
+            self.fields = _fields(front_matter["fields"])
+            text = blank(front_matter[0]) + text[front_matter.end() :]
         text = _UNSEEN.sub(lambda match: match["code"] or match["unclosed"] or blank(match[0]), text)
         self.lines = text.split("\n")
         self.blocks = SyntaxTreeNode(_PARSER.parse(text)).children
 
     def source(self, first: SyntaxTreeNode, last: SyntaxTreeNode | None = None) -> str:
-        lines = self.lines[span(first)[0] : span(last or first)[1]]
+        """Return the Markdown of one block, or of all from `first` to `last`, without their common indentation."""
+        lines = self.lines[span(first).start : span(last or first).stop]
         return textwrap.dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
 
 
-def span(node: SyntaxTreeNode) -> tuple[int, int]:
-    return node.map or (0, 0)
+def blank(text: str) -> str:
+    """Return only the line breaks of a text."""
+    return "\n" * text.count("\n")
+
+
+def span(node: SyntaxTreeNode) -> BlockLines:
+    """Return the lines that a block stands on."""
+    start, stop = node.map or (0, 0)
+    return BlockLines(start, stop)
 
 
 def inline(node: SyntaxTreeNode) -> str:
-    """The text of a heading, a paragraph or a table's cell."""
+    """Return the text of a heading, a paragraph or a table's cell."""
     return node.children[0].content if node.children else ""
 
 
-def _fields(front: str) -> dict[str, str]:
-    """Each key's value as it is written. This is seldom valid YAML: Cursor leaves `globs: *.py` unquoted."""
-    parts = re.split(r"(?m)^[ \t]*([A-Za-z][\w-]*)[ \t]*:", re.sub(r"(?m)(?:^|[ \t])#.*", "", front))
-    return {key.lower(): value.strip() for key, value in zip(parts[1::2], parts[2::2], strict=True)}
+def _fields(front_matter: str) -> dict[str, str]:
+    """Return each key's value as it is written. This is seldom valid YAML: Cursor leaves `globs: *.py` unquoted."""
+    _, *keys_and_values = re.split(_YAML_KEY, re.sub(_YAML_COMMENT, "", front_matter))
+    keys, values = keys_and_values[::2], keys_and_values[1::2]
+    return {key.lower(): value.strip() for key, value in zip(keys, values, strict=True)}

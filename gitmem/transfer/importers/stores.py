@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,86 +11,135 @@ from typing import Any
 from gitmem.errors import InvalidInputError
 from gitmem.model.drafts import Draft
 from gitmem.operations.write import jsonl
-from gitmem.results.transfer import Report
+from gitmem.results.transfer import Report, Skipped
 from gitmem.transfer import exporting
 from gitmem.transfer.importers.wording import kind_of, prose
 from gitmem.transfer.importing import Line, Rule
+from gitmem.util import jsonc
 from gitmem.util.text import timestamp
 
-_WRAPPERS = ("results", "memories", "items", "entities", "relations")
-# A string is matched first and kept, since it may hold what looks like a comment or a trailing comma.
-# So is a string or a comment that never ends, which would else be searched again from each mark inside it.
-_LOOSE = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)\*/|(/\*(?s:.*))|^(?:#|```).*|\ufeff|,(?=\s*[\]}])', re.M)
+_ENDINGS = (".json", ".jsonl", ".ndjson", ".jsonc")
+_JSON_OPENING = r'(?:\s|//.*\n)*+(?:\{\s*"|\[\s*\{)'  # An object or a list of them, after any comments.
+_LIST_KEYS = ("results", "memories", "items", "entities", "relations")  # Under which a store lists its memories.
+# JSON that was copied from a chat keeps its headings and fences, and joined files keep their byte order marks.
+_AROUND_JSON = re.compile(r"^(?:(?:#|```).*|\ufeff)", re.MULTILINE)
+_VALUE_START = re.compile(r"[^\s\ufeff]")
+_OBJECT_ON_ONE_LINE = r"(?m)^\{.*\}[ \t]*$"
 
 
 def is_json(name: str, text: str) -> bool:
-    opening = re.match(r'(?:\s|//.*\n)*+(?:\{\s*"|\[\s*\{)', text)
-    return name.lower().endswith((".json", ".jsonl", ".ndjson", ".jsonc")) or bool(opening)
+    """Return whether a file is JSON, going by its name or by how it begins."""
+    return name.lower().endswith(_ENDINGS) or re.match(_JSON_OPENING, text) is not None
 
 
 def read(name: str, text: str, report: Report, warn: Callable[[str], None]) -> Iterator[Rule | Line]:
+    """Yield the exported records and the rules in a file. An item that is neither is listed in the report."""
     warn_once = cache(warn)
-    for line, item in _items(name, text, report):
-        with report.skipping(name, line):
-            if not isinstance(item, dict):
-                raise InvalidInputError("it is not a JSON object")
-            if exporting.MARK in item:
-                yield Line(name, line, item)
-            elif "text" in item:
-                yield Rule(name, line, _draft(item, warn_once), private=item.get("private") is True)
-            else:
-                yield from (_rule(name, line, said, item) for said in _statements(item))
+    for line, value in _values_in_file(name, text, report):
+        for item in _items_in(value):
+            with report.skipping(name, line):
+                yield from _read_item(name, line, item, warn_once)
 
 
-def _items(name: str, text: str, report: Report) -> Iterator[tuple[int, Any]]:
-    """Each value with the line on which it, or the list around it, begins."""
-    text = _LOOSE.sub(lambda match: match[1] or match[2] or "\n" * match[0].count("\n"), text)
-    by_line = bool(re.search(r"(?m)^\{.*\}[ \t]*$", text)) and not text.lstrip().startswith(("[", "{\n"))
-    for number, chunk in enumerate(text.split("\n") if by_line else [text], 1):
-        position, line, values = 0, number, []
+def _values_in_file(name: str, text: str, report: Report) -> list[tuple[int, Any]]:
+    """Return each outermost value with the line on which it begins.
+
+    In JSON Lines, a broken line is listed in the report. Any other file is refused as a whole.
+    """
+    text = jsonc.to_plain_json(_AROUND_JSON.sub("", text))
+    if not _is_json_lines(text):
         try:
-            while start := re.compile(r"\S").search(chunk, position):
-                value, end = json.JSONDecoder().raw_decode(chunk, start.start())
-                values.append((line + chunk.count("\n", position, start.start()), value))
-                position, line = end, line + chunk.count("\n", position, end)
+            return _values(text, first_line=1)
         except (ValueError, RecursionError) as error:
-            cause = f"not valid JSON ({getattr(error, 'msg', 'too large')})"
-            if not by_line:
-                where = f"{name}, line {getattr(error, 'lineno', 1)}"
-                raise InvalidInputError(f"{where}: {cause}", hint="Check that the file is complete") from None
-            with report.skipping(name, number):
-                raise InvalidInputError(f"it is cut off or {cause}") from None
-        yield from ((line, item) for line, value in values for item in _unwrapped(value))
+            line = getattr(error, "lineno", 1)
+            raise InvalidInputError(
+                f"{name}, line {line}: {_describe(error)}", hint="Check that the file is complete"
+            ) from None
+    values = []
+    for line, line_text in enumerate(text.split("\n"), 1):
+        try:
+            values += _values(line_text, first_line=line)
+        except (ValueError, RecursionError) as error:
+            report.skipped.append(Skipped(name, line, f"it is cut off or {_describe(error)}"))
+    return values
 
 
-def _unwrapped(value: Any) -> list[Any]:
-    lists = [value[key] for key in _WRAPPERS if isinstance(value.get(key), list)] if isinstance(value, dict) else []
-    return [item for found in lists for item in found] if lists else value if isinstance(value, list) else [value]
+def _is_json_lines(text: str) -> bool:
+    return bool(re.search(_OBJECT_ON_ONE_LINE, text)) and not text.lstrip().startswith(("[", "{\n"))
 
 
-def _draft(item: dict[str, Any], warn: Callable[[str], None]) -> Draft:
+def _values(text: str, first_line: int) -> list[tuple[int, Any]]:
+    """Return the values that follow one another in a text, as `jq` writes them, each with its line."""
+    decoder = json.JSONDecoder()
+    values = []
+    line = first_line
+    previous_start = end = 0
+    while found := _VALUE_START.search(text, end):
+        start = found.start()
+        line += text.count("\n", previous_start, start)
+        value, end = decoder.raw_decode(text, start)
+        values.append((line, value))
+        previous_start = start
+    return values
+
+
+def _describe(error: Exception) -> str:
+    cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large"
+    return f"not valid JSON ({cause})"
+
+
+def _items_in(value: Any) -> list[Any]:
+    """Return the items of a list, or of the lists that a store wraps in an object, or else the value alone."""
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, dict):
+        return [value]
+    keys = [key for key in _LIST_KEYS if isinstance(value.get(key), list)]
+    if not keys:
+        return [value]
+    items = []
+    for key in keys:
+        items += value[key]
+    return items
+
+
+def _read_item(name: str, line: int, item: Any, warn: Callable[[str], None]) -> list[Rule | Line]:
+    if not isinstance(item, dict):
+        raise InvalidInputError("it is not a JSON object")
+    if exporting.MARK in item:
+        return [Line(name, line, item)]
+    if "text" in item:
+        return [Rule(name, line, _own_draft(item, warn), private=item.get("private") is True)]
+    return [_foreign_rule(name, line, text, item) for text in _foreign_statements(item)]
+
+
+def _own_draft(item: dict[str, Any], warn: Callable[[str], None]) -> Draft:
+    """Return the draft in a line for `add --jsonl`. Unlike that command, an import takes private lines too."""
+    fields = {key: value for key, value in item.items() if key != "private"}
     try:
-        (draft,) = jsonl.drafts(json.dumps({key: value for key, value in item.items() if key != "private"}), warn)
+        (draft,) = jsonl.drafts(json.dumps(fields), warn)
     except InvalidInputError as error:
         raise InvalidInputError(error.message.removeprefix("Line 1: ")) from None
-    return draft._replace(on=_rooted(draft.on), about=_rooted(draft.about))
+    return draft._replace(on=_from_root(draft.on), about=_from_root(draft.about))
 
 
-def _rooted(paths: Sequence[str] | None) -> list[str] | None:
-    """An outbox names paths from the root, whichever folder it is imported in."""
-    return None if paths is None else [path if path.startswith(("/", ":/")) else f":/{path}" for path in paths]
+def _from_root(paths: Sequence[str] | None) -> list[str] | None:
+    """Return paths with `:/` before them, since an outbox names them from the root wherever it is imported."""
+    if paths is None:
+        return None
+    return [path if path.startswith(("/", ":/")) else f":/{path}" for path in paths]
 
 
-def _statements(item: dict[str, Any]) -> list[str]:
+def _foreign_statements(item: dict[str, Any]) -> list[str]:
+    """Return what an item of another tool's store says."""
     match item:
-        case {"memory": str(text)}:
+        case {"memory": str(text)}:  # Mem0.
             return [text]
-        case {"name": str(name), "observations": list(seen)}:
-            texts = [text for text in seen if isinstance(text, str)]
-            return [text if text.lower().startswith(name.lower()) else f"{name}: {text}" for text in texts]
-        case {"from": str(source), "to": str(target), "relationType": str(relation)}:
+        case {"name": str(name), "observations": list(observations)}:  # An entity of the MCP memory server.
+            return [_naming_entity(name, text) for text in observations if isinstance(text, str)]
+        case {"from": str(source), "to": str(target), "relationType": str(relation)}:  # One of its relations.
             return [f"{source} {relation.replace('_', ' ')} {target}"]
-        case {"namespace": _, "value": value}:
+        case {"namespace": _, "value": value}:  # LangMem.
             while isinstance(value, dict) and "content" in value and value.keys() <= {"content", "kind"}:
                 value = value["content"]
             if isinstance(value, dict):  # A schema of the user's own.
@@ -101,7 +149,13 @@ def _statements(item: dict[str, Any]) -> list[str]:
     raise InvalidInputError("it is not a memory of gitmem, Mem0, LangMem or the MCP memory server")
 
 
-def _rule(name: str, line: int, text: str, item: dict[str, Any]) -> Rule:
+def _naming_entity(name: str, observation: str) -> str:
+    if observation.lower().startswith(name.lower()):
+        return observation
+    return f"{name}: {observation}"
+
+
+def _foreign_rule(name: str, line: int, text: str, item: dict[str, Any]) -> Rule:
     expires = _time(item.get("expiration_date"))
     lapsed = "it has expired" if expires and expires < timestamp() else None
     draft = Draft(text, kind_of(text), created=_time(item.get("created_at")))
@@ -109,6 +163,10 @@ def _rule(name: str, line: int, text: str, item: dict[str, Any]) -> Rule:
 
 
 def _time(value: object) -> str | None:
-    with contextlib.suppress(InvalidInputError):
-        return timestamp(value) if value and isinstance(value, str) else None
-    return None
+    """Return a field as a timestamp, or None if it is not one."""
+    if not value or not isinstance(value, str):
+        return None
+    try:
+        return timestamp(value)
+    except InvalidInputError:
+        return None
