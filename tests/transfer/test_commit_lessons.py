@@ -3,11 +3,11 @@
 import pytest
 
 
-@pytest.mark.parametrize("flags", [[], ["--separate"]])
+@pytest.mark.parametrize("flags", [[], ["--remote", "memory", "--separate"]])
 def test_an_explained_fix_is_proposed_wherever_memory_is_stored(world, flags):
     clone = world.clone("alice", init=False)
     clone.git("remote", "add", "memory", world.bare("vault.git").path)
-    clone.mem("init", "--remote", "memory", *flags)
+    clone.mem("init", *flags)
     clone.edit("src/pay.py", "amount <= 0", "amount < 1")
     clone.git("commit", "-qam", "Fix tiny charges\n\nBanks reject a charge of less than one cent.")
     proposals = clone.json("import", "--history", "--dry-run")["proposals"]
