@@ -1,9 +1,10 @@
 """The tools and the prompt, put together."""
 
 import inspect
+from collections.abc import Callable
 
 from mcp.server import MCPServer
-from mcp.types import ContentBlock, ToolAnnotations
+from mcp.types import CallToolResult, ContentBlock, ToolAnnotations
 
 from gitmem import __version__
 from gitmem.mcp import distill
@@ -20,17 +21,25 @@ as a command."""
 
 
 def build(outbox: str | None) -> MCPServer:
-    """A server for the repository in the current folder. With an `outbox`, new memories go to that file."""
+    """Return a server for the repository in the current folder. With an `outbox`, new memories go to that file."""
     server = MCPServer("gitmem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(outbox)
-    readers = (tools.context, tools.search, tools.show, tools.impact, tools.map)
-    for tool in (*readers, tools.remember, tools.confirm, tools.revise, tools.forget):
-        # No write destroys anything: every earlier version stays in the history.
-        hints = ToolAnnotations(read_only_hint=tool in readers, destructive_hint=False, open_world_hint=False)
-        server.add_tool(tool, description=" ".join((inspect.getdoc(tool) or "").split()), annotations=hints)
+    for reader in (tools.context, tools.search, tools.show, tools.impact, tools.map):
+        _add_tool(server, reader, read_only=True)
+    for writer in (tools.remember, tools.confirm, tools.revise, tools.forget):
+        _add_tool(server, writer, read_only=False)
 
     @server.prompt("distill", description="Write notes for the central modules that lack one.")
     def distill_prompt() -> ContentBlock:
-        return tools.call(lambda repo: {"text": distill.prompt(repo)}, markdown=True).content[0]
+        [message] = tools.call(lambda repo: {"text": distill.prompt(repo)}, markdown=True).content
+        return message
 
     return server
+
+
+def _add_tool(server: MCPServer, tool: Callable[..., CallToolResult], *, read_only: bool) -> None:
+    """Offer a tool, with its docstring on one line as the description."""
+    docstring = inspect.getdoc(tool) or ""
+    # No write destroys anything: every earlier version stays in the history.
+    hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=False, open_world_hint=False)
+    server.add_tool(tool, description=" ".join(docstring.split()), annotations=hints)

@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated
 
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
@@ -13,14 +13,15 @@ from gitmem.backend import Backend
 from gitmem.mcp import views, writes
 from gitmem.mcp.views import View
 from gitmem.model.drafts import Draft
-from gitmem.util.text import SHORT_ID
+from gitmem.model.vocabulary import AttemptOutcome, StatementKind
 
+# The parameters that several tools share.
 # Lists default to empty, since some clients reject a schema that also allows null.
 Paths = Annotated[tuple[str, ...], Field(description="Files, folders or FILE::SYMBOL, from the root or absolute.")]
 Budget = Annotated[int | None, Field(ge=1, description="The most tokens to use.")]
 Id = Annotated[str, Field(description="A memory's id, as shown in brackets.")]
 Kind = Annotated[
-    Literal["fact", "decision", "convention", "gotcha", "fix", "attempt", "note"] | None,
+    StatementKind | None,
     Field(description="A fix is guarded against being undone. A note is longer Markdown that explains a module."),
 ]
 On = Annotated[
@@ -31,26 +32,32 @@ On = Annotated[
 ]
 About = Annotated[tuple[str, ...], Field(description="Files, folders or globs where it applies, whatever they hold.")]
 Why = Annotated[str | None, Field(description="The reason.")]
-Outcome = Annotated[Literal["worked", "failed"] | None, Field(description="Of an attempt.")]
+Outcome = Annotated[AttemptOutcome | None, Field(description="Of an attempt.")]
 
 
 class Tools:
+    """The tools of one server. With an `outbox`, new memories go to that file."""
+
     def __init__(self, outbox: str | None) -> None:
         self._outbox = outbox
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()  # Calls take turns, since the SDK's threads would share the parsers.
 
     def call(self, operation: Callable[[Backend], View], *, markdown: bool = False) -> CallToolResult:
-        """Each call opens the repository anew. They take turns, since the SDK's threads would share the parsers."""
+        """Run an operation on the repository, which is opened anew, and return its answer or its error.
+
+        The answer goes out as structured content, and again as text: as JSON, or with `markdown` its `text` alone.
+        """
         warnings: list[str] = []
         try:
-            with self._turn:
-                view = operation(Backend.at_root(warn=warnings.append))
+            with self._lock:
+                answer = operation(Backend.at_root(warn=warnings.append))
         except GitmemError as error:
-            message = views.inert(error.message + (f"\nHint: {error.hint}" if error.hint else ""))
-            return CallToolResult(content=[TextContent(type="text", text=message)], is_error=True)
-        view = views.inert(view | {"warnings": warnings} if warnings else view)
-        text = view["text"] if markdown else json.dumps(view, ensure_ascii=False, separators=(",", ":"))
-        return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=view)
+            return _failure(error)
+        if warnings:
+            answer["warnings"] = warnings
+        answer = views.inert(answer)
+        text = answer["text"] if markdown else json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
+        return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=answer)
 
     def context(
         self,
@@ -63,17 +70,7 @@ class Tools:
         Call it before you start, and before you edit unfamiliar files. With no task or path, it follows the files
         changed on this branch.
         """
-
-        def read(repo: Backend) -> View:
-            found = repo.context(task, paths=paths, budget=budget)
-            return {
-                "text": found.text or "No memory bears on this.",
-                "ids": [memory.id[:SHORT_ID] for memory in found.memories],
-                "recheck": [memory.id[:SHORT_ID] for memory in found.recheck],
-                "omitted": found.omitted,
-            }
-
-        return self.call(read, markdown=True)
+        return self.call(lambda repo: views.context(repo.context(task, paths=paths, budget=budget)), markdown=True)
 
     def search(
         self,
@@ -82,9 +79,7 @@ class Tools:
         limit: Annotated[int, Field(ge=1, le=100, description="The most memories to return.")] = 10,
     ) -> CallToolResult:
         """Find memories, best first. A `stale` one rests on code that has changed, and may no longer be true."""
-        return self.call(
-            lambda repo: {"memories": list(map(views.memory, repo.search(query, paths=paths, limit=limit)))}
-        )
+        return self.call(lambda repo: views.memory_list(repo.search(query, paths=paths, limit=limit)))
 
     def show(
         self, id: Annotated[str, Field(description="A memory's id; or a file, folder or FILE::SYMBOL.")]
@@ -93,7 +88,9 @@ class Tools:
 
         def read(repo: Backend) -> View:
             found = repo.show(id)
-            return views.in_full(found) if isinstance(found, Memory) else views.entity(found)
+            if isinstance(found, Memory):
+                return views.in_full(found)
+            return views.entity(found)
 
         return self.call(read)
 
@@ -105,13 +102,7 @@ class Tools:
 
     def map(self, paths: Paths = (), budget: Budget = None) -> CallToolResult:
         """Outline the most used code, or that around `paths`, and mark where memory exists. Use it to find your way."""
-
-        def read(repo: Backend) -> View:
-            found = repo.map(paths, budget=budget)
-            text = found.text or ("Nothing fits in that budget." if found.omitted else "No definitions were found.")
-            return {"text": text, "without_memory": found.without_memory, "omitted": found.omitted}
-
-        return self.call(read, markdown=True)
+        return self.call(lambda repo: views.outline(repo.map(paths, budget=budget)), markdown=True)
 
     def remember(
         self,
@@ -129,7 +120,7 @@ class Tools:
         It is shared with the team, so leave out secrets and the progress of this task. With neither `on` nor
         `about`, the code that the text names is used. If the result lists `conflicts`, revise or forget the wrong one.
         """
-        draft = Draft(text, kind, on, about, why, tags, outcome=outcome)
+        draft = Draft(text, kind=kind, on=on, about=about, why=why, tags=tags, outcome=outcome)
         return self.call(lambda repo: writes.remember(repo, draft, self._outbox))
 
     def confirm(self, id: Id) -> CallToolResult:
@@ -153,3 +144,11 @@ class Tools:
     def forget(self, id: Id, why: Why = None) -> CallToolResult:
         """Retire a memory that is wrong or no longer matters. Its history stays, and `confirm` restores it."""
         return self.call(lambda repo: writes.forget(repo, id, why))
+
+
+def _failure(error: GitmemError) -> CallToolResult:
+    """Return an error and its hint as the result of a call."""
+    message = error.message
+    if error.hint:
+        message += f"\nHint: {error.hint}"
+    return CallToolResult(content=[TextContent(type="text", text=views.inert(message))], is_error=True)

@@ -2,34 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
-from gitmem.results.code import Entity, Impact
-from gitmem.results.memory import Memory
+from gitmem import Context, Entity, Impact, Map, Memory
+from gitmem.model.vocabulary import HOLDING
 from gitmem.util.markdown import inline
 from gitmem.util.text import SHORT_ID, summary
 
-View = dict[str, Any]
+View = dict[str, Any]  # The JSON object with which a tool answers.
 
-_LISTED = 50
+_MOST_LISTED = 50
 
 
 def inert(value: Any) -> Any:
-    """With nothing in its strings that is invisible, or could close a tag that a client wraps around it."""
+    """Return JSON data with nothing in its strings that is invisible, or could close a tag that a client adds."""
     if isinstance(value, str):
-        return "\n".join(" " * (len(line) - len(line.lstrip())) + inline(line) for line in value.split("\n"))
+        return "\n".join(_inert_line(line) for line in value.split("\n"))
     if isinstance(value, dict):
         return {key: inert(item) for key, item in value.items()}
-    return [inert(item) for item in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [inert(item) for item in value]
+    return value
 
 
-def _filled(**fields: object) -> View:
-    return {key: value for key, value in fields.items() if value}
+def _inert_line(line: str) -> str:
+    """Return a line made safe, but with its indentation, which `inline` alone would drop."""
+    indentation = len(line) - len(line.lstrip())
+    return " " * indentation + inline(line)
 
 
 def memory(found: Memory) -> View:
-    """A note is cut to its opening."""
-    return _filled(
+    """Return a memory as it appears in a list. A note is cut to its opening."""
+    return _without_empty(
         id=found.id[:SHORT_ID],
         kind=found.kind,
         state=found.state,
@@ -46,32 +51,71 @@ def memory(found: Memory) -> View:
     )
 
 
+def memory_list(memories: Sequence[Memory]) -> View:
+    """Return the answer of `search`."""
+    return {"memories": [memory(found) for found in memories]}
+
+
 def in_full(found: Memory) -> View:
+    """Return a memory with its whole text, its author, and the diff of each piece of evidence that has changed."""
     changes = [
-        _filled(anchor=evidence.anchor, state=evidence.state, diff=evidence.diff)
+        _without_empty(anchor=evidence.anchor, state=evidence.state, diff=evidence.diff)
         for evidence in found.on
-        if evidence.state not in ("fresh", "moved")
+        if evidence.state not in HOLDING
     ]
-    return memory(found) | _filled(
+    details = _without_empty(
         text=found.text, tags=found.tags, author=found.author, via=found.via, updated=found.updated, changes=changes
     )
+    return memory(found) | details
+
+
+def context(found: Context) -> View:
+    """Return the Markdown of `context`, with the ids of the memories in it."""
+    return {
+        "text": found.text or "No memory bears on this.",
+        "ids": [served.id[:SHORT_ID] for served in found.memories],
+        "recheck": [stale.id[:SHORT_ID] for stale in found.recheck],
+        "omitted": found.omitted,
+    }
+
+
+def outline(found: Map) -> View:
+    """Return the Markdown of `map`, or else the reason why there is none."""
+    if found.text:
+        text = found.text
+    elif found.omitted:
+        text = "Nothing fits in that budget."
+    else:
+        text = "No definitions were found."
+    return {"text": text, "without_memory": found.without_memory, "omitted": found.omitted}
 
 
 def entity(found: Entity) -> View:
-    memories = (*found.facts, *found.notes, *found.relations, *(item.memory for item in found.properties))
-    return {"entity": found.entity, **_lists(memories=list(map(memory, memories)), dependents=list(found.dependents))}
+    """Return the memories of every kind on a folder, file or symbol, and what depends on it."""
+    properties = [item.memory for item in found.properties]
+    memories = [*found.facts, *found.notes, *found.relations, *properties]
+    lists = _shortened(memories=[memory(item) for item in memories], dependents=found.dependents)
+    return {"entity": found.entity, **lists}
 
 
 def impact(found: Impact) -> View:
-    return _lists(
-        callers=[_filled(**vars(caller)) for caller in found.callers],
-        importers=list(found.importers),
-        tests=list(found.tests),
-        memories=list(map(memory, found.memories)),
+    """Return the callers, importers, tests and memories of some code."""
+    return _shortened(
+        callers=[_without_empty(**vars(caller)) for caller in found.callers],
+        importers=found.importers,
+        tests=found.tests,
+        memories=[memory(item) for item in found.memories],
     )
 
 
-def _lists(**lists: list[Any]) -> View:
-    """The start of each, and how many of each were left out."""
-    omitted = {name: len(items) - _LISTED for name, items in lists.items() if len(items) > _LISTED}
-    return {name: items[:_LISTED] for name, items in lists.items()} | _filled(omitted=omitted)
+def _without_empty(**fields: object) -> View:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _shortened(**lists: Sequence[object]) -> View:
+    """Return the start of each list, and under `omitted`, how many items each long one has lost."""
+    answer: View = {name: list(items[:_MOST_LISTED]) for name, items in lists.items()}
+    omitted = {name: len(items) - _MOST_LISTED for name, items in lists.items() if len(items) > _MOST_LISTED}
+    if omitted:
+        answer["omitted"] = omitted
+    return answer
