@@ -2,99 +2,165 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
+from gitmem import Event, Evidence, Memory
 from gitmem.model.records import Content
 from gitmem.model.vocabulary import ALL_KINDS, HOLDING, what_changed
-from gitmem.results.memory import Event, Evidence
 from gitmem.results.snapshot import HistoryStep, MemoryWithHistory, Snapshot
 from gitmem.util.text import SHORT_ID, summary, visible
 
 # One rewritten bundle or lock file would otherwise outweigh all the memories.
 DIFF_LINES = 400
 _DIFF_COLUMNS = 500
+_DIFF_HEADER_LINES = 2  # They name the code, as the page does itself.
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 
-class _Table(dict[Any, int]):
+class _CodeName(NamedTuple):
+    """A file, folder, glob or symbol that a memory is tied to."""
+
+    path: str
+    symbol: str | None
+    form: str
+
+
+class _FieldChange(NamedTuple):
+    """Something besides the text that a revision changed."""
+
+    label: str
+    old: str
+    new: str
+
+
+class _SharedValues(Generic[T]):
     """Numbers the values that many memories repeat, so that the page holds each once."""
 
-    def __missing__(self, value: Any) -> int:
-        self[value] = len(self)
-        return self[value]
-
-
-class _Encoder:
     def __init__(self) -> None:
-        self.authors, self.places, self.diffs = _Table(), _Table(), _Table()
+        self._numbers: dict[T, int] = {}
 
-    def memory(self, dossier: MemoryWithHistory) -> Json:
-        memory = dossier.memory
-        history = [self._version(version, memory.text) for version in dossier.history]
-        return _given(
+    def number(self, value: T) -> int:
+        """Return a value's index in `as_list`, and add the value if it is new."""
+        return self._numbers.setdefault(value, len(self._numbers))
+
+    def as_list(self) -> list[T]:
+        """Return the values in the order of their numbers."""
+        return list(self._numbers)
+
+
+def encode(snapshot: Snapshot) -> Json:
+    """Return all the data of the page."""
+    encoder = _MemoryEncoder()
+    memories = [encoder.encode(memory) for memory in snapshot.memories]
+    file_numbers = {path: number for number, path in enumerate(snapshot.files)}
+    globs = []
+    for glob, paths in snapshot.globs.items():
+        globs.append((glob, [file_numbers[path] for path in paths]))
+    data: Json = _made_visible(
+        {
+            "name": snapshot.name,
+            "branch": snapshot.branch,
+            "commit": _short_commit(snapshot.commit),
+            "taken": snapshot.taken,
+            "private": snapshot.private,
+            "kinds": ALL_KINDS,
+            "files": snapshot.files,
+            "globs": globs,
+            "authors": encoder.authors.as_list(),
+            "places": encoder.code_names.as_list(),
+            "diffs": [_encode_diff(diff) for diff in encoder.diffs.as_list()],
+            "memories": memories,
+        }
+    )
+    return data
+
+
+class _MemoryEncoder:
+    """Encodes memories, and collects the authors, code names and diffs that they refer to by number."""
+
+    def __init__(self) -> None:
+        self.authors = _SharedValues[str]()
+        self.code_names = _SharedValues[_CodeName]()
+        self.diffs = _SharedValues[str]()
+
+    def encode(self, source: MemoryWithHistory) -> Json:
+        """Return one memory with its history."""
+        memory = source.memory
+        history = [self._history_step(step, memory) for step in source.history]
+        code_names = [_CodeName(scope.path, scope.symbol, scope.form) for scope in source.places]
+        fields = _without_empty(
             id=memory.id,
             kind=memory.kind,
             state=memory.state,
             text=memory.text,
-            summary=summary(memory.kind, memory.text) if memory.kind == "note" else None,
             why=memory.why,
             tags=memory.tags,
-            author=self.authors[memory.author],
+            author=self.authors.number(memory.author),
             updated=memory.updated,
-            branch=memory.branch if memory.orphan or memory.state == "elsewhere" else None,
             outcome=memory.outcome,
             pinned=memory.pinned,
             private=memory.private,
             orphan=memory.orphan,
-            places=[self.places[place.path, place.symbol, place.form] for place in dossier.places],
-            on=list(map(self._evidence, memory.on)),
+            places=[self.code_names.number(name) for name in code_names],
+            on=[self._evidence(evidence) for evidence in memory.on],
             key=memory.key,
-            link=memory.link and vars(memory.link),
-            conflicts=list(map(vars, memory.conflicts)),
+            conflicts=[vars(conflict) for conflict in memory.conflicts],
             duplicates=memory.duplicates,
             history=history,
-            unsigned=[self._event(event) | _given(text=event.text) for event in memory.unsigned],
+            unsigned=[self._event(event) | _without_empty(text=event.text) for event in memory.unsigned],
         )
+        if memory.kind == "note":
+            fields["summary"] = summary(memory.kind, memory.text)
+        if memory.branch and (memory.orphan or memory.state == "elsewhere"):
+            fields["branch"] = memory.branch
+        if memory.link:
+            fields["link"] = vars(memory.link)
+        return fields
 
     def _evidence(self, evidence: Evidence) -> Json:
-        holds = evidence.state in HOLDING
-        return _given(
-            name=evidence.now or evidence.anchor,
-            was=evidence.anchor if holds and evidence.now != evidence.anchor else None,
-            change=None if holds else what_changed(evidence.anchor, evidence.state, evidence.now),
-            diff=self.diffs[evidence.diff] if evidence.diff else None,
-        )
+        fields: Json = {"name": evidence.now or evidence.anchor}
+        if evidence.state not in HOLDING:
+            fields["change"] = what_changed(evidence.anchor, evidence.state, evidence.now)
+        elif evidence.now != evidence.anchor:
+            fields["was"] = evidence.anchor
+        if evidence.diff:
+            fields["diff"] = self.diffs.number(evidence.diff)
+        return fields
 
     def _event(self, event: Event) -> Json:
-        return _given(
+        fields = _without_empty(
             action=event.action,
-            author=self.authors[event.author],
-            via=event.via if event.via != "human" else None,
+            author=self.authors.number(event.author),
             created=event.created,
             branch=event.branch,
-            commit=event.commit and event.commit[:SHORT_ID],
+            commit=_short_commit(event.commit),
             reason=event.reason,
         )
+        if event.via != "human":
+            fields["via"] = event.via
+        return fields
 
-    def _version(self, version: HistoryStep, present: str) -> Json:
-        content, before = version.content, version.before
-        return self._event(version.event) | _given(
-            text=content.text if content.text != present else None,
-            before=before.text if before and before.text != content.text else None,
-            changes=list(_changes(before, content)) if before and version.event.action == "revise" else None,
-            current=version.in_force,
-        )
+    def _history_step(self, step: HistoryStep, memory: Memory) -> Json:
+        """Return one version of a memory. A text is left out where the page already has the same one."""
+        fields: Json = {"current": step.in_force}
+        if step.content.text != memory.text:
+            fields["text"] = step.content.text
+        if step.before and step.before.text != step.content.text:
+            fields["before"] = step.before.text
+        if step.before and step.event.action == "revise":
+            fields["changes"] = _field_changes(step.before, step.content)
+        return self._event(step.event) | _without_empty(**fields)
 
 
-def _changes(before: Content, after: Content) -> Iterator[tuple[str, str, str]]:
-    """What a revision changed besides the text: a label, the old value and the new."""
-    old, new = _fields(before), _fields(after)
-    return ((label, old[label], value) for label, value in new.items() if old[label] != value)
+def _field_changes(before: Content, after: Content) -> list[_FieldChange]:
+    old = _labelled_fields(before)
+    new = _labelled_fields(after)
+    return [_FieldChange(label, old[label], new[label]) for label in new if old[label] != new[label]]
 
 
-def _fields(content: Content) -> dict[str, str]:
+def _labelled_fields(content: Content) -> dict[str, str]:
     return {
         "Kind": content.kind,
         "Why": content.why or "",
@@ -102,49 +168,38 @@ def _fields(content: Content) -> dict[str, str]:
         "Outcome": content.outcome or "",
         "Pinned": "yes" if content.pinned else "no",
         "On": ", ".join(anchor.spec for anchor in content.on),
-        "About": ", ".join(reach.spec for reach in content.about),
+        "About": ", ".join(scope.spec for scope in content.about),
     }
 
 
-def _diff(text: str) -> Json:
-    lines = text.split("\n")[2:]  # The first two name the code, as the page does itself.
-    shown = [line.removesuffix("\r") for line in lines[:DIFF_LINES]]
-    shown = [line if len(line) <= _DIFF_COLUMNS else f"{line[:_DIFF_COLUMNS]}…" for line in shown]
+def _encode_diff(diff: str) -> Json:
+    """Return the first lines of a diff, each cut to a width, and how many were left out."""
+    lines = diff.split("\n")[_DIFF_HEADER_LINES:]
+    shown = [_cut_to_width(line.removesuffix("\r")) for line in lines[:DIFF_LINES]]
     return {"lines": shown, "omitted": len(lines) - len(shown)}
 
 
-def _given(**fields: Any) -> Json:
-    """Without what is empty. Zero stays: it is the number of a table's first row."""
+def _cut_to_width(line: str) -> str:
+    if len(line) <= _DIFF_COLUMNS:
+        return line
+    return f"{line[:_DIFF_COLUMNS]}…"
+
+
+def _short_commit(commit: str | None) -> str | None:
+    return commit[:SHORT_ID] if commit else None
+
+
+def _without_empty(**fields: Any) -> Json:
+    """Return the fields that are not empty or false. Zero stays: it is the number of the first shared value."""
     return {name: value for name, value in fields.items() if value or type(value) is int}
 
 
-def _spelled_out(value: Any) -> Any:
-    """One pass over everything, so that no field can be forgotten."""
+def _made_visible(value: Any) -> Any:
+    """Return JSON data with hidden characters spelled out, in one pass so that no field can be forgotten."""
     if isinstance(value, str):
         return visible(value)
     if isinstance(value, dict):
-        return {name: _spelled_out(item) for name, item in value.items()}
-    return [_spelled_out(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def encode(snapshot: Snapshot) -> Json:
-    encoder = _Encoder()
-    memories = list(map(encoder.memory, snapshot.memories))
-    numbers = {path: number for number, path in enumerate(snapshot.files)}
-    data: Json = _spelled_out(
-        {
-            "name": snapshot.name,
-            "branch": snapshot.branch,
-            "commit": snapshot.commit and snapshot.commit[:SHORT_ID],
-            "taken": snapshot.taken,
-            "private": snapshot.private,
-            "kinds": ALL_KINDS,
-            "files": snapshot.files,
-            "globs": [(glob, [numbers[path] for path in paths]) for glob, paths in snapshot.globs.items()],
-            "authors": list(encoder.authors),
-            "places": list(encoder.places),
-            "diffs": list(map(_diff, encoder.diffs)),
-            "memories": memories,
-        }
-    )
-    return data
+        return {name: _made_visible(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_made_visible(item) for item in value]
+    return value

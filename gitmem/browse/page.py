@@ -32,26 +32,44 @@ _SCRIPTS = (
     "main",
 )
 
+_IMPORT_STATEMENT = re.compile(r"^import [^;]+;\n", re.MULTILINE)  # It may run over several lines.
+
 
 def render(snapshot: Snapshot) -> str:
-    style, script = "\n".join(_asset(f"{name}.css") for name in _STYLES), _script()
-    policy = (
-        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; base-uri 'none'; "
-        "form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
-    )
+    """Return the HTML of the page, with its styles, script and data inside."""
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    script = _joined_script()
     # Inside a script element, only `<` can begin markup: `</script` and `<!--`.
     data = json.dumps(encode(snapshot), separators=(",", ":")).replace("<", "\\u003c")
-    return Template(_asset("page.html")).substitute(policy=policy, style=style, script=script, data=data)
+    template = Template(_asset("page.html"))
+    return template.substitute(policy=_security_policy(script, style), style=style, script=script, data=data)
 
 
 def _asset(name: str) -> str:
     return (resources.files("gitmem.browse") / "assets" / name).read_text(encoding="utf-8")
 
 
-def _script() -> str:
-    """A page in one file cannot import, so the modules become one. Their top-level names must therefore differ."""
-    return re.sub(r"(?m)^import [^;]+;\n", "", "\n".join(_asset(f"{name}.js") for name in _SCRIPTS))
+def _joined_script() -> str:
+    """Return the modules as one script, since a page in one file cannot import. Their top-level names must differ."""
+    modules = [_asset(f"{name}.js") for name in _SCRIPTS]
+    return _IMPORT_STATEMENT.sub("", "\n".join(modules))
 
 
-def _hash(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+def _security_policy(script: str, style: str) -> str:
+    """Return a content security policy under which the page loads nothing, and uses only this script and style."""
+    directives = [
+        "default-src 'none'",
+        f"script-src {_hash_source(script)}",
+        f"style-src {_hash_source(style)}",
+        "base-uri 'none'",
+        "form-action 'none'",
+        "require-trusted-types-for 'script'",
+        "trusted-types 'none'",
+    ]
+    return "; ".join(directives)
+
+
+def _hash_source(text: str) -> str:
+    """Return the term by which a policy allows exactly this text."""
+    digest = hashlib.sha256(text.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"

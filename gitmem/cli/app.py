@@ -4,64 +4,92 @@ from __future__ import annotations
 
 import importlib
 import io
-import os
 import sys
+from typing import NamedTuple
 
 import click
 
 from gitmem import GitmemError, __version__
-from gitmem.cli.output import report, say
+from gitmem.cli.terminal import stdout
+from gitmem.cli.terminal.output import report, say
 
-# Each command as MODULE.NAME in this package. Only the one that runs is imported.
-_GROUPS = {
-    "Set up": "setup.init agents.setup setup.uninstall setup.config doctor.doctor completion.completion",
-    "Remember": "remember.add transfer.import_ entities.set_ entities.link",
-    "Recall": "recall.context recall.search recall.list_ show.show map.map_ impact.impact browse.browse",
-    "Keep true": "maintain.status review.review maintain.confirm maintain.revise maintain.merge maintain.forget "
-    "purge.purge",
-    "Share": "share.sync share.share share.log changes.diff changes.check transfer.export stats.stats",
-    "Plumbing": "mcp.mcp setup.hook",
-}
-_PLACES = {place.partition(".")[2].rstrip("_"): place for places in _GROUPS.values() for place in places.split()}
-# What other tools call these, which no likeness of spelling would suggest.
-_MEANT = {
+
+class _Section(NamedTuple):
+    """A section of the help, and the module in `commands/` that defines its commands."""
+
+    title: str
+    module: str
+    commands: tuple[str, ...]
+
+
+_SECTIONS = (
+    _Section("Set up", "setup", ("init", "setup", "uninstall", "config", "doctor")),
+    _Section("Remember", "remember", ("add", "import")),
+    _Section("Recall", "recall", ("context", "search", "list", "show", "map", "impact", "browse")),
+    _Section("Keep true", "keep_true", ("status", "review", "confirm", "revise", "forget", "purge")),
+    _Section("Share", "share", ("sync", "log", "diff", "check", "export", "stats")),
+    _Section("More", "more", ("set", "link", "merge", "share", "completion", "mcp", "hook")),
+)
+
+# What other tools call our commands, which no likeness of spelling would suggest.
+_SYNONYMS = {
     "help": "-h",
     "version": "--version",
     "edit": "revise",
-    **dict.fromkeys(("rm", "remove", "delete"), "forget"),
-    **dict.fromkeys(("push", "pull", "fetch"), "sync"),
+    "rm": "forget",
+    "remove": "forget",
+    "delete": "forget",
+    "push": "sync",
+    "pull": "sync",
+    "fetch": "sync",
 }
 
-
-def _load(place: str) -> click.Command:
-    module, _, name = place.partition(".")
-    command: click.Command = getattr(importlib.import_module(f"gitmem.cli.{module}"), name)
-    return command
+_SUMMARY_WIDTH = 80
+_FAILED = 1  # The exit code.
 
 
 def groups() -> dict[str, list[click.Command]]:
-    return {title: list(map(_load, places.split())) for title, places in _GROUPS.items()}
+    """Return all commands by the title of their section, in the order of the help."""
+    return {section.title: _load(section) for section in _SECTIONS}
 
 
-class _Commands(click.Group):
+def _load(section: _Section) -> list[click.Command]:
+    """Import a section's module, and return its commands."""
+    module = importlib.import_module(f"gitmem.cli.commands.{section.module}")
+    defined = {value.name: value for value in vars(module).values() if isinstance(value, click.Command)}
+    return [defined[name] for name in section.commands]
+
+
+class _LazyGroup(click.Group):
+    """A group that imports only the section of the command that runs, and prints its help in sections."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_PLACES)
+        names: list[str] = []
+        for section in _SECTIONS:
+            names.extend(section.commands)
+        return names
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name in _MEANT and not ctx.resilient_parsing:
-            ctx.fail(f"No such command {name!r}. Did you mean: git mem {_MEANT[name]}")
+        if name in _SYNONYMS and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {name!r}. Did you mean: git mem {_SYNONYMS[name]}")
+        matching = [section for section in _SECTIONS if name in section.commands]
         # For an unknown name, click looks among all commands for one to suggest.
-        for place in [_PLACES[name]] if name in _PLACES else _PLACES.values():
-            self.add_command(_load(place))
+        for section in matching or _SECTIONS:
+            for command in _load(section):
+                self.add_command(command)
         return super().get_command(ctx, name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        name_width = max(len(name) for name in self.list_commands(ctx))  # So that all sections line up.
         for title, commands in groups().items():
+            rows = [
+                (f"{command.name:<{name_width}}", command.get_short_help_str(_SUMMARY_WIDTH)) for command in commands
+            ]
             with formatter.section(title):
-                formatter.write_dl([(f"{command.name:<10}", command.get_short_help_str(80)) for command in commands])
+                formatter.write_dl(rows)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, message="git mem %(version)s")
 def cli() -> None:
     """Memory for coding agents that lives in git and knows when the code has moved on.
@@ -70,22 +98,26 @@ def cli() -> None:
     """
 
 
-def _report_usage(error: click.UsageError) -> None:
-    """In the form of every other error. It points to -h, since git turns `git mem --help` into a man lookup."""
-    say("error", error.format_message())
-    if ctx := error.ctx:
-        if ctx.command.name in ("add", "revise") and "extra argument" in error.message:
-            say("hint", "Put the text in quotes")
-        say("hint", f"{ctx.get_usage()}\nSee: {ctx.command_path} -h")
-    else:
-        say("hint", "See: git mem -h")
-
-
 def run() -> int:
     """Run the command that was typed, and return its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    stdout.watch()
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            return _run_command()
+        finally:
+            stdout.flush()
+    except BrokenPipeError:  # The reader has seen enough, as in `git mem list | head`.
+        stdout.discard()
+    except stdout.StdoutError as error:
+        stdout.discard()
+        say("error", str(error))
+    return _FAILED
+
+
+def _run_command() -> int:
+    """Have click run the command, report what went wrong, and return the exit code."""
     try:
         return cli(prog_name="git mem", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -101,6 +133,16 @@ def run() -> int:
     except MemoryError as error:
         error.__traceback__ = None  # It holds on to all that was allocated.
         report(GitmemError("Ran out of memory", hint="Free some memory, or split the input"))
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 1
+    return _FAILED
+
+
+def _report_usage(error: click.UsageError) -> None:
+    """Print a usage error in the form of every other. It points to -h, since git turns --help into a man lookup."""
+    say("error", error.format_message())
+    ctx = error.ctx
+    if ctx is None:
+        say("hint", "See: git mem -h")
+        return
+    if ctx.command.name in ("add", "revise") and "extra argument" in error.message:
+        say("hint", "Put the text in quotes")
+    say("hint", f"{ctx.get_usage()}\nSee: {ctx.command_path} -h")

@@ -1,6 +1,5 @@
 """Making the man page findable, since git turns `git mem --help` into a man lookup."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -9,23 +8,29 @@ _PAGE = "share/man/man1/git-mem.1"
 
 
 def link_beside_program() -> Path | None:
-    """man looks beside each folder of PATH. `uv tool` links only the program there, so this adds its page.
+    """Link the man page where man will find it. Return the link, or None if none was made.
 
-    Returns the link if it made one.
+    man looks beside each folder of PATH: in ~/.local/share/man for ~/.local/bin. `uv tool` links only the program.
     """
-    found, page = shutil.which("git-mem"), Path(sys.prefix, _PAGE)
-    if not found or not page.exists():
+    on_path = shutil.which("git-mem")
+    page = Path(sys.prefix, _PAGE)
+    if not on_path or not page.exists():
         return None
-    program = Path(found).absolute()
-    ours = program.is_symlink() and program.resolve().is_relative_to(Path(sys.prefix).resolve())
+    program = Path(on_path).absolute()
+    if program.parent.name != "bin" or not _links_to_this_installation(program):
+        return None
     link = program.parent.parent / _PAGE
     try:
-        if not ours or program.parent.name != "bin" or link.exists():
+        if link.exists():
             return None
         link.parent.mkdir(parents=True, exist_ok=True)
         if link.is_symlink():  # It leads to an installation that is gone.
             link.unlink()
-        os.symlink(page, link)
+        link.symlink_to(page)
     except OSError:
         return None
     return link
+
+
+def _links_to_this_installation(program: Path) -> bool:
+    return program.is_symlink() and program.resolve().is_relative_to(Path(sys.prefix).resolve())

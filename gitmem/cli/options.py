@@ -1,8 +1,8 @@
-"""Options that several commands share."""
+"""Options and arguments that several commands share. Each is a decorator for a command."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -12,26 +12,17 @@ from gitmem.model.vocabulary import KINDS, OUTCOMES, VIAS
 
 F = TypeVar("F", bound=Callable[..., None])
 
-
-def count(value: str | int) -> int:
-    """A type that, unlike click's IntRange, keeps "x>=1" out of the help and the errors."""
-    with suppress(ValueError):
-        if (number := int(value)) > 0:
-            return number
-    raise click.BadParameter(f"{value!r} is not a whole number above 0.")
-
-
-def _all(*decorators: Callable[[F], F]) -> Callable[[F], F]:
-    def apply(command: F) -> F:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return apply
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
+paths = click.option("--path", "paths", multiple=True, metavar="PATH", help="A file or folder being worked on.")
+remote = click.option("--remote", metavar="NAME", help="The remote that carries memory; origin by default.")
+everywhere = click.option("--everywhere", is_flag=True, help="Apply on every branch now, not once this work is merged.")
+via = click.option("--via", type=click.Choice(VIAS), default="human", help="Who is writing; human by default.")
 
 
 def content(command: F) -> F:
-    return _all(
+    """Add the options for what a memory holds besides its text."""
+    in_order_of_help = [
         click.option(
             "--kind", type=click.Choice(KINDS), help="What sort of memory it is; a new one is a fact by default."
         ),
@@ -45,20 +36,27 @@ def content(command: F) -> F:
             "--about",
             multiple=True,
             metavar="PATH",
-            help="Reach: a file, folder or glob where it applies, or the root for all. Edits do not make it stale.",
+            help="Scope: a file, folder or glob where it applies, or the root for all. Edits do not make it stale.",
         ),
         click.option("--why", metavar="TEXT", help="The reason behind it."),
         click.option("--tag", "tags", multiple=True, metavar="TAG", help="A label to search by."),
         click.option("--outcome", type=click.Choice(OUTCOMES), help="How an attempt ended."),
-    )(command)
+    ]
+    for add_option in reversed(in_order_of_help):  # Decorators apply from the bottom up.
+        command = add_option(command)
+    return command
 
 
-def writer(command: F) -> F:
-    return _all(
-        click.option("--everywhere", is_flag=True, help="Apply on every branch now, not once this work is merged."),
-        click.option("--via", type=click.Choice(VIAS), default="human", help="Who is writing; human by default."),
-    )(command)
+def count(value: str | int) -> int:
+    """Return a whole number above 0. As a type, unlike click's IntRange, it keeps "x>=1" out of help and errors."""
+    with suppress(ValueError):
+        number = int(value)
+        if number > 0:
+            return number
+    raise click.BadParameter(f"{value!r} is not a whole number above 0.")
 
 
-paths = click.option("--path", "paths", multiple=True, metavar="PATH", help="A file or folder being worked on.")
-remote = click.option("--remote", metavar="NAME", help="The remote that carries memory; origin by default.")
+def one_of(names: Sequence[str]) -> str:
+    """Return choices as the help lists them: "a, b or c"."""
+    *others, last = names
+    return f"{', '.join(others)} or {last}"

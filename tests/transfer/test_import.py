@@ -9,7 +9,7 @@ import pytest
 
 from gitmem import InvalidInputError
 from gitmem.agents.loaded_rules import Loaded
-from gitmem.cli import transfer
+from gitmem.cli.render.transfer import import_lines
 from gitmem.model import sealing
 from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content, Record
@@ -147,7 +147,7 @@ def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
         ("AGENTS.md", line, name) for line, name in enumerate(gone.values(), 1)
     ]
     assert solo.texts() == sorted(sound)
-    assert "AGENTS.md:2: src/old.py no longer exists" in map(click.unstyle, transfer._lines(report))
+    assert "AGENTS.md:2: src/old.py no longer exists" in map(click.unstyle, import_lines(report))
 
 
 def test_a_refused_rule_does_not_stop_the_others(solo):

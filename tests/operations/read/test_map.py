@@ -138,7 +138,7 @@ def test_signatures(source, name, kind, expected):
 
 @pytest.mark.parametrize(("delay", "terminal", "shown"), [(0, True, True), (3600, True, False), (0, False, False)])
 def test_progress_shows_only_on_a_terminal_and_after_a_delay(shop, tmp_path, delay, terminal, shown):
-    (tmp_path / "sitecustomize.py").write_text(f"from gitmem.cli.progress import Bar\nBar.delay = {delay}\n")
+    (tmp_path / "sitecustomize.py").write_text(f"from gitmem.cli.terminal.progress import Bar\nBar.delay = {delay}\n")
     env = {"PYTHONPATH": str(tmp_path), "TERM": "xterm"}
     if terminal:
         code, printed = Terminal(shop, "map", env=env).finish()

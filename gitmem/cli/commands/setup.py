@@ -1,0 +1,133 @@
+"""The commands that set a clone up, and check it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+import click
+
+from gitmem import clients
+from gitmem.cli import manual, options
+from gitmem.cli.connect import open_repository
+from gitmem.cli.render.setup import (
+    agent_lines,
+    finding_lines,
+    init_lines,
+    setting_line,
+    setting_value,
+    uninstall_lines,
+)
+from gitmem.cli.terminal.output import note, say, show_json, show_lines, show_result
+from gitmem.cli.terminal.progress import announce
+from gitmem.results.agents import Outcome
+from gitmem.util.text import one_line
+
+
+@click.command()
+@options.remote
+@click.option(
+    "--branch", is_flag=True, help="Carry memory on the branch gitmem/notes, for a host that takes only branches."
+)
+@click.option("--separate", is_flag=True, help="The remote is for memory alone; keep memory out of every other push.")
+@click.option("--no-hooks", is_flag=True, help="Install no git hooks; publish with `git mem sync` instead.")
+@options.as_json
+def init(remote: str | None, branch: bool, separate: bool, no_hooks: bool, as_json: bool) -> None:
+    """Make `git push` and `git pull` carry memory.
+
+    Run it once in each clone. It adds a fetch refspec and git hooks, keeps the hooks you have, and fetches the
+    team's memory. It changes nothing in the work tree, and is harmless to repeat.
+    """
+    repo = open_repository()
+    announce("Setting up")
+    result = repo.init(remote=remote, hooks=not no_hooks, branch=branch, separate=separate)
+    manual_link = manual.link_beside_program()
+    if manual_link:
+        change = f"Linked the manual for `git mem --help` at {manual_link}"
+        result = replace(result, changes=(*result.changes, change))
+    show_result(result, init_lines(result), as_json=as_json)
+
+
+_SETUP_HELP = f"""Have coding agents recall and learn without being asked.
+
+AGENT is {options.one_of(clients.NAMES)}; by default, those in use. It adds hooks and the MCP server to the project's
+settings, keeps all else in them, and is harmless to repeat.
+"""
+
+
+@click.command(help=_SETUP_HELP)
+@click.argument("agents", nargs=-1, type=click.Choice(clients.NAMES, case_sensitive=False), metavar="[AGENT...]")
+@click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
+@click.option("--remove", is_flag=True, help="Take out what setup added.")
+@options.as_json
+def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, as_json: bool) -> None:
+    """Add our hooks and MCP server to the agents' settings, or take them out."""
+    outcomes = open_repository().setup_agents(agents, remove=remove, dry_run=dry_run)
+    if as_json:
+        show_json(outcomes)
+    else:
+        _show_outcomes(outcomes, remove=remove)
+        if dry_run:
+            note("This was a dry run: nothing was written")
+    if any(outcome.problems for outcome in outcomes):
+        sys.exit(1)
+
+
+def _show_outcomes(outcomes: Sequence[Outcome], *, remove: bool) -> None:
+    unchanged = "Nothing to remove" if remove else "Already set up"
+    if not outcomes:
+        show_lines([unchanged])
+    for outcome in outcomes:
+        show_lines(agent_lines(outcome, if_unchanged=unchanged))
+        for problem in outcome.problems:
+            say("error", one_line(problem))
+
+
+@click.command()
+@options.as_json
+def uninstall(as_json: bool) -> None:
+    """Restore hooks and config as they were, and keep the memory."""
+    result = open_repository().uninstall()
+    show_result(result, uninstall_lines(result), as_json=as_json)
+
+
+@click.command()
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+@click.option("--team", is_flag=True, help="Write to the tracked .gitmem.toml, not to this clone's git config.")
+@click.option("--unset", is_flag=True, help="Remove the setting.")
+@options.as_json
+def config(key: str | None, value: str | None, team: bool, unset: bool, as_json: bool) -> None:
+    """List, read or change settings.
+
+    A value in git config (gitmem.KEY) wins over the team's in .gitmem.toml.
+    """
+    if unset and (key is None or value is not None):
+        raise click.UsageError("--unset takes a KEY and no VALUE.")
+    repo = open_repository()
+    if key is None:
+        settings = repo.settings()
+        show_result(settings, map(setting_line, settings), as_json=as_json)
+    elif value is None and not unset:
+        [setting] = repo.settings(key)
+        show_result(setting, [setting_value(setting)], as_json=as_json)
+    else:
+        setting = repo.configure(key, value, team=team)
+        show_result(setting, [setting_line(setting)], as_json=as_json)
+        if team and setting.source == "git":
+            note(f"In this clone, your own setting wins. Remove it with: git mem config --unset {key}")
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Apply the fixes that lose nothing and share nothing new.")
+@options.as_json
+def doctor(fix: bool, as_json: bool) -> None:
+    """Check hooks, refspecs, agent settings, records and the cache.
+
+    Each finding comes with its fix. It exits 1 while any is left.
+    """
+    findings = open_repository().doctor(fix=fix)
+    show_result(findings, finding_lines(findings), as_json=as_json)
+    if not all(finding.fixed for finding in findings):
+        sys.exit(1)

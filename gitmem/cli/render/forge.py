@@ -1,0 +1,115 @@
+"""Output for code hosts: Markdown for a pull request, and annotations for GitHub Actions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from gitmem.cli.render.changes import MADE_STALE, REVISED, diff_sections, earlier_summary
+from gitmem.cli.render.memories import caveats, where
+from gitmem.util.paths import is_within
+from gitmem.util.text import SHORT_ID, one_line, summary
+
+if TYPE_CHECKING:
+    from gitmem import Check, Diff, Memory
+
+_Level = Literal["error", "warning", "notice"]
+
+_MEMORIES_LISTED = 50  # In each section; a comment on a pull request is limited in size.
+
+# What GitHub Actions needs percent-encoded in a workflow command.
+_SPECIAL_IN_MESSAGE = "%\r\n"
+_SPECIAL_IN_PROPERTY = "%\r\n:,"
+
+
+class _AnnotatedLine(NamedTuple):
+    """Where an annotation goes. With no line it is on the whole file, and with no file on the whole run."""
+
+    file: str | None = None
+    line: int | None = None
+
+
+def markdown(diff: Diff) -> Iterator[str]:
+    """Yield a diff as a comment for a pull request."""
+    yield "## Memory"
+    sections = diff_sections(diff)
+    if not sections:
+        yield ""
+        yield "This change leaves memory as it is."
+    for title, memories in sections.items():
+        yield ""
+        yield f"### {title} ({len(memories)})"
+        yield ""
+        for memory in memories[:_MEMORIES_LISTED]:
+            yield f"- **{memory.kind}** `{memory.id[:SHORT_ID]}`: {_code_span(summary(memory.kind, memory.text))}"
+            for label, value in _details(diff, title, memory):
+                if value:
+                    yield f"  - {label}: {_code_span(value)}"
+        if len(memories) > _MEMORIES_LISTED:
+            yield f"- and {len(memories) - _MEMORIES_LISTED} more"
+
+
+def _details(diff: Diff, title: str, memory: Memory) -> list[tuple[str, str | None]]:
+    """Return the label and the value of each item under a memory, in the section with this title."""
+    if title == MADE_STALE:
+        return [("Because", caveat) for caveat in caveats(memory)]
+    details = [("Where", where(memory)), ("Why", memory.why)]
+    if title == REVISED:
+        details.append(("Was", earlier_summary(diff, memory)))
+    return details
+
+
+def _code_span(text: str) -> str:
+    """Return text as a code span: the one place where a host makes no link, mention or HTML of users' text."""
+    line = one_line(text)
+    if "`" not in line:
+        return f"`{line}`"
+    longest_run = max(len(run) for run in re.findall("`+", line))
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {line} {fence}"
+
+
+def github_annotations(check: Check, *, strict: bool) -> Iterator[str]:
+    """Yield an annotation for each finding.
+
+    No other text of a memory may be printed beside them, since the runner obeys any line that looks like a command.
+    """
+    for memory in check.regressions:
+        yield _annotation("error", "This undoes a remembered fix", memory, check.changed)
+    stale_level: _Level = "error" if strict else "warning"
+    for memory in check.stale:
+        yield _annotation(stale_level, "This leaves a memory stale", memory, check.changed)
+    for memory in check.governing:
+        yield _annotation("notice", f"A {memory.kind} governs this code", memory, check.changed)
+
+
+def _annotation(level: _Level, title: str, memory: Memory, changed_paths: Sequence[str]) -> str:
+    """Return a workflow command such as `::warning file=pay.py,line=3,title=...::message`."""
+    location = _locate(memory, changed_paths)
+    values = {"file": location.file, "line": location.line, "title": title}
+    properties = [f"{name}={_escape(str(value), _SPECIAL_IN_PROPERTY)}" for name, value in values.items() if value]
+    message = summary(memory.kind, memory.text)
+    if memory.why:
+        message += f" Why: {one_line(memory.why)}"
+    message += f" (git mem show {memory.id[:SHORT_ID]})"
+    return f"::{level} {','.join(properties)}::{_escape(message, _SPECIAL_IN_MESSAGE)}"
+
+
+def _locate(memory: Memory, changed_paths: Sequence[str]) -> _AnnotatedLine:
+    """Return where to annotate a memory.
+
+    Evidence that changed is best, then evidence in a changed file, then any other; last, a changed file in its scope.
+    """
+    in_files = [evidence for evidence in memory.on if evidence.path]
+    if in_files:
+        best = min(in_files, key=lambda evidence: (evidence.diff is None, evidence.path not in changed_paths))
+        return _AnnotatedLine(best.path, best.line)
+    for path in changed_paths:
+        if any(is_within(path, scope) for scope in memory.about):
+            return _AnnotatedLine(path)
+    return _AnnotatedLine()
+
+
+def _escape(text: str, special: str) -> str:
+    return text.translate({ord(character): f"%{ord(character):02X}" for character in special})
