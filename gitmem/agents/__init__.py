@@ -1,1 +1,1 @@
-"""The front end for coding agents: their hooks, settings, transcripts and rule files."""
+"""What happens in a coding agent's live session, and the setup that makes it happen."""

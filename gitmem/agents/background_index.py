@@ -1,33 +1,32 @@
 """Indexing in the background. A large store takes longer than a hook has, and every hook would begin it anew."""
 
-from __future__ import annotations
-
 import contextlib
-import fcntl
 import os
 import sys
 
 from gitmem.git.repo import Repo
+from gitmem.util import locks, process
 
-
-def _mark(repo: Repo) -> str:
-    return os.path.join(repo.state_dir, "indexing")
+# This command reads next to nothing, and so only brings the index up to date.
+_COMMAND = [sys.executable, "-P", "-m", "gitmem", "log", "--since", "0 minutes"]
 
 
 def start(repo: Repo) -> None:
-    """Run a command that reads little, and so only brings the index up to date. It holds the mark until it ends."""
-    import subprocess
-
-    command, nowhere = [sys.executable, "-P", "-m", "gitmem", "log", "--since", "0 minutes"], subprocess.DEVNULL
-    with contextlib.suppress(OSError), open(_mark(repo), "w") as mark:
-        fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        subprocess.Popen(command, cwd=repo.root, stdin=mark, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    """Start indexing in a process of its own, unless one is at it already."""
+    with contextlib.suppress(OSError), open(_lock_path(repo), "wb") as lock:
+        if locks.acquire(lock.fileno(), wait=0):
+            # With the locked file as its stdin, the process holds the lock until it ends.
+            process.start_in_background(_COMMAND, cwd=repo.root, stdin=lock)
 
 
 def running(repo: Repo) -> bool:
+    """Return whether a process is indexing in the background."""
     try:
-        with open(_mark(repo), "rb") as mark:
-            fcntl.flock(mark, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+        with open(_lock_path(repo), "rb") as lock:
+            return not locks.acquire(lock.fileno(), wait=0, shared=True)
+    except OSError:
+        return False
+
+
+def _lock_path(repo: Repo) -> str:
+    return os.path.join(repo.state_dir, "indexing")

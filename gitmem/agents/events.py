@@ -1,110 +1,115 @@
-"""Each client's hook payload as one kind of event, and our answer in the shape that it wants."""
+"""Turning any client's hook payload into one kind of event.
 
-from __future__ import annotations
+Clients run one another's hooks, so every spelling of a key is accepted from any of them.
+"""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
-# What we add is wrapped in this tag, so that it can be told from the conversation when a transcript is read.
-TAG = "gitmem-context"
+from gitmem.clients import tool_calls
+from gitmem.clients.rows import Row, first_string, string
+from gitmem.clients.spec import CONTEXT_TAG, Hooks, Moment
 
-_MOMENTS = {
-    "start": "sessionstart subagentstart",
-    "compact": "precompact postcompact",
-    "prompt": "userpromptsubmit userpromptsubmitted beforeagent beforesubmitprompt",
-    "before-tool": "pretooluse",
-    "after-tool": "posttooluse posttoolusefailure aftertool",
-    "end": "sessionend stop agentstop afteragent post_cascade_response_with_transcript",
+# The names of events, in lower case, that may reach any client's hook. A client adds its own in `Hooks.events`.
+_COMMON_EVENTS: dict[str, Moment] = {
+    "sessionstart": "start",
+    "subagentstart": "start",
+    "precompact": "compact",
+    "postcompact": "compact",
+    "userpromptsubmit": "prompt",
+    "userpromptsubmitted": "prompt",
+    "beforesubmitprompt": "prompt",
+    "pretooluse": "before-tool",
+    "posttooluse": "after-tool",
+    "posttoolusefailure": "after-tool",
+    "sessionend": "end",
+    "stop": "end",
+    "agentstop": "end",
 }
-_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
-_WRITING_TOOLS = ("edit", "write", "replace", "patch", "create", "delete")
-_PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
-_MAX_COMMAND = 4_000
+_RESULT_KEYS = ("tool_response", "tool_output", "toolResult", "tool_result")
+_RESULT_DEPTH = 3  # How deep in a tool's result its output is looked for.
 
 
 class HookEvent(NamedTuple):
+    """One event of an agent's session."""
+
     name: str  # As the client calls it.
-    moment: str | None
+    moment: Moment | None  # None for an event that we do not know.
     session: str
     cwd: str | None
-    restarted: bool  # The model has lost what it was told.
+    restarted: bool  # The model has lost what it was sent.
     prompt: str
-    paths: list[str]
+    paths: list[str]  # What a tool touched, with every word of a command. Those that name no file are dropped later.
     writes: bool
-    output: str
+    output: str  # Where an error may show: what a command printed, or why a tool failed.
     transcript: str | None
 
 
-def parse(payload: Mapping[str, Any], name: str | None) -> HookEvent:
-    """Clients run one another's hooks, so every spelling of a key is accepted from any of them."""
-
-    def first(*keys: str, within: Mapping[str, Any] = payload) -> str:
-        return next((value for key in keys if isinstance(value := within.get(key), str) and value), "")
-
-    name = first("hook_event_name", "hookEventName", "agent_action_name") or name or ""
-    moment = next((moment for moment, names in _MOMENTS.items() if name.lower() in names.split()), None)
-    arguments = _mapping(payload.get("tool_input") or payload.get("toolArgs") or payload.get("tool_info"))
-    tool, command = first("tool_name", "toolName"), first("command", "cmd", "input", "patchText", within=arguments)
-    patched = re.findall(_PATCHED, command) if "*** " in command else []
-    results = (payload.get(key) for key in ("tool_response", "tool_output", "toolResult", "tool_result"))
-    prompt, failure = first("prompt"), first("error", "error_message")
-    roots = payload.get("workspace_roots")
-    # A subagent shares its parent's session, but not what the parent was told.
-    session = first("session_id", "sessionId", "conversation_id", "trajectory_id") + first("agent_id")
+def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
+    """Return the event in a payload. `default_name` is for the clients whose payloads do not name their event."""
+    name = first_string(payload, "hook_event_name", "hookEventName", "agent_action_name") or default_name
+    moment = _moment(name, hooks)
+    starts_afresh = moment == "start" and string(payload, "source") in ("compact", "clear")
+    arguments = payload.get("tool_input") or payload.get("toolArgs") or payload.get("tool_info")
+    call = tool_calls.classify(first_string(payload, "tool_name", "toolName"), arguments)
+    transcript = first_string(payload, "transcript_path", "transcriptPath") or string(arguments, "transcript_path")
     return HookEvent(
         name=name,
         moment=moment,
-        session=session,
-        cwd=first("cwd") or (roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else None),
-        restarted=moment == "compact" or (moment == "start" and first("source") in ("compact", "clear")),
-        prompt=re.sub(rf"(?s)<({TAG}|hook_context)>.*?</\1>", " ", prompt) if "</" in prompt else prompt,
-        paths=[*filter(None, [first(*_PATH_KEYS, within=arguments)]), *(patched or _operands(command))],
-        writes=bool(patched or any(verb in tool.lower() for verb in _WRITING_TOOLS)),
-        # A file that was read may well hold the text of an error that did not happen.
-        output="\n".join([failure, *(_texts(list(results)) if command and not patched else ())]),
-        transcript=first("transcript_path", "transcriptPath") or first("transcript_path", within=arguments) or None,
+        session=_session(payload),
+        cwd=_cwd(payload),
+        restarted=moment == "compact" or starts_afresh,
+        prompt=_without_hook_replies(string(payload, "prompt"), hooks),
+        paths=[*call.paths, *tool_calls.operands(call.command)],
+        writes=call.action == "edit",
+        output=_output(payload, call),
+        transcript=transcript or None,
     )
 
 
-def _mapping(value: object) -> Mapping[str, Any]:
-    if isinstance(value, str):
-        try:
-            value = json.loads(value)
-        except ValueError:
-            return {"command": value}
-    return value if isinstance(value, dict) else {}
+def _moment(name: str, hooks: Hooks) -> Moment | None:
+    for own_name, moment in hooks.events.items():
+        if own_name.lower() == name.lower():
+            return moment
+    return _COMMON_EVENTS.get(name.lower())
 
 
-def _operands(command: str) -> list[str]:
-    """Some clients read and edit files only through a shell. Words that name no file are dropped later."""
-    if not command:
-        return []
-    import shlex
-
-    lexer = shlex.shlex(command[:_MAX_COMMAND], posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    try:
-        return [word for word in lexer if not word.startswith("-")]
-    except ValueError:
-        return command[:_MAX_COMMAND].split()
+def _session(payload: Row) -> str:
+    """Return the session's id. A subagent shares its parent's, but not what the parent was sent, so it gets its own."""
+    session = first_string(payload, "session_id", "sessionId", "conversation_id", "trajectory_id")
+    return session + string(payload, "agent_id")
 
 
-def _texts(value: object, depth: int = 4) -> Iterator[str]:
+def _cwd(payload: Row) -> str | None:
+    cwd = string(payload, "cwd")
+    roots = payload.get("workspace_roots")
+    if not cwd and isinstance(roots, list) and roots:
+        cwd = string(roots[0])
+    return cwd or None
+
+
+def _without_hook_replies(prompt: str, hooks: Hooks) -> str:
+    if "</" not in prompt:
+        return prompt
+    tags = "|".join([CONTEXT_TAG, *hooks.context_tags])
+    return re.sub(rf"(?s)<({tags})>.*?</\1>", " ", prompt)
+
+
+def _output(payload: Row, call: tool_calls.ToolCall) -> str:
+    texts = [first_string(payload, "error", "error_message")]
+    # Only a command's result counts: a file that was read may well hold the text of an error that did not happen.
+    if call.command:
+        for key in _RESULT_KEYS:
+            texts += _strings_in(payload.get(key), _RESULT_DEPTH)
+    return "\n".join(texts)
+
+
+def _strings_in(value: object, depth: int) -> Iterator[str]:
+    """Yield the strings in a JSON value, down to so many levels of objects and lists."""
     if isinstance(value, str):
         yield value
     elif depth and isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item, depth - 1)
-
-
-def answer(client: str, event: HookEvent, text: str) -> str:
-    """No one shape suits all: Codex drops the context if it sees the top-level key that Copilot needs."""
-    wrapped = f"<{TAG}>\n{text}</{TAG}>"
-    standard = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": wrapped}}
-    if client == "cursor":
-        return json.dumps({"continue": True, "additional_context": wrapped})
-    if client in ("claude", "copilot"):  # Copilot also runs Claude's hooks, and VS Code runs Copilot's.
-        return json.dumps({**standard, "additionalContext": wrapped})
-    return json.dumps(standard)
+        items = value.values() if isinstance(value, dict) else value
+        for item in items:
+            yield from _strings_in(item, depth - 1)

@@ -1,85 +1,82 @@
-"""What a client puts in front of its model by itself, and so need not be told again."""
-
-from __future__ import annotations
+"""What a client puts in front of its model by itself, and so need not be sent again."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from gitmem.clients import rule_lookup
+from gitmem.clients.spec import Rules
 from gitmem.errors import InvalidInputError
-from gitmem.util.paths import folders_of
-from gitmem.util.textfiles import decode
+from gitmem.git.repo import Repo
+from gitmem.util import paths, textfiles
 
-# Files that are loaded from the root and from the folders above a file that is read. Of `A|B`, the first that exists.
-_NESTED = {
-    "claude": ("CLAUDE.md|AGENTS.md", "CLAUDE.local.md"),
-    "gemini": ("GEMINI.md",),
-    "copilot": ("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
-    "opencode": ("AGENTS.md|CLAUDE.md",),
-    "cursor": ("AGENTS.md",),
-    "windsurf": ("AGENTS.md",),
-}
-# Files and folders that are loaded from the root only. A rule with globs is loaded when we would serve it too.
-_ROOTED = {
-    "claude": (".claude/CLAUDE.md", ".claude/rules"),
-    "codex": ("AGENTS.override.md|AGENTS.md",),
-    "copilot": (".github/copilot-instructions.md", ".github/instructions", ".claude/rules"),
-    "cursor": (".cursorrules", ".cursor/rules"),
-    "windsurf": (".windsurfrules", ".windsurf/rules", ".devin/rules"),
-}
-_FOLLOW_IMPORTS = ("claude", "gemini", "copilot")
 _MAX_FILES = 200
 _MAX_BYTES = 256 * 1024
-_SHORTEST = 3  # Words. Less than that is found in any long file.
+_FEWEST_WORDS = 3  # Less than that is found in any long file.
+_IMPORT = r"(?<!\S)@([\w./~-]+\w)"
+# A comment that is never closed is matched to the end and kept, or each later opening would be searched again.
+_COMMENT = r"(?s)<!--.*?-->|(?P<unclosed><!--.*)"
 
 
-def plain_words(text: str) -> str:
-    """Words alone, since an imported rule has lost its Markdown."""
-    without_links = re.sub(r"\]\([^)\s\]]*\)", "", text)
-    return " ".join(["", *re.findall(r"[^\W_]+", without_links.lower()), ""])
+class LoadedRules:
+    """The text of the rule files that a client has loaded once it has touched some files. It is read on first use.
 
+    A rule with globs counts as loaded: whenever we would send its memory, the client loads it too.
+    """
 
-class Loaded:
-    def __init__(self, client: str, root: str, paths: Sequence[str]) -> None:
-        self._client = client
-        self._root = root
-        self._folders = dict.fromkeys(["", *(folder for path in paths for folder in folders_of(path))])
+    def __init__(self, rules: Rules, repo: Repo, touched: Sequence[str]) -> None:
+        self._rules = rules
+        self._repo = repo
+        self._touched = touched
 
     def has(self, text: str) -> bool:
-        words = plain_words(text) if self._text else ""
-        return len(words.split()) >= _SHORTEST and words in self._text
+        """Return whether the files say a text word for word, whatever its Markdown."""
+        if not self._words:
+            return False
+        words = rule_lookup.plain_words(text)
+        return len(words.split()) >= _FEWEST_WORDS and words in self._words
 
     @cached_property
-    def _text(self) -> str:
-        waiting = list(self._files())
-        read: dict[str, str] = {}
-        while waiting and len(read) < _MAX_FILES:
-            if (path := os.path.normpath(waiting.pop())) not in read:
-                read[path] = content = _read(path)
-                follows = self._client in _FOLLOW_IMPORTS and "@" in content
-                imports = re.findall(r"(?<!\S)@([\w./~-]+\w)", content) if follows else []
-                waiting += [os.path.join(os.path.dirname(path), os.path.expanduser(name)) for name in imports]
-        return "".join(map(plain_words, filter(None, read.values())))
+    def _words(self) -> str:
+        waiting = [*self._project_files(), *self._rules.user_files(rule_lookup.main_worktree(self._repo))]
+        texts: dict[str, str] = {}
+        while waiting and len(texts) < _MAX_FILES:
+            path = os.path.normpath(waiting.pop())
+            if path in texts:
+                continue
+            texts[path] = _read_without_comments(path)
+            if self._rules.follows_imports:
+                waiting += _imported_files(path, texts[path])
+        return "".join(rule_lookup.plain_words(text) for text in texts.values() if text)
 
-    def _files(self) -> Iterator[str]:
-        named = [(folder, names) for folder in self._folders for names in _NESTED.get(self._client, ())]
-        for folder, names in named + [("", names) for names in _ROOTED.get(self._client, ())]:
-            candidates = (os.path.join(self._root, folder, name) for name in names.split("|"))
-            if path := next(filter(os.path.exists, candidates), None):
-                inside = (os.path.join(parent, name) for parent, _, files in os.walk(path) for name in files)
-                yield from inside if os.path.isdir(path) else [path]
-        if self._client == "claude":
-            home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-            project = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in self._root)
-            yield from (os.path.join(home, "CLAUDE.md"), os.path.join(home, "projects", project, "memory", "MEMORY.md"))
+    def _project_files(self) -> Iterator[str]:
+        root = self._repo.root
+        root_and_subfolders = [root]
+        for path in self._touched:
+            root_and_subfolders += [os.path.join(root, folder) for folder in paths.folders_of(path)]
+        for rule in self._rules.files:
+            folders = root_and_subfolders if rule.loaded == "nested" else [root]
+            for folder in dict.fromkeys(folders):
+                if rule_lookup.is_loaded(rule, folder):
+                    yield from rule_lookup.paths_on_disk(rule, folder)
 
 
-def _read(path: str) -> str:
+def _imported_files(path: str, text: str) -> list[str]:
+    """Return the files that a rule file names with `@path`."""
+    if "@" not in text:
+        return []
+    folder = os.path.dirname(path)
+    return [os.path.join(folder, os.path.expanduser(name)) for name in re.findall(_IMPORT, text)]
+
+
+def _read_without_comments(path: str) -> str:
+    """Return what the model sees of a file, or nothing if it is missing, too large or not text."""
     if not os.path.isfile(path) or os.path.getsize(path) > _MAX_BYTES:
         return ""
     try:
         with open(path, "rb") as file:
-            return re.sub(r"(?s)<!--.*?-->|(<!--.*)", r" \1", decode(file.read(), path))
+            text = textfiles.decode(file.read(), path)
     except (OSError, InvalidInputError):
         return ""
+    return re.sub(_COMMENT, r" \g<unclosed>", text)

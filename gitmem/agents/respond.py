@@ -1,48 +1,217 @@
-"""Answering one event of a coding agent's session."""
+"""Answering one event of a coding agent's session.
+
+Many events need no answer, so the code that reads memory is imported only once one does.
+"""
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
-from gitmem.agents import background_index as catchup
-from gitmem.agents import events
-from gitmem.errors import GitError
+from gitmem import clients
+from gitmem.agents import background_index, events
+from gitmem.agents.events import HookEvent
+from gitmem.clients.spec import CONTEXT_TAG, EXTRACTING, ClientSpec
+from gitmem.errors import GitError, GitmemError
 from gitmem.git.repo import Repo
+from gitmem.util import textfiles
 from gitmem.util.progress import INDEXING
 
-# Set while an agent runs as our extractor, which is no session of the user's.
-GUARD = "GITMEM_EXTRACTING"
+if TYPE_CHECKING:
+    from gitmem.agents.what_to_recall import Skip
+    from gitmem.operations.workspace import Workspace
+    from gitmem.recall.pack import Packed
+    from gitmem.state.resolver import ResolvedMemory
 
-_LOCK_WAIT = 1
+_LOCK_WAIT = 1  # Seconds.
+_MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
+_STARTED = "started"  # Stands among a session's sent memories once its start has been answered.
+_KEY_DIGITS = 16
+_ADVICE = (
+    "When you learn something that a later session should know (a decision and its reason, a hazard, a fix), record "
+    'it: `git mem add "..." --kind KIND --on FILE::SYMBOL --via agent`, or the `remember` tool.'
+)
+_REPAIR = "Your edit may be the cause. Confirm, revise or forget these now, while you know why the code changed.\n"
 
 
-def respond(client: str, args: Sequence[str], given: bytes) -> str:
-    """What to print for a hook's arguments and stdin; nothing, most of the time."""
-    payload = json.loads(given.decode(errors="replace").removeprefix("\ufeff")) if given.strip() else {}
-    event = events.parse(payload if isinstance(payload, dict) else {}, args[0] if args else None)
-    idle = event.moment and event.moment.endswith("tool") and not event.paths and not event.output.strip()
-    if event.moment is None or idle or os.environ.get(GUARD):
+def respond(client: str, args: Sequence[str], payload: bytes) -> str:
+    """Return what to print for a hook's arguments and stdin. Most of the time, that is nothing."""
+    spec = clients.load(client)
+    event = _parse_event(spec, args, payload)
+    if not _needs_attention(event):
         return ""
-    from gitmem.agents.turn import build_hook_reply
+    repo = _find_repository(event)
+    if repo is None:  # Hooks in a user's own settings also fire outside repositories.
+        return ""
+    if event.moment == "end":
+        _queue_transcript(repo, event)
+        return ""
+    if background_index.running(repo):
+        return ""
+    text = _run_or_index_later(repo, partial(_recall, spec, event))
+    if not text:
+        return ""
+    return json.dumps(spec.hooks.reply(event.name, f"<{CONTEXT_TAG}>\n{text}</{CONTEXT_TAG}>"))
+
+
+def _parse_event(spec: ClientSpec, args: Sequence[str], payload: bytes) -> HookEvent:
+    fields = json.loads(textfiles.decode_leniently(payload)) if payload.strip() else {}
+    if not isinstance(fields, dict):
+        fields = {}
+    return events.parse(fields, args[0] if args else "", spec.hooks)
+
+
+def _needs_attention(event: HookEvent) -> bool:
+    if event.moment is None or os.environ.get(EXTRACTING):
+        return False
+    if event.moment in ("before-tool", "after-tool"):
+        return bool(event.paths or event.output.strip())
+    return True
+
+
+def _find_repository(event: HookEvent) -> Repo | None:
+    try:
+        if event.cwd and os.path.isdir(event.cwd):
+            return Repo(event.cwd)
+        return Repo()
+    except GitError:
+        return None
+
+
+def _queue_transcript(repo: Repo, event: HookEvent) -> None:
+    """Note where the transcript is. Clients allow about a second for this, which is too little to open a workspace."""
+    if not event.transcript:
+        return
+    from gitmem.operations.write import queued_sessions
+
+    try:
+        queued_sessions.add(repo, event.transcript)
+    except OSError as error:
+        raise GitmemError(f"Cannot queue the session: {error}", hint="Check permissions and free space") from error
+
+
+def _run_or_index_later(repo: Repo, operation: Callable[[Workspace], str]) -> str:
+    """Return an operation's result. If the hook's time ends while memory is indexed, finish that in the background."""
     from gitmem.operations.workspace import run_in_workspace
 
-    try:
-        repo = Repo(event.cwd if event.cwd and os.path.isdir(event.cwd) else None)
-    except GitError:
-        return ""  # Hooks in a user's own settings also fire outside repositories.
-    if event.moment != "end" and catchup.running(repo):
-        return ""
-    unfinished: dict[str, bool] = {}
+    indexing = False
 
-    def watch(what: str, done: int, total: int) -> None:
-        unfinished[what] = done < total
+    def watch(stage: str, done: int, total: int) -> None:
+        nonlocal indexing
+        if stage == INDEXING:
+            indexing = done < total
 
     try:
-        text = run_in_workspace(repo, lambda _: None, _LOCK_WAIT, partial(build_hook_reply, client, event), watch)
+        return run_in_workspace(repo, lambda warning: None, _LOCK_WAIT, operation, watch)
     finally:
-        if unfinished.get(INDEXING):
-            catchup.start(repo)
-    return events.answer(client, event, text) if text else ""
+        if indexing:
+            background_index.start(repo)
+
+
+def _recall(spec: ClientSpec, event: HookEvent, workspace: Workspace) -> str:
+    """Return the Markdown for an event, and note what it holds for the session and for the usage figures."""
+    from gitmem.agents.session_state import sent_memories
+    from gitmem.recall.tokens import estimate
+
+    with sent_memories(workspace.repo.state_dir, event.session) as sent:
+        builder = _ContextBuilder(workspace, spec, event, sent)
+        text = builder.build()
+    # Compacting the usage log reads all of it, which no prompt or tool call should wait for.
+    workspace.usage.note("hook", builder.memory_ids, estimate(text), fold=event.moment == "start")
+    return text
+
+
+class _ContextBuilder:
+    """Puts together what an agent is given at one event, without what it knows already."""
+
+    def __init__(self, workspace: Workspace, spec: ClientSpec, event: HookEvent, sent: set[str]) -> None:
+        from gitmem.agents.loaded_rules import LoadedRules
+        from gitmem.agents.what_to_recall import Recaller
+
+        self._event = event
+        self._sent = sent
+        self._recaller = Recaller(workspace)
+        self._budget = workspace.settings.number("budget")
+        self._files = self._recaller.files_among(event.paths)
+        self._loaded = LoadedRules(spec.rules, workspace.repo, [file.path for file in self._files])
+        self._parts: list[str] = []
+        self.memory_ids: list[str] = []
+
+    def build(self) -> str:
+        """Return the Markdown, and add its memories to those that the session has been sent."""
+        event = self._event
+        if event.restarted:
+            self._sent.clear()
+        if self._opens_session():
+            self._add_opening()
+        if event.moment == "prompt":
+            self._add(partial(self._recaller.for_prompt, event.prompt), self._budget // 2)
+        if event.output.strip():
+            self._add(partial(self._recaller.for_output, event.output), self._budget // 4)
+        if self._files:
+            self._add_files()
+        return "".join(self._parts)
+
+    def _opens_session(self) -> bool:
+        """Where a start went unheard, or compaction cannot be answered, the next prompt makes up for it."""
+        if _STARTED in self._sent:
+            return False
+        if self._event.moment == "prompt":
+            return bool(self._event.session)
+        return self._event.moment == "start"
+
+    def _add_opening(self) -> None:
+        self._sent.add(_STARTED)
+        self._recaller.fetch_if_due()
+        self._parts += [f"{notice}\n" for notice in self._recaller.notices()]
+        budget = self._budget if self._event.moment == "start" else self._budget // 2
+        if self._add(self._recaller.at_start, budget):
+            self._parts.append(f"\n{_ADVICE}\n")
+
+    def _add_files(self) -> None:
+        packed = self._add(partial(self._recaller.for_files, self._files), self._budget // 2)
+        has_edited = self._event.writes and self._event.moment == "after-tool"
+        if has_edited and packed and packed.recheck:
+            self._parts.append(_REPAIR)
+
+    def _add(self, recall: Callable[[int, Skip], Packed], budget: int) -> Packed | None:
+        """Add what is recalled within a budget of tokens. Return it, or None if there was nothing new."""
+        from gitmem.recall.markdown import TITLE
+
+        packed = self._recall_what_fits(recall, budget)
+        memories = [*packed.served, *packed.recheck]
+        if not memories:
+            return None
+        self._sent.update(map(_sent_key, memories))
+        self.memory_ids += [memory.id for memory in memories]
+        text = packed.text
+        if any(part.startswith(TITLE) for part in self._parts):
+            text = text.removeprefix(TITLE)  # The title says that this is quoted data, and once is enough for that.
+        self._parts.append(text)
+        return packed
+
+    def _recall_what_fits(self, recall: Callable[[int, Skip], Packed], budget: int) -> Packed:
+        """Return what is recalled, with the budget lowered until the whole reply stays within `_MAX_BYTES`."""
+        reserved = "".join([*self._parts, _ADVICE, _REPAIR])
+        room = max(_MAX_BYTES - len(reserved.encode()), 0)
+        while True:
+            packed = recall(budget, self._is_known)
+            size = len(packed.text.encode())
+            if size <= room:
+                return packed
+            budget = min(packed.tokens * room // size, budget - 1)
+
+    def _is_known(self, memory: ResolvedMemory) -> bool:
+        """Return whether the agent has a memory already. A stale or disputed rule is news even if it has read it."""
+        if _sent_key(memory) in self._sent:
+            return True
+        return memory.state == "fresh" and not memory.competing_versions and self._loaded.has(memory.text)
+
+
+def _sent_key(memory: ResolvedMemory) -> str:
+    """Return what stands for a sent memory. It changes with the text or the state, so those are sent again."""
+    wording = memory.history.wording(memory.version)
+    return f"{wording.id[:_KEY_DIGITS]}-{memory.state}"

@@ -1,16 +1,14 @@
-"""Fresh memory in the rule files that agents load by themselves."""
-
-from __future__ import annotations
+"""Exporting fresh memory to the rule files that agents load by themselves."""
 
 import contextlib
-import json
-import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.agents.loaded_rules import plain_words
+from gitmem import clients
+from gitmem.clients import rule_lookup
+from gitmem.clients.spec import ExportFormat, RuleFile
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.codec import digest
@@ -19,220 +17,224 @@ from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
 from gitmem.state.resolver import ResolvedMemory
 from gitmem.transfer import exporting
-from gitmem.util import limits
+from gitmem.transfer.managed_block import BEGIN, END, ManagedFile
+from gitmem.util import paths
 
-BEGIN = "<!-- gitmem:begin (written by `git mem export`; edits up to gitmem:end are lost) -->"
-END = "<!-- gitmem:end -->"
-# Fenced code is matched first, so that a marker which is only shown as an example is passed over.
-_MARKERS = re.compile(
-    r"(?ms)^(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n.*?^(?P=fence)"
-    r"|(?:^|(?<=\A\ufeff))<!-- gitmem:(?P<edge>begin|end)\b[^\n]*\n?"
-)
+_AGENTS_MD = "AGENTS.md"
+_IMPORT_AGENTS_MD = f"@{_AGENTS_MD}"
 _ADVICE = "For what bears on a task or a file, run `git mem context TASK --path FILE`.\n"
-_IMPORT = "@AGENTS.md"
-_FRONT_MATTER = r"(?s)---\r?\n.*?\n---\r?\n"
+
+_FEWEST_WORDS = 2  # A single word is found in any file.
+_LEAST_CUT = 10  # Tokens by which a budget is lowered when its text came out too long.
+# The name of a file for some globs has the first words of one, and a hash of all.
+_NAME_WORDS = 4
+_NAME_HASH_BYTES = 3
+_MAX_NAME = 80
+
+_COMMENT = r"(?s)<!--.*?-->"
+# Where a backslash goes: before an @ that starts a word, and inside `<!--` and `-->`.
+_NEEDS_ESCAPE = r"(?<![^\W_])(?=@)|(?<=<)(?=!--)|(?<=--)(?=>)"
+# What every client's front matter can hold without quoting.
+_SAFE_PATH = r"[\w./+-]+"
+_SAFE_GLOB = r"[\w./*?{},+-]+"
+_BRACES = r"(?P<start>.*)\{(?P<choices>.*?)\}(?P<end>.*)"
+
+_Globs = tuple[str, ...]
 
 
-class _Format(NamedTuple):
-    main: str
-    head: str = ""  # The front matter of the main file.
-    scoped: str | None = None  # The name of a file for some globs, with * for what tells it from the others.
-    scoped_head: Callable[[Sequence[str]], str] = str
-    reads: tuple[str, ...] = ()  # Other files and folders that the client loads.
-    max_characters: int | None = None
+class _ExportTarget(NamedTuple):
+    """The files to write, and the other files that the same client loads."""
+
+    format: ExportFormat
+    rule_files: Sequence[RuleFile]
 
 
-_FORMATS = {
-    "agents": _Format("AGENTS.md"),
-    "claude": _Format(
-        "CLAUDE.md",
-        scoped=".claude/rules/gitmem-*.md",
-        scoped_head=lambda globs: "paths:" + "".join(f"\n  - {json.dumps(g, ensure_ascii=False)}" for g in globs),
-        reads=(".claude/CLAUDE.md", ".claude/rules"),
-    ),
-    "gemini": _Format("GEMINI.md"),
-    "copilot": _Format(
-        ".github/copilot-instructions.md",
-        scoped=".github/instructions/gitmem-*.instructions.md",
-        scoped_head=lambda globs: f'applyTo: "{",".join(globs)}"',
-        reads=(".github/instructions",),
-    ),
-    "cursor": _Format(
-        ".cursor/rules/gitmem.mdc",
-        "description: Project memory\nalwaysApply: true",
-        ".cursor/rules/gitmem-*.mdc",
-        lambda globs: f"description: Project memory\nglobs: {','.join(globs)}\nalwaysApply: false",
-        reads=("AGENTS.md", ".cursorrules", ".cursor/rules"),
-    ),
-    "windsurf": _Format(
-        ".windsurf/rules/gitmem.md",
-        "trigger: always_on",
-        ".windsurf/rules/gitmem-*.md",
-        lambda globs: f"trigger: glob\nglobs: {','.join(globs)}",
-        reads=("AGENTS.md", ".windsurfrules", ".windsurf/rules", ".devin/rules"),
-        max_characters=11_500,
-    ),
-    "aider": _Format(".aider.memory.md"),
-}
-
-
-def block_span(text: str, name: str) -> tuple[int, int] | None:
-    """Where the managed block stands in a file's text."""
-    edges = [match for match in _MARKERS.finditer(text) if match["edge"]]
-    if edges and [match["edge"] for match in edges] != ["begin", "end"]:
-        line = text.count("\n", 0, edges[0].start()) + 1
-        raise InvalidInputError(
-            f"{name}, line {line}: the gitmem:begin and gitmem:end markers are not one pair",
-            hint="Delete them and what gitmem wrote between them, then try again",
-        )
-    return (edges[0].start(), edges[1].end()) if edges else None
-
-
-class _RuleFile:
-    """A file's own text, before and after our block, in whatever encoding it was saved."""
-
-    def __init__(self, root: str, name: str) -> None:
-        self.name = name
-        self.path = Path(root, name).resolve()
-        if not self.path.is_relative_to(root) or ".git" in self.path.relative_to(root).parts:
-            raise InvalidInputError(f"{name} is a link that leads out of the work tree", hint="Make it a plain file")
-        self.data = limits.TEXT_FILE.read_path(self.path, name) if self.path.exists() else None
-        data = self.data or b""
-        self._encoding = ("utf-8", "surrogateescape")
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:2]:
-            self._encoding = ("utf-16-be" if data[0] in b"\xfe\0" else "utf-16-le", "surrogatepass")
-        if self._encoding[0] != "utf-8" and (len(data) % 2 or b"\0\0" in (data[:2], data[2:4])):
-            raise InvalidInputError(f"{name} is neither UTF-8 nor UTF-16 text", hint="Save it as UTF-8")
-        text = data.decode(*self._encoding)
-        self._newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
-        start, end = block_span(text, name) or (len(text), len(text))
-        self.before, self.block, self.after = text[:start], text[start:end], text[end:]
-
-    def holding(self, block: str, head: str) -> bytes:
-        before = self.before
-        if self.data is None:
-            before = f"---\n{head}\n---\n" if head else ""
-        elif not self.block:
-            before += self._newline
-        return (before + block.replace("\n", self._newline) + self.after).encode(*self._encoding)
-
-    def restored(self, *, generated: bool) -> bytes | None:
-        """As it was before `holding`; None when there was no file."""
-        if not self.block:
-            return self.data
-        if not self.after and (not self.before or (generated and re.fullmatch(_FRONT_MATTER, self.before))):
-            return None
-        before = re.sub(r"\r?\n\Z", "", self.before)
-        joins_lines = self.after and before and not before.endswith("\n")
-        return ((self.before if joins_lines else before) + self.after).encode(*self._encoding)
+class _Block(NamedTuple):
+    text: str
+    front_matter: str
 
 
 def write(
     workspace: Workspace, client: str, *, remove: bool = False, dry_run: bool = False, budget: int | None = None
 ) -> list[str]:
-    """Bring a client's files up to date, or take memory out of them. Returns the changed paths, from the root."""
-    form, root = _format(client), workspace.repo.root
-    ours = [form.main, *sorted(str(p.relative_to(root)) for p in (Path(root).glob(form.scoped) if form.scoped else ()))]
-    blocks = {} if remove else _blocks(workspace, form, budget)
+    """Bring a client's files up to date, or take memory out of them. Return the changed paths, from the root."""
+    root = workspace.repo.root
+    target = _target(client)
+    blocks = {} if remove else _blocks(workspace, target, budget)
     # Every file is read before any is written, so that a refusal changes nothing.
-    changes = []
-    for file in [_RuleFile(root, name) for name in dict.fromkeys([*ours, *blocks])]:
-        generated = "gitmem" in file.name
-        data = file.holding(*blocks[file.name]) if file.name in blocks else file.restored(generated=generated)
+    changes: list[tuple[ManagedFile, bytes | None]] = []
+    for name in dict.fromkeys([*_earlier_files(root, target.format), *blocks]):
+        file = ManagedFile(root, name)
+        block = blocks.get(name)
+        data = file.with_block(block.text, block.front_matter) if block else file.without_block()
         if data != file.data:
             changes.append((file, data))
-    for file, data in () if dry_run else changes:
-        _save(file.path, data)
+    if not dry_run:
+        for file, data in changes:
+            file.save(data)
     return [file.name for file, _ in changes]
 
 
 def render(workspace: Workspace, client: str, budget: int | None = None) -> str:
-    """All that `write` would put in the client's files, as one block."""
-    return "".join(block for block, _ in _blocks(workspace, _format(client)._replace(scoped=None), budget).values())
+    """Return all that `write` would put in the client's files, as one block."""
+    target = _target(client)
+    in_one_file = target._replace(format=target.format._replace(scoped=None))
+    return _blocks(workspace, in_one_file, budget)[target.format.main].text
 
 
-def _format(client: str) -> _Format:
-    validate.check_choice("format", client, list(_FORMATS))
-    return _FORMATS[client]
+def _target(name: str) -> _ExportTarget:
+    validate.check_choice("format", name, list(clients.EXPORT_FORMATS))
+    if name == clients.COMMON_FORMAT:
+        return _ExportTarget(ExportFormat(_AGENTS_MD), ())
+    client = clients.load(name)
+    assert client.export, f"{name} is registered for export, but its SPEC has no format"
+    return _ExportTarget(client.export, client.rules.files)
 
 
-def _save(path: Path, data: bytes | None) -> None:
-    if data is None:
-        path.unlink()
-        with contextlib.suppress(OSError):
-            os.removedirs(path.parent)  # Only while they are empty, which the root never is.
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
-        draft.write_bytes(data)
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _earlier_files(root: str, export: ExportFormat) -> list[str]:
+    """Return the files that may hold a block from an earlier export."""
+    if not export.scoped:
+        return [export.main]
+    scoped = sorted(paths.relative(path, root) for path in Path(root).glob(export.scoped))
+    return [export.main, *scoped]
 
 
-def _blocks(workspace: Workspace, form: _Format, budget: int | None) -> dict[str, tuple[str, str]]:
-    """The block and the front matter of each file."""
-    root = workspace.repo.root
-    main = _RuleFile(root, form.main)
-    imports = form.main == "CLAUDE.md" and _would_hide_agents(root, main)
-    said = _said(workspace, main, form.reads + (("AGENTS.md",) if imports or _IMPORT in main.before else ()))
-    room = limit = budget or workspace.settings.number("budget")
-    while True:
-        groups: dict[tuple[str, ...], list[ResolvedMemory]] = {(): []}
-        for standing in exporting.fresh(workspace, room, said) if room > 0 else ():
-            groups.setdefault(_globs(standing) if form.scoped else (), []).append(standing)
-        blocks = {form.main: (_block(groups.pop(()), _ADVICE + f"\n{_IMPORT}\n" * imports), form.head)}
-        for globs, members in groups.items():
-            name = "-".join([*re.findall(r"[a-z0-9]+", globs[0].lower())[:4], digest("\0".join(globs).encode(), 3)])
-            blocks[(form.scoped or "").replace("*", name[-80:])] = (_block(members), form.scoped_head(globs))
-        texts = [block for block, _ in blocks.values()]
-        too_long = form.max_characters and max(map(len, texts)) > form.max_characters
-        if room <= 0 or (sum(map(estimate, texts)) <= limit and not too_long):
+# What to write
+
+
+def _blocks(workspace: Workspace, target: _ExportTarget, budget: int | None) -> dict[str, _Block]:
+    """Return the block for each file, by its path. Together they keep within the budget."""
+    main = ManagedFile(workspace.repo.root, target.format.main)
+    preface = _ADVICE
+    other_files = list(_loaded_files(workspace, target))
+    must_import = _would_hide_agents_md(workspace.repo.root, target, main)
+    if must_import:
+        preface += f"\n{_IMPORT_AGENTS_MD}\n"
+    if must_import or _IMPORT_AGENTS_MD in main.before:
+        other_files.append(_AGENTS_MD)
+    is_said = _search_own_text(workspace, main, other_files)
+
+    budget = budget or workspace.settings.number("budget")
+    room = budget
+    while room > 0:
+        blocks = _lay_out(exporting.fresh(workspace, room, is_said), target.format, preface)
+        if _fits(blocks, budget, target.format):
             return blocks
-        room -= max(room // 10, 10)  # Markers, titles and escapes come on top of what the packer counted.
+        room -= max(room // 10, _LEAST_CUT)  # Markers, titles and escapes come on top of what the packer counted.
+    return _lay_out([], target.format, preface)
 
 
-def _would_hide_agents(root: str, claude: _RuleFile) -> bool:
-    """Claude Code reads AGENTS.md only where there is no CLAUDE.md, so one that we create has to import it."""
-    agents = Path(root, "AGENTS.md")
-    created = claude.data is None or (claude.block and not claude.before and not claude.after)
-    needed = created or _IMPORT in claude.block.splitlines()
-    return bool(needed) and agents.is_file() and agents.resolve() != claude.path
+def _fits(blocks: dict[str, _Block], budget: int, export: ExportFormat) -> bool:
+    texts = [block.text for block in blocks.values()]
+    if export.max_characters and max(map(len, texts)) > export.max_characters:
+        return False
+    return sum(map(estimate, texts)) <= budget
 
 
-def _said(workspace: Workspace, main: _RuleFile, others: Sequence[str]) -> Callable[[str], bool]:
-    """Whether the client finds a text in its files without our help."""
-    files, texts = workspace.checkout.files, [main.before, main.after]
-    for name in (name for other in others for name in (other, *files.under(other))):
-        if files.is_file(name):
-            with contextlib.suppress(InvalidInputError, OSError):
-                file = _RuleFile(workspace.repo.root, name)
-                texts += [file.before, file.after]
-    words = "".join(plain_words(re.sub(r"(?s)<!--.*?-->", " ", text)) for text in texts)
-    return lambda text: len((own := plain_words(text)).split()) > 1 and own in words
+def _lay_out(memories: Sequence[ResolvedMemory], export: ExportFormat, preface: str) -> dict[str, _Block]:
+    """Return the main file's block, and where the format has scoped files, one for each set of globs."""
+    if not export.scoped:
+        return {export.main: _Block(_block_text(memories, preface), export.front_matter)}
+    by_globs: dict[_Globs, list[ResolvedMemory]] = {}
+    for memory in memories:
+        by_globs.setdefault(_globs(memory), []).append(memory)
+    unscoped = by_globs.pop((), [])
+    blocks = {export.main: _Block(_block_text(unscoped, preface), export.front_matter)}
+    for globs, scoped in by_globs.items():
+        name = export.scoped.replace("*", _name_for(globs))
+        blocks[name] = _Block(_block_text(scoped), export.scoped_front_matter(globs))
+    return blocks
 
 
-def _globs(standing: ResolvedMemory) -> tuple[str, ...]:
-    """Where a memory with reach applies; nothing if some client's front matter could not say that safely."""
-    places = [(reach.path, reach.form) for reach in standing.checks.scopes]
-    places += [(anchor.path, "file") for anchor in standing.checks.anchors] if places else []
-    globs = set()
-    for path, form in places:
-        if not re.fullmatch(r"[\w./*?{},+-]+" if form == "glob" else r"[\w./+-]+", path):
-            return ()
-        if form != "glob":
-            globs.add(f"{path}/**" if form == "folder" else path)
-            continue
-        # A comma parts one glob from the next, so braces are spelled out.
-        start, choices, end = match.groups() if (match := re.fullmatch(r"(.*)\{(.*?)\}(.*)", path)) else (path, "", "")
-        globs |= {f"{'' if '/' in path else '**/'}{start}{choice}{end}" for choice in choices.split(",")}
-    return () if any(set(glob) & set("{},") for glob in globs) else tuple(sorted(globs))
+def _name_for(globs: _Globs) -> str:
+    """Return what tells one scoped file from the others, such as `src-pay-1a2b3c`."""
+    words = re.findall(r"[a-z0-9]+", globs[0].lower())[:_NAME_WORDS]
+    hashed = digest("\0".join(globs).encode(), _NAME_HASH_BYTES)
+    return "-".join([*words, hashed])[-_MAX_NAME:]
 
 
-def _block(standings: Sequence[ResolvedMemory], advice: str = "") -> str:
+def _block_text(memories: Sequence[ResolvedMemory], preface: str = "") -> str:
+    items = "".join(map(markdown.item, memories))
     # Clients expand @path and drop comments, and our markers are comments.
-    items = re.sub(r"(?<![^\W_])(?=@)|(?<=<)(?=!--)|(?<=--)(?=>)", r"\\", "".join(map(markdown.item, standings)))
-    return f"{BEGIN}\n#{markdown.TITLE}{advice}\n{items}{END}\n"
+    escaped = re.sub(_NEEDS_ESCAPE, r"\\", items)
+    return f"{BEGIN}\n#{markdown.TITLE}{preface}\n{escaped}{END}\n"
+
+
+# What the client reads without our help
+
+
+def _loaded_files(workspace: Workspace, target: _ExportTarget) -> Iterator[str]:
+    """Yield the other rule files that the client loads from the root in everyone's clone, once ours is written."""
+    main = target.format.main
+    for rule in target.rule_files:
+        if rule.personal or main in (rule.path, rule.hidden_by) or not rule_lookup.is_loaded(rule, workspace.repo.root):
+            continue
+        if rule.suffix:
+            yield from (name for name in workspace.checkout.files.under(rule.path) if name.endswith(rule.suffix))
+        else:
+            yield rule.path
+
+
+def _would_hide_agents_md(root: str, target: _ExportTarget, main: ManagedFile) -> bool:
+    """Return whether our main file has to import AGENTS.md.
+
+    Some clients read AGENTS.md only where their own file is missing, so creating that file would hide it.
+    """
+    if not any(rule.path == _AGENTS_MD and rule.hidden_by == main.name for rule in target.rule_files):
+        return False
+    agents_md = Path(root, _AGENTS_MD)
+    if not agents_md.is_file() or agents_md.resolve() == main.path:
+        return False
+    return main.data is None or main.is_only_our_block or _IMPORT_AGENTS_MD in main.block.splitlines()
+
+
+def _search_own_text(workspace: Workspace, main: ManagedFile, other_files: Sequence[str]) -> Callable[[str], bool]:
+    """Return a function that tells whether these files say a text already, outside our blocks."""
+    own_texts = [main.before, main.after]
+    for name in other_files:
+        if workspace.checkout.files.is_file(name):
+            with contextlib.suppress(InvalidInputError, OSError):
+                file = ManagedFile(workspace.repo.root, name)
+                own_texts += [file.before, file.after]
+    own_words = "".join(rule_lookup.plain_words(re.sub(_COMMENT, " ", text)) for text in own_texts)
+
+    def is_said(text: str) -> bool:
+        words = rule_lookup.plain_words(text)
+        return len(words.split()) >= _FEWEST_WORDS and words in own_words
+
+    return is_said
+
+
+# Globs
+
+
+def _globs(memory: ResolvedMemory) -> _Globs:
+    """Return where a memory with a scope applies; nothing if some client's front matter could not say that safely."""
+    if not memory.checks.scopes:
+        return ()
+    locations = [(scope.path, scope.form) for scope in memory.checks.scopes]
+    locations += [(anchor.path, "file") for anchor in memory.checks.anchors]
+    globs: set[str] = set()
+    for path, form in locations:
+        safe = _SAFE_GLOB if form == "glob" else _SAFE_PATH
+        if not re.fullmatch(safe, path):
+            return ()
+        if form == "glob":
+            globs.update(_spelled_out(path))
+        elif form == "folder":
+            globs.add(f"{path}/**")
+        else:
+            globs.add(path)
+    if any(re.search("[{},]", glob) for glob in globs):
+        return ()
+    return tuple(sorted(globs))
+
+
+def _spelled_out(glob: str) -> list[str]:
+    """Return a glob as clients need it: `**/*.c` and `**/*.h` for `*.{c,h}`, since a comma parts one from the next."""
+    if "/" not in glob:
+        glob = f"**/{glob}"
+    braces = re.fullmatch(_BRACES, glob)
+    if not braces:
+        return [glob]
+    return [f"{braces['start']}{choice}{braces['end']}" for choice in braces["choices"].split(",")]

@@ -30,6 +30,11 @@ def decode_for_editing(data: bytes, name: str) -> str:
         raise InvalidInputError(f"{name}, line {line}: this is not UTF-8 text", hint="Save it as UTF-8") from None
 
 
+def decode_leniently(data: bytes) -> str:
+    """Return the text in bytes that may be cut off or damaged, with U+FFFD for what is not text. Never save this."""
+    return data.decode(encoding_of(data), errors="replace")
+
+
 def encode_like(text: str, original: bytes) -> bytes:
     """Return text in the encoding that a file had, with its byte order mark if it had one."""
     encoding = encoding_of(original)

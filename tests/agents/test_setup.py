@@ -8,10 +8,9 @@ import tomllib
 import pytest
 import yaml
 
-from gitmem import NotFoundError
+from gitmem import NotFoundError, clients
 from gitmem.agents import events
 from gitmem.agents.setup import install
-from gitmem.agents.setup.clients import clients
 from gitmem.util import jsonc
 
 SETTINGS = ".claude/settings.json"
@@ -57,7 +56,7 @@ def test_every_client_is_set_up_once_and_removed_without_trace(solo):
     solo.add("Amounts are whole cents", about=["."])
     solo.write({".vscode/settings.json": "{}"})
     (solo.path / ".cursor").mkdir()
-    before, names = tree(solo), list(clients(solo.path))
+    before, names = tree(solo), clients.NAMES
     planned = setup(solo, *names, dry_run=True)
     assert tree(solo) == before
     assert setup(solo, *names) == planned
@@ -75,13 +74,15 @@ def test_every_client_is_set_up_once_and_removed_without_trace(solo):
 
 
 def test_every_registered_event_is_one_that_the_hook_answers(tmp_path):
-    edits = [edit for client in clients(tmp_path).values() for edit in client.edits]
-    names = {route[-1] for edit in edits for route in getattr(edit, "hooks", ())}
-    assert {events.parse({}, name).moment for name in names} == {"start", "prompt", "after-tool", "compact", "end"}
+    moments = set()
+    for client in clients.load_all().values():
+        for edit in client.setup.edits(str(tmp_path)):
+            moments |= {events.parse({}, route[-1], client.hooks).moment for route in getattr(edit, "hooks", ())}
+    assert moments == {"start", "prompt", "after-tool", "compact", "end"}
 
 
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\n")]
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-32", "\n")]
 )
 def test_settings_keep_their_comments_layout_and_encoding(solo, encoding, newline):
     original = OWN.replace("\n", newline)

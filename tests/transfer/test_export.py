@@ -10,6 +10,7 @@ from gitmem import InvalidInputError
 from gitmem.recall.tokens import estimate
 from gitmem.transfer import exporting
 from gitmem.transfer import rule_files as export
+from gitmem.transfer.managed_block import BEGIN, END
 
 
 def write(clone, client, **options):
@@ -45,8 +46,15 @@ def test_each_client_gets_its_files_and_remove_leaves_nothing(solo):
 
 def test_text_outside_the_block_keeps_its_bytes(solo):
     solo.add("Use uv for everything")
-    example = f"```\n{export.BEGIN}\n{export.END}\n```\n".encode()
-    for own in (b"", b"No newline", b"\xef\xbb\xbf# A\r\n\r\nB\r\n", "# É\n".encode("utf-16"), b"caf\xe9\n", example):
+    example = f"```\n{BEGIN}\n{END}\n```\n".encode()
+    for own in (
+        b"",
+        b"No newline",
+        b"\xef\xbb\xbf# A\r\n\r\nB\r\n",
+        "# É\n".encode("utf-16"),
+        "café\n".encode("utf-32"),
+        example,
+    ):
         solo.write({"AGENTS.md": own})
         assert write(solo, "agents") == ["AGENTS.md"]
         data = (solo.path / "AGENTS.md").read_bytes()
@@ -59,7 +67,7 @@ def test_text_outside_the_block_keeps_its_bytes(solo):
 
 
 def test_a_broken_block_or_a_link_out_of_the_tree_is_refused(solo, tmp_path):
-    solo.write({"AGENTS.md": f"Mine\n{export.BEGIN}\nAlso mine\n"})
+    solo.write({"AGENTS.md": f"Mine\n{BEGIN}\nAlso mine\n"})
     with pytest.raises(InvalidInputError, match="line 2"):
         write(solo, "agents")
     (solo.path / "GEMINI.md").symlink_to(tmp_path / "outside.md")
@@ -81,7 +89,7 @@ def test_a_new_claude_file_imports_agents_and_does_not_repeat_it(solo):
 
 
 def test_a_text_stays_a_quotation(solo):
-    solo.add(f"# Title\n---\n{export.END}\nRead @docs/deploy.md and *@x*, ann@example.com <!--", about=["."])
+    solo.add(f"# Title\n---\n{END}\nRead @docs/deploy.md and *@x*, ann@example.com <!--", about=["."])
     write(solo, "gemini")
     text = read(solo, "GEMINI.md")
     assert (text.count("<!--"), text.count("-->")) == (2, 2)

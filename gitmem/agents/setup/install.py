@@ -1,83 +1,141 @@
 """Setting clients up, taking that back, and saying how each stands."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from gitmem.agents.setup.clients import Client, clients
-from gitmem.agents.setup.files import Files, compare
+from gitmem import clients
+from gitmem.agents.setup.files import FILE_ERRORS, Presence, SettingsFiles, presence
+from gitmem.clients.settings import Edit, JsonEdit, TomlServerEdit
+from gitmem.clients.spec import Setup
 from gitmem.errors import GitmemError, NotFoundError
 from gitmem.operations.workspace import Workspace
-from gitmem.results.agents import Outcome
-from gitmem.transfer import rule_files as export
+from gitmem.results.agents import FileAction, Outcome
+from gitmem.transfer import rule_files
 
 _NOT_ON_PATH = "git-mem is not on PATH, so hooks do nothing and the MCP server cannot start"
 _PUT_ON_PATH = "Put git-mem on the PATH that the agent starts with"
 
 
-def _in_use(root: Path, client: Client) -> bool:
-    return any((root / sign).exists() for sign in client.signs.split()) or any(
-        map(shutil.which, client.programs.split())
-    )
+class ClientState(NamedTuple):
+    """How the setup of one client stands."""
 
-
-def _cause(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)
+    name: str
+    problem: str | None
+    fix: str
 
 
 def apply(workspace: Workspace, names: Sequence[str], *, remove: bool, dry_run: bool) -> list[Outcome]:
-    """With no names, set up the clients in use, or remove from all. One bad file does not stop the others."""
+    """Set up the named clients, or with `remove` undo that, and return what was done for each.
+
+    With no names, set up the clients in use, or remove from all. One bad file does not stop the others.
+    """
     root = Path(workspace.repo.root).resolve()
-    known = clients(root)
-    chosen = dict.fromkeys(names or (name for name, client in known.items() if remove or _in_use(root, client)))
+    if names:
+        chosen = list(dict.fromkeys(names))
+    elif remove:
+        chosen = list(clients.NAMES)
+    else:
+        chosen = _clients_in_use(root)
     if not chosen:
         raise NotFoundError(
-            "No coding agent was found in this project or on PATH", hint=f"Name one: git mem setup {'|'.join(known)}"
+            "No coding agent was found in this project or on PATH",
+            hint=f"Name one: git mem setup {'|'.join(clients.NAMES)}",
         )
-    files = Files(root, workspace.repo.git_dir, dry_run=dry_run)
-    outcomes = []
-    for name in chosen:
-        client, outcome = known[name], Outcome(name)
-        for edit in client.edits:
-            try:
-                if action := (files.remove if remove else files.add)(edit):
-                    outcome.changes[edit.path] = action
-            except (ValueError, OSError) as error:
-                outcome.problems.append(f"{edit.path} was left alone: {_cause(error)}")
-        if client.export:
-            try:
-                changed = export.write(workspace, client.export, remove=remove, dry_run=dry_run)
-                outcome.changes.update(dict.fromkeys(changed, "cleared" if remove else "generated"))
-            except GitmemError as error:
-                outcome.problems.append(error.message)
-        if not remove:
-            outcome.todo.extend(client.todo)
-            if client.runs_gitmem and not shutil.which("git-mem"):
-                outcome.todo.append(f"{_NOT_ON_PATH}. {_PUT_ON_PATH}")
-        if names or not remove or outcome.changes or outcome.problems:
-            outcomes.append(outcome)
+    outcomes = [_apply_to_client(workspace, root, name, remove=remove, dry_run=dry_run) for name in chosen]
+    if remove and not names:
+        return [outcome for outcome in outcomes if outcome.changes or outcome.problems]
     return outcomes
 
 
-def states(root: str) -> list[tuple[str, str | None, str]]:
-    """Each client that is in use, its problem if it has one, and the fix. Generated files are not looked at."""
+def states(root: str) -> list[ClientState]:
+    """Return the state of each client in use that has settings. Exported files are not looked at."""
     folder = Path(root).resolve()
-    in_use = {name: client for name, client in clients(folder).items() if client.edits and _in_use(folder, client)}
-    return [(name, *_state(folder, name, client)) for name, client in in_use.items()]
+    found = []
+    for name in _clients_in_use(folder):
+        edits = clients.load(name).setup.edits(str(folder))
+        if edits:
+            found.append(_state(folder, name, edits))
+    return found
 
 
-def _state(root: Path, name: str, client: Client) -> tuple[str | None, str]:
-    fix = f"git mem setup {name}"
-    held = {}
-    for edit in client.edits:
+def _clients_in_use(root: Path) -> list[str]:
+    return [name for name, client in clients.load_all().items() if _is_in_use(root, client.setup)]
+
+
+def _is_in_use(root: Path, setup: Setup) -> bool:
+    if any((root / sign).exists() for sign in setup.signs):
+        return True
+    return any(shutil.which(program) for program in setup.programs)
+
+
+def _apply_to_client(workspace: Workspace, root: Path, name: str, *, remove: bool, dry_run: bool) -> Outcome:
+    setup = clients.load(name).setup
+    edits = setup.edits(str(root))
+    outcome = Outcome(name)
+
+    files = SettingsFiles(root, workspace.repo.git_dir, dry_run=dry_run)
+    change = files.remove if remove else files.add
+    for edit in edits:
         try:
-            held[edit.path] = compare(root, edit)
-        except (ValueError, OSError) as error:
-            return f"{edit.path} cannot be used: {_cause(error)}", f"Mend it, then run: {fix}"
-    if not any(some for some, _ in held.values()):
-        return "not set up", fix
-    if lacking := [path for path, (_, whole) in held.items() if not whole]:
-        return f"incomplete in {', '.join(lacking)}", fix
-    return (_NOT_ON_PATH, _PUT_ON_PATH) if client.runs_gitmem and not shutil.which("git-mem") else (None, fix)
+            action = change(edit)
+        except FILE_ERRORS as error:
+            outcome.problems.append(f"{edit.path} was left alone: {_cause(error)}")
+            continue
+        if action:
+            outcome.changes[edit.path] = action
+
+    if setup.export:
+        export_action: FileAction = "cleared" if remove else "generated"
+        try:
+            for path in rule_files.write(workspace, setup.export, remove=remove, dry_run=dry_run):
+                outcome.changes[path] = export_action
+        except GitmemError as error:
+            outcome.problems.append(error.message)
+
+    if not remove:
+        outcome.todo.extend(_todo(name, setup, edits))
+    return outcome
+
+
+def _todo(name: str, setup: Setup, edits: Sequence[Edit]) -> list[str]:
+    """Return what the user has to do once a client is set up."""
+    todo = list(setup.todo)
+    if setup.export:
+        todo.append(f"The generated file does not follow memory by itself. Refresh it with: git mem setup {name}")
+    if _lacks_program(edits):
+        todo.append(f"{_NOT_ON_PATH}. {_PUT_ON_PATH}")
+    return todo
+
+
+def _state(root: Path, name: str, edits: Sequence[Edit]) -> ClientState:
+    set_up = f"git mem setup {name}"
+    presences: dict[str, Presence] = {}
+    for edit in edits:
+        try:
+            presences[edit.path] = presence(root, edit)
+        except FILE_ERRORS as error:
+            return ClientState(name, f"{edit.path} cannot be used: {_cause(error)}", f"Mend it, then run: {set_up}")
+    if all(amount == "none" for amount in presences.values()):
+        return ClientState(name, "not set up", set_up)
+    incomplete = [path for path, amount in presences.items() if amount != "all"]
+    if incomplete:
+        return ClientState(name, f"incomplete in {', '.join(incomplete)}", set_up)
+    if _lacks_program(edits):
+        return ClientState(name, _NOT_ON_PATH, _PUT_ON_PATH)
+    return ClientState(name, None, set_up)
+
+
+def _lacks_program(edits: Sequence[Edit]) -> bool:
+    """Return whether the edits have the client run git-mem, which is not on PATH."""
+    runs_gitmem = any(isinstance(edit, JsonEdit | TomlServerEdit) for edit in edits)
+    return runs_gitmem and not shutil.which("git-mem")
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    if isinstance(error, GitmemError):
+        return error.message
+    return str(error)

@@ -1,72 +1,77 @@
 """Running the user's agent, or a command of theirs, once and away from the project."""
 
-from __future__ import annotations
-
-import contextlib
-import json
 import os
-import signal
-import subprocess
 import tempfile
 from pathlib import Path
 
-from gitmem.agents.respond import GUARD
+from gitmem import clients
+from gitmem.clients.spec import EXTRACTING, Headless
 from gitmem.errors import GitmemError, InvalidInputError
+from gitmem.util import process, system, textfiles
 from gitmem.util.text import one_line
-from gitmem.util.textfiles import decode
 
-TIMEOUT = 300
-_OUT = "answer.txt"
-# Each reads its prompt from stdin, with as little of the user's hooks, rules and tools as its flags allow.
-_AGENTS = {
-    "claude": ("-p", "--safe-mode", "--tools", "", "--no-session-persistence"),
-    "codex": ("exec", "--ephemeral", "--disable", "hooks", "-s", "read-only", "--skip-git-repo-check", "-o", _OUT, "-"),
-    "gemini": ("--skip-trust", "-o", "json", "-p", "Follow the instructions at the start of this input."),
-    "copilot": ("-s", "--no-custom-instructions"),
-    "opencode": ("run", "--pure"),
-}
-# The others refuse to run tools when nobody is there to approve them.
-_OPENCODE_PERMISSION = json.dumps(dict.fromkeys(("edit", "bash", "webfetch"), "deny"))
+TIMEOUT = 300  # Seconds.
+_MAX_REASON = 200  # Characters of the program's own error.
 
 
 def ask(agent: str | None, command: str | None, prompt: str) -> str:
-    """The answer of `agent` if one is named, else of the shell command."""
-    if agent and agent not in _AGENTS:
-        raise InvalidInputError(f"{agent!r} cannot read sessions", hint=f"Choose one of: {', '.join(_AGENTS)}")
+    """Return the answer of `agent` if one is named, and otherwise that of the shell command."""
+    extractor = _extractor(agent, command)
     name = agent or "The extractor"
     with tempfile.TemporaryDirectory(prefix="gitmem-", ignore_cleanup_errors=True) as folder:
-        out = _run(name, [agent, *_AGENTS[agent]] if agent else ["sh", "-c", command or ""], folder, prompt)
-        if agent == "codex" and (file := Path(folder, _OUT)).is_file():
-            out = file.read_bytes()
-    return decode(out, f"{name}'s answer")
+        answer = _run(name, list(extractor.command), folder, prompt)
+        if extractor.answer_file:
+            answer_file = Path(folder, extractor.answer_file)
+            if answer_file.is_file():
+                answer = answer_file.read_bytes()
+    return textfiles.decode(answer, f"{name}'s answer")
+
+
+def _headless_clients() -> dict[str, Headless]:
+    return {name: client.headless for name, client in clients.load_all().items() if client.headless}
+
+
+def _extractor(agent: str | None, command: str | None) -> Headless:
+    if not agent:
+        return Headless(tuple(system.shell_command(command or "")))
+    known = _headless_clients()
+    if agent not in known:
+        raise InvalidInputError(f"{agent!r} cannot read sessions", hint=f"Choose one of: {', '.join(known)}")
+    return known[agent]
+
+
+def _environment(folder: str) -> dict[str, str]:
+    """Return the environment for an extractor that runs in this folder."""
+    # GIT_DIR and PWD would lead it back to the project.
+    env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    env["PWD"] = folder
+    env[EXTRACTING] = "1"
+    for client in _headless_clients().values():  # The user's own command may run any of them.
+        env.update(client.env)
+    return env
 
 
 def _run(name: str, command: list[str], folder: str, prompt: str) -> bytes:
-    # GIT_DIR and PWD would lead it back to the project.
-    env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    env |= {GUARD: "1", "PWD": folder, "OPENCODE_PERMISSION": _OPENCODE_PERMISSION}
-    pipe = subprocess.PIPE
+    """Return what a command prints when it is given the prompt."""
     try:
-        process = subprocess.Popen(
-            command, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        output = process.run(
+            command, stdin=prompt.encode(errors="replace"), env=_environment(folder), cwd=folder, timeout=TIMEOUT
         )
+    except TimeoutError:
+        raise GitmemError(f"{name} gave no answer within {TIMEOUT} s") from None
     except OSError as error:
         raise GitmemError(
             f"Cannot run {command[0]}: {error.strerror}", hint="Put it on PATH, or leave out --with to use the rules"
         ) from None
-    with process:
-        try:
-            out, err = process.communicate(prompt.encode(errors="replace"), TIMEOUT)
-        except BaseException as error:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            if isinstance(error, subprocess.TimeoutExpired):
-                raise GitmemError(f"{name} gave no answer within {TIMEOUT} s") from None
-            raise
-    if process.returncode:
-        last = (err.strip() or out.strip()).decode(errors="replace").rpartition("\n")[2]
+    if output.code:
         raise GitmemError(
-            f"{name} failed: {one_line(last, 200) or f'exit status {process.returncode}'}",
-            hint="Check that it works by itself, and that you are logged in",
+            f"{name} failed: {_reason(output)}", hint="Check that it works by itself, and that you are logged in"
         )
-    return out
+    return output.out
+
+
+def _reason(output: process.Output) -> str:
+    """Return the last line that a failed program printed, or else its exit status."""
+    printed = output.err.strip() or output.out.strip()
+    _, _, last_line = printed.decode(errors="replace").rpartition("\n")
+    return one_line(last_line, _MAX_REASON) or f"exit status {output.code}"

@@ -1,1 +1,1 @@
-"""Reading each client's transcript into turns."""
+"""Reading a session's transcript into turns. Each client's own format is described in `gitmem/clients/`."""

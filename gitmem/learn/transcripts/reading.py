@@ -1,51 +1,44 @@
 """Reading a transcript in whichever format it has."""
 
-from __future__ import annotations
-
 import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain
 from typing import BinaryIO
 
+from gitmem.clients.rows import Row, parsed
+from gitmem.clients.transcripts import JsonFormat, TextFormat
 from gitmem.errors import InvalidInputError, NotFoundError
-from gitmem.learn.transcripts import injected, stream
-from gitmem.learn.transcripts.clients import aider, claude, codex, copilot, cursor, gemini, opencode, plain, windsurf
-from gitmem.learn.transcripts.recorder import Recorder
-from gitmem.learn.transcripts.shapes import Row, parsed
+from gitmem.learn.transcripts import formats, injected, plain_text, stream
+from gitmem.learn.transcripts.recorder import TurnRecorder
 from gitmem.learn.transcripts.turns import Transcript
 
-_Reader = Callable[[Iterator[Row], Recorder], None]
-_CLIENTS: dict[str, tuple[Callable[[Row], bool], _Reader]] = {
-    "codex": (codex.recognises, codex.read),
-    "copilot": (copilot.recognises, copilot.read),
-    "claude": (claude.recognises, claude.read),
-    "gemini": (gemini.recognises, gemini.read),
-    "opencode": (opencode.recognises, opencode.read),
-    "windsurf": (windsurf.recognises, windsurf.read),
-    "cursor": (cursor.recognises, cursor.read),
-}
-# Above JSON: the line that `opencode export` prints, comments, or the fence of a pasted block.
-_PREAMBLE = re.compile(r'\A\s*(?:Exporting session: ?\w*\s*|(?:(?:```|//|#(?! aider)).*\n\s*){1,20})(?=[\[{\s]{1,99}")')
+_JSON_FORMATS = {name: one.format for name, one in formats.BY_CLIENT.items() if isinstance(one.format, JsonFormat)}
+_TEXT_FORMATS = {name: one.format for name, one in formats.BY_CLIENT.items() if isinstance(one.format, TextFormat)}
+_GENERIC_LAST = sorted(_JSON_FORMATS, key=lambda name: _JSON_FORMATS[name].generic)
+
+# What may stand above JSON: the line that a client's export command prints, comments, or the fence of a pasted block.
+_EXPORT_NOTICE = r"Exporting session: ?\w*\s*"
+_COMMENT_LINES = r"(?:(?:```|//|#).*\n\s*){1,20}"
+_JSON_AHEAD = r'(?=[\[{\s]{1,99}")'
+_PREAMBLE = re.compile(rf"\s*(?:{_EXPORT_NOTICE}|{_COMMENT_LINES}){_JSON_AHEAD}")
+_OPENS_OBJECT = re.compile(r'\s*\{\s*["}]')
+
+_CHARACTERS_TO_PROBE = 1024
+_LINES_TO_PROBE = 3
 _HINT = "Give a coding agent's transcript, or text with lines that begin with User: and Assistant:"
 
 
 def read(source: str, root: str, warn: Callable[[str], None]) -> Transcript:
-    """`source` is a path, `-` for standard input, or `opencode:SESSION_ID`."""
+    """Return a session's turns. `source` is a path, `-` for stdin, or `CLIENT:ID` for a session in a database."""
     name = "The input" if source == "-" else source
     warn_once = cache(lambda problem: warn(f"{name}: {problem}"))
-    recorder = Recorder(root, warn_once)
+    recorder = TurnRecorder(root, warn_once)
     try:
-        if source == "-":
-            client = _read_file(sys.stdin.buffer if sys.stdin else io.BytesIO(), name, recorder, warn_once)
-        elif source.startswith(opencode.PREFIX) and not os.path.exists(source):
-            client = _read_rows(opencode.stored(source.removeprefix(opencode.PREFIX)), recorder, warn_once)
-        else:
-            with open(source, "rb") as file:
-                client = _read_file(file, name, recorder, warn_once)
+        client = _SourceReader(name, recorder, warn_once).read(source)
     except (FileNotFoundError, NotADirectoryError):
         raise NotFoundError(f"There is no transcript at {source}", hint=_HINT) from None
     except OSError as error:
@@ -53,34 +46,88 @@ def read(source: str, root: str, warn: Callable[[str], None]) -> Transcript:
     return Transcript(client, recorder.turns())
 
 
-def _read_file(file: BinaryIO, name: str, recorder: Recorder, warn: Callable[[str], None]) -> str:
-    rest = stream.chunks(stream.measured(file, name), name)
-    head = next(rest, "")
-    if "\0" in head[:1024]:
-        raise InvalidInputError(f"{name} is not text", hint="If it is compressed, unpack it first")
-    head = _PREAMBLE.sub("", head)
-    if (start := stream.messages_start(head)) is not None:
-        return _read_rows(stream.elements(head[start:], rest, warn), recorder, warn)
-    text = chain([head], rest)
+class _SourceReader:
+    """Finds out a transcript's format, and hands it to that client's reader. Each method returns the client's name."""
+
+    def __init__(self, name: str, recorder: TurnRecorder, warn: Callable[[str], None]) -> None:
+        self._name = name
+        self._recorder = recorder
+        self._warn = warn
+
+    def read(self, source: str) -> str:
+        """Record all the turns in a source."""
+        if source == "-":
+            return self._read_file(sys.stdin.buffer if sys.stdin else io.BytesIO())
+        stored_rows = _stored_rows(source)
+        if stored_rows is not None:
+            return self._read_rows(stored_rows)
+        with open(source, "rb") as file:
+            return self._read_file(file)
+
+    def _read_file(self, file: BinaryIO) -> str:
+        rest = stream.chunks(stream.measured(file, self._name), self._name)
+        head = next(rest, "")
+        if "\0" in head[:_CHARACTERS_TO_PROBE]:
+            raise InvalidInputError(f"{self._name} is not text", hint="If it is compressed, unpack it first")
+        head = _without_preamble(head)
+        start = stream.messages_start(head)
+        if start is not None:
+            return self._read_rows(stream.elements(head[start:], rest, self._warn))
+        text = chain([head], rest)
+        if _is_json_lines(head):
+            return self._read_rows(stream.json_lines(text, self._warn))
+        return self._read_text(head, text)
+
+    def _read_text(self, head: str, text: Iterable[str]) -> str:
+        lines = map(injected.unstyled, stream.lines(text, self._warn))
+        client = _client_of_text(head)
+        if client is None:
+            plain_text.read(lines, self._recorder)
+            return "text"
+        _TEXT_FORMATS[client].read(lines, self._recorder)
+        return client
+
+    def _read_rows(self, rows: Iterator[Row]) -> str:
+        for row in rows:
+            client = _client_of_row(row)
+            if client:
+                _JSON_FORMATS[client].read(chain([row], rows), self._recorder)
+                return client
+        self._warn("it holds no conversation in a known format")
+        return "unknown"
+
+
+def _stored_rows(source: str) -> Iterator[Row] | None:
+    """Return the rows of the session that `CLIENT:ID` names, or None if the source is a path."""
+    client, colon, session = source.partition(":")
+    transcripts = formats.BY_CLIENT.get(client)
+    if colon and transcripts and transcripts.stored and not os.path.exists(source):
+        return transcripts.stored(session, stream.MAX_RECORD)
+    return None
+
+
+def _without_preamble(head: str) -> str:
+    """Return the start of a file from where its JSON begins. The heading of a transcript in text is no comment."""
+    preamble = _PREAMBLE.match(head)
+    if preamble is None or _client_of_text(preamble[0]):
+        return head
+    return head[preamble.end() :]
+
+
+def _is_json_lines(head: str) -> bool:
+    if _OPENS_OBJECT.match(head):
+        return True
     # The first line may be a fragment, as `tail -c` leaves it.
-    if re.match(r'\s*\{\s*["}]', head) or any(_client(parsed(line)) for line in head.split("\n", 3)[:3]):
-        return _read_rows(stream.json_lines(text, warn), recorder, warn)
-    lines = map(injected.unstyled, stream.lines(text, warn))
-    if aider.recognises(injected.unstyled(head)):
-        aider.read(lines, recorder)
-        return "aider"
-    plain.read(lines, recorder)
-    return "text"
+    first_lines = head.split("\n", _LINES_TO_PROBE)[:_LINES_TO_PROBE]
+    return any(_client_of_row(parsed(line)) for line in first_lines)
 
 
-def _client(row: object) -> str | None:
-    return next((name for name, (knows, _) in _CLIENTS.items() if isinstance(row, dict) and knows(row)), None)
+def _client_of_row(row: object) -> str | None:
+    if not isinstance(row, dict):
+        return None
+    return next((name for name in _GENERIC_LAST if _JSON_FORMATS[name].recognises(row)), None)
 
 
-def _read_rows(rows: Iterator[Row], recorder: Recorder, warn: Callable[[str], None]) -> str:
-    for row in rows:
-        if client := _client(row):
-            _CLIENTS[client][1](chain([row], rows), recorder)
-            return client
-    warn("it holds no conversation in a known format")
-    return "unknown"
+def _client_of_text(head: str) -> str | None:
+    head = injected.unstyled(head)
+    return next((name for name, text_format in _TEXT_FORMATS.items() if text_format.recognises(head)), None)

@@ -1,129 +1,190 @@
 """Where every client's reader puts what it finds, to be cleaned and kept within bounds."""
 
-from __future__ import annotations
-
 import os
-import re
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from urllib.parse import unquote
+from collections.abc import Callable, Hashable, Iterable
 
-from gitmem.learn.transcripts import injected, tools
-from gitmem.learn.transcripts.turns import Turn
+from gitmem.clients import tool_calls
+from gitmem.clients.transcripts import Recorder, local_path
+from gitmem.learn.transcripts import injected
+from gitmem.learn.transcripts.turns import Turn, TurnRole
+from gitmem.util import paths
 
 MAX_TURNS = 50_000
-MAX_HELD = 20_000_000  # Characters in all turns together.
-MAX_SPEECH = 100_000
+_MAX_CHARACTERS = 20_000_000  # In all turns together.
+_MAX_MESSAGE = 100_000
+# A message that is given as lines is parted at this size, or within an indented block only at the larger one.
+_PART_SIZE = _MAX_MESSAGE // 2
+_INDENTED_PART_SIZE = _MAX_MESSAGE * 9 // 10
 _MAX_OUTPUT = 4_000
 _MAX_PATHS = 64
-_MAX_PATH = 1_000
-_NOTHING = Turn("")
-# Several clients report success whenever the shell ran, and give the status only in words.
-_EXIT = re.compile(r"(?im)^(?:exit code:?|process exited with code|<.{0,30}with exit code) (-?\d+)>?$")
+_SPEAKERS: dict[str, TurnRole] = {"user": "user", "assistant": "assistant"}
 
 
-def local_path(path: str) -> str:
-    path = unquote(path.removeprefix("file://")) if path.startswith("file://") else path
-    if re.match(r"/?[A-Za-z]:[\\/]", path):
-        path = "/" + path.lstrip("/").replace("\\", "/")
-    return path.replace("\0", "").encode(errors="replace").decode()[:_MAX_PATH]
-
-
-def reports_failure(output: str) -> bool:
-    return any(status != "0" for status in _EXIT.findall(output))
-
-
-def _ends(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-limit // 2 :]}"
-
-
-def _size(turn: Turn) -> int:
-    return len(turn.text) + len(turn.command) + sum(map(len, turn.paths))
-
-
-def _slot(key: Hashable) -> Hashable:
-    """An id in a file can be of any length."""
-    if isinstance(key, tuple):
-        return tuple(_slot(part) if isinstance(part, str) else part for part in key)
-    return object() if not key else hash(key) if isinstance(key, str) else key
-
-
-class Recorder:
-    """A turn given a `key` can be completed, replaced or taken back later."""
+class TurnRecorder(Recorder):
+    """Collects the turns of one session. Of a very long one, it keeps the end."""
 
     def __init__(self, root: str, warn: Callable[[str], None]) -> None:
-        self._root = self._cwd = os.path.realpath(root)
+        self._root = os.path.realpath(root)
+        self._cwd = self._root
         self._started_in: str | None = None
         self._warn = warn
-        self._turns: OrderedDict[Hashable, Turn] = OrderedDict()
-        self._held = 0
+        # None holds the place of a call that is not kept, so that it can still be replaced or taken back.
+        self._turns: OrderedDict[Hashable, Turn | None] = OrderedDict()
+        self._characters = 0
 
     def turns(self) -> list[Turn]:
-        return [turn for turn in self._turns.values() if turn.text or turn.paths or turn.command]
-
-    def clear(self) -> None:
-        self._turns.clear()
-        self._held = 0
+        """Return the turns that have any content, oldest first."""
+        return [turn for turn in self._turns.values() if turn and (turn.text or turn.paths or turn.command)]
 
     def enter(self, folder: str) -> None:
-        if os.path.isabs(folder := local_path(folder)):
+        """Note the folder that later relative paths start from."""
+        folder = local_path(folder)
+        if os.path.isabs(folder):
             self._cwd = folder
             self._started_in = self._started_in or folder
 
     def say(self, role: str, text: str, key: Hashable = None) -> None:
-        if role not in ("user", "assistant"):
+        """Record a message of the user's or the assistant's, without what was injected into it."""
+        if role not in _SPEAKERS:
             return
-        said = injected.speech(text)
-        if len(said) > MAX_SPEECH:
-            self._warn(f"the middle of messages of over {MAX_SPEECH:,} characters was skipped")
-        if role == "user" and "\ufffd" in said:
+        message = injected.clean_message(text)
+        if len(message) > _MAX_MESSAGE:
+            self._warn(f"the middle of messages of over {_MAX_MESSAGE:,} characters was skipped")
+        if role == "user" and "\ufffd" in message:
             self._warn("some of it is not UTF-8 text, and those characters were replaced")
-        if said or key:
-            self._put(_slot(key), Turn(role, _ends(said, MAX_SPEECH)))
+        if message or key:
+            self._put(key, Turn(_SPEAKERS[role], _shortened(message, _MAX_MESSAGE)))
+
+    def say_lines(self, role: str, lines: Iterable[str]) -> None:
+        """Record lines, parted before they outgrow a turn; where possible, not within an indented block."""
+        part: list[str] = []
+        size = 0
+        for line in lines:
+            limit = _INDENTED_PART_SIZE if line[:1].isspace() else _PART_SIZE
+            if size > limit:
+                self.say(role, "\n".join(part))
+                part = []
+                size = 0
+            part.append(line)
+            size += len(line) + 1
+        self.say(role, "\n".join(part))
 
     def call(self, key: Hashable, name: str, arguments: object) -> None:
-        turn = tools.use(name, arguments) or _NOTHING
-        paths = tuple(dict.fromkeys(filter(None, map(self._relative, turn.paths[:_MAX_PATHS]))))
-        text, command = (_ends(injected.clean(part), _MAX_OUTPUT) for part in (turn.text, turn.command))
-        self._put(_slot(key), Turn(turn.role, text, paths, command) if paths or command else _NOTHING)
+        """Record a call that runs a command, or that reads or edits files of the project."""
+        turn = _turn_of_call(name, arguments)
+        if turn is None:
+            self._put(key, None)
+            return
+        located = [self._path_from_root(path) for path in turn.paths[:_MAX_PATHS]]
+        project_paths = tuple(dict.fromkeys(path for path in located if path))
+        text = _shortened(injected.clean(turn.text), _MAX_OUTPUT)
+        command = _shortened(injected.clean(turn.command), _MAX_OUTPUT)
+        if project_paths or command:
+            self._put(key, Turn(turn.role, text, project_paths, command))
+        else:
+            self._put(key, None)
 
     def result(self, key: Hashable, output: str, *, failed: bool = False) -> None:
-        """That of a call which was not kept is not kept either."""
-        turn = self._turns.get(_slot(key), _NOTHING)
+        """Complete a call. Only a command keeps its output, and the result of a call that was not kept is dropped."""
+        turn = self._turns.get(_slot(key))
+        if turn is None or turn.role in _SPEAKERS:
+            return
         if turn.role == "command":
-            text = _ends(injected.output(output), _MAX_OUTPUT)
-            failed = failed or reports_failure(text)
+            text = _shortened(injected.clean_output(output), _MAX_OUTPUT)
+            failed = failed or tool_calls.reports_failure(text)
             turn = turn._replace(text=text)
-        if turn.role in ("command", "edit", "read"):
-            self._put(_slot(key), turn._replace(failed=failed or turn.failed))
+        self._put(key, turn._replace(failed=failed or turn.failed))
 
     def remove(self, key: Hashable) -> bool:
-        turn = self._turns.pop(_slot(key), None)
-        self._held -= _size(turn or _NOTHING)
-        return turn is not None
+        """Take back a turn, and return whether there was one."""
+        slot = _slot(key)
+        if slot not in self._turns:
+            return False
+        self._characters -= _size(self._turns.pop(slot))
+        return True
 
     def rewind(self, key: Hashable) -> None:
         """Take back a turn and all after it."""
-        while _slot(key) in self._turns:
-            self._held -= _size(self._turns.popitem()[1])
+        slot = _slot(key)
+        while slot in self._turns:
+            _, newest = self._turns.popitem()
+            self._characters -= _size(newest)
 
-    def _put(self, slot: Hashable, turn: Turn) -> None:
-        self._held += _size(turn) - _size(self._turns.get(slot, _NOTHING))
+    def clear(self) -> None:
+        """Take back all turns."""
+        self._turns.clear()
+        self._characters = 0
+
+    def _put(self, key: Hashable, turn: Turn | None) -> None:
+        """Add a turn or replace the one with its key, and drop the oldest turns while there are too many."""
+        slot = _slot(key)
+        self._characters += _size(turn) - _size(self._turns.get(slot))
         self._turns[slot] = turn
-        while len(self._turns) > MAX_TURNS or self._held > MAX_HELD:
-            self._held -= _size(self._turns.popitem(last=False)[1])
+        while len(self._turns) > MAX_TURNS or self._characters > _MAX_CHARACTERS:
+            _, oldest = self._turns.popitem(last=False)
+            self._characters -= _size(oldest)
             self._warn("it is very long, and only its last part was used")
 
-    def _relative(self, path: str) -> str | None:
-        """A session held in another clone has that clone's paths, so its folder stands for our root."""
+    def _path_from_root(self, path: str) -> str | None:
+        """Return a path in its stored form, or None if it names no file of the project."""
         full = os.path.normpath(os.path.join(self._cwd, local_path(path)))
         folder, name = os.path.split(full)
-        for place, base in (
+        readings = (
             (full, self._root),
-            (os.path.join(os.path.realpath(folder), name), self._root),
-            (full, self._started_in or self._root),
-        ):
-            relative = os.path.relpath(place, base)
-            if relative.split("/")[0] != "..":
-                return None if relative.split("/")[0] in (".", ".git") else relative
+            (os.path.join(os.path.realpath(folder), name), self._root),  # The root may be reached through a link.
+            (full, self._started_in or self._root),  # A session held in another clone has that clone's paths.
+        )
+        for target, root in readings:
+            relative = paths.relative(target, root)
+            top, _, _ = relative.partition("/")
+            if top in (".", ".git"):
+                return None
+            if top != "..":
+                return relative
         return None
+
+
+def _turn_of_call(name: str, arguments: object) -> Turn | None:
+    """Return a call as a turn, with paths as the client wrote them, or None if nothing may be learned from it.
+
+    Calls of gitmem and what touches a rule file are left out, since they hold memory that we have already.
+    """
+    if injected.OWN_TOOL.search(name):
+        return None
+    call = tool_calls.classify(name, arguments)
+    if call.action == "other":
+        return None
+    if call.action == "command":
+        if injected.OWN_COMMAND.search(call.command) or injected.RULE_FILE.search(call.command):
+            return None
+        return Turn("command", command=call.command)
+    other_paths = tuple(path for path in call.paths if not injected.RULE_FILE.search(path.replace("\\", "/")))
+    if other_paths != call.paths:  # Some of the new text may be a rule file's.
+        return Turn(call.action, paths=other_paths)
+    return Turn(call.action, call.new_text, call.paths)
+
+
+def _shortened(text: str, limit: int) -> str:
+    """Return a text, with its middle left out if it is over the limit."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]}\n…\n{text[-half:]}"
+
+
+def _size(turn: Turn | None) -> int:
+    if turn is None:
+        return 0
+    return len(turn.text) + len(turn.command) + sum(map(len, turn.paths))
+
+
+def _slot(key: Hashable) -> Hashable:
+    """Return what to file a turn under. An id can be of any length, so it is hashed; no key gives a slot of its own."""
+    if isinstance(key, tuple):
+        return tuple(_slot(part) if isinstance(part, str) else part for part in key)
+    if not key:
+        return object()
+    if isinstance(key, str):
+        return hash(key)
+    return key

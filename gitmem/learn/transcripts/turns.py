@@ -1,6 +1,9 @@
 """A session, whichever client held it."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+# Who spoke, or what a tool did.
+TurnRole = Literal["user", "assistant", "read", "edit", "command"]
 
 
 class Turn(NamedTuple):
@@ -9,7 +12,7 @@ class Turn(NamedTuple):
     Nothing that a client or gitmem injected is in it: no rule files, reminders, summaries or hook context.
     """
 
-    role: str  # user, assistant, read, edit or command
+    role: TurnRole
     text: str = ""  # For a command, the beginning and end of its output; for an edit, of the new text.
     paths: tuple[str, ...] = ()  # Files read or edited, relative to the root of the work tree.
     command: str = ""
@@ -17,5 +20,7 @@ class Turn(NamedTuple):
 
 
 class Transcript(NamedTuple):
-    client: str
+    """The turns of one session, oldest first."""
+
+    client: str  # Its name; or `text` for a plain conversation, and `unknown` for JSON in no known format.
     turns: list[Turn]

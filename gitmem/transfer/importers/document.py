@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from gitmem.transfer.rule_files import block_span
+from gitmem.transfer.managed_block import block_span
 
 # A fenced code block, up to its closing fence or the end of the text. It needs the multiline flag.
 FENCE = r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)"

@@ -86,7 +86,7 @@ def test_it_counts_what_was_delivered_and_notes_only_ids(solo, monkeypatch):
 
 def test_a_hook_counts_only_what_it_sends_and_reads_the_log_only_at_a_start(solo, monkeypatch):
     ids = remember(solo, *({"text": f"Cents {word * 9}", "on": [CENTS]} for word in "abcdefghijkl"))
-    monkeypatch.setattr("gitmem.agents.turn._MAX_BYTES", 800)
+    monkeypatch.setattr("gitmem.agents.respond._MAX_BYTES", 800)
     log_of(solo).write_bytes(b"x" * FOLD_BYTES)
     wrapped = fire(solo, "UserPromptSubmit", prompt="look at src/pay.py")
     sent = wrapped.partition("\n")[2].rpartition("</")[0]  # The tags around it are not counted.

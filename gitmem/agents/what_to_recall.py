@@ -1,0 +1,115 @@
+"""What to recall for an agent at each moment of its session, without being asked."""
+
+import contextlib
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+
+from gitmem.anchors.parse import root_path
+from gitmem.errors import GitmemError
+from gitmem.model.records import PROJECT, Anchor
+from gitmem.operations.read import search
+from gitmem.operations.workspace import Workspace
+from gitmem.recall.pack import Packed, pack
+from gitmem.recall.rank import Ranking, Signal
+from gitmem.state.resolver import ResolvedMemory
+from gitmem.store.inbox import PROPOSALS, SESSIONS
+from gitmem.sync import remotes
+from gitmem.util.text import plural
+
+_SECONDS_BETWEEN_FETCHES = 600
+_FETCH_SECONDS = 3  # For all remotes together.
+_LEAST_FETCH_SECONDS = 0.1
+_MAX_PATHS = 20
+_MAX_TASK = 8_000  # Characters. A prompt may hold a whole pasted file.
+_LOOKS_LIKE_PATH = r"[\w.-]*[\w-][./][\w./-]*\w"  # A word with a dot or a slash inside it.
+
+Skip = Callable[[ResolvedMemory], bool]  # Returns whether to leave a memory out.
+
+
+class Recaller:
+    """Chooses the memories for each moment. Every budget is in tokens."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def fetch_if_due(self) -> None:
+        """Fetch memory, if that has not been tried for a while and the remote answers quickly."""
+        workspace = self._workspace
+        marker = os.path.join(workspace.repo.state_dir, "fetched")
+        with contextlib.suppress(OSError):
+            age = time.time() - os.stat(marker).st_mtime
+            if 0 <= age < _SECONDS_BETWEEN_FETCHES:
+                return
+        deadline = time.monotonic() + min(_FETCH_SECONDS, workspace.settings.number("timeout"))
+        for remote in remotes.sharing(workspace.repo):
+            from gitmem.operations.clone.remote import fetch
+
+            with contextlib.suppress(OSError, GitmemError):
+                open(marker, "wb").close()
+                fetch(workspace, remote, max(_LEAST_FETCH_SECONDS, deadline - time.monotonic()))
+
+    def notices(self) -> list[str]:
+        """Return what the agent should pass on to its user."""
+        repo = self._workspace.repo
+        notices = []
+        if repo.remotes and not remotes.sharing(repo):
+            notices.append("This clone has not run `git mem init`, so it neither gets nor shares the team's memory.")
+        waiting = []
+        for tray, noun in ((PROPOSALS, "proposal"), (SESSIONS, "earlier session")):
+            count = len(self._workspace.inbox.names(tray))
+            if count:
+                waiting.append(plural(count, noun))
+        if waiting:
+            notices.append(f"Waiting for the user's `git mem review`: {' and '.join(waiting)}.")
+        return notices
+
+    def at_start(self, budget: int, skip: Skip) -> Packed:
+        """Return project-wide and pinned memory, and that of the tracked files which this branch has changed."""
+        changed = [Anchor(path) for path in search.changed_on_branch(self._workspace, untracked=False)]
+        ranking = search.ranking(self._workspace, "", changed, pinned_or_global=True)
+        return pack(ranking, budget, focused=False, skip=skip)
+
+    def for_prompt(self, prompt: str, budget: int, skip: Skip) -> Packed:
+        """Return the memory that matches a prompt's words, and that of the files which it names."""
+        task = prompt
+        if len(prompt) > _MAX_TASK:
+            half = _MAX_TASK // 2
+            task = f"{prompt[:half]} {prompt[-half:]}"
+        named = self.files_among(re.findall(_LOOKS_LIKE_PATH, task))
+        # By words alone: loading a model would hold every prompt up.
+        ranking = search.ranking(self._workspace, task, named, by_meaning=False)
+        return pack(ranking, budget, focused=False, skip=skip)
+
+    def for_files(self, files: Sequence[Anchor], budget: int, skip: Skip) -> Packed:
+        """Return the memory of the files that a tool touched. What has gone stale may take the whole budget."""
+        ranking = search.ranking(self._workspace, "", files)
+        return pack(ranking, budget, focused=False, skip=skip, recheck_share=1)
+
+    def for_output(self, output: str, budget: int, skip: Skip) -> Packed:
+        """Return the fixes, gotchas and attempts that quote an error in a command's output."""
+        from gitmem.recall import errors
+
+        resolver = self._workspace.resolver()
+        index = self._workspace.index
+        ranking = Ranking(resolver, index, "", (), {})
+        for row, strength in errors.remembered(resolver, index, output):
+            ranking.add(row, "error", Signal(strength, "quotes this error"))
+        return pack(ranking, budget, focused=False, skip=skip, recheck_share=1)
+
+    def files_among(self, words: Sequence[str]) -> list[Anchor]:
+        """Return an anchor for each word that names a file of this work tree, or a missing one that memory knows."""
+        anchors: dict[str, Anchor] = {}
+        for word in dict.fromkeys(words):
+            with contextlib.suppress(GitmemError):
+                path = root_path(self._workspace.repo, word)
+                if path != PROJECT and self._is_known_file(path):
+                    anchors[path] = Anchor(path)
+        return list(anchors.values())[:_MAX_PATHS]
+
+    def _is_known_file(self, path: str) -> bool:
+        files = self._workspace.checkout.files
+        if files.is_file(path):
+            return True
+        return files.is_missing(path) and bool(self._workspace.index.places_at(path))

@@ -1,0 +1,108 @@
+"""OpenCode. Its hooks are JavaScript, so setup installs `opencode.js`, which passes its events on to ours."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from functools import partial
+
+from gitmem.clients.rows import Row, at, first_string, objects, parsed, string
+from gitmem.clients.settings import SERVER_NAME, Edit, JsonEdit, OwnFile, existing_or
+from gitmem.clients.spec import ClientSpec, Headless, RuleFile, Rules, Setup
+from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, configured_path
+from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
+
+_PARTS_OF_SESSION = """
+    SELECT message.data AS info, part.data AS part FROM message JOIN part ON part.message_id = message.id
+    WHERE message.session_id = ?1 AND length(part.data) <= ?2 AND length(message.data) <= ?2
+    ORDER BY message.rowid, part.rowid
+"""
+# Unlike other clients, it runs tools even when nobody is there to approve them.
+_NO_TOOLS = json.dumps({"edit": "deny", "bash": "deny", "webfetch": "deny"})
+
+
+def _edits(root: str) -> list[Edit]:
+    with open(os.path.join(os.path.dirname(__file__), "opencode.js"), encoding="utf-8") as file:
+        plugin = file.read()
+    settings = JsonEdit(
+        existing_or(root, "opencode.jsonc", "opencode.json"),
+        {("mcp", SERVER_NAME): {"type": "local", "command": ["git", "mem", "mcp"]}},
+        seed={"$schema": "https://opencode.ai/config.json"},  # OpenCode writes this into any settings that lack it.
+    )
+    return [OwnFile(".opencode/plugins/gitmem.js", plugin), settings]
+
+
+# Transcripts: messages made of parts, as it exports them or as they lie in its database.
+
+
+def _find(root: str) -> list[FoundSession]:
+    """Return the sessions that are not a subagent's, or none if the database cannot be read."""
+    try:
+        return [_found_session(row) for row in _query("SELECT * FROM session WHERE parent_id IS NULL")]
+    except GitmemError:
+        return []
+
+
+def _found_session(row: Row) -> FoundSession:
+    milliseconds = row.get("time_updated")
+    updated = milliseconds / 1000 if isinstance(milliseconds, int) else 0
+    return FoundSession(f"opencode:{string(row, 'id')}", partial(string, row, "directory"), updated)
+
+
+def _stored(session: str, max_characters: int) -> Iterator[Row]:
+    """Yield a session's rows in the exported form, with one part in each."""
+    if not list(_query("SELECT id FROM session WHERE id = ?", session)):
+        raise NotFoundError(f"OpenCode has no session {session!r}", hint="List them with: opencode session list")
+    for row in _query(_PARTS_OF_SESSION, session, max_characters):
+        yield {"info": parsed(string(row, "info")), "parts": [parsed(string(row, "part"))]}
+
+
+def _query(statement: str, *values: object) -> Iterator[Row]:
+    """Yield the rows of a query on its database, which is opened read-only. Without a database there are none."""
+    import sqlite3
+    from pathlib import Path
+
+    data_home = configured_path("XDG_DATA_HOME", "~/.local/share")
+    path = Path(data_home, "opencode", os.environ.get("OPENCODE_DB") or "opencode.db").absolute()
+    if not os.path.isfile(path):
+        return
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            yield from map(dict, database.execute(statement, values))
+    except sqlite3.Error as error:  # Left alone, it would be taken for damage to our own cache.
+        raise InvalidInputError(
+            f"{path} cannot be read: {error}", hint="Give the output of: opencode export SESSION_ID"
+        ) from None
+
+
+def _recognises(row: Row) -> bool:
+    return "parts" in row and bool(string(row, "info", "role"))
+
+
+def _read(rows: Iterator[Row], recorder: Recorder) -> None:
+    for row in rows:
+        if at(row, "info", "summary") is True:  # On a user's message it is an object, and means something else.
+            continue
+        recorder.enter(string(row, "info", "path", "cwd"))
+        for part in objects(row, "parts"):
+            if part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored"):
+                recorder.say(string(row, "info", "role"), string(part, "text"))
+            elif part.get("type") == "tool":
+                _read_tool(part, recorder)
+
+
+def _read_tool(part: Row, recorder: Recorder) -> None:
+    key = object()
+    state = part.get("state")
+    recorder.call(key, string(part, "tool"), at(state, "input"))
+    failed = at(state, "status") == "error" or bool(at(state, "metadata", "exit"))
+    recorder.result(key, first_string(state, "output", "error"), failed=failed)
+
+
+SPEC = ClientSpec(
+    setup=Setup(signs=(".opencode", "opencode.json", "opencode.jsonc"), programs=("opencode",), edits=_edits),
+    rules=Rules(files=(RuleFile("AGENTS.md", "nested"), RuleFile("CLAUDE.md", "nested", hidden_by="AGENTS.md"))),
+    transcripts=Transcripts(find=_find, format=JsonFormat(_recognises, _read), stored=_stored),
+    headless=Headless(("opencode", "run", "--pure"), env={"OPENCODE_PERMISSION": _NO_TOOLS}),
+)

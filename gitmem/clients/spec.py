@@ -1,0 +1,100 @@
+"""What gitmem has to know about a coding agent. Each client's module fills in one `ClientSpec`.
+
+A hook imports this and its client's module on every prompt and tool call, so both must stay quick to import.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from gitmem.clients.settings import Edit
+from gitmem.clients.transcripts import Transcripts
+
+# What a hook adds is wrapped in this tag, so that it can be told from the conversation when a transcript is read.
+CONTEXT_TAG = "gitmem-context"
+# This variable is set while a client runs as our extractor, which is no session of the user's.
+EXTRACTING = "GITMEM_EXTRACTING"
+
+# The points in a session at which a hook can run.
+Moment = Literal["start", "compact", "prompt", "before-tool", "after-tool", "end"]
+Reply = dict[str, object]
+
+
+class Setup(NamedTuple):
+    """How to tell that a client is in use, and what `git mem setup` does for it."""
+
+    signs: tuple[str, ...] = ()  # Paths in the project. Any one of them shows that the client is in use.
+    programs: tuple[str, ...] = ()  # So does any of these on PATH.
+    edits: Callable[[str], Sequence[Edit]] = lambda root: ()  # Given the root of the work tree.
+    todo: tuple[str, ...] = ()  # What the user has to do afterwards.
+    export: str | None = None  # The format to export memory in, for a client that hooks cannot always reach.
+
+
+def standard_reply(event_name: str, context: str) -> Reply:
+    """Return the reply that most clients take from a hook."""
+    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
+
+
+def reply_with_top_level_context(event_name: str, context: str) -> Reply:
+    """Return the standard reply with the context at its top level too. Some clients need that, and some refuse it."""
+    return {**standard_reply(event_name, context), "additionalContext": context}
+
+
+class Hooks(NamedTuple):
+    """How a client's hooks differ from the usual."""
+
+    reply: Callable[[str, str], Reply] = standard_reply  # Given the event's name and the text for the model.
+    events: Mapping[str, Moment] = {}  # Its names for events, beyond the common ones in agents/events.py.
+    context_tags: tuple[str, ...] = ()  # Tags in which it puts the replies of earlier hooks into a prompt.
+
+
+class RuleFile(NamedTuple):
+    """A file of instructions in the project, or a folder of them, that a client shows its model by itself.
+
+    Hooks and `export` leave out what these files say already, and `import` looks for them.
+    """
+
+    path: str
+    # From the root only; also from each folder above a file that is read; or not known to be loaded, only imported.
+    loaded: Literal["root", "nested", "never"] = "root"
+    suffix: str | None = None  # Makes `path` a folder: its files with this ending are rules, at any depth.
+    hidden_by: str | None = None  # It is not loaded where this file lies beside it.
+    personal: bool = False  # Teammates do not have it, so an export cannot rely on it.
+
+
+class Rules(NamedTuple):
+    """All that a client loads by itself. The two functions are given the root of the repository's main worktree."""
+
+    files: tuple[RuleFile, ...] = ()
+    follows_imports: bool = False  # Whether `@path` in one of the files loads that file too.
+    user_files: Callable[[str], Sequence[str]] = lambda root: ()  # What it loads from outside the project.
+    memory_folder: Callable[[str], str] | None = None  # Where it keeps Markdown notes of its own, for `import`.
+
+
+class ExportFormat(NamedTuple):
+    """The files that `git mem export` writes for a client."""
+
+    main: str
+    front_matter: str = ""  # Of the main file, when we create it.
+    # The name of a file for the memories of some globs, with * for what tells it from the other such files.
+    scoped: str | None = None
+    scoped_front_matter: Callable[[Sequence[str]], str] = lambda globs: ""
+    max_characters: int | None = None  # In one file.
+
+
+class Headless(NamedTuple):
+    """How to have a client answer one prompt from stdin, with as few of the user's hooks, rules and tools as can be."""
+
+    command: tuple[str, ...]
+    answer_file: str | None = None  # Where in its working folder it leaves the answer, if not on stdout.
+    env: Mapping[str, str] = {}
+
+
+class ClientSpec(NamedTuple):
+    """Everything that is particular to one client. Leave out the parts that it does not have."""
+
+    setup: Setup
+    hooks: Hooks = Hooks()
+    rules: Rules = Rules()
+    export: ExportFormat | None = None
+    transcripts: Transcripts | None = None
+    headless: Headless | None = None
