@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
-from gitmem.graph.facts import RESOLVED, VERSION, family_of
-from gitmem.graph.links import Link, imported, links
+from gitmem.graph.facts import RESOLVED, VERSION, Definition, family_of
+from gitmem.graph.links import Confidence, ResolvedUse, imported_files, resolve_uses
 from gitmem.graph.modules import Modules
-from gitmem.graph.names import Names, distinctive
-from gitmem.graph.resolve import Resolver
+from gitmem.graph.names import NameGuesser, is_distinctive
+from gitmem.graph.project_files import ProjectFiles
+from gitmem.graph.resolve import NameResolver
 from gitmem.graph.sources import Sources
 from gitmem.util.progress import Progress
 
@@ -33,114 +35,147 @@ class Call(NamedTuple):
     line: int
     target_path: str
     target_symbol: str
-    confidence: str  # `high` through imports or scope, `low` by name alone.
+    confidence: Confidence
 
 
 class Overview(NamedTuple):
-    """A use counts 1, or a quarter when it is a guess. A file that is imported counts 1, with no symbol."""
+    """What each file defines, and how much it uses each (file, symbol).
 
-    definitions: Mapping[str, Sequence[tuple[str, str, int]]]  # Each symbol's name and kind, and the line of its name.
+    A use counts 1, or a quarter when it is a guess. A file that is imported counts 1, with no symbol.
+    """
+
+    definitions: Mapping[str, Sequence[Definition]]
     uses: Mapping[str, Mapping[tuple[str, str | None], float]]
 
 
 def within(name: str | None, symbol: str) -> bool:
+    """Return whether a name is the symbol itself, or one of its members at any depth."""
     return name is not None and f"{name}.".startswith(f"{symbol}.")
 
 
 class Graph:
-    """The files in `unread` are left out: they define nothing and use nothing."""
+    """Answers who uses what. The files in `unread` are left out: they define nothing and use nothing."""
 
     def __init__(self, checkout: Checkout, progress: Progress | None = None, unread: Collection[str] = ()) -> None:
         self._checkout = checkout
         self._progress = progress
         self._sources = Sources(checkout, unread)
-        self._resolver = Resolver(self._sources, Modules(checkout.files, listed=False))
-        self._nearby = cache(self._nearby_names)
-        self._all_calls = cache(self._surveyed_calls)
+        self.project_files = ProjectFiles(checkout)
+        self._resolver = NameResolver(self._sources, Modules(checkout.files, self.project_files))
+        self._guesser_near = cache(self._build_guesser_near)
+        self._surveyed_calls = cache(self._find_surveyed_calls)
+
+    # Questions that read only the files near one file
+
+    def kind(self, path: str, symbol: str) -> str | None:
+        """Return a symbol's kind, or None if the file does not define it."""
+        return self._sources[path].kind_of(symbol)
+
+    def calls_from(self, path: str, symbol: str | None = None) -> list[Call]:
+        """Return what a file, or one symbol of it, uses. What cannot be resolved is guessed among the files near it."""
+        uses = self._sources[path].uses
+        if symbol is not None:
+            uses = [use for use in uses if within(use[0], symbol)]
+
+        def guess(family: str | None, name: str) -> list[tuple[str, str]]:
+            if not is_distinctive(name):  # Spares reading the files.
+                return []
+            return self._guesser_near(path).guess(family, name)
+
+        return _as_calls(path, resolve_uses(self._resolver, path, uses, guess))
+
+    def _build_guesser_near(self, path: str) -> NameGuesser:
+        if family_of(path) in RESOLVED:
+            near = [*self._resolver.modules.siblings(path), *imported_files(self._resolver, path, self._sources[path])]
+        else:
+            near = [path, *self._possible_definers(path)]
+        return NameGuesser({other: self._sources[other].symbols for other in near})
+
+    def _possible_definers(self, path: str) -> Sequence[str]:
+        """Return the files that mention a name which this one uses, likeliest first."""
+        checkout = self._checkout
+        key = key_of("graph mentions", VERSION, path)
+        cached: Sequence[str] | None = checkout.cache.get(key, checkout.stamp)
+        if cached is not None:
+            return cached
+
+        used_names = {names[0] for _, (_, names), *_ in self._sources[path].uses if is_distinctive(names[0])}
+        own_folders = set(path.split("/"))
+
+        def likeliness(other: str) -> tuple[bool, int]:
+            """A file that is named after what is used comes first, then one that shares many folders."""
+            parts = other.split("/")
+            stem = parts[-1].partition(".")[0]
+            return stem in used_names, len(own_folders.intersection(parts))
+
+        mentioning = checkout.files.containing(sorted(used_names)[:_MAX_NAMES], language_of(path).kin, every=False)
+        found = sorted(mentioning, key=likeliness, reverse=True)[:_MAX_FILES]
+        checkout.cache.put(key, found, checkout.stamp)
+        return found
+
+    # Questions that need every file
+
+    def callers(self, path: str, symbol: str | None) -> list[Call]:
+        """Return the uses of a symbol, and of its members from outside it. Without one, of a file from other files."""
+
+        def is_wanted(name: str | None) -> bool:
+            return name is not None and (symbol is None or within(name, symbol))
+
+        def is_internal(call: Call) -> bool:
+            if call.path != path:
+                return False
+            return symbol is None or (call.target_symbol != symbol and within(call.symbol, symbol))
+
+        users = dict.fromkeys(user for user, name in self._users.get(path, ()) if is_wanted(name))
+        callers = []
+        for user in users:
+            for call in self._surveyed_calls(user):
+                if call.target_path == path and is_wanted(call.target_symbol) and not is_internal(call):
+                    callers.append(call)
+        return callers
+
+    def users(self, path: str, symbol: str) -> list[str]:
+        """Return the files that use exactly this symbol. Cheaper than `callers`, since no line is looked up."""
+        return [user for user, name in self._users.get(path, ()) if name == symbol]
+
+    def importers(self, path: str) -> list[str]:
+        """Return the files that import this one, or a name of it that another passes on."""
+        return [user for user, name in self._users.get(path, ()) if name is None]
+
+    def overview(self) -> Overview:
+        """Return the whole graph, without lines."""
+        definitions = {}
+        uses = {}
+        for path, summary in self._survey.summaries.items():
+            definitions[path] = summary.definitions
+            uses[path] = {(target, name): weight for target, name, weight in summary.uses}
+        return Overview(definitions, uses)
 
     @cached_property
     def _survey(self) -> Survey:
         from gitmem.graph.survey import Survey
 
-        return Survey(self._checkout, self._sources, self._progress)
-
-    def calls_from(self, path: str, symbol: str | None = None) -> list[Call]:
-        """What a file, or one symbol of it, uses. Only files near it are read, so names are guessed among those."""
-        facts = self._sources[path]
-        if symbol is not None:
-            facts = facts._replace(uses=[use for use in facts.uses if within(use[0], symbol)])
-
-        def guess(family: str | None, name: str) -> list[tuple[str, str]]:
-            return self._nearby(path).guess(family, name) if distinctive(name) else []
-
-        return _calls(path, links(self._resolver, path, facts, guess))
-
-    def callers(self, path: str, symbol: str | None) -> list[Call]:
-        """The uses of a symbol, and from outside it those of its members; or those of a file from other files."""
-
-        def wanted(target: str, name: str | None) -> bool:
-            return target == path and name is not None and (symbol is None or within(name, symbol))
-
-        def inside(call: Call) -> bool:
-            return call.path == path and (
-                symbol is None or (call.target_symbol != symbol and within(call.symbol, symbol))
-            )
-
-        users = [user for user, name in self._users.get(path, ()) if wanted(path, name)]
-        calls = (call for user in dict.fromkeys(users) for call in self._all_calls(user))
-        return [call for call in calls if wanted(call.target_path, call.target_symbol) and not inside(call)]
-
-    def users(self, path: str, symbol: str) -> list[str]:
-        """The files that use exactly this symbol. Cheaper than `callers`, since no line is looked up."""
-        return [user for user, name in self._users.get(path, ()) if name == symbol]
-
-    def kind(self, path: str, symbol: str) -> str | None:
-        found = self._sources[path].definitions.get(symbol)
-        return found[0] if found else None
-
-    def importers(self, path: str) -> list[str]:
-        """The files that import this one, or a name of it that another passes on."""
-        return [user for user, name in self._users.get(path, ()) if name is None]
-
-    def overview(self) -> Overview:
-        entries = self._survey.entries
-        return Overview(
-            {path: entry.definitions for path, entry in entries.items()},
-            {path: {(to, name): weight for to, name, weight in entry.uses} for path, entry in entries.items()},
-        )
+        return Survey(self._checkout, self._sources, self._resolver, self.project_files, self._progress)
 
     @cached_property
     def _users(self) -> Mapping[str, list[tuple[str, str | None]]]:
+        """For each file, the files that use it, each with the symbol that it uses, or None for an import."""
         users: dict[str, list[tuple[str, str | None]]] = {}
-        for path, entry in self._survey.entries.items():
-            for target, name, _ in entry.uses:
+        for path, summary in self._survey.summaries.items():
+            for target, name, _ in summary.uses:
                 users.setdefault(target, []).append((path, name))
         return users
 
-    def _surveyed_calls(self, path: str) -> list[Call]:
-        return _calls(path, links(self._survey.resolver, path, self._sources[path], self._survey.guess))
-
-    def _nearby_names(self, path: str) -> Names:
-        if family_of(path) in RESOLVED:
-            near = [*self._resolver.modules.siblings(path), *imported(self._resolver, path, self._sources[path])]
-        else:
-            near = self._mentioning(path)
-        return Names({other: self._sources[other].symbols for other in near})
-
-    def _mentioning(self, path: str) -> list[str]:
-        """The files that may define what this one uses, nearest first."""
-        checkout, key = self._checkout, key_of("graph mentions", VERSION, path)
-        if (found := checkout.cache.get(key, checkout.stamp)) is None:
-            words = sorted({ref[1][0] for _, ref, *_ in self._sources[path].uses if distinctive(ref[1][0])})
-            found = checkout.files.containing(words[:_MAX_NAMES], language_of(path).kin, every=False)
-            folders, named = set(path.split("/")), set(words)
-            found.sort(
-                key=lambda p: (p.rpartition("/")[2].partition(".")[0] not in named, -len(folders & {*p.split("/")}))
-            )
-            checkout.cache.put(key, found := found[:_MAX_FILES], checkout.stamp)
-        return [path, *found]
+    def _find_surveyed_calls(self, path: str) -> list[Call]:
+        """Return what a file uses, with names guessed among all files."""
+        return _as_calls(path, resolve_uses(self._resolver, path, self._sources[path].uses, self._survey.guess))
 
 
-def _calls(path: str, found: Iterable[Link]) -> list[Call]:
-    calls = {Call(path, symbol, line, to, name, sure) for symbol, lines, to, name, sure in found for line in lines}
-    return sorted(calls, key=lambda call: (call.line, call.symbol or "", *call[3:]))
+def _as_calls(path: str, uses: Iterable[ResolvedUse]) -> list[Call]:
+    """Return one call for each line of each use, in the order of the file."""
+    calls = set()
+    for use in uses:
+        for line in use.lines:
+            calls.add(Call(path, use.symbol, line, use.target_path, use.target_symbol, use.confidence))
+    target = attrgetter("target_path", "target_symbol", "confidence")
+    return sorted(calls, key=lambda call: (call.line, call.symbol or "", target(call)))

@@ -1,180 +1,292 @@
-"""Which file an import means."""
+"""Which file an import means, in Python, in JavaScript and TypeScript, and in Go."""
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from gitmem.git.files import Files
 from gitmem.graph.facts import family_of
+from gitmem.graph.project_files import PACKAGE_FILE, ProjectFiles
+from gitmem.util import textfiles
+from gitmem.util.paths import folders_of
 
-_INIT = "__init__.py"
-_SCRIPTS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
-_COMPILED = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
-_JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*+")|//.*|/\*[\s\S]*?\*/')
-_MAX_EXTENDS = 8
+_PACKAGE_STUB = "__init__.pyi"
+_SOURCE_FOLDERS = ("", "src", "lib")  # Where a Python project keeps its packages.
+
+_SCRIPT_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
+# TypeScript imports a file by the name that it will have once it is compiled.
+_COMPILED_FROM = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
+_SCRIPT_CONFIGS = ("tsconfig.json", "jsconfig.json")
+_MAX_CONFIGS = 8  # In one chain of `extends`, which may be a cycle.
+
+_GO_TEST = "_test.go"
+_GO_MODULE_LINE = r'(?m)^module\s+"?([^\s"]+)'
 
 
 def is_configuration(path: str) -> bool:
-    name = path.rpartition("/")[2]
-    return name in ("go.mod", "package.json") or (name.endswith(".json") and "sconfig" in name)
-
-
-def _join(*parts: str) -> str:
-    path = posixpath.normpath(posixpath.join(*parts))
-    return "" if path == "." else path
-
-
-def _upwards(folder: str) -> Iterator[str]:
-    yield folder
-    while folder:
-        yield (folder := folder.rpartition("/")[0])
+    """Return whether a file can change what imports mean."""
+    name = _name_of(path)
+    if name in ("go.mod", "package.json"):
+        return True
+    return name.endswith(".json") and "sconfig" in name  # Also such as tsconfig.base.json.
 
 
 class Modules:
-    """Unless `listed`, Python and scripts are looked for only near the importer, which needs no list of all files."""
+    """Finds the modules of one checkout."""
 
-    def __init__(self, files: Files, *, listed: bool) -> None:
-        self._files = files
-        self._listed = listed
-        self._locate = cache(self._locate_anew)
-        self._package = cache(self._package_anew)
-        self._json = cache(self._read_json)
+    def __init__(self, files: Files, project: ProjectFiles) -> None:
+        self._go = _GoModules(files, project)
+        self._finders = {
+            "python": _PythonModules(project).candidates,
+            "script": _ScriptModules(files, project).candidates,
+            "go": self._go.candidates,
+        }
+        self._cached_locate = cache(self._locate)
 
     def locate(self, importer: str, module: str) -> str | None:
-        """A Python package without an `__init__.py` goes by that name too, and a Go package by its first file."""
-        return self._locate(family_of(importer), importer.rpartition("/")[0], module)
+        """Return the file that a module name means in the file `importer`, or None if it is not in the repository.
+
+        A Python package goes by its `__init__.py` even if it has none, and a Go package by its first file.
+        """
+        return self._cached_locate(family_of(importer), _folder_of(importer), module)
 
     def submodule(self, path: str, name: str) -> str | None:
-        return self.locate(path, f".{name}") if path.rpartition("/")[2] in (_INIT, f"{_INIT}i") else None
+        """Return the file of a module inside a Python package, given the package's `__init__.py`."""
+        if _name_of(path) not in (PACKAGE_FILE, _PACKAGE_STUB):
+            return None
+        return self.locate(path, f".{name}")
 
     def siblings(self, path: str) -> Sequence[str]:
-        """The files that share a namespace with this one, itself first."""
+        """Return the files that share a namespace with this one, itself first. Only a Go file has others."""
         if not path.endswith(".go"):
             return (path,)
-        others = self._package(path.rpartition("/")[0])
-        return [path, *(o for o in others if o != path and (path.endswith("_test.go") or not o.endswith("_test.go")))]
+        others = [other for other in self._go.package(_folder_of(path)) if other != path]
+        if not path.endswith(_GO_TEST):
+            others = [other for other in others if not other.endswith(_GO_TEST)]
+        return [path, *others]
 
-    def _locate_anew(self, family: str | None, folder: str, module: str) -> str | None:
-        find = {"python": self._python, "script": self._script, "go": self._go}[family or ""]
-        return next(find(folder, module), None)
+    def _locate(self, family: str | None, folder: str, module: str) -> str | None:
+        return next(self._finders[family or ""](folder, module), None)
 
-    def _exists(self, path: str) -> bool:
-        if self._listed:
-            return path in self._files.paths
-        return not path.startswith(("../", "/")) and self._files.is_file(path)
 
-    def _python(self, folder: str, module: str) -> Iterator[str]:
-        relative = module.lstrip(".").replace(".", "/")
-        top = relative.partition("/")[0]
-        if module.startswith("."):
-            roots = list(_upwards(folder))[len(module) - len(relative) - 1 :][:1]
-        else:
-            outside = [above for above in _upwards(folder) if not (above and self._exists(_join(above, _INIT)))]
-            roots = [_join(above, below) for above in outside for below in ("", "src", "lib")]
-            if top in sys.stdlib_module_names:
-                roots = outside[:1]
-            elif self._listed and len(elsewhere := self._python_roots.get(top, ())) == 1:
-                roots += elsewhere
-        places = [_join(root, relative) for root in roots]
-        for place in places:
-            modules = [f"{place}.py", f"{place}.pyi"] if relative else []
-            yield from filter(self._exists, (_join(place, _INIT), *modules, _join(place, f"{_INIT}i")))
-        for place in places if module.startswith(".") or top not in sys.stdlib_module_names else ():
-            if not place or (place in self._files.folders if self._listed else not self._files.is_missing(place)):
-                yield _join(place, _INIT)
+class _PythonModules:
+    def __init__(self, project: ProjectFiles) -> None:
+        self._project = project
 
-    @cached_property
-    def _python_roots(self) -> dict[str, list[str]]:
-        """The folders that hold each top-level package."""
-        roots: dict[str, list[str]] = {}
-        for path in self._files.paths:
-            if path.endswith(f"/{_INIT}"):
-                root, _, name = path.removesuffix(f"/{_INIT}").rpartition("/")
-                if not self._exists(_join(root, _INIT)):
-                    roots.setdefault(name, []).append(root)
-        return roots
+    def candidates(self, folder: str, module: str) -> Iterator[str]:
+        """Yield the files that an import in a folder may mean, likeliest first."""
+        name = module.lstrip(".")
+        dots = len(module) - len(name)
+        relative_path = name.replace(".", "/")
+        top_name = name.partition(".")[0]
 
-    def _script(self, folder: str, module: str) -> Iterator[str]:
-        relative = module.partition("/")[0] in (".", "..")
-        for place in [_join(folder, module)] if relative else self._mapped(folder, module):
+        if dots:
+            roots = _upwards(folder)[dots - 1 : dots]
+            yield from self._module_files(roots, relative_path)
+            yield from self._namespace_packages(roots, relative_path)
+            return
+
+        outside_packages = [above for above in _upwards(folder) if not self._is_package(above)]
+        if top_name in sys.stdlib_module_names:  # Only a file beside the program can hide the standard library.
+            yield from self._module_files(outside_packages[:1], relative_path)
+            return
+
+        nearby = []
+        for above in outside_packages:
+            nearby += [_join(above, below) for below in _SOURCE_FOLDERS]
+        yield from self._module_files(nearby, relative_path)
+        # In a monorepo the package may be anywhere. If several have its name, nothing tells which is meant.
+        distant = self._project.package_roots(top_name)
+        if len(distant) > 1:
+            distant = []
+        yield from self._module_files(distant, relative_path)
+        yield from self._namespace_packages(nearby + distant, relative_path)
+
+    def _is_package(self, folder: str) -> bool:
+        return bool(folder) and self._project.has_file(_join(folder, PACKAGE_FILE))
+
+    def _module_files(self, roots: Iterable[str], relative_path: str) -> Iterator[str]:
+        for root in roots:
+            stem = _join(root, relative_path)
+            paths = [_join(stem, PACKAGE_FILE)]
+            if relative_path:
+                paths += [f"{stem}.py", f"{stem}.pyi"]
+            paths.append(_join(stem, _PACKAGE_STUB))
+            yield from filter(self._project.has_file, paths)
+
+    def _namespace_packages(self, roots: Iterable[str], relative_path: str) -> Iterator[str]:
+        """Yield the `__init__.py` that each folder of that name would have."""
+        for root in roots:
+            folder = _join(root, relative_path)
+            if not folder or self._project.has_folder(folder):
+                yield _join(folder, PACKAGE_FILE)
+
+
+class _CompilerOption(NamedTuple):
+    folder: str = ""  # Of the file that sets it.
+    value: Any = None
+
+
+class _ScriptModules:
+    def __init__(self, files: Files, project: ProjectFiles) -> None:
+        self._files = files
+        self._project = project
+        self._json = cache(self._read_json)
+
+    def candidates(self, folder: str, module: str) -> Iterator[str]:
+        """Yield the files that an import in a folder may mean, likeliest first."""
+        is_relative = module.partition("/")[0] in (".", "..")
+        stems = [_join(folder, module)] if is_relative else self._mapped(folder, module)
+        for stem in stems:
             if not module.endswith(("/", ".")):
-                yield from self._script_files(place)
-            if isinstance(main := self._json(_join(place, "package.json")).get("main"), str):
-                yield from self._script_files(_join(place, main))
-            yield from self._script_files(_join(place, "index"))
+                yield from self._with_endings(stem)
+            main = self._json(_join(stem, "package.json")).get("main")
+            if isinstance(main, str):
+                yield from self._with_endings(_join(stem, main))
+            yield from self._with_endings(_join(stem, "index"))
 
-    def _script_files(self, place: str) -> Iterator[str]:
-        stem, ending = posixpath.splitext(place)
-        sources = [stem + source for source in _COMPILED.get(ending, ())]
-        return filter(self._exists, (*sources, *[place] * (ending in _SCRIPTS), *(place + e for e in _SCRIPTS)))
+    def _with_endings(self, stem: str) -> Iterator[str]:
+        """Yield the files that a path may stand for, whether or not it has an ending."""
+        bare, ending = posixpath.splitext(stem)
+        paths = [bare + source_ending for source_ending in _COMPILED_FROM.get(ending, ())]
+        if ending in _SCRIPT_ENDINGS:
+            paths.append(stem)
+        paths += [stem + added for added in _SCRIPT_ENDINGS]
+        return filter(self._project.has_file, paths)
 
     def _mapped(self, folder: str, module: str) -> Iterator[str]:
-        """The places that the nearest tsconfig.json gives for a name that is not relative."""
-        configs = (_join(above, name) for above in _upwards(folder) for name in ("tsconfig.json", "jsconfig.json"))
-        options = self._options(next(filter(self._exists, configs), None))
-        home, url = options.get("baseUrl", ("", None))
-        base = _join(home, url) if isinstance(url, str) else None
-        home, paths = options.get("paths", ("", None))
-        patterns = paths if isinstance(paths, dict) else {}
-        for pattern in sorted(patterns, key=lambda pattern: ("*" in pattern, -pattern.find("*"))):
-            before, star, after = pattern.partition("*")
-            match = re.fullmatch(f"{re.escape(before)}({'.*' if star else ''}){re.escape(after)}", module)
-            if match and isinstance(patterns[pattern], list):
-                for target in patterns[pattern]:
-                    yield _join(home if base is None else base, str(target).replace("*", match[1]))
+        """Yield the paths that `paths` and `baseUrl` in the nearest tsconfig.json give for a module name."""
+        options = self._compiler_options(folder)
+        base_url = options.get("baseUrl", _CompilerOption())
+        base = _join(base_url.folder, base_url.value) if isinstance(base_url.value, str) else None
+        paths = options.get("paths", _CompilerOption())
+        if isinstance(paths.value, dict):
+            start = paths.folder if base is None else base
+            for target in _path_mappings(paths.value, module):
+                yield _join(start, target)
         if base is not None:
             yield _join(base, module)
 
-    def _options(self, config: str | None) -> dict[str, tuple[str, Any]]:
-        """Each compiler option, with the folder of the file that sets it."""
-        options: dict[str, tuple[str, Any]] = {}
-        waiting = [config] if config else []
-        for _ in range(_MAX_EXTENDS):
+    def _nearest_config(self, folder: str) -> str | None:
+        for above in _upwards(folder):
+            for name in _SCRIPT_CONFIGS:
+                if self._project.has_file(_join(above, name)):
+                    return _join(above, name)
+        return None
+
+    def _compiler_options(self, folder: str) -> dict[str, _CompilerOption]:
+        """Return the options in force in a folder, with those that its config inherits."""
+        nearest = self._nearest_config(folder)
+        waiting = [nearest] if nearest else []
+        options: dict[str, _CompilerOption] = {}
+        for _ in range(_MAX_CONFIGS):
             if not waiting:
                 break
-            folder, settings = waiting[-1].rpartition("/")[0], self._json(waiting.pop())
-            if isinstance(own := settings.get("compilerOptions"), dict):
-                options = {key: (folder, value) for key, value in own.items()} | options
+            config = waiting.pop()
+            config_folder = _folder_of(config)
+            settings = self._json(config)
+            own = settings.get("compilerOptions")
+            if isinstance(own, dict):
+                for key, value in own.items():
+                    options.setdefault(key, _CompilerOption(config_folder, value))
             parents = settings.get("extends", [])
-            for parent in map(str, parents if isinstance(parents, list) else [parents]):
-                waiting.append(_join(folder, parent.removesuffix(".json") + ".json"))
+            if not isinstance(parents, list):
+                parents = [parents]
+            waiting += [_join(config_folder, str(parent).removesuffix(".json") + ".json") for parent in parents]
         return options
 
-    def _text(self, path: str) -> str:
-        file = self._files.read(path) if self._exists(path) else None
-        return file.data.decode("utf-8-sig", "replace") if file and file.data else ""
-
     def _read_json(self, path: str) -> dict[str, Any]:
-        """Comments and trailing commas are allowed. What is still not JSON sets nothing."""
-        text = _JSON_EXTRAS.sub(lambda match: match[1] or "", self._text(path))
+        """Return a file's settings. Comments and trailing commas are allowed. What is still not JSON sets nothing."""
+        text = _read_text(self._files, self._project, path)
+        if not text:
+            return {}
+        from gitmem.util import jsonc
+
         try:
-            value = json.loads(re.sub(r",(?=\s*[}\]])", "", text))
+            value = jsonc.loads(text)
         except (ValueError, RecursionError):
             return {}
         return value if isinstance(value, dict) else {}
 
-    def _go(self, folder: str, module: str) -> Iterator[str]:
-        for name, root in self._go_modules:
-            if f"{module}/".startswith(f"{name}/"):
-                files = self._package(_join(root, module[len(name) + 1 :]))
-                yield from (path for path in files if not path.endswith("_test.go"))
+
+def _path_mappings(patterns: dict[str, Any], module: str) -> Iterator[str]:
+    """Yield what a module name is mapped to: `@/pay` gives `src/pay` with `{"@/*": ["src/*"]}`.
+
+    Exact patterns come first, then those with the longest text before the star.
+    """
+    for pattern in sorted(patterns, key=lambda pattern: ("*" in pattern, -pattern.find("*"))):
+        before, star, after = pattern.partition("*")
+        wildcard = ".*" if star else ""
+        match = re.fullmatch(f"{re.escape(before)}({wildcard}){re.escape(after)}", module)
+        if match and isinstance(patterns[pattern], list):
+            for target in patterns[pattern]:
+                yield str(target).replace("*", match[1])
+
+
+class _GoModule(NamedTuple):
+    name: str
+    folder: str
+
+
+class _GoModules:
+    """A Go package is a whole folder, so this needs the list of all files."""
+
+    def __init__(self, files: Files, project: ProjectFiles) -> None:
+        self._files = files
+        self._project = project
+        self.package = cache(self._list_package)
+
+    def candidates(self, folder: str, module: str) -> Iterator[str]:
+        """Yield the files of the package that an import path means, which is the same in every folder."""
+        for declared in self._declared:
+            if f"{module}/".startswith(f"{declared.name}/"):
+                package_folder = _join(declared.folder, module[len(declared.name) + 1 :])
+                yield from (path for path in self.package(package_folder) if not path.endswith(_GO_TEST))
 
     @cached_property
-    def _go_modules(self) -> list[tuple[str, str]]:
-        """Each module's path and folder, the most specific first."""
-        found = []
+    def _declared(self) -> list[_GoModule]:
+        """The module of each go.mod, the most specific first."""
+        modules = []
         for path in self._files.paths:
-            folder, _, name = path.rpartition("/")
-            if name == "go.mod" and (declared := re.search(r'(?m)^module\s+"?([^\s"]+)', self._text(path))):
-                found.append((declared[1], folder))
-        return sorted(found, key=lambda module: (-len(module[0]), module))
+            if _name_of(path) != "go.mod":
+                continue
+            line = re.search(_GO_MODULE_LINE, _read_text(self._files, self._project, path))
+            if line:
+                modules.append(_GoModule(line[1], _folder_of(path)))
+        return sorted(modules, key=lambda module: (-len(module.name), module))
 
-    def _package_anew(self, folder: str) -> list[str]:
+    def _list_package(self, folder: str) -> list[str]:
         paths = self._files.under(folder) if folder else sorted(self._files.paths)
-        return [path for path in paths if path.endswith(".go") and path.rpartition("/")[0] == folder]
+        return [path for path in paths if path.endswith(".go") and _folder_of(path) == folder]
+
+
+def _read_text(files: Files, project: ProjectFiles, path: str) -> str:
+    """Return a file's text, or nothing if it is absent. As in source code, a stray byte spoils only itself."""
+    file = files.read(path) if project.has_file(path) else None
+    if file is None or not file.data:
+        return ""
+    return file.data.decode(textfiles.encoding_of(file.data), "replace")
+
+
+def _folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _join(*parts: str) -> str:
+    """Return the parts as one normal path. The root is the empty path."""
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def _upwards(folder: str) -> list[str]:
+    """Return a folder and those above it, ending with the root."""
+    return [*folders_of(f"{folder}/"), ""]

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from gitmem.graph.facts import RESOLVED, family_of
+from gitmem.graph.facts import RESOLVED, Definition, family_of
 
 # Methods of built-in types and standard libraries, which a lone namesake in the repository says nothing about.
 _COMMON = frozenset(
@@ -25,25 +25,35 @@ _COMMON = frozenset(
 _SHORTEST = 5
 
 
-def distinctive(name: str) -> bool:
+def is_distinctive(name: str) -> bool:
+    """Return whether a name is rare enough that a definition of it is likely to be the one that is meant."""
     return len(name) >= _SHORTEST and name.lower() not in _COMMON and not re.fullmatch(r"__\w+__", name)
 
 
-class Names:
-    """The distinctive names that just one symbol of some files has."""
+class NameGuesser:
+    """Guesses among the definitions of some files."""
 
-    def __init__(self, definitions: Mapping[str, Iterable[tuple[str, str, int]]]) -> None:
-        self._found: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    def __init__(self, definitions: Mapping[str, Iterable[Definition]]) -> None:
+        self._by_last_name: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
         for path, symbols in definitions.items():
             for symbol, kind, _ in symbols:
-                self._found[symbol.rpartition(".")[2]].append((path, symbol, kind))
+                self._by_last_name[symbol.rpartition(".")[2]].append((path, symbol, kind))
 
     def guess(self, family: str | None, name: str) -> list[tuple[str, str]]:
-        found = [entry for entry in self._found.get(name, ()) if family_of(entry[0]) == family and distinctive(name)]
-        # A constructor goes by its class's name.
-        found = [entry for entry in found if not entry[1].endswith(f"{name}.{name}")]
-        if family in RESOLVED:  # There, only a call of a member is guessed at.
-            found = [entry for entry in found if "." in entry[1] and entry[2] in ("function", "method")]
+        """Return the file and symbol that a name means, if it is distinctive and only one symbol has it."""
+        if name not in self._by_last_name or not is_distinctive(name):
+            return []
+        found = []
+        for path, symbol, kind in self._by_last_name[name]:
+            is_constructor = symbol.endswith(f"{name}.{name}")  # It goes by its class's name.
+            if family_of(path) != family or is_constructor:
+                continue
+            is_method = "." in symbol and kind in ("function", "method")
+            if is_method or family not in RESOLVED:  # Where imports are followed, only a call of a member is guessed.
+                found.append((path, symbol))
+        if len(found) == 1:
+            return found
         # A C function is declared in one file and defined in another.
-        alone = len(found) == 1 or (family == "c" and len(found) == 2 and found[0][1] == found[1][1])
-        return [(path, symbol) for path, symbol, _ in found] if alone else []
+        if family == "c" and len(found) == 2 and len({symbol for _, symbol in found}) == 1:
+            return found
+        return []

@@ -1,18 +1,29 @@
-"""JavaScript and TypeScript, with ES modules and CommonJS."""
+"""Reading a JavaScript or TypeScript file into facts. Its imports and exports are read by `script_modules`."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
 from gitmem.code.adapters.script.symbols import definitions
 from gitmem.code.languages import language_of
 from gitmem.code.syntax import SyntaxAdapter, operands
-from gitmem.graph.facts import HERE, SUPER, WHOLE, Facts, Ref
-from gitmem.graph.scan.scopes import Binding, Instance, Scan, Scope, capture, in_order
+from gitmem.graph.facts import HERE, SUPER, Facts
+from gitmem.graph.scan.scopes import (
+    Captures,
+    DefinitionSite,
+    FileScan,
+    Instance,
+    LexicalScope,
+    capture,
+    in_order,
+    instance_of,
+    offsets,
+)
+from gitmem.graph.scan.script_modules import NAME_NODES, ModuleSyntax
 
 _PATTERNS = """
 [(identifier) (shorthand_property_identifier) (this) (super)] @name
@@ -29,23 +40,34 @@ _PATTERNS = """
 (assignment_expression left: (member_expression)) @assignment
 (call_expression arguments: (arguments . (string) .)) @load
 """
-_TYPES = """
+_TYPE_PATTERNS = """
 (type_identifier) @name
 [(function_signature) (method_signature) (abstract_method_signature) (function_type)] @function
 """
-_JSX = """
+_JSX_PATTERNS = """
 (jsx_closing_element name: (_) @label)
 (jsx_opening_element name: (identifier) @tag)
 (jsx_self_closing_element name: (identifier) @tag)
 """
-_EXTRA = {"javascript": _JSX, "typescript": _TYPES, "tsx": _TYPES + _JSX}
-_INSIDE = {
+_EXTRA_PATTERNS = {"javascript": _JSX_PATTERNS, "typescript": _TYPE_PATTERNS, "tsx": _TYPE_PATTERNS + _JSX_PATTERNS}
+# The field in which each of these nodes has the name, or the further pattern, that it binds.
+_FIELD_WITH_TARGET = {
     "pair_pattern": "value",
-    **dict.fromkeys(("assignment_pattern", "object_assignment_pattern"), "left"),
-    **dict.fromkeys(("required_parameter", "optional_parameter"), "pattern"),
+    "assignment_pattern": "left",
+    "object_assignment_pattern": "left",
+    "required_parameter": "pattern",
+    "optional_parameter": "pattern",
 }
-_NAMES = ("identifier", "shorthand_property_identifier_pattern", "shorthand_property_identifier")
-_EXPORTED = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
+
+
+def scan(path: str, source: bytes) -> Facts:
+    """Return the facts of a JavaScript or TypeScript file."""
+    language = language_of(path)
+    assert isinstance(language.adapter, SyntaxAdapter)
+    root = language.adapter.parse(source)
+    found = capture(_grammar(language.name), _PATTERNS + _EXTRA_PATTERNS[language.name], root)
+    file = _ScriptScan(source, root, found)
+    return file.facts(offsets(found["name"]) - file.not_uses, offsets(found["member"]) - file.not_uses)
 
 
 @cache
@@ -54,224 +76,172 @@ def _grammar(name: str) -> Language:
         import tree_sitter_javascript
 
         return Language(tree_sitter_javascript.language())
-    import tree_sitter_typescript as grammars
+    import tree_sitter_typescript
 
-    return Language(grammars.language_tsx() if name == "tsx" else grammars.language_typescript())
+    if name == "tsx":
+        return Language(tree_sitter_typescript.language_tsx())
+    return Language(tree_sitter_typescript.language_typescript())
 
 
-def scan(path: str, source: bytes) -> Facts:
-    language = language_of(path)
-    assert isinstance(language.adapter, SyntaxAdapter)
-    root = language.adapter.parse(source)
-    found = capture(_grammar(language.name), _PATTERNS + _EXTRA[language.name], root)
-    file = _File(source, root, found)
-    # In JSX, a tag in lower case is HTML.
-    for node in (*found["label"], *(tag for tag in found["tag"] if file.text(tag)[:1].islower())):
-        file.skip(node)
-    names, members = ({node.start_byte for node in found[kind]} - file.unread for kind in ("name", "member"))
-    return file.facts(names, members)
+class _DefinedName(NamedTuple):
+    name: Node
+    symbol: str
+    in_own_scope: bool  # A function's name is written inside the function's own scope, and belongs to the outer one.
+
+
+class _ScriptScan(FileScan):
+    def __init__(self, source: bytes, root: Node, found: Captures) -> None:
+        super().__init__(source)
+        self._required_names: set[int] = set()  # The offsets of the variables that `require` gives their value.
+        defined = self._definitions(root)
+        self._open_scopes(found["function"] + found["block"])
+
+        modules = ModuleSyntax(self, found["load"])
+        for node in in_order(found["variable"]):
+            self._variable(node, modules)
+        for name in defined:
+            self._bind_definition(name)
+        for node in found["target"]:
+            for target in _targets(node):
+                self.bind(target)
+        for node in found["heritage"]:
+            self._extends(node)
+
+        for node in in_order(found["import"]):
+            modules.read_import(node)
+        for node in in_order(found["export"]):
+            modules.read_export(node)
+        for node in in_order(found["assignment"]):
+            modules.read_assignment(node)
+
+        html_tags = [tag for tag in found["tag"] if self.text(tag)[:1].islower()]
+        for node in found["label"] + html_tags:
+            self.skip(node)
+
+    def _definitions(self, root: Node) -> list[_DefinedName]:
+        """Set the file's definitions, and return the names that they bind."""
+        sites = []
+        defined = []
+        for symbol, kind, nodes, _ in definitions(root):
+            node = _innermost_declaration(nodes[-1])
+            name = node.child_by_field_name("name") or node.child_by_field_name("left")
+            name_offset = (name or node).start_byte
+            sites.append(DefinitionSite(symbol, kind, name_offset, nodes[0].start_byte, nodes[-1].end_byte))
+            if name is None:
+                continue
+            if node.type == "assignment_expression":
+                self.skip(name)
+                continue
+            is_function = node.type.endswith(("function_declaration", "function_signature"))
+            targets = [name] if name.type == "type_identifier" else _targets(name)
+            own_name = symbol.rpartition(".")[2]
+            defined += [
+                _DefinedName(target, symbol, is_function) for target in targets if self.text(target) == own_name
+            ]
+        self.define(sites)
+        return defined
+
+    def _bind_definition(self, defined: _DefinedName) -> None:
+        self.not_uses.add(defined.name.start_byte)
+        if defined.name.start_byte in self._required_names:
+            return
+        scope = self.scope_of(defined.name)
+        if defined.in_own_scope and scope.outer:
+            scope = scope.outer
+        scope.bind(self.text(defined.name), (HERE, (defined.symbol,)))
+
+    def _open_scopes(self, nodes: list[Node]) -> None:
+        scopes = [(node, LexicalScope()) for node in nodes]
+        self.divide((node.start_byte, node.end_byte, scope) for node, scope in scopes)
+        for node, scope in scopes:
+            self._bind_parameters(node, scope)
+            self._bind_this(node, scope)
+
+    def _bind_parameters(self, node: Node, scope: LexicalScope) -> None:
+        listed = node.child_by_field_name("parameters")
+        parameters = listed.named_children if listed else node.children_by_field_name("parameter")
+        for parameter in parameters:
+            for name in _targets(parameter):
+                self.not_uses.add(name.start_byte)
+                scope.bind(self.text(name), instance_of(_class_name(parameter)))
+
+    def _bind_this(self, node: Node, scope: LexicalScope) -> None:
+        """Bind `this` and `super` in a class or a function. Blocks and arrow functions keep those around them."""
+        symbol = self.symbols.at(node.start_byte) or ""
+        if node.type == "class_body":
+            owner = symbol
+        elif _is_method(node):
+            owner = symbol.rpartition(".")[0]
+        elif "function" in node.type and node.type != "arrow_function":
+            owner = ""
+        else:
+            return
+        if owner:
+            scope.bind("this", Instance((HERE, (owner,))))
+            scope.bind("super", Instance((HERE, (owner, SUPER))))
+        else:
+            scope.bind("this")
+            scope.bind("super")
+
+    def _extends(self, heritage: Node) -> None:
+        clauses = operands(heritage)
+        if clauses:
+            base = clauses[0].child_by_field_name("value") or clauses[0]
+            self.inherit(self.symbols.at(heritage.start_byte), base)
+
+    def _variable(self, node: Node, modules: ModuleSyntax) -> None:
+        pattern = node.child_by_field_name("name")
+        required = modules.required(node.child_by_field_name("value"))
+        if required is None:
+            class_name = _class_name(node)
+            for name in _targets(pattern):
+                self.bind(name, instance_of(class_name) if name == pattern else None)
+                if class_name and self.scope_of(name) is self.top:
+                    self.inherit(self.text(name), class_name)
+            return
+        module, names = required
+        for name in _targets(pattern):
+            self._required_names.add(name.start_byte)
+            if name == pattern:
+                self.bind_import(name, required)
+            else:  # As in `const {key: name} = require("module")`.
+                key = name.parent.child_by_field_name("key") if name.parent else None
+                self.bind_import(name, (module, (*names, self.text(key or name))))
 
 
 def _targets(node: Node | None) -> Iterator[Node]:
+    """Yield the names that a parameter or a pattern binds."""
     waiting = [node]
     while waiting:
-        if (node := waiting.pop()) is None:
+        node = waiting.pop()
+        if node is None:
             continue
-        if node.type in _NAMES:
+        if node.type in NAME_NODES:
             yield node
-        elif node.type in _INSIDE:
-            waiting.append(node.child_by_field_name(_INSIDE[node.type]))
+        elif node.type in _FIELD_WITH_TARGET:
+            waiting.append(node.child_by_field_name(_FIELD_WITH_TARGET[node.type]))
         elif node.type in ("object_pattern", "array_pattern", "rest_pattern"):
             waiting += node.named_children
 
 
-class _File(Scan):
-    def __init__(self, source: bytes, root: Node, found: Mapping[str, list[Node]]) -> None:
-        super().__init__(source)
-        self.unread: set[int] = set()  # Where names are bound rather than used.
-        self._defined: set[int] = set()
-        named = list(self._define(root))
-        functions = [(node, Scope()) for node in found["function"]]
-        scopes = [*functions, *((node, Scope()) for node in found["block"])]
-        self.divide((node.start_byte, node.end_byte, scope) for node, scope in scopes)
-        for node, scope in scopes:
-            self._open(node, scope)
-        loads = {node.id: module for node in found["load"] if (module := self._loaded(node))}
-        self.imports += [(module, ()) for module in loads.values()]
-        for node in in_order(found["variable"]):
-            self._variable(node, loads)
-        for name, symbol, outside in named:
-            scope = self.scopes.at(name.start_byte)
-            self.unread.add(name.start_byte)
-            if name.start_byte not in self._defined:
-                ((outside and scope.outer) or scope).bind(self.text(name), (HERE, (symbol,)))
-        for node in (name for target in found["target"] for name in _targets(target)):
-            self.unread.add(node.start_byte)
-            self.bind(node)
-        for node in found["heritage"]:
-            for base in operands(node)[:1]:
-                self.inherit(self.symbols.at(node.start_byte), base.child_by_field_name("value") or base)
-        for node in in_order(found["import"]):
-            self._import(node)
-        for node in in_order(found["export"]):
-            self._export(node)
-        for node in in_order(found["assignment"]):
-            self._assignment(node, loads)
+def _innermost_declaration(node: Node) -> Node:
+    """Return what a statement such as `export` wraps."""
+    while inner := node.child_by_field_name("declaration"):
+        node = inner
+    return node
 
-    def skip(self, node: Node) -> None:
-        self.unread.update(range(node.start_byte, node.end_byte))
 
-    def _define(self, root: Node) -> Iterator[tuple[Node, str, bool]]:
-        """Yields the names that definitions bind, and whether each lies inside the scope of its own function."""
-        found = []
-        for symbol, kind, nodes, _ in definitions(root):
-            node = nodes[-1]
-            while inner := node.child_by_field_name("declaration"):
-                node = inner
-            name = node.child_by_field_name("name") or node.child_by_field_name("left")
-            found.append((symbol, kind, (name or node).start_byte, nodes[0].start_byte, nodes[-1].end_byte))
-            if name and node.type == "assignment_expression":
-                self.skip(name)
-            elif name:
-                for target in [name] if name.type == "type_identifier" else _targets(name):
-                    if self.text(target) == symbol.rpartition(".")[2]:
-                        yield target, symbol, node.type.endswith(("function_declaration", "function_signature"))
-        self.define(found)
+def _is_method(node: Node) -> bool:
+    """Return whether a node is a method, or a function that is assigned to a member."""
+    if node.type == "function_expression" and node.parent is not None:
+        return node.parent.type in ("pair", "assignment_expression")
+    return node.type == "method_definition"
 
-    def _open(self, node: Node, scope: Scope) -> None:
-        parameters = node.child_by_field_name("parameters")
-        for parameter in parameters.named_children if parameters else [node.child_by_field_name("parameter")]:
-            for name in _targets(parameter):
-                self.unread.add(name.start_byte)
-                scope.bind(self.text(name), self._instance(parameter))
-        symbol, owner = self.symbols.at(node.start_byte) or "", ""
-        if node.type == "class_body":
-            owner = symbol
-        elif node.type == "method_definition" or (node.type == "function_expression" and self._is_member(node)):
-            owner = symbol.rpartition(".")[0]
-        elif "function" not in node.type or node.type == "arrow_function":
-            return
-        scope.bind("this", Instance((HERE, (owner,))) if owner else None)
-        scope.bind("super", Instance((HERE, (owner, SUPER))) if owner else None)
 
-    @staticmethod
-    def _is_member(node: Node) -> bool:
-        return node.parent is not None and node.parent.type in ("pair", "assignment_expression")
-
-    @staticmethod
-    def _class_of(node: Node | None) -> Node | None:
-        """The class that a variable or a parameter is declared or created with."""
-        annotation, value = (node and node.child_by_field_name(field) for field in ("type", "value"))
-        return (
-            operands(annotation)[0]
-            if annotation and operands(annotation)
-            else value and value.child_by_field_name("constructor")
-        )
-
-    def _instance(self, node: Node | None) -> Binding:
-        typed = self._class_of(node)
-        return Instance(typed.start_byte) if typed else None
-
-    def _loaded(self, call: Node) -> str | None:
-        function, arguments = call.child_by_field_name("function"), call.child_by_field_name("arguments")
-        if function and arguments and self.text(function) in ("require", "import"):
-            return self.text(operands(arguments)[0])[1:-1]
-        return None
-
-    def _required(self, value: Node | None, loads: Mapping[int, str]) -> Ref | None:
-        """What `require("m").a.b` or `await import("m")` stands for."""
-        names: list[str] = []
-        while value is not None and value.id not in loads:
-            if member := value.child_by_field_name("property"):
-                names.insert(0, self.text(member))
-                value = value.child_by_field_name("object")
-            elif value.type in ("await_expression", "parenthesized_expression"):
-                value = next(iter(operands(value)), None)
-            else:
-                return None
-        return (loads[value.id], tuple(names)) if value else None
-
-    def _variable(self, node: Node, loads: Mapping[int, str]) -> None:
-        pattern = node.child_by_field_name("name")
-        required = self._required(node.child_by_field_name("value"), loads)
-        typed = self._class_of(node)
-        for name in _targets(pattern):
-            self.unread.add(name.start_byte)
-            if required is None:
-                self.bind(name, Instance(typed.start_byte) if typed and name == pattern else None)
-                if typed and self.scopes.at(name.start_byte) is self.top:
-                    self.inherit(self.text(name), typed)
-                continue
-            key = (name.parent and name.parent.child_by_field_name("key")) or name
-            self._defined.add(name.start_byte)
-            self.bind_import(name, required if name == pattern else (required[0], (*required[1], self.text(key))))
-
-    def _source_of(self, node: Node) -> str:
-        source = node.child_by_field_name("source")
-        return self.text(source)[1:-1] if source else ""
-
-    def _specifiers(self, node: Node) -> Iterator[tuple[Node, Node]]:
-        for specifier in node.named_children:
-            if name := specifier.child_by_field_name("name"):
-                yield name, specifier.child_by_field_name("alias") or name
-
-    def _import(self, node: Node) -> None:
-        self.skip(node)
-        clauses = [clause for clause in operands(node) if clause.type.endswith("_clause")]
-        if not (module := self._source_of(node) or "".join(map(self._source_of, clauses))):
-            return
-        self.imports.append((module, ()))
-        for clause in clauses:
-            for part in operands(clause):
-                if part.type == "identifier":
-                    self.bind_import(part, (module, ("default",) if clause.type == "import_clause" else ()))
-                elif part.type == "namespace_import":
-                    self.bind_import(part.children[-1], (module, ()))
-                for name, alias in self._specifiers(part):
-                    self.bind_import(alias, (module, (self.text(name),)))
-
-    def _export(self, node: Node) -> None:
-        module, parts = self._source_of(node), {child.type: child for child in node.children}
-        value = node.child_by_field_name("value") or (parts.get("identifier") if "=" in parts else None)
-        declaration = node.child_by_field_name("declaration")
-        if value and value.type == "identifier":
-            self._offer("default" if "default" in parts else WHOLE, value, {})
-        elif "default" in parts and declaration and (name := declaration.child_by_field_name("name")):
-            self.exports["default"] = [(HERE, (self.text(name),))]
-        elif not value and not declaration:
-            self.skip(node)
-        if module:
-            self.imports.append((module, ()))
-            self.stars += [module] * ("*" in parts)
-            if "namespace_export" in parts:
-                self.exports[self.text(parts["namespace_export"].children[-1])] = [(module, ())]
-        for name, alias in self._specifiers(parts["export_clause"]) if "export_clause" in parts else ():
-            self.exports[self.text(alias)] = [(module, (self.text(name),))] if module else self.refs(name.start_byte)
-            self.imports += self.exports[self.text(alias)] if module else []
-
-    def _assignment(self, node: Node, loads: Mapping[int, str]) -> None:
-        left, value = node.child_by_field_name("left"), node.child_by_field_name("right")
-        exported = _EXPORTED.fullmatch(self.text(left)) if left else None
-        while value is not None and value.type == "assignment_expression":
-            value = value.child_by_field_name("right")
-        if exported is None or value is None:
-            return
-        name = exported[1] or WHOLE
-        if not self._offer(name, value, loads):
-            # After `var app = module.exports = {}`, members are defined under the variable's name.
-            variable = node.parent and node.parent.child_by_field_name("name")
-            self.exports[name] = [(HERE, (self.text(variable) if variable else exported[0],))]
-        for entry in operands(value) if name == WHOLE and value.type == "object" else ():
-            key, inner = (entry.child_by_field_name(field) or entry for field in ("key", "value"))
-            self._offer(self.text(key).strip("'\""), inner, loads)
-
-    def _offer(self, name: str, value: Node, loads: Mapping[int, str]) -> bool:
-        """Export a value, if it is only another name for something. That is no use of it."""
-        if required := self._required(value, loads):
-            self.exports[name] = [required]
-        elif value.type in (*_NAMES, "member_expression"):
-            self.exports[name] = self.refs(value.start_byte)
-            self.skip(value)
-        else:
-            return False
-        return True
+def _class_name(node: Node) -> Node | None:
+    """Return the class that a variable or a parameter is declared or created with."""
+    annotation = node.child_by_field_name("type")
+    if annotation and operands(annotation):
+        return operands(annotation)[0]
+    value = node.child_by_field_name("value")
+    return value.child_by_field_name("constructor") if value else None

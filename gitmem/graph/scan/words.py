@@ -3,46 +3,74 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from gitmem.code.languages import language_of
 from gitmem.code.reader import parse
 from gitmem.graph.facts import UNKNOWN, Facts, Use
 
-_STRING = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*+"'''
-_QUOTED = r"'(?:\\.|[^'\\\n])*+'"
-_SLASHES = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
-_HASH = r"(?<![$\w{])#.*"
-_IMPORT = r"^[ \t]*(?:import|using|use|package|#\s*include)\s.*"
+_DOUBLE_QUOTED = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*+"'''
+_SINGLE_QUOTED = r"'(?:\\.|[^'\\\n])*+'"
+_CHARACTER = r"'\\?.'"
+_SLASH_COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
+_HASH_COMMENT = r"(?<![$\w{])#.*"  # Not the `$#` or `${#name}` of a shell.
+_PHP_HASH_COMMENT = r"#(?!\[).*"  # `#[` begins an attribute.
+_IMPORT_LINE = r"^[ \t]*(?:import|using|use|package|#\s*include)\s.*"
 _NOT_CODE = {
-    "bash": f"{_HASH}|{_QUOTED}",  # Double quotes hold commands.
-    "ruby": f"{_HASH}|{_STRING}|{_QUOTED}",
-    "php": f"{_SLASHES}|#(?!\\[).*|{_STRING}|{_QUOTED}|{_IMPORT}",
+    "bash": (_HASH_COMMENT, _SINGLE_QUOTED),  # Double quotes hold commands.
+    "ruby": (_HASH_COMMENT, _DOUBLE_QUOTED, _SINGLE_QUOTED),
+    "php": (_SLASH_COMMENT, _PHP_HASH_COMMENT, _DOUBLE_QUOTED, _SINGLE_QUOTED, _IMPORT_LINE),
 }
-_OTHERS = rf"{_SLASHES}|{_STRING}|'\\?.'|{_IMPORT}"
-_WITHOUT_PARENTHESES = ("bash", "ruby")
+_NOT_CODE_ELSEWHERE = (_SLASH_COMMENT, _DOUBLE_QUOTED, _CHARACTER, _IMPORT_LINE)
+
+_RUBY_ENDING = r"[?!](?![=\w])"  # As in `empty?`, but not `a!=b`.
+_WORD_AND_PARENTHESIS = rf"\b([^\W\d]\w*(?:{_RUBY_ENDING})?)(\s*\()?"
+_CALLS_WITHOUT_PARENTHESES = ("bash", "ruby")
+
+
+class _Declarations(NamedTuple):
+    definitions: dict[str, tuple[str, int]]
+    names: set[tuple[str, int]]  # Each name with a line on which it is declared, which is no use of it.
+    symbol_at: dict[int, str]  # The innermost symbol on each line.
 
 
 def scan(path: str, source: bytes) -> Facts:
+    """Return a file's facts. A use is a word that is called or capitalized, or any word in Ruby and the shell."""
     language = language_of(path).name
-    not_code = re.compile(_NOT_CODE.get(language, _OTHERS), re.MULTILINE)
-    lines = not_code.sub(lambda match: " " + "\n" * match[0].count("\n"), source.decode(errors="replace")).split("\n")
-    owners: list[str | None] = [None] * (len(lines) + 2)
-    definitions: dict[str, tuple[str, int]] = {}
-    declared: set[tuple[str, int]] = set()
-    spans = [(*span, symbol) for symbol in parse(path, source).symbols.values() for span in symbol.spans]
-    for first, last, symbol in sorted(spans, key=lambda span: (span[0], -span[1])):
-        own = symbol.name.rpartition(".")[2]
-        line = next((n for n, text in enumerate(lines[first - 1 : last], first) if own in text), first)
-        definitions.setdefault(symbol.name, (symbol.kind, line))
-        declared.add((own, line))
-        owners[first : last + 1] = [symbol.name] * (last + 1 - first)
-    uses: dict[tuple[str | None, str], list[int]] = {}
+    lines = _code_lines(language, source)
+    declared = _declarations(path, source, lines)
+    lines_of_use: dict[tuple[str | None, str], list[int]] = {}
     for number, text in enumerate(lines, 1):
-        for word, call in re.findall(r"\b([^\W\d]\w*(?:[?!](?![=\w]))?)(\s*\()?", text):
+        for word, parenthesis in re.findall(_WORD_AND_PARENTHESIS, text):
             name = word if language == "ruby" else word.rstrip("?!")
-            if (name, number) in declared:
-                declared.remove((name, number))
-            elif call or name[0].isupper() or language in _WITHOUT_PARENTHESES:
-                uses.setdefault((owners[number], name), []).append(number)
-    listed: list[Use] = [(owner, (UNKNOWN, (name,)), 1, True, at) for (owner, name), at in uses.items()]
-    return Facts(definitions, uses=listed)
+            if (name, number) in declared.names:
+                declared.names.remove((name, number))
+            elif parenthesis or name[0].isupper() or language in _CALLS_WITHOUT_PARENTHESES:
+                lines_of_use.setdefault((declared.symbol_at.get(number), name), []).append(number)
+    # Each counts as a call of one name.
+    uses: list[Use] = [
+        (symbol, (UNKNOWN, (name,)), 1, True, numbers) for (symbol, name), numbers in lines_of_use.items()
+    ]
+    return Facts(declared.definitions, uses=uses)
+
+
+def _code_lines(language: str, source: bytes) -> list[str]:
+    """Return the lines of a file with its comments, strings and imports blanked out."""
+    not_code = re.compile("|".join(_NOT_CODE.get(language, _NOT_CODE_ELSEWHERE)), re.MULTILINE)
+    code = not_code.sub(lambda match: " " + "\n" * match.group().count("\n"), source.decode(errors="replace"))
+    return code.split("\n")
+
+
+def _declarations(path: str, source: bytes, lines: list[str]) -> _Declarations:
+    spans = []
+    for symbol in parse(path, source).symbols.values():
+        spans += [(first, last, symbol) for first, last in symbol.spans]
+    declared = _Declarations({}, set(), {})
+    for first, last, symbol in sorted(spans, key=lambda span: (span[0], -span[1])):  # Outer ones first.
+        own_name = symbol.name.rpartition(".")[2]
+        numbered = enumerate(lines[first - 1 : last], first)
+        name_line = next((number for number, text in numbered if own_name in text), first)
+        declared.definitions.setdefault(symbol.name, (symbol.kind, name_line))
+        declared.names.add((own_name, name_line))
+        declared.symbol_at.update(dict.fromkeys(range(first, last + 1), symbol.name))
+    return declared
