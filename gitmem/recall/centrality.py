@@ -1,4 +1,11 @@
-"""Which files and symbols matter most, by PageRank over the uses of one by another."""
+"""Which files and symbols matter most, by PageRank over the uses of one by another.
+
+1. Files are ranked by PageRank, along the uses of one file's symbols by another.
+2. Each file passes its rank on to the symbols that it uses.
+3. A symbol's score is what it received, adjusted for how much it tells a reader.
+
+Minor files are those that are not the project's own work: tests, examples, and vendored or generated code.
+"""
 
 from __future__ import annotations
 
@@ -7,169 +14,243 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from math import sqrt
-from operator import itemgetter, mul
+from operator import attrgetter, itemgetter, mul
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
+
+from gitmem.util.paths import is_test_file
 
 if TYPE_CHECKING:
     from gitmem.graph.graph import Call, Overview
 
-Definition = tuple[str, str, int]
+SCHEME = 4  # Raise it when the order changes, since rankings are cached.
 
-SCHEME = 3  # Raise it when the order changes, since rankings are cached.
-
+# 1. Ranking files
 _DAMPING = 0.5  # With the usual 0.85, rank drains into the helpers at the bottom of every import chain.
 _ROUNDS = 12
 _LEAK = 5  # Added to the weight of a file's links, so that its only import does not inherit all of its rank.
 _BACKWARD = 0.5  # Around given paths, the weight of a step from code to what uses it.
-_CALLER = 2  # And how much of a user's rank goes to each symbol that makes such a use.
-_MINOR = 0.02  # What is left of the weight of code that is not the project's own work.
+_MINOR_WORTH = 0.02  # What is left of the weight of a minor file.
 _MINOR_VOTE = 0.3  # Its uses count for more: what tests and examples call is the public interface.
-_SAMPLE = 200  # Such files are most of a large repository, and this many show what they call.
-_INTERNAL = 0.1  # The share of a file's rank that its own uses give out.
-_UNUSED = 0.02  # The share that its symbols get for being there.
-_BREADTH = 0.3
-_PRIVATE = 0.2
-_KINDS = {"constant": 0.3, "module": 0.2}
+_MINOR_SAMPLE = 200  # Such files are most of a large repository, and this many show what they call.
+
+# 2. Passing rank on to symbols
+_INTERNAL_SHARE = 0.1  # The share of a file's rank that its uses of its own symbols give out.
+_PRESENCE_SHARE = 0.02  # The share that its symbols get for being there.
+_CALLER_SHARE = 2  # Around given paths, how much of a user's rank goes to each symbol that makes such a use.
+
+# 3. What a symbol tells a reader
+_BREADTH_POWER = 0.3
+_PRIVATE_INTEREST = 0.2
+_INTEREST_BY_KIND = {"constant": 0.3, "module": 0.2}  # Other kinds go by their length.
 _LONG = 40  # Lines. A shorter definition counts for less, which keeps accessors and empty exceptions out.
 _LONGEST = 4  # Times `_LONG`, beyond which length adds nothing.
 
-_MINOR_PATH = (
-    r"(?i:(^|/)(_*tests?_*|specs?|testdata|fixtures|__mocks__|e2e|examples?|samples|benchmarks?|docs?|_?vendor(ed)?"
-    r"|third[-_]?party|node_modules|dist|_*generated_*)/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|[._-](tests?|spec|min|bundle|pb|pb2|pb2_grpc|gen|generated)\.\w+$)|[a-z]Tests?\.\w+$"
-)
+_EXAMPLE_FOLDERS = r"examples?|samples|fixtures|benchmarks?|docs?"
+_VENDORED_FOLDERS = r"_?vendor(ed)?|third[-_]?party|node_modules"
+_BUILT_FOLDERS = r"dist|_*generated_*"
+_BUILT_FILE = r"[._-](min|bundle|pb|pb2|pb2_grpc|gen|generated)\.\w+$"  # app.min.js, pay_pb2.py
+_NOT_OWN_WORK = rf"(^|/)({_EXAMPLE_FOLDERS}|{_VENDORED_FOLDERS}|{_BUILT_FOLDERS})/|{_BUILT_FILE}"
+
+_Target = tuple[str, str | None]  # A file and one of its symbols, or None for the file as a whole.
 
 
 class Ranked(NamedTuple):
+    """A symbol that has a rank."""
+
     path: str
     name: str
     kind: str
     line: int
 
     @property
+    def key(self) -> tuple[str, str]:
+        """Its path and name."""
+        return self.path, self.name
+
+    @property
     def parents(self) -> list[tuple[str, str]]:
-        """The path and name of what may hold it, outermost first."""
+        """The keys of what may hold it, outermost first."""
         parts = self.name.split(".")
-        return [(self.path, ".".join(parts[:n])) for n in range(1, len(parts))]
+        return [(self.path, ".".join(parts[:depth])) for depth in range(1, len(parts))]
 
 
 class Centrality(NamedTuple):
+    """The ranking of a repository, or of the code around some files."""
+
     files: list[str]  # The project's own files that define something, best first.
     symbols: list[Ranked]  # Best first.
     total: int  # How many files have a ranked symbol, or were not read.
 
     def shortlist(self, length: int, focus: Collection[str]) -> Centrality:
-        """The best symbols with what holds them, and all those in `focus`."""
-        best = {key for symbol in self.symbols[:length] for key in (symbol[:2], *symbol.parents)}
-        return self._replace(symbols=[symbol for symbol in self.symbols if symbol[:2] in best or symbol.path in focus])
-
-
-def _page_rank(links: Mapping[str, Mapping[str, float]], starts: Mapping[str, float]) -> dict[str, float]:
-    """`starts` holds every file. Rank that has nowhere to go is dropped."""
-    number = {path: n for n, path in enumerate(starts)}
-    sources: list[list[int]] = [[] for _ in starts]
-    shares: list[list[float]] = [[] for _ in starts]
-    for path, targets in links.items():
-        total = sum(targets.values()) + _LEAK
-        for target, weight in targets.items():
-            sources[number[target]].append(number[path])
-            shares[number[target]].append(_DAMPING * weight / total)
-    ranks = list(starts.values())
-    for _ in range(_ROUNDS):
-        rows = zip(starts.values(), sources, shares, strict=True)
-        ranks = [start + sum(map(mul, map(ranks.__getitem__, users), parts)) for start, users, parts in rows]
-    return dict(zip(starts, ranks, strict=True))
+        """Return the ranking with only its best symbols, what holds those, and all symbols of the files in `focus`."""
+        best = set()
+        for symbol in self.symbols[:length]:
+            best.add(symbol.key)
+            best.update(symbol.parents)
+        return self._replace(symbols=[symbol for symbol in self.symbols if symbol.key in best or symbol.path in focus])
 
 
 def beyond_sample(paths: Iterable[str]) -> set[str]:
-    """The minor files that ranking a whole repository can do without.
+    """Return the minor files that ranking a whole repository can do without.
 
     The sample goes by a hash of the path, so it is spread over all folders, and a new file displaces at most one.
     """
-    minor = filter(re.compile(_MINOR_PATH).search, paths)
-    return set(sorted(minor, key=lambda path: (crc32(path.encode(errors="replace")), path))[_SAMPLE:])
+    minor = filter(_has_minor_path, paths)
+    shuffled = sorted(minor, key=lambda path: (crc32(path.encode(errors="replace")), path))
+    return set(shuffled[_MINOR_SAMPLE:])
+
+
+def _has_minor_path(path: str) -> bool:
+    lower = path.lower()  # Swift and C# keep theirs in `Tests/` and `Examples/`.
+    return is_test_file(path) or is_test_file(lower) or re.search(_NOT_OWN_WORK, lower) is not None
 
 
 def rank(
     overview: Overview, focus: Collection[str], callers: Sequence[Call], generated: Callable[[str], bool], unread: int
 ) -> Centrality:
-    """With files in `focus`, only they and what is connected to them are ranked. `callers` are uses of those.
+    """Return the ranking. With files in `focus`, only they and what is connected to them are ranked.
 
-    `unread` counts the files that the overview lacks for being beyond the sample.
+    `callers` are uses of those files. `unread` counts the files that the overview lacks for being beyond the sample.
     """
-    definitions, uses = overview.definitions, overview.uses
-    paths = sorted({*definitions, *uses})
-    minor_path = re.compile(_MINOR_PATH).search
-    minor = {path for path in paths if minor_path(path) or generated(path)}
-    if minor.issuperset(focus):
-        minor.difference_update(focus)
-    worth = {path: _MINOR if path in minor else 1.0 for path in paths}
+    graph = _FileGraph(overview, focus, generated)
+    ranks = _page_rank(graph.links, graph.starting_ranks(unread))
+    received = graph.pass_to_symbols(ranks, callers)
+    paths = [path for path in graph.paths if ranks[path] and overview.definitions.get(path)]
 
-    # The root keeps one file's hundred calls from outweighing ten files' one call each.
-    weights = {
-        path: {key: sqrt(weight) for key, weight in uses.get(path, {}).items() if weight > 0 and key[0] in worth}
-        for path in paths
-    }
-    links: dict[str, dict[str, float]] = {path: defaultdict(float) for path in paths}
-    for path, used in weights.items():
-        for (target, _), weight in used.items():
-            if target != path:
-                links[path][target] += weight
-                if target in focus:
-                    links[target][path] += weight * _BACKWARD * worth[path]
-    # The sample votes for the unread files too. The root keeps its accidents from growing with their number.
-    vote = _MINOR_VOTE * sqrt(1 + unread / _SAMPLE)
-    # A file's size counts, or a hundred stubs would outvote the code that does the work.
-    starts = {
-        path: (vote if path in minor else 1.0) * sqrt(1 + len(definitions.get(path, ())))
-        if not focus or path in focus
-        else 0.0
-        for path in paths
-    }
-    ranks = _page_rank(links, starts)
-
-    scores: dict[tuple[str, str | None], float] = defaultdict(float)
-    for path, used in weights.items():
-        outward = sum(links[path].values()) + _LEAK
-        inward = sum(weight for (target, _), weight in used.items() if target == path)
-        for key, weight in used.items():
-            scores[key] += ranks[path] * weight * (_INTERNAL / inward if key[0] == path else _DAMPING / outward)
-    calls = Counter(call.path for call in callers)
-    for call in callers:
-        scores[call.path, call.symbol] += _CALLER * ranks[call.path] / sqrt(calls[call.path])
-
-    # A file that builds on much of the project tells more of it than a helper that needs nothing.
-    breadth = {path: (1 + len(links[path])) ** _BREADTH for path in paths}
     scored: list[tuple[float, Ranked]] = []
     for path in paths:
-        defined = _interesting(definitions.get(path, ()) if ranks[path] else ())
-        presence = ranks[path] * _UNUSED / max(len(defined), 1)
-        own = [((scores.get((path, one[0]), 0) + presence) * interest, one) for one, interest in defined.items()]
-        own.sort(key=lambda pair: -pair[0])
-        # Each further symbol of a file says less about the repository.
-        scale = worth[path] * breadth[path]
-        scored += [(score * scale / sqrt(n), Ranked(path, *one)) for n, (score, one) in enumerate(own, 1)]
-    scored.sort(key=lambda pair: -pair[0])
-    files = [path for path in paths if ranks[path] and definitions.get(path) and path not in minor]
-    files.sort(key=lambda path: -ranks[path] * breadth[path])
-    symbols = [symbol for _, symbol in scored]
-    return Centrality(files, symbols, len({symbol.path for symbol in symbols}) + unread)
+        symbols = [Ranked(path, *definition) for definition in overview.definitions[path]]
+        scored += _score_symbols(symbols, ranks[path], received, graph.worth(path) * graph.breadth(path))
+    best_symbols = [symbol for _, symbol in sorted(scored, key=itemgetter(0), reverse=True)]
+
+    own_files = [path for path in paths if path not in graph.minor]
+    own_files.sort(key=lambda path: ranks[path] * graph.breadth(path), reverse=True)
+    return Centrality(own_files, best_symbols, len({symbol.path for symbol in best_symbols}) + unread)
 
 
-def _interesting(definitions: Sequence[Definition]) -> dict[Definition, float]:
-    """Those that are not local to a function, each weighted by its kind, its length and whether it is private."""
-    kinds = {name: kind for name, kind, _ in definitions}
-    kept = [one for one in definitions if kinds.get(one[0].rpartition(".")[0]) not in ("function", "method")]
-    kept.sort(key=itemgetter(2))
+class _FileGraph:
+    """The weighted links between files."""
+
+    def __init__(self, overview: Overview, focus: Collection[str], generated: Callable[[str], bool]) -> None:
+        self._overview = overview
+        self._focus = focus
+        self.paths = sorted({*overview.definitions, *overview.uses})
+        self.minor = {path for path in self.paths if _has_minor_path(path) or generated(path)}
+        if self.minor.issuperset(focus):  # Who asks only about tests wants to see them.
+            self.minor.difference_update(focus)
+        self.links: dict[str, dict[str, float]] = {path: defaultdict(float) for path in self.paths}
+        self._uses = {path: self._weighted_uses(path) for path in self.paths}
+        for path in self.paths:
+            self._link(path)
+
+    def _weighted_uses(self, path: str) -> dict[_Target, float]:
+        """Return what a file uses. The root keeps one file's hundred calls from outweighing ten files' one each."""
+        uses = self._overview.uses.get(path, {})
+        return {
+            (target, symbol): sqrt(count)
+            for (target, symbol), count in uses.items()
+            if count > 0 and target in self.links
+        }
+
+    def _link(self, path: str) -> None:
+        for (target, _), weight in self._uses[path].items():
+            if target == path:
+                continue
+            self.links[path][target] += weight
+            if target in self._focus:
+                self.links[target][path] += weight * _BACKWARD * self.worth(path)
+
+    def worth(self, path: str) -> float:
+        """Return the factor that holds a minor file back."""
+        return _MINOR_WORTH if path in self.minor else 1.0
+
+    def breadth(self, path: str) -> float:
+        """Return the factor for a file that builds on much of the project, and so tells more of it than a helper."""
+        return float((1 + len(self.links[path])) ** _BREADTH_POWER)
+
+    def starting_ranks(self, unread: int) -> dict[str, float]:
+        """Return the rank that each file has before any is passed on."""
+        # The sample votes for the unread files too. The root keeps its accidents from growing with their number.
+        minor_vote = _MINOR_VOTE * sqrt(1 + unread / _MINOR_SAMPLE)
+        ranks = dict.fromkeys(self.paths, 0.0)
+        for path in self.paths:
+            if not self._focus or path in self._focus:
+                vote = minor_vote if path in self.minor else 1.0
+                # A file's size counts, or a hundred stubs would outvote the code that does the work.
+                ranks[path] = vote * sqrt(1 + len(self._overview.definitions.get(path, ())))
+        return ranks
+
+    def pass_to_symbols(self, ranks: Mapping[str, float], callers: Sequence[Call]) -> dict[_Target, float]:
+        """Return the rank that each symbol receives from the files that use it, and for being one of the `callers`."""
+        received: dict[_Target, float] = defaultdict(float)
+        for path, uses in self._uses.items():
+            outward = sum(self.links[path].values()) + _LEAK
+            inward = sum(weight for (target, _), weight in uses.items() if target == path)
+            for (target, symbol), weight in uses.items():
+                share = _INTERNAL_SHARE / inward if target == path else _DAMPING / outward
+                received[target, symbol] += ranks[path] * weight * share
+        calls_in = Counter(call.path for call in callers)
+        for call in callers:
+            received[call.path, call.symbol] += _CALLER_SHARE * ranks[call.path] / sqrt(calls_in[call.path])
+        return received
+
+
+def _page_rank(links: Mapping[str, Mapping[str, float]], starts: Mapping[str, float]) -> dict[str, float]:
+    """Return the rank of each file. `starts` holds every file. Rank that has nowhere to go is dropped."""
+    # Files go by number, since the rounds are the hot loop. For each: its users, and the share of their rank it gets.
+    number = {path: position for position, path in enumerate(starts)}
+    users_of: list[list[int]] = [[] for _ in starts]
+    shares_of: list[list[float]] = [[] for _ in starts]
+    for path, targets in links.items():
+        total = sum(targets.values()) + _LEAK
+        for target, weight in targets.items():
+            users_of[number[target]].append(number[path])
+            shares_of[number[target]].append(_DAMPING * weight / total)
+    ranks = list(starts.values())
+    for _ in range(_ROUNDS):
+        files = zip(starts.values(), users_of, shares_of, strict=True)
+        ranks = [start + sum(map(mul, map(ranks.__getitem__, users), shares)) for start, users, shares in files]
+    return dict(zip(starts, ranks, strict=True))
+
+
+def _score_symbols(
+    symbols: Sequence[Ranked], file_rank: float, received: Mapping[_Target, float], file_factor: float
+) -> list[tuple[float, Ranked]]:
+    """Return the score of each of one file's symbols that is not local to a function."""
+    interests = _interests(symbols)
+    presence = file_rank * _PRESENCE_SHARE / max(len(interests), 1)
+    scored = [((received.get(symbol.key, 0) + presence) * interest, symbol) for symbol, interest in interests.items()]
+    scored.sort(key=itemgetter(0), reverse=True)
+    # Each further symbol of a file says less about the repository.
+    return [(score * file_factor / sqrt(position), symbol) for position, (score, symbol) in enumerate(scored, 1)]
+
+
+def _interests(symbols: Sequence[Ranked]) -> dict[Ranked, float]:
+    """Return a weight for each symbol that is not local to a function, by its kind, length and privacy."""
+    kinds = {symbol.name: symbol.kind for symbol in symbols}
+    visible = [symbol for symbol in symbols if kinds.get(_owner(symbol)) not in ("function", "method")]
+    visible.sort(key=attrgetter("line"))
+    lengths = _lengths(visible)
+    interests = {}
+    for symbol in visible:
+        by_length = sqrt(min(lengths[symbol.name] / _LONG, _LONGEST))
+        interests[symbol] = _INTEREST_BY_KIND.get(symbol.kind, by_length)
+        if symbol.name.startswith("_") or "._" in symbol.name:
+            interests[symbol] *= _PRIVATE_INTEREST
+    return interests
+
+
+def _lengths(in_order: Sequence[Ranked]) -> Counter[str]:
+    """Return about how many lines each symbol has, with those of its members."""
     lengths: Counter[str] = Counter()
-    for (name, _, line), following in zip_longest(kept, kept[1:]):
+    for symbol, following in zip_longest(in_order, in_order[1:]):
         # The graph does not say where the last one ends, so it is taken to be as long as the average.
-        length = following[2] - line if following else line // len(kept)
-        lengths[name] += length + 1
-        lengths[name.rpartition(".")[0]] += length
-    return {
-        (name, kind, line): _KINDS.get(kind, sqrt(min(lengths[name] / _LONG, _LONGEST)))
-        * (_PRIVATE if "._" in f".{name}" else 1.0)
-        for name, kind, line in kept
-    }
+        length = following.line - symbol.line if following else symbol.line // len(in_order)
+        lengths[symbol.name] += length + 1
+        lengths[_owner(symbol)] += length
+    return lengths
+
+
+def _owner(symbol: Ranked) -> str:
+    return symbol.name.rpartition(".")[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import Literal, NamedTuple
 
 from gitmem.cache.index import Index
 from gitmem.model.gist import Gist, gist
@@ -13,94 +14,138 @@ from gitmem.state.resolver import MemoryResolver, ResolvedMemory
 
 # With this many numbers in one sentence frame, it is a list ("step 1 ...", "step 2 ..."), not a dispute.
 _SERIES = 4
-_MAX_PEERS = 8
-_COMPARED_IN_TURN = 64
+_MAX_PEERS = 8  # More statements than this in one frame are passed over for the same reason.
+_COMPARED_IN_TURN = 64  # At a site with more statements, grouping them is quicker than a look at each.
 
-Site = tuple[str, str | None]  # A path and a symbol; the empty path is the project.
+Site = tuple[str, str | None]  # A path and a symbol.
+_PROJECT_SITE: Site = ("", None)
+
+Likeness = Literal["repeat", "property", "number", "negation"]  # All but the first are contradictions.
 
 
-def sites(standing: ResolvedMemory) -> set[Site]:
-    """Where a memory is, and where it was recorded."""
-    finding, content = standing.checks, standing.checks.version.content
-    ties: tuple[Anchor | Scope, ...] = (*finding.anchors, *finding.scopes, *content.on, *content.about)
-    return {(tie.path, tie.symbol) for tie in ties} or {("", None)}
+class _Peer(NamedTuple):
+    """Another memory on the same code that says much the same."""
+
+    likeness: Likeness
+    memory: ResolvedMemory
+
+
+def sites(memory: ResolvedMemory) -> set[Site]:
+    """Return where a memory is, and where it was recorded."""
+    checks = memory.checks
+    recorded = checks.version.content
+    locations: tuple[Anchor | Scope, ...] = (*checks.anchors, *checks.scopes, *recorded.on, *recorded.about)
+    return {(location.path, location.symbol) for location in locations} or {_PROJECT_SITE}
 
 
 class Comparer:
-    def __init__(self, view: MemoryResolver, index: Index) -> None:
-        self._view = view
-        self._index = index
-        self._rows = cache(lambda site: index.gists(*site))
-        self._group = cache(self._by_key)
+    """Compares memories by their gists. What it reads of a site is kept for the next memory there."""
 
-    def annotate(self, standing: ResolvedMemory) -> ResolvedMemory:
-        """The standing with its `clashes` and `echoes`."""
-        content = standing.version.content
-        if not standing.applies or content.kind in ("note", "relation"):
-            return standing
-        pairs = list(self._other_values(standing) if content.key else self._other_statements(standing))
-        if pairs and (excused := self._excused(standing.id)):
-            pairs = [(reason, peer) for reason, peer in pairs if peer.id not in excused or reason == "property"]
-        return standing._replace(
-            contradictions=tuple(pair for pair in pairs if pair[0] != "repeat"),
-            duplicates=tuple(peer for reason, peer in pairs if reason == "repeat"),
+    def __init__(self, resolver: MemoryResolver, index: Index) -> None:
+        self._resolver = resolver
+        self._index = index
+        self._encoded_gists = cache(index.gists)
+        self._grouped_gists = cache(self._group_gists)
+
+    def annotate(self, memory: ResolvedMemory) -> ResolvedMemory:
+        """Return the memory with its `contradictions` and `duplicates` filled in."""
+        content = memory.content
+        if not memory.applies or content.kind in ("note", "relation"):
+            return memory
+        peers = list(self._same_key(memory) if content.key else self._similar_statements(memory))
+        if peers:
+            compatible = self._declared_compatible(memory.id)
+            # A property has one value, whatever users declare.
+            peers = [peer for peer in peers if peer.memory.id not in compatible or peer.likeness == "property"]
+        return memory._replace(
+            contradictions=tuple((likeness, other) for likeness, other in peers if likeness != "repeat"),
+            duplicates=tuple(other for likeness, other in peers if likeness == "repeat"),
         )
 
-    def _peers(self, standing: ResolvedMemory, candidates: Iterable[MemoryId]) -> Iterator[ResolvedMemory]:
-        """Those of the candidates whose version in force is on the same code."""
-        own = sites(standing)
-        others = sorted(set(candidates) - {standing.id})
-        return (peer for peer in self._view.resolve(others) if peer.applies and not own.isdisjoint(sites(peer)))
+    def _on_same_code(self, memory: ResolvedMemory, candidates: Iterable[MemoryId]) -> Iterator[ResolvedMemory]:
+        """Yield the other memories among the candidates whose version in force shares a site with this one."""
+        own_sites = sites(memory)
+        for other in self._resolver.resolve(sorted(set(candidates) - {memory.id})):
+            if other.applies and not own_sites.isdisjoint(sites(other)):
+                yield other
 
-    def _other_values(self, standing: ResolvedMemory) -> Iterator[tuple[str, ResolvedMemory]]:
-        content = standing.version.content
-        for peer in self._peers(standing, self._index.with_key(content.key or "", sites(standing))):
-            if peer.version.content.key == content.key:
-                yield "repeat" if peer.version.content.value == content.value else "property", peer
+    def _same_key(self, memory: ResolvedMemory) -> Iterator[_Peer]:
+        """Yield the other properties that set the same key on the same code."""
+        content = memory.content
+        candidates = self._index.with_key(content.key or "", sites(memory))
+        for other in self._on_same_code(memory, candidates):
+            if other.content.key == content.key:
+                yield _Peer("repeat" if other.content.value == content.value else "property", other)
 
-    def _other_statements(self, standing: ResolvedMemory) -> Iterator[tuple[str, ResolvedMemory]]:
-        crowded = [site for site in sites(standing) if self._may_meet(standing, site)]
-        own = gist(standing.version.content.text) if crowded else None
+    def _similar_statements(self, memory: ResolvedMemory) -> Iterator[_Peer]:
+        """Yield the statements on the same code that repeat this one or contradict it."""
+        shared_sites = [site for site in sites(memory) if self._may_have_peer(memory, site)]
+        own = gist(memory.content.text) if shared_sites else None
         if own is None:
             return
-        groups = [self._group(site, len(own.words) + more) for site in crowded for more in (-1, 0, 1)]
-        buckets = [bucket for group in groups for key in own.keys if (bucket := group.get(key))]
-        near = [
-            memory
-            for bucket in buckets
-            if len(bucket) <= _MAX_PEERS
-            for memory, other in bucket.items()
-            if memory != standing.id and (own.contradiction(other) or own.repeats(other))
-        ]
-        peers = [(peer, gist(peer.version.content.text)) for peer in self._peers(standing, near)]
-        series = len({own.numbers, *(other.numbers for _, other in peers if other)}) >= _SERIES
-        for peer, other in peers:
-            reason = other and (own.contradiction(other) or ("repeat" if own.repeats(other) else None))
-            if reason and not (series and reason == "number"):
-                yield reason, peer
+        candidates = []
+        for site in shared_sites:
+            near = self._near_gists(site, own)
+            candidates += [other for other, theirs in near if other != memory.id and _likeness(own, theirs)]
 
-    def _may_meet(self, standing: ResolvedMemory, site: Site) -> bool:
-        """Whether another memory at a site may have all but one of its words. It spares taking the text apart."""
-        rows = self._rows(site)
+        # The index has every version, so the ones in force are compared again.
+        others = [(other, gist(other.content.text)) for other in self._on_same_code(memory, candidates)]
+        numbers = {own.numbers} | {theirs.numbers for _, theirs in others if theirs}
+        is_series = len(numbers) >= _SERIES
+        for other, theirs in others:
+            likeness = _likeness(own, theirs) if theirs else None
+            if likeness and not (is_series and likeness == "number"):
+                yield _Peer(likeness, other)
+
+    def _may_have_peer(self, memory: ResolvedMemory, site: Site) -> bool:
+        """Return whether another memory at a site may have all but one of its words. It spares parsing the text."""
+        rows = self._encoded_gists(*site)
         if len(rows) > _COMPARED_IN_TURN:
             return True
-        others = [encoded for memory, encoded in rows if memory != standing.id]
-        own = next((encoded for memory, encoded in rows if memory == standing.id), None)
-        if own is None or len(standing.history.versions) > 1:  # The index does not tell what it says now.
+        others = [encoded for memory_id, encoded in rows if memory_id != memory.id]
+        own = next((encoded for memory_id, encoded in rows if memory_id == memory.id), None)
+        if own is None or len(memory.history.versions) > 1:  # The index does not tell which version is in force.
             return bool(others)
         words = set(Gist.words_in(own))
         return any(len(words.difference(Gist.words_in(other))) <= 1 for other in others)
 
-    def _by_key(self, site: Site, length: int) -> dict[tuple[str, ...], dict[MemoryId, Gist]]:
-        """The statements of so many words at a site, under the keys by which near ones meet."""
-        group: dict[tuple[str, ...], dict[MemoryId, Gist]] = {}
-        for memory, encoded in self._rows(site):
-            if encoded.count(" ", 0, encoded.index("|")) + 1 == length:
-                found = Gist.decode(encoded)
-                for key in found.keys:
-                    group.setdefault(key, {})[memory] = found
-        return group
+    def _near_gists(self, site: Site, own: Gist) -> Iterator[tuple[MemoryId, Gist]]:
+        """Yield the statements at a site that differ from a gist by at most a word each."""
+        length = len(own.words)
+        keys = own.keys
+        for other_length in (length - 1, length, length + 1):
+            groups = self._grouped_gists(site, other_length)
+            for key in keys:
+                group = groups.get(key)
+                if group and len(group) <= _MAX_PEERS:
+                    yield from group.items()
 
-    def _excused(self, memory: MemoryId) -> set[str]:
-        relations = (s.version.content.link for s in self._view.resolve(self._index.linking([memory])) if s.applies)
-        return {end for link in relations if link and link.type == COMPATIBLE for end in (link.source, link.target)}
+    def _group_gists(self, site: Site, length: int) -> dict[tuple[str, ...], dict[MemoryId, Gist]]:
+        """Return the statements of so many words at a site, under each of their `Gist.keys`."""
+        groups: dict[tuple[str, ...], dict[MemoryId, Gist]] = {}
+        for memory_id, encoded in self._encoded_gists(*site):
+            word_count = encoded.count(" ", 0, encoded.index("|")) + 1  # Quicker than decoding it.
+            if word_count == length:
+                decoded = Gist.decode(encoded)
+                for key in decoded.keys:
+                    groups.setdefault(key, {})[memory_id] = decoded
+        return groups
+
+    def _declared_compatible(self, memory_id: MemoryId) -> set[str]:
+        """Return the ends of the relations by which users say that this memory and another are both true."""
+        ends: set[str] = set()
+        for relation in self._resolver.resolve(self._index.linking([memory_id])):
+            link = relation.content.link
+            if relation.applies and link and link.type == COMPATIBLE:
+                ends.update((link.source, link.target))
+        return ends
+
+
+def _likeness(own: Gist, other: Gist) -> Likeness | None:
+    """Return how two statements relate, or None if they make different claims."""
+    contradiction = own.contradiction(other)
+    if contradiction == "number":
+        return "number"
+    if contradiction:
+        return "negation"
+    return "repeat" if own.repeats(other) else None

@@ -18,9 +18,10 @@ from gitmem.util.markdown import code, inline
 from gitmem.util.text import plural
 
 _TITLE = "# Repository map\nThe most relevant files first, with quoted definitions and their line numbers.\n\n"
-_PATIENCE = 30  # Symbols in a row that do not fit, before the rest are left unread.
-_NAMED = 3
+_MAX_MISSES = 30  # Symbols in a row that do not fit, before the rest are left unread.
+_MAX_LISTED = 3
 _FOOTER_SHARE = 4
+_INDENT = "  "
 
 
 class Known(NamedTuple):
@@ -33,25 +34,25 @@ class Known(NamedTuple):
 
 
 class Outliner:
-    """`known` is asked only about the files that are considered."""
+    """Fills a budget with the symbols that it is offered. `known` is asked only about the files that are considered."""
 
     def __init__(self, files: Files, ranked: Centrality, known: Callable[[str], Known], budget: int) -> None:
         self._files = files
         self._known = known
         self._budget = budget
-        self._by_name = {symbol[:2]: symbol for symbol in ranked.symbols}
+        self._by_key = {symbol.key: symbol for symbol in ranked.symbols}
         self._total = ranked.total
-        self._sources: dict[str, list[bytes]] = {}
-        self._bare = ""
-        self.room = budget - estimate(_TITLE) - estimate(_rest(self._total))
+        self._lines_of: dict[str, list[bytes]] = {}
+        self._without_memory = ""
+        self.room = budget - estimate(_TITLE) - estimate(_footer(self._total))
         self.chosen: dict[str, dict[Ranked, str]] = {}  # The signatures to show, by file.
 
     def name_bare(self, paths: Sequence[str]) -> None:
-        """Set room aside to name as many of these modules as a quarter of the budget allows."""
+        """Set room aside to name these modules as having no memory, as many as a quarter of the budget allows."""
         for count in range(len(paths), 0, -1):
             line = f"\nCentral modules with no memory: {', '.join(map(code, paths[:count]))}\n"
             if estimate(line) <= self._budget // _FOOTER_SHARE:
-                self._bare = line
+                self._without_memory = line
                 self.room -= estimate(line)
                 return
 
@@ -59,56 +60,86 @@ class Outliner:
         """Take what fits, in order, and leave `keep` tokens."""
         misses = 0
         for symbol in symbols:
-            shown = self.chosen.get(symbol.path, {})
-            if symbol in shown:
+            if symbol in self.chosen.get(symbol.path, ()):
                 continue
-            new = {one: self._signature(one) for one in (*self._parents(symbol), symbol) if one not in shown}
-            lines = "".join(self._line(*pair) for pair in new.items())
-            cost = estimate(lines if shown else self._heading(symbol.path) + lines)
-            if cost <= self.room - keep:
-                self.room -= cost
-                self.chosen[symbol.path] = shown | new
+            if self._take(symbol, self.room - keep):
                 misses = 0
-            elif (misses := misses + 1) == _PATIENCE:
+            else:
+                misses += 1
+            if misses == _MAX_MISSES:
                 return
 
     def symbols(self, path: str) -> list[tuple[Ranked, str]]:
-        return sorted(self.chosen[path].items(), key=lambda pair: (pair[0].line, pair[0].name))
+        """Return the chosen symbols of a file with their signatures, in the order of the file."""
+        chosen = self.chosen[path]
+        return [(symbol, chosen[symbol]) for symbol in sorted(chosen, key=lambda symbol: (symbol.line, symbol.name))]
 
     @property
     def omitted(self) -> int:
+        """How many files are not shown."""
         return self._total - len(self.chosen)
 
     def text(self) -> str:
-        body = "".join(
-            self._heading(path) + "".join(self._line(*pair) for pair in self.symbols(path)) for path in self.chosen
-        )
-        return body and _TITLE + body + self._bare + _rest(self.omitted)
+        """Return the outline, or nothing if no symbol was taken."""
+        if not self.chosen:
+            return ""
+        body = "".join(self._heading(path) + self._quoted(self.symbols(path)) for path in self.chosen)
+        return _TITLE + body + self._without_memory + _footer(self.omitted)
+
+    def _take(self, symbol: Ranked, room: int) -> bool:
+        """Add a symbol with its parents and its file's heading, if all that is new of those fits. Return whether so."""
+        shown = self.chosen.get(symbol.path, {})
+        new = {needed: self._signature(needed) for needed in (*self._parents(symbol), symbol) if needed not in shown}
+        heading = "" if shown else self._heading(symbol.path)
+        cost = estimate(heading + self._quoted(new.items()))
+        if cost > room:
+            return False
+        self.room -= cost
+        self.chosen[symbol.path] = shown | new
+        return True
 
     def _parents(self, symbol: Ranked) -> list[Ranked]:
-        return [self._by_name[key] for key in symbol.parents if key in self._by_name]
+        return [self._by_key[key] for key in symbol.parents if key in self._by_key]
 
     def _signature(self, symbol: Ranked) -> str:
-        if symbol.path not in self._sources:
+        if symbol.path not in self._lines_of:
             file = self._files.read(symbol.path)
-            self._sources[symbol.path] = ((file and source_of(file)) or b"").split(b"\n")
-        return signature(self._sources[symbol.path], symbol.line, symbol.name, symbol.kind)
+            source = source_of(file) if file else None
+            self._lines_of[symbol.path] = (source or b"").split(b"\n")
+        return signature(self._lines_of[symbol.path], symbol.line, symbol.name, symbol.kind)
 
-    def _line(self, symbol: Ranked, text: str) -> str:
-        return f"  > {symbol.line}: {'  ' * len(self._parents(symbol))}{inline(text)}\n"
+    def _quoted(self, signatures: Iterable[tuple[Ranked, str]]) -> str:
+        """Return a quoted line for each signature, with members indented."""
+        lines = []
+        for symbol, text in signatures:
+            indent = _INDENT * len(self._parents(symbol))
+            lines.append(f"  > {symbol.line}: {indent}{inline(text)}\n")
+        return "".join(lines)
 
     def _heading(self, path: str) -> str:
-        known = self._known(path)
-        names = [code(name) for name in sorted(known.symbols, key=lambda name: (-known.symbols[name], name))]
-        marks = [
-            known.memories and plural(known.memories, "memory"),
-            known.stale and f"{known.stale} stale",
-            names and f"on {' '.join(names[:_NAMED])}{' and more' * (len(names) > _NAMED)}",
-            known.wider and f"{plural(known.wider, 'memory')} by folder or glob",
-        ]
-        said = ", ".join(str(mark) for mark in marks if mark)
-        return f"- {code(path)}{said and f' ({said})'}\n"
+        remarks = _remarks(self._known(path))
+        if not remarks:
+            return f"- {code(path)}\n"
+        return f"- {code(path)} ({', '.join(remarks)})\n"
 
 
-def _rest(omitted: int) -> str:
-    return f"\n{plural(omitted, 'more file')} left out. Look closer with `git mem map PATH`.\n" if omitted else ""
+def _remarks(known: Known) -> list[str]:
+    """Return what a file's heading says of its memories."""
+    remarks = []
+    if known.memories:
+        remarks.append(plural(known.memories, "memory"))
+    if known.stale:
+        remarks.append(f"{known.stale} stale")
+    if known.symbols:
+        names = sorted(known.symbols, key=lambda name: (-known.symbols[name], name))
+        listed = " ".join(map(code, names[:_MAX_LISTED]))
+        remarks.append(f"on {listed} and more" if len(names) > _MAX_LISTED else f"on {listed}")
+    if known.wider:
+        remarks.append(f"{plural(known.wider, 'memory')} by folder or glob")
+    return remarks
+
+
+def _footer(omitted: int) -> str:
+    if not omitted:
+        return ""
+    return f"\n{plural(omitted, 'more file')} left out. Look closer with `git mem map PATH`.\n"

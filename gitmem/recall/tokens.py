@@ -5,6 +5,7 @@ A byte-pair tokenizer cuts between characters that rarely meet, so each pair of 
 cost of their script.
 """
 
+import math
 from bisect import bisect_right
 from functools import cache, lru_cache
 from operator import getitem
@@ -26,35 +27,46 @@ def _class_of(character: str) -> str:
         return "0"
     if not character.isprintable():
         return "\n"
-    return character if character.isalpha() or character in " _./" else "("
+    if character.isalpha() or character in " _./":
+        return character
+    return "("
 
 
-_CLASS = bytes(CLASSES.index(_class_of(chr(byte))) for byte in range(256))
+_CLASS_OF_BYTE = bytes(CLASSES.index(_class_of(chr(byte))) for byte in range(256))
 _BASE_36 = bytes.maketrans(b"0123456789abcdefghijklmnopqrstuvwxyz", bytes(range(36)))
-_ROWS = [row.translate(_BASE_36) for row in PAIRS.encode().split()]
-_STARTS = list(RANGES)
+_PAIR_COSTS = [row.translate(_BASE_36) for row in PAIRS.encode().split()]  # By the first class, then the second.
+_RANGE_STARTS = list(RANGES)
 
 
 def classes_of(text: str) -> bytes:
-    return text.encode(errors="replace").translate(_CLASS)
+    """Return, for each byte of a text in UTF-8, the position of its class in `CLASSES`."""
+    return text.encode(errors="replace").translate(_CLASS_OF_BYTE)
 
 
 @cache
 def _script_cost(character: str) -> int:
+    """Return what a character costs beyond the pairs that its bytes are in."""
     if character.isascii():
         return 0
-    return FREQUENT_COST if character in FREQUENT else RANGES[_STARTS[bisect_right(_STARTS, ord(character)) - 1]]
+    if character in FREQUENT:
+        return FREQUENT_COST
+    range_start = _RANGE_STARTS[bisect_right(_RANGE_STARTS, ord(character)) - 1]
+    return RANGES[range_start]
 
 
 @lru_cache(maxsize=512)  # A line is weighed when it is chosen, and again in the whole.
-def _line(line: str) -> int:
+def _tokens_in_line(line: str) -> int:
     classes = classes_of(f"\n{line}\n")
-    cost: int = sum(map(getitem, map(_ROWS.__getitem__, classes), classes[1:]))
+    # The sum of `_PAIR_COSTS[first][second]` over all neighbours, without a step of Python for each.
+    rows = map(_PAIR_COSTS.__getitem__, classes)
+    cost: int = sum(map(getitem, rows, classes[1:]))
     if not line.isascii():
         cost += sum(map(_script_cost, line))
-    return -(-cost // UNIT)
+    return math.ceil(cost / UNIT)
 
 
 def estimate(text: str) -> int:
-    """A little more than byte-pair tokenizers count, so that a budget holds. That of whole lines is their sum."""
-    return sum(map(_line, text.removesuffix("\n").split("\n"))) if text else 0
+    """Return a little more than byte-pair tokenizers count, so that a budget holds. Whole lines add up exactly."""
+    if not text:
+        return 0
+    return sum(map(_tokens_in_line, text.removesuffix("\n").split("\n")))

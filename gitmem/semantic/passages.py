@@ -16,11 +16,17 @@ _VERSION = 1  # Raise it whenever the text of a passage changes.
 _DOC_WORDS = 60
 _BODY_WORDS = 40
 _LINE_LENGTH = 400  # Minified code has thousands of symbols on one line.
-_COMMENT = re.compile(r"\s*(#(\s|$)|#:|//|/\*|\*(\s|/|$))")
-_DOCSTRING = re.compile(r""":[ \t]*(?:#.*)?\n\s*[rRuU]?("{3}|'{3})((?s:.*?))\1""")
+
+_COMMENT_LINE = re.compile(r"\s*(#(\s|$)|#:|//|/\*|\*(\s|/|$))")  # Not `#include`, `#[derive]` or `*pointer`.
+_END_OF_HEADER = r":[ \t]*(?:#.*)?\n\s*"
+_TRIPLE_QUOTED = r"""[rRuU]?(?P<quotes>"{3}|'{3})(?P<text>(?s:.*?))(?P=quotes)"""
+_DOCSTRING = re.compile(_END_OF_HEADER + _TRIPLE_QUOTED)
+_CAMEL_BOUNDARY = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"  # Both of those in `parseHTTPHeader`.
 
 
 class Passage(NamedTuple):
+    """A symbol that can be searched for."""
+
     symbol: str
     kind: str
     line: int
@@ -28,47 +34,73 @@ class Passage(NamedTuple):
 
 
 def passages(checkout: Checkout, path: str) -> list[Passage]:
-    """Empty for a file that is not code."""
+    """Return a passage for each symbol of a file, from the cache if it has them. What is not code has none."""
     language = language_of(path)
-    if language is TEXT or language.data or (blob := checkout.files.id(path)) is None:
+    if language is TEXT or language.data:
         return []
-    key, stamp = key_of("passages", path), f"{_VERSION}/{language.scheme}/{blob}"
-    if (known := checkout.cache.get(key, stamp)) is None:
-        known = [list(passage) for passage, _ in worded(checkout, path)]
-        checkout.cache.put(key, known, stamp)
-    return [Passage(*row) for row in known]
+    blob = checkout.files.id(path)
+    if blob is None:
+        return []
+    key = key_of("passages", path)
+    stamp = f"{_VERSION}/{language.scheme}/{blob}"
+    rows = checkout.cache.get(key, stamp)
+    if rows is None:
+        rows = [list(passage) for passage, _ in worded(checkout, path)]
+        checkout.cache.put(key, rows, stamp)
+    return [Passage(*row) for row in rows]
 
 
 def worded(checkout: Checkout, path: str) -> Iterator[tuple[Passage, str]]:
-    """Each symbol with its text: its name, its file, its documentation and the first words of its body."""
+    """Yield each symbol with its text: its name, its file, its documentation and the first words of its body."""
     outline, file = checkout.outline(path), checkout.files.read(path)
     if outline is None or file is None:
         return
-    lines = [line[:_LINE_LENGTH] for line in (source_of(file) or b"").decode(errors="replace").split("\n")]
-    place = " ".join(_words(path.rpartition(".")[0] or path))
+    source = (source_of(file) or b"").decode(errors="replace")
+    lines = [line[:_LINE_LENGTH] for line in source.split("\n")]
+    without_ending = path.rpartition(".")[0] or path
+    file_words = " ".join(_words(without_ending))
     for symbol in outline.symbols.values():
         # Of several definitions, such as overloads, the longest is the one with the code.
-        first, last = max(symbol.spans, key=lambda span: span[1] - span[0])
-        text = f"{_title(symbol)} in {place}. {_content(lines, first, last)}"
+        first, last = max(symbol.spans, key=_span_length)
+        text = f"{_title(symbol)} in {file_words}. {_content(lines, first, last)}"
         yield Passage(symbol.name, symbol.kind, first, key_of(text)), text
 
 
+def _span_length(span: tuple[int, int]) -> int:
+    first, last = span
+    return last - first
+
+
 def _title(symbol: Symbol) -> str:
-    owner, _, own = symbol.name.rpartition(".")
-    return " ".join([*_words(own), *(["of", *_words(owner)] if owner else [])])
+    """Return a symbol's name in words: `post entry of ledger` for `Ledger.postEntry`."""
+    owner, _, own_name = symbol.name.rpartition(".")
+    words = _words(own_name)
+    if owner:
+        words += ["of", *_words(owner)]
+    return " ".join(words)
 
 
 def _content(lines: Sequence[str], first: int, last: int) -> str:
-    above = first - 1
-    while 0 < above <= len(lines) and _COMMENT.match(lines[above - 1]):
-        above -= 1
-    doc, body = " ".join(lines[above : first - 1]), "\n".join(lines[first - 1 : last])
-    if docstring := _DOCSTRING.search(body):
-        doc, body = f"{docstring[2]} {doc}", body[: docstring.start()] + body[docstring.end() :]
+    """Return the first words of a definition's documentation, and then those of its code."""
+    documentation = _comment_above(lines, first)
+    body = "\n".join(lines[first - 1 : last])
+    docstring = _DOCSTRING.search(body)
+    if docstring:
+        documentation = f"{docstring['text']} {documentation}"
+        body = body[: docstring.start()] + body[docstring.end() :]
+    documentation_words = _words(documentation)[:_DOC_WORDS]
     # Each word of the body counts once, or `self` and `return` would outweigh what the code is about.
-    return f"{' '.join(_words(doc)[:_DOC_WORDS])}. {' '.join(list(dict.fromkeys(_words(body)))[:_BODY_WORDS])}"
+    body_words = list(dict.fromkeys(_words(body)))[:_BODY_WORDS]
+    return f"{' '.join(documentation_words)}. {' '.join(body_words)}"
+
+
+def _comment_above(lines: Sequence[str], line: int) -> str:
+    start = end = line - 1
+    while 0 < start <= len(lines) and _COMMENT_LINE.match(lines[start - 1]):
+        start -= 1
+    return " ".join(lines[start:end])
 
 
 def _words(text: str) -> list[str]:
-    """Identifiers are split at underscores and capitals."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text).lower())
+    """Return the words of a text in lower case. Identifiers are split at underscores and capitals."""
+    return re.findall(r"[^\W_]+", re.sub(_CAMEL_BOUNDARY, " ", text).lower())

@@ -14,23 +14,26 @@ from collections.abc import Collection, Iterator, Mapping
 MEMORIES = "memories"
 CODE = "code"
 
-_WAIT = 2
-_LIST = "(SELECT value FROM json_each(?))"
+_SECONDS_TO_WAIT = 2
+_LIST = "(SELECT value FROM json_each(?))"  # Its parameter is a JSON array.
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 class VectorCache:
+    """One file of vectors, each under the hash of its text. `name` is MEMORIES or CODE."""
+
     def __init__(self, state_dir: str, name: str) -> None:
         self._path = os.path.join(state_dir, "cache", f"vectors-{name}.sqlite")
 
     def wipe(self) -> None:
-        """A vector gives away much of its text, so erasing a memory must wipe the shelf of memories."""
+        """Delete the file. A vector gives away much of its text, so erasing a memory must do this for MEMORIES."""
         for suffix in ("", "-journal"):
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(self._path + suffix)
 
     @contextlib.contextmanager
     def _forgiving(self) -> Iterator[None]:
+        """Let no failure of the file through, and delete the file if it is damaged."""
         try:
             yield
         except (sqlite3.Error, OSError) as error:
@@ -40,25 +43,30 @@ class VectorCache:
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
+        """Yield a connection in a transaction, creating the file if need be."""
         os.makedirs(os.path.dirname(self._path), exist_ok=True)
-        with contextlib.closing(sqlite3.connect(self._path, timeout=_WAIT)) as db, db:
+        with contextlib.closing(sqlite3.connect(self._path, timeout=_SECONDS_TO_WAIT)) as db, db:
             db.execute("PRAGMA secure_delete = ON")
             db.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, model TEXT, vector BLOB)")
             yield db
 
     def get(self, model: str, keys: Collection[str]) -> dict[str, bytes]:
+        """Return the vectors that a model has made for any of the keys."""
         query = f"SELECT key, vector FROM vectors WHERE model = ? AND key IN {_LIST}"
         with self._forgiving(), self._opened() as db:
             return dict(db.execute(query, (model, json.dumps(list(keys)))).fetchall())
         return {}
 
     def put(self, model: str, vectors: Mapping[str, bytes]) -> None:
+        """Store vectors, in place of any that another model made for their keys."""
+        rows = ((key, model, vector) for key, vector in vectors.items())
         with self._forgiving(), self._opened() as db:
-            db.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", ((key, model, v) for key, v in vectors.items()))
+            db.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
     def trim(self, keys: Collection[str], spare: int) -> None:
         """Keep the vectors of these keys, and of the others only the `spare` newest."""
         others = f"SELECT rowid FROM vectors WHERE key NOT IN {_LIST} ORDER BY rowid DESC LIMIT -1 OFFSET ?"
         with self._forgiving(), self._opened() as db:
-            if db.execute("SELECT count(*) FROM vectors").fetchone()[0] > len(keys) + spare:
+            (count,) = db.execute("SELECT count(*) FROM vectors").fetchone()
+            if count > len(keys) + spare:
                 db.execute(f"DELETE FROM vectors WHERE rowid IN ({others})", (json.dumps(list(keys)), spare))

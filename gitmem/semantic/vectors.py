@@ -13,27 +13,40 @@ from gitmem.util.progress import Progress
 
 
 class Corpus(NamedTuple):
+    """The texts to search among."""
+
     label: str  # For progress.
-    shelf: VectorCache
+    cache: VectorCache
     keys: Sequence[str]  # Each is a hash that covers its text.
     texts: Callable[[Sequence[str]], Mapping[str, str]]  # Asked only for the keys that have no vector.
     spare: int = 0  # How many vectors of other keys are worth keeping.
 
 
 def similarities(encoder: Encoder, query: str, corpus: Corpus, progress: Progress | None) -> dict[str, float]:
-    """The cosine of the query with the text of each key."""
-    target, keys = encoder.encode(query), dict.fromkeys(corpus.keys)
-    stored = corpus.shelf.get(encoder.stamp, keys)
-    vectors = {key: raw for key, raw in stored.items() if isinstance(raw, bytes) and len(raw) == target.nbytes}
-    texts = corpus.texts([key for key in keys if key not in vectors])
-    done = 0
+    """Return the cosine of the query with the text of each key."""
+    query_vector = encoder.encode(query)
+    keys = dict.fromkeys(corpus.keys)
+    stored = corpus.cache.get(encoder.stamp, keys)
+    # A damaged file may hold anything.
+    vectors = {key: raw for key, raw in stored.items() if isinstance(raw, bytes) and len(raw) == query_vector.nbytes}
+    vectors |= _encode_and_store(encoder, corpus, [key for key in keys if key not in vectors], progress)
+    corpus.cache.trim(keys, corpus.spare)
+
+    matrix = np.frombuffer(b"".join(vectors.values()), np.float32).reshape(-1, query_vector.size)
+    cosines = np.nan_to_num(matrix @ query_vector).clip(-1, 1)
+    return dict(zip(vectors, cosines.tolist(), strict=True))
+
+
+def _encode_and_store(
+    encoder: Encoder, corpus: Corpus, keys: Sequence[str], progress: Progress | None
+) -> dict[str, bytes]:
+    """Return new vectors for these keys. Each batch is stored at once, so that an interrupted run is not wasted."""
+    texts = corpus.texts(keys)
+    vectors: dict[str, bytes] = {}
     for batch in encoder.batches(texts):
-        made = {key: vector.tobytes() for key, vector in batch.items()}
-        corpus.shelf.put(encoder.stamp, made)  # At once, so that an interrupted run is not wasted.
-        vectors.update(made)
-        done += len(made)
+        encoded = {key: vector.tobytes() for key, vector in batch.items()}
+        corpus.cache.put(encoder.stamp, encoded)
+        vectors.update(encoded)
         if progress:
-            progress(corpus.label, done, len(texts))
-    corpus.shelf.trim(keys, corpus.spare)
-    matrix = np.frombuffer(b"".join(vectors.values()), np.float32).reshape(-1, target.size)
-    return dict(zip(vectors, np.nan_to_num(matrix @ target).clip(-1, 1).tolist(), strict=True))
+            progress(corpus.label, len(vectors), len(texts))
+    return vectors
