@@ -6,27 +6,26 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
-from gitmem.code.syntax import Definition
-
-Definitions = Callable[[Node], Iterable[Definition]]
+from gitmem.code.syntax import Definition, FindDefinitions, text
 
 
-def governed(find: Definitions, directives: Callable[[Node], Iterable[Node]]) -> Definitions:
-    """Makes each directive of a file count towards every symbol in it."""
+def governed(find: FindDefinitions, directives: Callable[[Node], Iterable[Node]]) -> FindDefinitions:
+    """Return a finder like `find`, for which each directive of a file counts towards every symbol in it."""
 
     def definitions(root: Node) -> Iterator[Definition]:
         governing = list(directives(root))
-        return (found._replace(context=[*found.context, *governing]) for found in find(root))
+        for definition in find(root):
+            yield definition._replace(context=[*definition.context, *governing])
 
     return definitions
 
 
-def descendants(root: Node, kind: str, mark: bytes) -> Iterator[Node]:
-    """The nodes of a type, in order. Only code that contains `mark` is searched."""
+def descendants(root: Node, node_type: str, containing: bytes = b"") -> Iterator[Node]:
+    """Yield the outermost nodes of a type, in order. To save time, only code with `containing` in it is searched."""
     stack = [root]
     while stack:
         node = stack.pop()
-        if node.type == kind:
+        if node.type == node_type:
             yield node
-        elif node.child_count and mark in (node.text or b""):
+        elif node.child_count and containing in text(node):
             stack += reversed(node.children)

@@ -7,46 +7,63 @@ from collections.abc import Callable, Iterable
 
 from tree_sitter import Node
 
-from gitmem.code.literals import literal
+from gitmem.code.literals import BACKSLASH_PAIR, literal
 from gitmem.code.syntax import Part, text
 
+_ESCAPE_MARK = b"\4"  # Tells the escape `\n` from a backslash and an `n`.
 
-def spliced(node: Node, holes: Iterable[Node], value: Callable[[bytes], bytes], trim: tuple[int, int]) -> list[Part]:
-    """The holes, and the value of the text around them. `trim` is the length of the opening and closing quotes."""
-    source, at = text(node), trim[0]
+
+def spliced(
+    node: Node, holes: Iterable[Node] = (), value: Callable[[bytes], bytes] = bytes, opening: int = 0, closing: int = 0
+) -> list[Part]:
+    """Return a string's holes, which are the code in it, with the `value` of each piece of text around them.
+
+    `opening` and `closing` are the lengths of the quotes to leave out.
+    """
+    source = text(node)
     parts: list[Part] = []
+    at = opening
     for hole in holes:
-        end = hole.end_byte - node.start_byte
-        parts += [literal(value(source[at : end - len(text(hole).lstrip())])), hole]
-        at = end
-    return [*parts, literal(value(source[at : len(source) - trim[1]]))]
+        hole_end = hole.end_byte - node.start_byte
+        hole_start = hole_end - len(text(hole).lstrip())
+        parts += [literal(value(source[at:hole_start])), hole]
+        at = hole_end
+    parts.append(literal(value(source[at : len(source) - closing])))
+    return parts
 
 
 def unescaped(content: bytes, plain: bytes, special: bytes = b"") -> bytes:
-    """After a backslash, `plain` characters stand for themselves and those that match `special` for something else.
+    """Return a string's content with its escapes in one spelling.
 
-    Before any other character, the backslash is itself.
+    After a backslash, `plain` characters stand for themselves, and those that match the pattern `special` for
+    something else. Before any other character, the backslash is itself.
     """
 
     def read(match: re.Match[bytes]) -> bytes:
-        if match[1] in plain:
-            return match[1]
-        return b"\4" + match[1] if re.fullmatch(special, match[1], re.DOTALL) else match[0]
+        character = match[1]
+        if character in plain:
+            return character
+        if re.fullmatch(special, character, re.DOTALL):
+            return _ESCAPE_MARK + character
+        return match[0]
 
-    return re.sub(rb"\\(.)", read, content, flags=re.DOTALL)
+    return BACKSLASH_PAIR.sub(read, content)
 
 
 def common_margin(content: bytes) -> bytes:
-    """The indentation that all lines but the first share, blank ones aside. Tabs have no sure width, so they stay."""
+    """Return the indentation that all lines but the first share, blank ones aside."""
     margins: list[bytes] = re.findall(rb"\n([ \t]*)[^ \t\n]", content)
-    return b"" if any(b"\t" in margin for margin in margins) else min(margins, default=b"")
+    if any(b"\t" in margin for margin in margins):
+        return b""  # Tabs have no sure width, so they stay.
+    return min(margins, default=b"")
 
 
 def closing_margin(content: bytes) -> bytes:
-    """The indentation of the last line, which holds the closing quote."""
-    last = content.rpartition(b"\n")[2]
-    return last.removesuffix(last.lstrip())
+    """Return the indentation of the last line, which holds the closing quote."""
+    last_line = content.rpartition(b"\n")[2]
+    return last_line.removesuffix(last_line.lstrip())
 
 
 def dedented(content: bytes, margin: bytes) -> bytes:
+    """Return the content with the margin taken off each line but the first. A blank line may have less than that."""
     return re.sub(rb"\n(?:%s|[ \t]*(?=\n))" % margin, b"\n", content)

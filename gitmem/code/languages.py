@@ -8,66 +8,76 @@ from gitmem.code.outline import Adapter, TextAdapter
 
 
 class Language(NamedTuple):
-    name: str
+    """A kind of file, and where its adapter is. See docs/adding-a-language.md."""
+
+    name: str  # Users' records hold it, as part of the scheme, so it never changes.
     version: int  # Raise it whenever the adapter's fingerprints change, so that old anchors are measured again.
-    endings: tuple[str, ...]
+    module: str | None  # The module in gitmem.code.adapters that defines ADAPTER. It is free to be renamed.
+    endings: tuple[str, ...]  # Extensions, or whole names of files that have none.
     family: str = ""  # Code moves between the languages of one family.
     data: bool = False  # Its symbols are keys or headings, which prose does not name reliably.
 
     @property
     def scheme(self) -> str:
+        """The start of the scheme of its fingerprints, as in `python/1`."""
         return f"{self.name}/{self.version}"
 
     @property
     def adapter(self) -> Adapter:
-        if self is TEXT:
+        """The adapter, which is imported on first use. A language without a module is compared as text."""
+        if self.module is None:
             return TextAdapter()
         import importlib
 
-        adapter: Adapter = importlib.import_module(f"gitmem.code.adapters.{self.name}").ADAPTER
+        adapter: Adapter = importlib.import_module(f"gitmem.code.adapters.{self.module}").ADAPTER
         return adapter
 
     @property
     def kin(self) -> tuple[str, ...]:
         """The endings of the files that its code could move to."""
-        kin = [other for other in LANGUAGES if other is self or (self.family and other.family == self.family)]
-        return tuple(ending for language in kin for ending in language.endings)
+        endings: list[str] = []
+        for other in LANGUAGES:
+            if other is self or (self.family and other.family == self.family):
+                endings += other.endings
+        return tuple(endings)
 
 
-TEXT = Language("text", 1, ())
+TEXT = Language("text", 1, module=None, endings=())
 
 LANGUAGES = (
-    Language("python", 1, (".py", ".pyi", ".pyw")),
-    Language("javascript", 1, (".js", ".jsx", ".mjs", ".cjs"), "script"),
-    Language("typescript", 1, (".ts", ".mts", ".cts"), "script"),
-    Language("tsx", 1, (".tsx",), "script"),
-    Language("go", 1, (".go",)),
-    Language("rust", 1, (".rs",)),
-    Language("java", 1, (".java",)),
-    Language("c", 1, (".c",), "c"),
+    Language("python", 1, module="python", endings=(".py", ".pyi", ".pyw")),
+    Language("javascript", 1, module="javascript", endings=(".js", ".jsx", ".mjs", ".cjs"), family="script"),
+    Language("typescript", 1, module="typescript", endings=(".ts", ".mts", ".cts"), family="script"),
+    Language("tsx", 1, module="tsx", endings=(".tsx",), family="script"),
+    Language("go", 1, module="go", endings=(".go",)),
+    Language("rust", 1, module="rust", endings=(".rs",)),
+    Language("java", 1, module="java", endings=(".java",)),
+    Language("c", 1, module="c", endings=(".c",), family="c"),
     # A .h file may be either, and the C++ grammar reads nearly all of C.
-    Language("cpp", 1, (".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), "c"),
-    Language("csharp", 1, (".cs",)),
-    Language("ruby", 1, (".rb", ".rake", ".gemspec", "Rakefile", "Gemfile")),
-    Language("php", 1, (".php",)),
-    Language("kotlin", 1, (".kt", ".kts")),
-    Language("swift", 1, (".swift",)),
-    Language("bash", 1, (".sh", ".bash")),
-    Language("json_keys", 1, (".json", ".jsonc"), data=True),
-    Language("toml_keys", 1, (".toml",), data=True),
-    Language("yaml_keys", 1, (".yaml", ".yml"), data=True),
-    Language("markdown_sections", 1, (".md", ".markdown"), data=True),
+    Language("cpp", 1, module="cpp", endings=(".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), family="c"),
+    Language("csharp", 1, module="csharp", endings=(".cs",)),
+    Language("ruby", 1, module="ruby", endings=(".rb", ".rake", ".gemspec", "Rakefile", "Gemfile")),
+    Language("php", 1, module="php", endings=(".php",)),
+    Language("kotlin", 1, module="kotlin", endings=(".kt", ".kts")),
+    Language("swift", 1, module="swift", endings=(".swift",)),
+    Language("bash", 1, module="bash", endings=(".sh", ".bash")),
+    Language("json_keys", 1, module="json_keys", endings=(".json", ".jsonc"), data=True),
+    Language("toml_keys", 1, module="toml_keys", endings=(".toml",), data=True),
+    Language("yaml_keys", 1, module="yaml_keys", endings=(".yaml", ".yml"), data=True),
+    Language("markdown_sections", 1, module="markdown_sections", endings=(".md", ".markdown"), data=True),
 )
 
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
 
 
 def ending_of(path: str) -> str:
-    """The extension with its dot, or else the whole file name."""
+    """Return a file's extension with its dot, or else its whole name."""
     name = path.rpartition("/")[2]
-    return name[max(name.rfind("."), 0) :]
+    last_dot = name.rfind(".")
+    return name if last_dot < 0 else name[last_dot:]
 
 
 def language_of(path: str) -> Language:
+    """Return the language of a file, which is TEXT for an unknown ending."""
     ending = ending_of(path)
     return _BY_ENDING.get(ending) or _BY_ENDING.get(ending.lower(), TEXT)

@@ -4,21 +4,31 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gitmem.model.codec import digest
 
+# The last two are found in data files and in Markdown. Variables and fields count as constants.
+SymbolKind = Literal["function", "method", "class", "type", "module", "constant", "key", "section"]
+Span = tuple[int, int]  # A first and a last line, counted from 1.
+
+_FINGERPRINT_LENGTH = 16
+
 
 class Symbol(NamedTuple):
-    name: str  # Qualified with dots. Overloads, and a getter with its setter, are one symbol.
-    kind: str
-    spans: tuple[tuple[int, int], ...]  # The first and last line of each of its definitions.
+    """A named part of a file. Overloads, and a getter with its setter, are one symbol."""
+
+    name: str  # Qualified with dots, as in `Cart.total`.
+    kind: SymbolKind
+    spans: tuple[Span, ...]  # The lines of each of its definitions.
     fingerprint: str
-    shape: str  # The fingerprint without the name.
-    size: int
+    shape: str  # The fingerprint without the name, by which a renamed symbol is recognised.
+    size: int  # In tokens.
 
 
 class Outline(NamedTuple):
+    """The fingerprint of a whole file, and its symbols by name."""
+
     scheme: str  # Fingerprints compare only within one scheme.
     fingerprint: str
     size: int
@@ -35,27 +45,51 @@ class Token(NamedTuple):
 
 
 class Adapter(ABC):
-    """Sources arrive with LF line endings and no byte order mark."""
+    """Reads the files of one language. Sources arrive with LF line endings and no byte order mark."""
 
     @abstractmethod
     def outline(self, source: bytes, scheme: str) -> Outline:
-        """An adapter adds to `scheme` whatever else its fingerprints depend on, such as its grammar."""
+        """Return a file's outline. Add to `scheme` whatever else its fingerprints depend on, such as the grammar."""
 
     def tokens(self, source: bytes) -> list[Token]:
-        """What a line range is compared by. Without a grammar, that is the lines themselves."""
-        return [Token(line, number) for number, line in enumerate(source.removesuffix(b"\n").split(b"\n"), 1)]
+        """Return the tokens by which a line range is compared. Without a grammar, they are the lines themselves."""
+        lines = source.removesuffix(b"\n").split(b"\n")
+        return [Token(line, number) for number, line in enumerate(lines, 1)]
 
 
 class TextAdapter(Adapter):
+    """Compares a file byte for byte, apart from its last line break, and finds no symbols."""
+
     def outline(self, source: bytes, scheme: str) -> Outline:
-        return Outline(scheme, fingerprint([source.removesuffix(b"\n")]), source.count(b"\n"), {})
+        return Outline(scheme, fingerprint([source.removesuffix(b"\n")]), size=source.count(b"\n"), symbols={})
+
+
+def broken_outline(source: bytes, scheme: str) -> Outline:
+    """Return the outline of a file that does not parse at all, and so is compared as text."""
+    return TextAdapter().outline(source, scheme)._replace(broken=True)
 
 
 def fingerprint(tokens: Sequence[bytes]) -> str:
-    return digest(b"\0".join(tokens), 16)
+    """Return a short hash of a run of tokens."""
+    return digest(b"\0".join(tokens), _FINGERPRINT_LENGTH)
 
 
-def symbol(name: str, kind: str, spans: Sequence[tuple[int, int]], tokens: Sequence[bytes]) -> Symbol:
-    own = name.rpartition(".")[2].encode(errors="replace")
-    nameless = [b"" if token == own else token for token in tokens]
-    return Symbol(name, kind, tuple(spans), fingerprint(tokens), fingerprint(nameless), len(tokens))
+class SymbolDraft(NamedTuple):
+    """A symbol to which each definition of its name adds a span and tokens. The first definition gives the kind."""
+
+    kind: SymbolKind
+    spans: list[Span]
+    tokens: list[bytes]
+
+    def finish(self, name: str) -> Symbol:
+        """Return the symbol, with its fingerprint and shape."""
+        own_name = name.rpartition(".")[2].encode(errors="replace")
+        nameless = [b"" if token == own_name else token for token in self.tokens]
+        return Symbol(
+            name,
+            self.kind,
+            tuple(self.spans),
+            fingerprint=fingerprint(self.tokens),
+            shape=fingerprint(nameless),
+            size=len(self.tokens),
+        )

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gitmem.code.languages import language_of
+from gitmem.code.languages import Language, language_of
 from gitmem.code.outline import Outline, Symbol, Token
 
 if TYPE_CHECKING:
@@ -15,94 +15,140 @@ if TYPE_CHECKING:
 
 CONFLICTED = "conflicted"  # Stands in for the fingerprint of a symbol that a merge conflict touches.
 
-_MARKER = rb"(?m)^(?:<{7}|>{7})(?: |$)"
+_BINARY_TEST_BYTES = 8000  # Like git, call a file binary if it has a NUL byte this early.
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+# Git's conflict markers are seven of a character. `=======` and `|||||||` are markers only inside a conflict.
+_OUTER_MARKER = rb"(?m)^(?:<{7}|>{7})(?: |$)"
+_ANY_MARKER = rb"[<>|]{7}(?: |$)|={7}$"
+# The parts of a file, each known by the character of the marker that precedes it.
+_OURS = b"<"
+_THEIRS = b"="
+_SHARED = b">"
 
 
 def source_of(file: File) -> bytes | None:
-    """The text with LF line endings; None for what is binary or too large to read."""
-    if file.data is None or b"\0" in file.data[:8000]:
+    """Return a file's text with LF line endings, or None if it is binary or too large to read."""
+    if file.data is None or b"\0" in file.data[:_BINARY_TEST_BYTES]:
         return None
-    return file.data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return file.data.removeprefix(_BYTE_ORDER_MARK).replace(b"\r\n", b"\n")
 
 
 class Reader:
-    def __init__(self, memo: ResultCache) -> None:
-        self._memo = memo
+    """Gives the outlines and tokens of files. Outlines are cached on disk, by language and blob id."""
+
+    def __init__(self, cache: ResultCache) -> None:
+        self._cache = cache
         self._outlines: dict[str, Outline] = {}
-        self._tokens: tuple[str, list[Token]] = ("", [])
+        # Tokens are large, so only those of the latest file are kept.
+        self._tokens_key = ""
+        self._tokens: list[Token] = []
 
     def outline(self, path: str, file: File, *, anew: bool = False) -> Outline | None:
-        """`anew` parses even what is cached, which an older grammar may have read."""
-        key = _key(path, file)
-        if anew or key not in self._outlines:
-            if not anew and (cached := self._memo.get(key)):
-                scheme, whole, size, symbols, broken = cached
-                self._outlines[key] = Outline(scheme, whole, size, {s[0]: Symbol(*s) for s in symbols}, broken)
-            elif (source := source_of(file)) is not None:
-                found = self._outlines[key] = parse(path, source)
-                self._memo.put(key, _plain(found))
+        """Return a file's outline, or None if it is not text.
+
+        `anew` parses even a file that is cached, which an older grammar may have read.
+        """
+        key = _cache_key(path, file)
+        if not anew:
+            if key in self._outlines:
+                return self._outlines[key]
+            cached = self._cache.get(key)
+            if cached:
+                self._outlines[key] = _from_cache(cached)
+                return self._outlines[key]
+        source = source_of(file)
+        if source is not None:
+            self._outlines[key] = parse(path, source)
+            self._cache.put(key, _for_cache(self._outlines[key]))
         return self._outlines.get(key)
 
     def prepare(self, files: Iterable[tuple[str, File]]) -> None:
-        """Parse those that are new on several cores, ahead of asking for their outlines."""
+        """Parse the files that are not cached yet on several cores, ahead of asking for their outlines."""
         from gitmem.util.parallel import map_files
 
-        keys, sources = {}, []
+        keys: dict[str, str] = {}
+        sources: list[tuple[str, bytes]] = []
         for path, file in files:
-            keys[path] = key = _key(path, file)
-            if key not in self._outlines and not self._memo.get(key) and (source := source_of(file)) is not None:
+            key = keys[path] = _cache_key(path, file)
+            if key in self._outlines or self._cache.get(key):
+                continue
+            source = source_of(file)
+            if source is not None:
                 sources.append((path, source))
-        for path, outline in map_files(plain_outline, sources):
-            self._memo.put(keys[path], outline)
+        for path, outline in map_files(parse, sources):
+            self._cache.put(keys[path], _for_cache(outline))
 
     def tokens(self, path: str, file: File) -> list[Token]:
-        language, key = language_of(path), _key(path, file)
-        if self._tokens[0] != key:
+        """Return the tokens by which a file's line ranges are compared. A file that is not text has none."""
+        key = _cache_key(path, file)
+        if key != self._tokens_key:
             source = source_of(file)
-            self._tokens = (key, [] if source is None else language.adapter.tokens(source))
-        return self._tokens[1]
+            self._tokens = [] if source is None else language_of(path).adapter.tokens(source)
+            self._tokens_key = key
+        return self._tokens
 
 
-def _key(path: str, file: File) -> str:
+def _cache_key(path: str, file: File) -> str:
     return f"{language_of(path).scheme}/{file.id}"
 
 
-def _plain(outline: Outline) -> list[object]:
-    return [*outline[:3], [list(symbol) for symbol in outline.symbols.values()], outline.broken]
+def _for_cache(outline: Outline) -> list[object]:
+    symbols = [list(symbol) for symbol in outline.symbols.values()]
+    return [outline.scheme, outline.fingerprint, outline.size, symbols, outline.broken]
 
 
-def plain_outline(path: str, source: bytes) -> list[object]:
-    return _plain(parse(path, source))
+def _from_cache(cached: Sequence[Any]) -> Outline:
+    scheme, fingerprint, size, rows, broken = cached
+    symbols = {symbol.name: symbol for symbol in map(Symbol._make, rows)}
+    return Outline(scheme, fingerprint, size, symbols, broken)
 
 
 def parse(path: str, source: bytes) -> Outline:
+    """Return the outline of a source, in the language that its path implies."""
     language = language_of(path)
-    adapter = language.adapter
-    whole = adapter.outline(source, language.scheme)
-    if not whole.broken or not re.search(_MARKER, source):
-        return whole
-    # A parser's recovery from conflict markers is a guess. Each side is parsed alone, and a symbol is trusted
-    # only if it lies outside the conflict and reads the same on both.
-    ours, theirs, contested = _sides(source)
-    first, second = (adapter.outline(side, language.scheme).symbols for side in (ours, theirs))
-    symbols = {}
-    for name, symbol in {**second, **first}.items():
-        agreed = name in first and name in second and first[name].fingerprint == second[name].fingerprint
-        touched = any(start <= line <= end for start, end in symbol.spans for line in contested)
-        symbols[name] = symbol if agreed and not touched else symbol._replace(fingerprint=CONFLICTED, shape=CONFLICTED)
-    return whole._replace(symbols=symbols, broken=True)
+    outline = language.adapter.outline(source, language.scheme)
+    if outline.broken and re.search(_OUTER_MARKER, source):
+        return outline._replace(symbols=_symbols_despite_conflicts(language, source))
+    return outline
 
 
-def _sides(source: bytes) -> tuple[bytes, bytes, list[int]]:
-    """Each side's version of the file, with every line where it was, and the lines that are in conflict."""
-    ours, theirs, contested = [], [], []
-    side = b">"
+def _symbols_despite_conflicts(language: Language, source: bytes) -> dict[str, Symbol]:
+    """Return the symbols of a file with conflict markers, from which a parser could only recover by guessing.
+
+    Each side is parsed alone. A symbol is trusted only if it lies outside the conflicts and reads the same on both.
+    """
+    sides = _split_sides(source)
+    ours = language.adapter.outline(sides.ours, language.scheme).symbols
+    theirs = language.adapter.outline(sides.theirs, language.scheme).symbols
+    symbols = theirs | ours
+    for name, symbol in symbols.items():
+        agreed = name in ours and name in theirs and ours[name].fingerprint == theirs[name].fingerprint
+        if not agreed or any(_contains(symbol, line) for line in sides.conflicted_lines):
+            symbols[name] = symbol._replace(fingerprint=CONFLICTED, shape=CONFLICTED)
+    return symbols
+
+
+def _contains(symbol: Symbol, line: int) -> bool:
+    return any(first <= line <= last for first, last in symbol.spans)
+
+
+class _ConflictSides(NamedTuple):
+    ours: bytes
+    theirs: bytes
+    conflicted_lines: list[int]
+
+
+def _split_sides(source: bytes) -> _ConflictSides:
+    """Return each side's version of a file. Lines that a side lacks are blank, so the others keep their numbers."""
+    ours, theirs, conflicted_lines = [], [], []
+    part = _SHARED
     for number, line in enumerate(source.split(b"\n"), 1):
-        marker = re.match(rb"<{7}( |$)|>{7}( |$)" if side == b">" else rb"[<>|]{7}( |$)|={7}$", line)
-        if marker:
-            side = line[:1]
-        if marker or side != b">":
-            contested.append(number)
-        ours.append(line if not marker and side in b"><" else b"")
-        theirs.append(line if not marker and side in b">=" else b"")
-    return b"\n".join(ours), b"\n".join(theirs), contested
+        is_marker = re.match(_OUTER_MARKER if part == _SHARED else _ANY_MARKER, line)
+        if is_marker:
+            part, line = line[:1], b""
+        if is_marker or part != _SHARED:
+            conflicted_lines.append(number)
+        ours.append(line if part in (_SHARED, _OURS) else b"")
+        theirs.append(line if part in (_SHARED, _THEIRS) else b"")
+    return _ConflictSides(b"\n".join(ours), b"\n".join(theirs), conflicted_lines)

@@ -260,7 +260,7 @@ def test_under_another_scheme_the_old_blob_is_measured_again_or_the_anchor_canno
     solo.git("prune", "--expire=now")
     newer = languages.language_of("a.py")._replace(version=999)
     monkeypatch.setitem(languages._BY_ENDING, ".py", newer)
-    monkeypatch.setitem(python._RULES, "identifier", lambda node: [node.text.upper()])
+    monkeypatch.setitem(python.RULES, "identifier", lambda node: [node.text.upper()])
 
     solo.edit("src/pay.py", "RETRIES = 3", "RETRIES = 4")
     solo.edit("src/ledger.py", "def ", "# Comment.\ndef ")

@@ -1,1 +1,1 @@
-"""One adapter for each language."""
+"""One module for each language, which defines ADAPTER. See docs/adding-a-language.md."""

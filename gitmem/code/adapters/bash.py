@@ -12,23 +12,30 @@ from gitmem.code.definitions import Finder
 from gitmem.code.directives import governed
 from gitmem.code.interpolation import spliced
 from gitmem.code.literals import literal
-from gitmem.code.syntax import Part, Rule, SyntaxAdapter, group, keep, name_of, text, verbatim, without
+from gitmem.code.outline import SymbolKind
+from gitmem.code.syntax import Part, Rule, SyntaxAdapter, group, keep, name_of, parent_type, text, verbatim, without
 
 _COMMANDS = ("command", "declaration_command", "unset_command", "concatenation")
 _LISTS = ("array", "for_statement", "file_redirect", "herestring_redirect", "redirected_statement")
 _BLOCKS = (
-    *("program", "compound_statement", "subshell", "do_group", "list", "pipeline"),
-    *("if_statement", "elif_clause", "else_clause", "while_statement", "case_statement"),
-)
+    "program", "compound_statement", "subshell", "do_group", "list", "pipeline",
+    "if_statement", "elif_clause", "else_clause", "while_statement", "case_statement",
+)  # fmt: skip
 _EXPRESSIONS = ("test_command", "binary_expression", "unary_expression", "variable_assignment")
 
+_TOUCHING = b"\4"  # The token between two words that have no space between them.
+_CONSTANT_STRING = rb"""'[^']*'|"[^"$`\\]*\""""  # In single quotes, or in double quotes with nothing to expand.
+_PLAIN_SUBSTITUTION = rb"(?s)\$\((?!\().*|`[^\\`]*`"  # `$(` but not `$((`, or backticks without a backslash.
+_LEADING_TABS = rb"(?<!\\)\n\t+"  # Not those of a continued line.
 
-def _variable(node: Node) -> str | None:
+
+def _variable_kind(node: Node) -> SymbolKind | None:
     """An assignment before a command lasts only for that command."""
-    return None if node.parent and node.parent.type in ("command", "c_style_for_statement") else "constant"
+    return None if parent_type(node) in ("command", "c_style_for_statement") else "constant"
 
 
 def _names(node: Node) -> list[str]:
+    """Return the name that a node defines. `a[1]=x` defines `a`."""
     return [name_of(name).partition("[")[0] for name in node.children_by_field_name("name")]
 
 
@@ -36,9 +43,13 @@ def _is_shebang(node: Node) -> bool:
     return node.start_byte == 0 and node.type == "comment" and text(node).startswith(b"#!")
 
 
-_FIND = Finder(
-    {"function_definition": "function", "variable_assignment": _variable},
-    _names,
+def _shebang(root: Node) -> list[Node]:
+    return [node for node in root.children[:1] if _is_shebang(node)]
+
+
+_FINDER = Finder(
+    kinds={"function_definition": "function", "variable_assignment": _variable_kind},
+    names=_names,
     bodies=("subshell", "command_substitution", "arithmetic_expansion"),
     wrappers=("declaration_command", "redirected_statement"),
 )
@@ -47,19 +58,22 @@ _FIND = Finder(
 def _comment(node: Node) -> Sequence[Part]:
     """A `#` that touches a word is part of it, whatever the grammar says."""
     before = node.prev_sibling
-    touching = before is not None and before.is_named and before.end_byte == node.start_byte
-    return [text(node).rstrip()] if _is_shebang(node) or touching else ()
+    touches_word = before is not None and before.is_named and before.end_byte == node.start_byte
+    if touches_word or _is_shebang(node):
+        return [text(node).rstrip()]
+    return ()
 
 
 def _words(node: Node) -> Sequence[Part]:
-    """Keeps what the grammar skips: escaped spaces, whether two words touch, and a line break inside a command."""
+    """What the grammar skips stays: escaped spaces, whether two words touch, and a line break inside a command."""
     parts: list[Part] = []
-    source, before = text(node), None
+    source, start = text(node), node.start_byte
+    before = None
     for child in node.children:
         if before is not None:
-            gap = source[before.end_byte - node.start_byte : child.start_byte - node.start_byte].replace(b"\\\n", b"")
-            if not gap and _may_join(node, before, child):
-                parts.append(b"\4")
+            gap = source[before.end_byte - start : child.start_byte - start].replace(b"\\\n", b"")
+            if not gap and _touching_matters(node, before, child):
+                parts.append(_TOUCHING)
             elif gap.strip():
                 parts.append(gap)
             elif b"\n" in gap and node.type in _COMMANDS:
@@ -69,11 +83,12 @@ def _words(node: Node) -> Sequence[Part]:
     return group(node.type, parts)
 
 
-def _may_join(node: Node, before: Node, after: Node) -> bool:
+def _touching_matters(node: Node, before: Node, after: Node) -> bool:
+    """Return whether two children of a node would mean something else with a space between them."""
     if node.type in _BLOCKS or after.type == "comment":
         return False
     if after.type.endswith("_redirect"):
-        return bool(re.search(rb"[0-9}]\Z", text(before)))  # As in `{fd}>file`.
+        return re.search(rb"[0-9}]\Z", text(before)) is not None  # As in `{fd}>file`.
     return node.type not in _LISTS or (before.is_named and after.is_named)
 
 
@@ -82,39 +97,44 @@ def _expression(node: Node) -> Sequence[Part]:
     outer = node
     while outer.parent and outer.type.endswith(("_expression", "_assignment")):
         outer = outer.parent
-    arithmetic = outer.type == "c_style_for_statement" or text(outer).lstrip().startswith((b"((", b"$((", b"$["))
-    return keep(node) if arithmetic else _words(node)
+    is_arithmetic = outer.type == "c_style_for_statement" or text(outer).lstrip().startswith((b"((", b"$((", b"$["))
+    return keep(node) if is_arithmetic else _words(node)
 
 
 def _string(node: Node) -> Sequence[Part]:
+    """A string with nothing to expand is its value, in either kind of quotes."""
     source = text(node)
-    if re.fullmatch(rb"""'[^']*'|"[^"$`\\]*\"""", source):
+    if re.fullmatch(_CONSTANT_STRING, source):
         return [literal(source[1:-1])]
+    if node.has_error:
+        return verbatim(node)
     holes = [child for child in node.children if child.type in ("command_substitution", "arithmetic_expansion")]
-    return verbatim(node) if node.has_error else group(node.type, spliced(node, holes, bytes, (0, 0)))
+    return group(node.type, spliced(node, holes))
 
 
 def _substitution(node: Node) -> Sequence[Part]:
     """Backticks are `$()`, except that they read backslashes in their own way."""
-    source = text(node).lstrip()
-    if node.has_error or not re.fullmatch(rb"(?s)\$\((?!\().*|`[^\\`]*`", source):
+    if node.has_error or not re.fullmatch(_PLAIN_SUBSTITUTION, text(node).lstrip()):
         return verbatim(node)
     return group(node.type, node.children[1:-1])
 
 
 def _semicolon(node: Node) -> Sequence[Part]:
-    """It is a line break, except among the three parts of `for ((;;))`."""
-    counted = node.parent and node.parent.type == "c_style_for_statement"
-    return keep(node) if counted and node.prev_sibling and node.prev_sibling.type != "))" else ()
+    """A semicolon is a line break, except among the three parts of `for ((;;))`."""
+    if parent_type(node) == "c_style_for_statement" and node.prev_sibling and node.prev_sibling.type != "))":
+        return keep(node)
+    return ()
 
 
 def _heredoc(node: Node) -> Sequence[Part]:
+    """A heredoc's body is cut from the source. After `<<-`, it loses the tabs that start its lines."""
     head = [child for child in node.children if child.type not in ("heredoc_body", "heredoc_end")]
     if node.has_error or not head:
         return verbatim(node)
     body = text(node)[head[-1].end_byte - node.start_byte :].lstrip(b" \t")
-    tabbed = any(child.type == "<<-" for child in head)
-    return group(node.type, [*head, literal(re.sub(rb"(?<!\\)\n\t+", b"\n", body) if tabbed else body)])
+    if any(child.type == "<<-" for child in head):
+        body = re.sub(_LEADING_TABS, b"\n", body)
+    return group(node.type, [*head, literal(body)])
 
 
 _RULES: dict[str, Rule] = {
@@ -130,6 +150,4 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(_EXPRESSIONS, _expression),
 }
 
-ADAPTER = SyntaxAdapter(
-    tree_sitter_bash.language, governed(_FIND, lambda root: filter(_is_shebang, root.children[:1])), _RULES
-)
+ADAPTER = SyntaxAdapter(tree_sitter_bash.language, governed(_FINDER, _shebang), _RULES)

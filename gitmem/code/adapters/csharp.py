@@ -10,48 +10,85 @@ from gitmem.code.cfamily.lexer import CHARACTER, NAME, QUOTED, Lexer
 from gitmem.code.definitions import Finder, named
 from gitmem.code.syntax import name_of
 
-_CLASSES = ("class", "struct", "interface", "enum", "record")
-_METHODS = ("method", "constructor", "destructor", "operator", "conversion_operator", "indexer", "property", "event")
 _VERBATIM = rb'@"(?:""|[^"])*"'
+_RAW = rb'\$*(?P<fence>"{3,}).*?(?P=fence)'  # It ends with as many quotes as it starts with.
+_UTF8_SUFFIX = rb"[uU]8"
+_EDITOR_DIRECTIVE = rb"\#[ \t]*(?:region|endregion|pragma[ \t]+warning)\b[^\n]*"
 
 
 def _names(node: Node) -> list[str]:
     if node.type.endswith("field_declaration"):
-        variables = [part for child in node.children if child.type == "variable_declaration" for part in child.children]
-        return [name for part in variables if part.type == "variable_declarator" for name in named(part)]
+        return _field_names(node)
     if node.type.endswith("operator_declaration"):
-        sign = node.child_by_field_name("operator")
-        target = node.child_by_field_name("type")
-        return [f"operator{name_of(sign)}" if sign else "operator_" + "".join(name_of(target or node).split())]
+        return [_operator_name(node)]
     if node.type == "indexer_declaration":
         return ["this"]
-    return [f"~{name}" if node.type == "destructor_declaration" else name for name in named(node)]
+    if node.type == "destructor_declaration":
+        return [f"~{name}" for name in named(node)]
+    return named(node)
+
+
+def _field_names(node: Node) -> list[str]:
+    names = []
+    for declaration in node.children:
+        if declaration.type != "variable_declaration":
+            continue
+        for declarator in declaration.children:
+            if declarator.type == "variable_declarator":
+                names += named(declarator)
+    return names
+
+
+def _operator_name(node: Node) -> str:
+    """Return a name such as `operator+`, or for a conversion, `operator_int`."""
+    sign = node.child_by_field_name("operator")
+    if sign:
+        return f"operator{name_of(sign)}"
+    target = node.child_by_field_name("type") or node
+    return "operator_" + "".join(name_of(target).split())
 
 
 def _interpolated(depth: int) -> bytes:
-    """A pattern for a string with code in it, which may hold strings in turn, down to `depth`."""
-    strings = b"|".join([*([_interpolated(depth - 1)] if depth else []), _VERBATIM, QUOTED, CHARACTER])
-    piece = rb"(?>%s|[^{}\"])" % strings
-    hole = rb"\{\{|\{(?:%s|\{%s*+\})*+\}" % (piece, piece)
-    return rb'\$"(?:\\.|%s|[^"\\\n])*+"|(?:\$@|@\$)"(?:""|%s|[^"])*+"' % (hole, hole)
+    """Return a pattern for a string with code in it, which may hold such strings in turn, down to `depth`."""
+    strings = [_VERBATIM, QUOTED, CHARACTER]
+    if depth:
+        strings.insert(0, _interpolated(depth - 1))
+    code = rb"(?>%s|[^{}\"])" % b"|".join(strings)  # A whole string, or one character.
+    hole = rb"\{\{|\{(?:%s|\{%s*+\})*+\}" % (code, code)  # An escaped brace, or code with one level of braces in it.
+    ordinary = rb'\$"(?:\\.|%s|[^"\\\n])*+"' % hole
+    verbatim = rb'(?:\$@|@\$)"(?:""|%s|[^"])*+"' % hole
+    return ordinary + b"|" + verbatim
 
 
 _FINDER = Finder(
     kinds={
-        **{f"{sort}_declaration": "class" for sort in _CLASSES},
-        **{f"{sort}_declaration": "method" for sort in _METHODS},
-        **dict.fromkeys(("field_declaration", "event_field_declaration"), "constant"),
+        "class_declaration": "class",
+        "struct_declaration": "class",
+        "interface_declaration": "class",
+        "enum_declaration": "class",
+        "record_declaration": "class",
+        "method_declaration": "method",
+        "constructor_declaration": "method",
+        "destructor_declaration": "method",
+        "operator_declaration": "method",
+        "conversion_operator_declaration": "method",
+        "indexer_declaration": "method",
+        "property_declaration": "method",
+        "event_declaration": "method",
+        "field_declaration": "constant",
+        "event_field_declaration": "constant",
         "delegate_declaration": "type",
         "local_function_statement": "function",
     },
     names=_names,
 )
 
+_SPECIAL_STRING = b"|".join([_RAW, _interpolated(depth=1), _VERBATIM])
 _LEXER = Lexer(
-    raw=rb'(?:\$*(?P<fence>"{3,}).*?(?P=fence)|%s|%s)(?:[uU]8)?|%s[uU]8' % (_interpolated(1), _VERBATIM, QUOTED),
+    raw=rb"(?:%s)(?:%s)?|%s" % (_SPECIAL_STRING, _UTF8_SUFFIX, QUOTED + _UTF8_SUFFIX),
     name=rb"@?" + NAME,
-    prose=rb"\#[ \t]*(?:region|endregion|pragma[ \t]+warning)\b[^\n]*",
-    plus=True,
+    ignored=_EDITOR_DIRECTIVE,
+    joins_with_plus=True,
 )
 
 ADAPTER = WordAdapter(tree_sitter_c_sharp.language, _FINDER, _LEXER)

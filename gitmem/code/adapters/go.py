@@ -10,6 +10,7 @@ import tree_sitter_go
 from tree_sitter import Node
 
 from gitmem.code.definitions import Finder, named
+from gitmem.code.directives import descendants
 from gitmem.code.literals import comment, literal, number
 from gitmem.code.syntax import (
     Definition,
@@ -22,127 +23,175 @@ from gitmem.code.syntax import (
     keep,
     name_of,
     operands,
+    parent_type,
     text,
     unwrap,
     verbatim,
     without,
 )
 
-_DIRECTIVE = comment(rb"//(?:go:|export |extern |line )")
-_GOVERNS_NEXT = rb"//(?:go:(?!generate|build)|export |extern )"
+# Comments that the toolchain acts on: all of them, those about the next declaration, and those about the whole file.
+_ANY_DIRECTIVE = rb"//(?:go:|export |extern |line )"
+_DECLARATION_DIRECTIVE = rb"//(?:go:(?!generate|build)|export |extern )"
 _FILE_DIRECTIVE = rb"//(?:go:(?:build|debug)|\s*\+build)\s"
-_ESCAPE = rb"\\(?:x([0-9a-fA-F]{2})|([0-3][0-7]{2})|(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5}))|([abfnrtv\\'\"]))"
+_EXAMPLE_OUTPUT = rb"(?i)/[/*]\s*(unordered )?output:"
+_IMPORT_OF_C = rb'(?m)^(import)?[\s(]*"C"'
+
+_ESCAPE = re.compile(
+    rb"""\\(?:
+        x(?P<hex>[0-9a-fA-F]{2})
+      | (?P<octal>[0-3][0-7]{2})
+      | u(?P<short>[0-9a-fA-F]{4})
+      | U(?P<long>000[0-9a-fA-F]{5})
+      | (?P<character>[abfnrtv\\'"])
+    )""",
+    re.VERBOSE,
+)
 _CONTROLS = bytes.maketrans(b"abfnrtv", b"\a\b\f\n\r\t\v")
 _SIGNATURES = ("function_declaration", "method_declaration", "func_literal", "function_type", "method_elem")
 
 
-def _below(node: Node | None, kind: str) -> Iterator[Node]:
-    waiting = [node] if node else []
-    while waiting:
-        node = waiting.pop()
-        if node.type == kind:
-            yield node
-        waiting += reversed(node.named_children)
-
-
 def _names(node: Node) -> list[str]:
-    receiver = next(_below(node.child_by_field_name("receiver"), "type_identifier"), None)
-    return [f"{name_of(receiver)}.{name}" if receiver else name for name in named(node) if name != "_"]
+    """Return the names that a node defines. A method is named for its receiver's type."""
+    names = [name for name in named(node) if name != "_"]
+    receiver = node.child_by_field_name("receiver")
+    receiver_type = receiver and next(descendants(receiver, "type_identifier"), None)
+    if receiver_type:
+        return [f"{name_of(receiver_type)}.{name}" for name in names]
+    return names
+
+
+def _is_declaration_directive(node: Node) -> bool:
+    return node.type == "comment" and re.match(_DECLARATION_DIRECTIVE, text(node)) is not None
 
 
 _FINDER = Finder(
     kinds={
         "function_declaration": "function",
-        **dict.fromkeys(("method_declaration", "method_elem"), "method"),
-        **dict.fromkeys(("type_spec", "type_alias"), "type"),
-        **dict.fromkeys(("const_spec", "var_spec", "field_declaration"), "constant"),
+        "method_declaration": "method",
+        "method_elem": "method",
+        "type_spec": "type",
+        "type_alias": "type",
+        "const_spec": "constant",
+        "var_spec": "constant",
+        "field_declaration": "constant",
     },
     names=_names,
     bodies=("func_literal",),
     wrappers=("var_declaration",),
-    leading=lambda node: node.type == "comment" and bool(re.match(_GOVERNS_NEXT, text(node))),
+    leading=_is_declaration_directive,
 )
 
 
-def _implied(root: Node) -> Iterator[tuple[int, list[Part]]]:
-    """For each constant, what its group gives it: the type and value that it repeats, and the value of `iota`."""
-    for declaration in (node for node in root.named_children if node.type == "const_declaration"):
-        repeated: list[Node] = []
-        for index, spec in enumerate(operands(declaration)):
-            own = [node for field in ("type", "value") if (node := spec.child_by_field_name(field))]
-            repeated = own or repeated
-            counts = any(any(_below(node, "iota")) for node in repeated)
-            yield spec.id, [*([] if own else repeated), *[b"iota=%d" % index] * counts]
+def _definitions(root: Node) -> Iterator[Definition]:
+    """Yield the definitions, each with the file's debug settings, what its group implies, and the C code it may use."""
+    # A build constraint says where code is compiled, not what it does, so it counts for the whole file only.
+    settings: list[Part] = []
+    implied: dict[int, list[Part]] = {}
+    c_code: list[Node] = []
+    for node in root.named_children:
+        if node.type == "comment" and text(node).startswith(b"//go:debug"):
+            settings.append(node)
+        elif node.type == "const_declaration":
+            implied.update(_implied_by_group(node))
+        elif node.type == "import_declaration":
+            for imports in descendants(node, "import_spec_list"):
+                c_code += _c_preamble(imports)
+    c_code += _c_preamble(root)
+
+    for definition in _FINDER(root):
+        node = definition.nodes[-1]
+        context = settings + implied.get(node.id, [])
+        if c_code and re.search(rb"\bC\.", text(node)):
+            context += c_code
+        yield definition._replace(context=context)
+
+
+def _implied_by_group(declaration: Node) -> dict[int, list[Part]]:
+    """Return, by node id, what a group gives each constant: the type and value that it repeats, and `iota`'s value."""
+    implied: dict[int, list[Part]] = {}
+    in_force: list[Node] = []
+    for index, spec in enumerate(operands(declaration)):
+        written = [node for node in (spec.child_by_field_name("type"), spec.child_by_field_name("value")) if node]
+        parts: list[Part] = []
+        if written:
+            in_force = written
+        else:
+            parts += in_force
+        if any(any(descendants(node, "iota")) for node in in_force):
+            parts.append(b"iota=%d" % index)
+        implied[spec.id] = parts
+    return implied
 
 
 @lru_cache(maxsize=1)  # Every comment at the top of a file asks.
-def _preamble(parent: Node) -> list[Node]:
-    """The comments that are C code: those directly above `import "C"`."""
-    found: list[Node] = []
+def _c_preamble(parent: Node) -> list[Node]:
+    """Return the comments among a node's children that are C code: those directly above `import "C"`."""
+    if b'"C"' not in text(parent):
+        return []
+    preamble: list[Node] = []
     above: list[Node] = []
-    for node in parent.named_children if b'"C"' in text(parent) else ():
+    for node in parent.named_children:
         if above and node.start_point.row > above[-1].end_point.row + 1:
             above = []
         if node.type == "comment":
             above.append(node)
             continue
-        if node.type.startswith("import_") and re.search(rb'(?m)^(import)?[\s(]*"C"', text(node)):
-            found += above
+        if node.type.startswith("import_") and re.search(_IMPORT_OF_C, text(node)):
+            preamble += above
         above = []
-    return found
+    return preamble
 
 
-def _definitions(root: Node) -> Iterator[Definition]:
-    # A build constraint says where code is compiled, not what it does, so it counts for the whole file only.
-    header = [node for node in root.named_children if node.type == "comment" and text(node).startswith(b"//go:debug")]
-    imports = [node for node in root.named_children if node.type == "import_declaration"]
-    lists = [specs for node in imports for specs in _below(node, "import_spec_list")]
-    c_code = [node for parent in (*lists, root) for node in _preamble(parent)]
-    implied = dict(_implied(root))
-    for definition in _FINDER(root):
-        node = definition.nodes[-1]
-        uses_c = c_code and re.search(rb"\bC\.", text(node))
-        yield definition._replace(context=[*header, *implied.get(node.id, ()), *(c_code if uses_c else ())])
-
-
-def _expected_output(node: Node) -> bool:
-    """Whether a comment is what `go test` compares an example's output with."""
+def _is_expected_output(node: Node) -> bool:
+    """Return whether a comment is what `go test` compares an example's output with."""
     function: Node | None = node
     while function is not None and function.type != "function_declaration":
         function = function.parent
     if function is None or not any(name.startswith("Example") for name in named(function)):
         return False
-    return bool(re.search(rb"(?i)/[/*]\s*(unordered )?output:", text(function)[: node.end_byte - function.start_byte]))
+    up_to_comment = text(function)[: node.end_byte - function.start_byte]
+    return re.search(_EXAMPLE_OUTPUT, up_to_comment) is not None
+
+
+_directive = comment(_ANY_DIRECTIVE)
 
 
 def _comment(node: Node) -> Sequence[Part]:
-    parent = node.parent
+    """A comment counts if it is a directive, an example's output or C code."""
+    parent, source = node.parent, text(node)
     if parent is None:
         return ()
     if parent.type in ("block", "statement_list"):
-        return [text(node).rstrip()] if _expected_output(node) else _DIRECTIVE(node)
-    if re.match(_FILE_DIRECTIVE, text(node)):
-        # The older `+build` lines only repeat a `go:build` line, where there is one.
-        repeats = b"+build" in text(node) and re.search(rb"(?m)^//go:build ", text(parent))
-        return () if repeats else [b" ".join(text(node).split())]
-    if parent.type in ("source_file", "import_spec_list") and node in _preamble(parent):
-        return [text(node).rstrip()]
-    return _DIRECTIVE(node)
+        return [source.rstrip()] if _is_expected_output(node) else _directive(node)
+    if re.match(_FILE_DIRECTIVE, source):
+        if b"+build" in source and re.search(rb"(?m)^//go:build ", text(parent)):
+            return ()  # The older `+build` lines only repeat a `go:build` line, where there is one.
+        return [b" ".join(source.split())]
+    if parent.type in ("source_file", "import_spec_list") and node in _c_preamble(parent):
+        return [source.rstrip()]
+    return _directive(node)
 
 
 def _unescape(match: re.Match[bytes]) -> bytes:
-    if match[1] or match[2]:
-        return bytes([int(match[1], 16) if match[1] else int(match[2], 8)])
-    if match[5]:
-        return match[5].translate(_CONTROLS)
-    return chr(int(match[3] or match[4], 16)).encode(errors="surrogatepass")
+    if match["hex"]:
+        return bytes([int(match["hex"], 16)])
+    if match["octal"]:
+        return bytes([int(match["octal"], 8)])
+    if match["character"]:
+        return match["character"].translate(_CONTROLS)
+    code_point = int(match["short"] or match["long"], 16)
+    return chr(code_point).encode(errors="surrogatepass")
 
 
 def _string(node: Node) -> Sequence[Part]:
+    """A string is its value, whether it is raw or escaped."""
     if node.has_error:
         return verbatim(node)
     content = text(node)[1:-1]
-    return [literal(content if node.type == "raw_string_literal" else re.sub(_ESCAPE, _unescape, content))]
+    if node.type != "raw_string_literal":
+        content = _ESCAPE.sub(_unescape, content)
+    return [literal(content)]
 
 
 def _declaration(node: Node) -> Sequence[Part]:
@@ -151,34 +200,44 @@ def _declaration(node: Node) -> Sequence[Part]:
 
 
 def _imports(node: Node) -> Sequence[Part]:
-    """In any order, since gofmt sorts them."""
-    return keep(node) if node.has_error else sorted(node.named_children, key=lambda spec: text(spec).split())
+    """Imports come in any order, since gofmt sorts them."""
+    if node.has_error:
+        return keep(node)
+    return sorted(node.named_children, key=lambda spec: text(spec).split())
 
 
 def _signature(node: Node) -> Sequence[Part]:
     """One nameless result needs no parentheses, and neither does none."""
-    result = node.child_by_field_name("result")
-    if node.has_error or result is None or result.type != "parameter_list":
+    results = node.child_by_field_name("result")
+    if node.has_error or results is None or results.type != "parameter_list":
         return keep(node)
-    types = [part for declaration in operands(result) for part in operands(declaration)]
+    names_and_types: list[Node] = []
+    for result in operands(results):
+        names_and_types += operands(result)
     parts: list[Part] = []
     for part in children(node):
-        parts += types if part == result and len(types) < 2 else [part]
+        if part == results and len(names_and_types) <= 1:
+            parts += names_and_types
+        else:
+            parts.append(part)
     return group(node.type, parts)
 
 
 def _parenthesized_type(node: Node) -> Sequence[Part]:
     """The grammar cannot always tell `(*T)(x)` from `*T(x)`, and nests the arrows of channel types wrongly."""
-    matters = node.parent and node.parent.type in ("type_conversion_expression", "channel_type")
-    return keep(node) if matters else unwrap(node)
+    if parent_type(node) in ("type_conversion_expression", "channel_type"):
+        return keep(node)
+    return unwrap(node)
 
 
 def _for_clause(node: Node) -> Sequence[Part]:
     """`for ; ok; {` is `for ok {`."""
-    clauses = [node.child_by_field_name(field) for field in ("initializer", "condition", "update")]
     if node.has_error:
         return keep(node)
-    return group(node.type, (clause or b";" for clause in clauses)) if clauses[0] or clauses[2] else operands(node)
+    initializer, condition, update = map(node.child_by_field_name, ("initializer", "condition", "update"))
+    if not initializer and not update:
+        return operands(node)
+    return group(node.type, [initializer or b";", condition or b";", update or b";"])
 
 
 _RULES: dict[str, Rule] = {

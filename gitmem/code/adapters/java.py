@@ -9,24 +9,35 @@ from gitmem.code.cfamily.adapter import WordAdapter
 from gitmem.code.cfamily.lexer import NAME, Lexer
 from gitmem.code.definitions import Finder, named
 
-_CLASSES = ("class", "interface", "enum", "record", "annotation_type")
-_METHODS = ("method", "constructor", "compact_constructor", "annotation_type_element")
+_TEXT_BLOCK = rb'"""(?:\\.|[^\\])*?"""'
 
 
 def _names(node: Node) -> list[str]:
-    return [name for part in node.children_by_field_name("declarator") or [node] for name in named(part)]
+    """Return the names that a declaration defines, which are several in `int a, b;`."""
+    names = []
+    for declarator in node.children_by_field_name("declarator") or [node]:
+        names += named(declarator)
+    return names
 
 
 _FINDER = Finder(
     kinds={
-        **{f"{sort}_declaration": "class" for sort in _CLASSES},
-        **{f"{sort}_declaration": "method" for sort in _METHODS},
-        **dict.fromkeys(("field_declaration", "constant_declaration"), "constant"),
+        "class_declaration": "class",
+        "interface_declaration": "class",
+        "enum_declaration": "class",
+        "record_declaration": "class",
+        "annotation_type_declaration": "class",
+        "method_declaration": "method",
+        "constructor_declaration": "method",
+        "compact_constructor_declaration": "method",
+        "annotation_type_element_declaration": "method",
+        "field_declaration": "constant",
+        "constant_declaration": "constant",
     },
     names=_names,
     scopes=("enum_constant",),
 )
 
-_LEXER = Lexer(raw=rb'"""(?:\\.|[^\\])*?"""', name=rb"non-sealed\b|@interface\b|" + NAME, plus=True)
+_LEXER = Lexer(raw=_TEXT_BLOCK, name=rb"non-sealed\b|@interface\b|" + NAME, joins_with_plus=True)
 
 ADAPTER = WordAdapter(tree_sitter_java.language, _FINDER, _LEXER)

@@ -4,82 +4,69 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
 
-from gitmem.code.keys import Entry, KeyAdapter, Value, collection, member, typed
+from gitmem.code.keys import KeyAdapter, Member, Value, collection, member, typed
+from gitmem.util import jsonc
 
-_TOKEN = re.compile(r'(\s+|//[^\n]*|/\*.*?\*/)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|[\w.+-]+|.', re.DOTALL)
+# The whole part with its sign, the fraction, and the exponent.
 _NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(?:\.([0-9]+))?(?:[eE]\+?(-?[0-9]+))?")
 _WORDS = ("true", "false", "null", "NaN", "Infinity", "-Infinity")
 
 
-def _tokens(source: str) -> Iterator[tuple[str, int]]:
-    line = 1
-    for match in _TOKEN.finditer(source):
-        if match[1]:
-            line += match[1].count("\n")
-        else:
-            yield match[0], line
-
-
 def _string(token: str) -> str:
-    if len(token) < 2 or token[0] != '"':
+    """Return the value of a quoted token. Raise ValueError for any other."""
+    if token == '"' or not token.startswith('"'):
         raise ValueError(token)
-    return str(json.loads(token, strict=False)) if "\\" in token else token[1:-1]
+    if "\\" in token:
+        return str(json.loads(token, strict=False))
+    return token[1:-1]
+
+
+def _number(whole: str, fraction: str, exponent: str) -> bytes:
+    """Return a number's digest. It stays in digits, since a float would round away a change to a long one.
+
+    For example, `12.50` and `1.25e1` are both `0.125e2`.
+    """
+    if not fraction and not exponent:
+        return typed("int", whole)
+    sign = "-" if whole.startswith("-") else ""
+    digits = (whole.removeprefix(sign) + fraction).lstrip("0")
+    power = int(exponent or 0) + len(digits) - len(fraction) if digits else 0
+    return typed("float", f"{sign}0.{digits.rstrip('0')}e{power}")
 
 
 def _scalar(token: str) -> bytes:
-    """Numbers stay in digits, since a float would round away a change to a long one."""
     if token in _WORDS:
         return token.encode()
-    if number := _NUMBER.fullmatch(token):
-        whole, fraction, exponent = number.groups("")
-        if not fraction and not exponent:
-            return typed("int", whole)
-        digits = (whole.lstrip("-") + fraction).lstrip("0")
-        power = int(exponent or 0) + len(digits) - len(fraction) if digits else 0
-        return typed("float", f"{'-' * token.startswith('-')}0.{digits.rstrip('0')}e{power}")
+    number = _NUMBER.fullmatch(token)
+    if number:
+        return _number(*number.groups(""))
     return typed("str", _string(token))
 
 
-class _Parser:
-    def __init__(self, source: str) -> None:
-        self._tokens = _tokens(source)
-        self.token, self._line = next(self._tokens, ("", 0))
-        self._last_line = 0
-
-    def _take(self, expected: str = "") -> str:
-        token, self._last_line = self.token, self._line
-        if expected and token != expected:
-            raise ValueError(token)
-        self.token, self._line = next(self._tokens, ("", 0))
-        return token
-
-    def value(self) -> Value:
-        opening = self._take()
-        if opening not in ("{", "["):
-            return Value(_scalar(opening))
-        closing = "}" if opening == "{" else "]"
-        entries: list[Entry] = []
-        while self.token != closing:
-            first = self._line
-            name = _string(self._take()) if opening == "{" else len(entries)
-            if opening == "{":
-                self._take(":")
-            entries.append(member(name, self.value(), [(first, self._last_line)]))
-            if self.token != closing:
-                self._take(",")
-        self._take()
-        return collection(opening, entries)
+def _take_value(tokens: jsonc.Tokens) -> Value:
+    first_token = tokens.take()
+    if first_token not in jsonc.CLOSERS:
+        return Value(_scalar(first_token))
+    members: list[Member] = []
+    for index in tokens.members(first_token):
+        first_line = tokens.line_ahead
+        name: str | int = index
+        if first_token == "{":
+            name = _string(tokens.take())
+            tokens.take(":")
+        value = _take_value(tokens)
+        members.append(member(name, value, [(first_line, tokens.line_taken)]))
+    return collection(first_token, members)
 
 
-class _Json(KeyAdapter):
+class _JsonAdapter(KeyAdapter):
     def read(self, source: str) -> Value:
-        parser = _Parser(source)
-        value = parser.value()
-        if parser.token:
-            raise ValueError(parser.token)
+        tokens = jsonc.Tokens(source)
+        value = _take_value(tokens)
+        if tokens.ahead:
+            raise ValueError(tokens.ahead)
         return value
 
 
-ADAPTER = _Json()
+ADAPTER = _JsonAdapter()

@@ -5,106 +5,146 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from gitmem.code.keys import KeyAdapter, Span, Value, collection, member, typed
+from gitmem.code.keys import KeyAdapter, Value, collection, member, typed
+from gitmem.code.outline import Span
 
-_Path = tuple[str | int, ...]
+_KeyPath = tuple[str | int, ...]
 
 _TOKEN = re.compile(
-    r"""#[^\n]*|"{3}(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w+:-]+|[^ \t\r]""", re.DOTALL
+    r"""
+      \#[^\n]*                      # A comment.
+    | "{3}(?:\\.|[^\\])*?"{3,5}     # Strings of several lines, whose content may end with two quotes.
+    | '{3}.*?'{3,5}
+    | "(?:\\.|[^"\\])*"             # Strings of one line.
+    | '[^']*'
+    | [\w+:-]+                      # A bare key, or a piece of a number or a date.
+    | [^ \t\r]                      # Punctuation, or a line break.
+    """,
+    re.DOTALL | re.VERBOSE,
 )
+_CLOSERS = {"[": "]", "{": "}"}
 
 
-def _tokens(source: str) -> Iterator[tuple[str, int]]:
-    """Each token, with the line on which it ends."""
+class _TomlToken(NamedTuple):
+    text: str
+    last_line: int
+
+
+def _tokens(source: str) -> Iterator[_TomlToken]:
     line = 1
     for token in _TOKEN.findall(source + "\n"):
         line += token.count("\n")
-        if token[0] != "#":
-            yield token, line
+        if not token.startswith("#"):
+            yield _TomlToken(token, line)
 
 
-class _Locator:
-    """The lines of every key. A table that is written in several places has several spans."""
+def _key_part(token: str) -> str:
+    if token.startswith(('"', "'")):
+        return str(tomllib.loads(f"key = {token}")["key"])
+    return token
+
+
+class _KeyLines:
+    """Finds the lines of every key of a valid file. A table that is written in several places has several spans."""
 
     def __init__(self, source: str) -> None:
-        self.spans: dict[_Path, list[Span]] = {}
-        self._tokens = list(_tokens(source))[::-1]
-        self._line = self._previous_line = 0
-        self._lengths: dict[_Path, int] = {}
-        table: _Path = ()
-        while self._tokens:
-            token, first = self._tokens[-1]
+        self.spans: dict[_KeyPath, list[Span]] = {}
+        self._ahead = list(_tokens(source))[::-1]  # The next token is the last.
+        self._line = 0  # Of the token that was taken last.
+        self._previous_statement_line = 0
+        self._array_lengths: dict[_KeyPath, int] = {}  # How many tables each `[[array]]` has so far.
+        table: _KeyPath = ()
+        while self._ahead:
+            token, first_line = self._ahead[-1]
             if token == "\n":
-                self._tokens.pop()
+                self._ahead.pop()
                 continue
             if token == "[":
-                path = table = self._header()
+                table = self._take_header()
+                self._extend_tables(table, first_line)
             else:
-                path = self._value((*table, *self._key("=")), first)
-            self._note(path[:-1] if token != "[" else path, 0, first)
-            self._previous_line = self._line
+                path = (*table, *self._take_key(until="="))
+                self._take_value(path, first_line)
+                self._extend_tables(path[:-1], first_line)
+            self._previous_statement_line = self._line
+
+    def _peek(self) -> str:
+        return self._ahead[-1].text
 
     def _take(self) -> str:
-        token, self._line = self._tokens.pop()
+        token, self._line = self._ahead.pop()
         return token
 
-    def _key(self, end: str) -> list[str]:
-        parts = [token for token in iter(self._take, end) if token not in (".", "[")]
-        return [tomllib.loads(f"key = {part}")["key"] if part[0] in "\"'" else part for part in parts]
+    def _take_key(self, until: str) -> list[str]:
+        """Return the parts of a dotted key."""
+        return [_key_part(token) for token in iter(self._take, until) if token not in (".", "[")]
 
-    def _header(self) -> _Path:
-        is_array = self._tokens[-2][0] == "["
-        *parents, last = self._key("]")
-        path: _Path = ()
+    def _take_header(self) -> _KeyPath:
+        """Return the path of the table that `[a.b]` or `[[a.b]]` opens. An array stands for its latest table."""
+        self._take()
+        is_array = self._peek() == "["
+        *parents, last = self._take_key(until="]")
+        path: _KeyPath = ()
         for name in parents:
             path = (*path, name)
-            path = (*path, self._lengths[path] - 1) if path in self._lengths else path
+            if path in self._array_lengths:
+                path = (*path, self._array_lengths[path] - 1)
         path = (*path, last)
-        if is_array:
-            self._take()
-            self._lengths[path] = self._lengths.get(path, 0) + 1
-            path = (*path, self._lengths[path] - 1)
-        return path
+        if not is_array:
+            return path
+        self._take()
+        index = self._array_lengths.get(path, 0)
+        self._array_lengths[path] = index + 1
+        return (*path, index)
 
-    def _value(self, path: _Path, first: int) -> _Path:
-        closing = {"[": "]", "{": "}"}.get(self._take())
+    def _take_value(self, path: _KeyPath, first_line: int) -> None:
+        """Note the lines of a value, and of all that is inside it."""
+        closer = _CLOSERS.get(self._take())
         index = 0
-        while closing and self._tokens[-1][0] != closing:
-            token, line = self._tokens[-1]
+        while closer and self._peek() != closer:
+            token, last_line = self._ahead[-1]
             if token in (",", "\n"):
                 self._take()
                 continue
-            line -= token.count("\n")
-            inner = self._value((*path, index) if closing == "]" else (*path, *self._key("=")), line)
-            self._note(inner[:-1], len(path), line)
+            line = last_line - token.count("\n")
+            inner = (*path, index) if closer == "]" else (*path, *self._take_key(until="="))
+            self._take_value(inner, line)
+            self._extend_tables(inner[:-1], line, skip=len(path))
             index += 1
-        while self._tokens[-1][0] not in (",", "\n", "]", "}"):  # The rest of a float or a date.
+        while self._peek() not in (",", "\n", "]", "}"):  # The rest of a float or a date.
             self._take()
-        if closing:
+        if closer:
             self._take()
-        self.spans[path] = [(first, self._line)]
-        return path
+        self.spans[path] = [(first_line, self._line)]
 
-    def _note(self, path: _Path, known: int, first: int) -> None:
-        """Extends the tables along a path, after its `known` first parts, to the line just read."""
-        for length in range(known + 1, len(path) + 1):
+    def _extend_tables(self, path: _KeyPath, first_line: int, skip: int = 0) -> None:
+        """Extend the tables along a path, but for the first `skip` of them, to the line just read."""
+        for length in range(skip + 1, len(path) + 1):
             spans = self.spans.setdefault(path[:length], [])
-            adjoining = spans and spans[-1][1] >= self._previous_line
-            spans.append((spans.pop()[0] if adjoining else first, self._line))
+            if spans:
+                start, end = spans[-1]
+                if end >= self._previous_statement_line:
+                    spans[-1] = (start, self._line)
+                    continue
+            spans.append((first_line, self._line))
 
 
-def _tree(data: object, path: _Path, spans: dict[_Path, list[Span]]) -> Value:
+def _value(data: object, path: _KeyPath, spans: dict[_KeyPath, list[Span]]) -> Value:
+    """Return what tomllib read at a path, with the lines of its members."""
+    type_name = type(data).__name__
     if not isinstance(data, dict | list):
-        return Value(typed(type(data).__name__, str(data)))
+        return Value(typed(type_name, str(data)))
     items = data.items() if isinstance(data, dict) else enumerate(data)
-    entries = [member(name, _tree(item, (*path, name), spans), spans[*path, name]) for name, item in items]
-    return collection(type(data).__name__, entries)
+    members = [member(name, _value(item, (*path, name), spans), spans[*path, name]) for name, item in items]
+    return collection(type_name, members)
 
 
-class _Toml(KeyAdapter):
+class _TomlAdapter(KeyAdapter):
     def read(self, source: str) -> Value:
-        return _tree(tomllib.loads(source), (), _Locator(source).spans)
+        data = tomllib.loads(source)  # First, since _KeyLines needs a valid file.
+        return _value(data, (), _KeyLines(source).spans)
 
 
-ADAPTER = _Toml()
+ADAPTER = _TomlAdapter()

@@ -10,32 +10,34 @@ from collections.abc import Sequence
 
 from gitmem.code.cfamily.lexer import NAME
 
-MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]{2,}")
+MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]{2,}")  # By convention: three characters or more, in capitals.
+NUMBER_STAND_IN = b"0"  # What every number and character is in the code that the parser is given.
+STATEMENT_BOUNDARIES = (b";", b"{", b"}")
 
+_END_OF_FILE = b""
 _BUILT_IN = (b"void", b"char", b"short", b"int", b"long", b"float", b"double", b"signed", b"unsigned", b"bool", b"auto")
-_OPENERS = (
+_DECLARATION_STARTS = (
     *_BUILT_IN, b"struct", b"class", b"union", b"enum", b"static", b"extern", b"inline", b"virtual", b"explicit",
-    b"constexpr", b"template", b"typedef", b"namespace", b"using", b"friend", b"public", b"protected", b"private", b"",
+    b"constexpr", b"template", b"typedef", b"namespace", b"using", b"friend", b"public", b"protected", b"private",
+    _END_OF_FILE,
 )  # fmt: skip
 _QUALIFIERS = (b"const", b"volatile", b"noexcept", b"override", b"final")
-_BOUNDARIES = (b";", b"{", b"}")
 _LONGEST_CALL = 200  # In words.
 
 
 def annotating(code: Sequence[bytes]) -> set[int]:
-    """The positions of such macros and of their arguments."""
+    """Return the positions of the macros that only annotate, and of their arguments."""
     hidden: set[int] = set()
-    before = b";"
+    before = b";"  # The latest word that is not hidden.
     for at, word in enumerate(code):
         if at in hidden:
             continue
-        end = _after_call(code, at) if MACRO.fullmatch(word) else at
-        if word.startswith(b"__") and end == at and _is_name(code[min(at + 1, len(code) - 1)]):
-            # As in `int __init f()`. Library headers spell ordinary names this way too.
-            annotates, end = before in (b"*", *_BUILT_IN) or code[min(at + 1, len(code) - 1)] in _OPENERS, at + 1
+        if MACRO.fullmatch(word):
+            end = _end_of_call(code, at)
+            annotates = _follows_namespace(code, at, end, before) or _macro_annotates(code, at, end, before)
         else:
-            namespace = code[max(at - 2, 0)] == b"namespace" and code[end : end + 1] == [b"{"] and _is_name(before)
-            annotates = end > at and (namespace or _annotates(before, word, *[*code[end : end + 2], b"", b""][:2]))
+            end = at + 1
+            annotates = word.startswith(b"__") and _reserved_name_annotates(code, at, before)
         if annotates:
             hidden.update(range(at, end))
         else:
@@ -43,29 +45,52 @@ def annotating(code: Sequence[bytes]) -> set[int]:
     return hidden
 
 
-def _after_call(code: Sequence[bytes], at: int) -> int:
+def _end_of_call(code: Sequence[bytes], at: int) -> int:
+    """Return the position after a macro and its arguments, if it has any."""
+    if _word_at(code, at + 1) != b"(":
+        return at + 1
     depth = 0
-    for end in range(at + 1, min(at + _LONGEST_CALL, len(code))):
-        depth += (code[end] == b"(") - (code[end] == b")")
-        if depth <= 0:
-            return at + 1 if end == at + 1 else end + 1
+    for position in range(at + 1, min(at + _LONGEST_CALL, len(code))):
+        if code[position] == b"(":
+            depth += 1
+        elif code[position] == b")":
+            depth -= 1
+        if depth == 0:
+            return position + 1
     return at + 1
 
 
-def _annotates(before: bytes, macro: bytes, first: bytes, second: bytes) -> bool:
-    if before in (b"class", b"struct", b"union", b"enum", b"namespace"):
+def _reserved_name_annotates(code: Sequence[bytes], at: int, before: bytes) -> bool:
+    """Return whether a word is like the one in `int __init f()`. Library headers spell ordinary names this way too."""
+    after = code[min(at + 1, len(code) - 1)]
+    return _is_name(after) and (before in (b"*", *_BUILT_IN) or after in _DECLARATION_STARTS)
+
+
+def _follows_namespace(code: Sequence[bytes], at: int, end: int, before: bytes) -> bool:
+    """Return whether a macro stands as in `namespace std VISIBLE {`."""
+    return code[max(at - 2, 0)] == b"namespace" and _is_name(before) and _word_at(code, end) == b"{"
+
+
+def _macro_annotates(code: Sequence[bytes], at: int, end: int, before: bytes) -> bool:
+    """Return whether the macro from `at` to `end` only annotates, by the word before it and the two after it."""
+    first, second = _word_at(code, end), _word_at(code, end + 1)
+    if before in (b"class", b"struct", b"union", b"enum", b"namespace"):  # class API Cart {
         return _is_name(first) and second in (b"{", b":", b"final")
-    if first in _OPENERS or (first == b"}" and before in (b";", b"}")):
+    if first in _DECLARATION_STARTS or (first == b"}" and before in (b";", b"}")):  # API int f();
         return True
-    if before in (b")", *_QUALIFIERS) and first in (b"{", b";", b":", b"->", *_QUALIFIERS):
-        return b"_" in macro
-    if first in _QUALIFIERS:
-        return before in _BOUNDARIES and second not in (b"*", b"&")
+    if before in (b")", *_QUALIFIERS) and first in (b"{", b";", b":", b"->", *_QUALIFIERS):  # int f() NO_THROW;
+        return b"_" in code[at]
+    if first in _QUALIFIERS:  # API const Cart f();
+        return before in STATEMENT_BOUNDARIES and second not in (b"*", b"&")
     # A type comes before it, or a type and a name after it, so the macro is not the type.
     return _is_name(first) and (
         before in (b"*", b"&", *_BUILT_IN) or _is_name(second) or second in (b"*", b"&", b"<", b"::")
     )
 
 
+def _word_at(code: Sequence[bytes], at: int) -> bytes:
+    return code[at] if at < len(code) else _END_OF_FILE
+
+
 def _is_name(word: bytes) -> bool:
-    return word != b"0" and re.fullmatch(NAME, word) is not None
+    return word != NUMBER_STAND_IN and re.fullmatch(NAME, word) is not None

@@ -4,66 +4,103 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 from gitmem.code.cfamily.lexer import END, Word
 
-DEPTH = {b"{": 1, b"(": 1, b"}": -1, b")": -1}
+DEPTH = {b"{": 1, b"(": 1, b"}": -1, b")": -1}  # What each bracket adds to the depth of nesting.
+
+_DirectiveWords = tuple[bytes, ...]
+
+
+class Macro(NamedTuple):
+    """A `#define`, by the positions of its first and last word."""
+
+    first: int
+    last: int
+
+    @property
+    def name_at(self) -> int:
+        """The position of its name, after `#` and `define`."""
+        return self.first + 2
 
 
 @dataclass
 class _Conditional:
-    lines: tuple[bytes, ...]  # The words of its `#if`, and of each `#elif` and `#else` so far.
+    words: _DirectiveWords  # Of its `#if`, and of each `#elif` and `#else` so far.
     depth: int  # Of brackets, where it began.
     lopsided: bool = False  # A branch left a bracket open or closed one, so the others would do so again.
 
 
 class Preprocessed:
-    """Positions are indexes into the words."""
+    """A file's words, sorted into code and directives. Positions are indexes into the words."""
 
     def __init__(self, words: Sequence[Word]) -> None:
-        self.code: list[int] = []  # What a parser should read.
-        self.macros: list[tuple[int, int]] = []  # The first and last word of each `#define`.
-        self.conditions: list[tuple[bytes, ...]] = []  # For each word, the directives that govern it.
+        self.code: list[int] = []  # The positions of what a parser should read.
+        self.macros: list[Macro] = []
+        self.conditions: list[_DirectiveWords] = []  # For each word, the directives that govern it.
         self._open: list[_Conditional] = []
-        self._packing: list[tuple[bytes, ...]] = []
+        self._packing: list[_DirectiveWords] = []  # The `#pragma pack` lines in force.
         self._depth = 0
-        governing: tuple[bytes, ...] = ()
-        start, hidden = None, False
+        governing: _DirectiveWords = ()
+        directive_start = None
+        hidden = False
         for at, word in enumerate(words):
             self.conditions.append(governing)
             if word.directive:
-                start = at if start is None else start
+                if directive_start is None:
+                    directive_start = at
                 if word.text == END:
-                    self._directive(words, start, at)
-                    lines = [*(conditional.lines for conditional in self._open), *self._packing]
-                    governing = tuple(text for line in lines for text in line)
-                    start, hidden = None, any(conditional.lopsided for conditional in self._open)
+                    self._apply_directive(words, directive_start, at)
+                    directive_start = None
+                    governing = self._governing()
+                    hidden = any(conditional.lopsided for conditional in self._open)
             elif not hidden:
                 self.code.append(at)
                 self._depth += DEPTH.get(word.text, 0)
 
-    def _directive(self, words: Sequence[Word], first: int, last: int) -> None:
+    def _governing(self) -> _DirectiveWords:
+        conditions = [conditional.words for conditional in self._open]
+        return tuple(chain(*conditions, *self._packing))
+
+    def _apply_directive(self, words: Sequence[Word], first: int, last: int) -> None:
         line = tuple(word.text for word in words[first : last + 1])
-        verb = line[1]
+        _, verb, *arguments = line
         if verb in (b"if", b"ifdef", b"ifndef"):
-            self._open.append(_Conditional(() if _is_guard(words, first, last) else line, self._depth))
+            condition = () if _is_include_guard(words, first, last) else line
+            self._open.append(_Conditional(condition, self._depth))
         elif verb in (b"else", b"elif", b"elifdef", b"elifndef") and self._open:
-            self._open[-1].lines += line
-            self._open[-1].lopsided |= self._depth != self._open[-1].depth
-        elif verb == b"endif":
-            del self._open[-1:]
-        elif verb == b"define" and words[first + 2].sort == "name":
-            self.macros.append((first, last))
-        elif line[1:3] == (b"pragma", b"pack"):
-            if b"pop" not in line:
-                self._packing.append(line)
-            while b"pop" in line and self._packing and b"push" not in self._packing.pop():
-                pass
+            innermost = self._open[-1]
+            innermost.words += line
+            if self._depth != innermost.depth:
+                innermost.lopsided = True
+        elif verb == b"endif" and self._open:
+            self._open.pop()
+        elif verb == b"define":
+            macro = Macro(first, last)
+            if words[macro.name_at].kind == "name":
+                self.macros.append(macro)
+        elif verb == b"pragma" and arguments[0] == b"pack":
+            self._apply_packing(line)
+
+    def _apply_packing(self, line: _DirectiveWords) -> None:
+        """Note a `#pragma pack`. A `pop` undoes all of them back to the latest `push`."""
+        if b"pop" not in line:
+            self._packing.append(line)
+            return
+        while self._packing:
+            if b"push" in self._packing.pop():
+                return
 
 
-def _is_guard(words: Sequence[Word], first: int, last: int) -> bool:
-    """An include guard opens the file and defines the name that it tests, without a value or as 1."""
-    if first or words[first + 1].text != b"ifndef" or [word.text for word in words[-3:]] != [b"#", b"endif", END]:
+def _is_include_guard(words: Sequence[Word], first: int, last: int) -> bool:
+    """Return whether a conditional wraps the file and defines the name that it tests, without a value or as 1."""
+    if first != 0:
+        return False
+    _, verb, name = words[:3]
+    file_ending = [word.text for word in words[-3:]]
+    if verb.text != b"ifndef" or file_ending != [b"#", b"endif", END]:
         return False
     following = [word.text for word in words[last + 1 : last + 5]]
-    return following[:3] == [b"#", b"define", words[first + 2].text] and following[3:] in ([END], [b"1"])
+    return following in ([b"#", b"define", name.text, END], [b"#", b"define", name.text, b"1"])

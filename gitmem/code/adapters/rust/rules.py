@@ -1,29 +1,15 @@
-"""Rust."""
+"""How the syntax of Rust is normalised."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import tree_sitter_rust
-from tree_sitter import Language, Node, Parser, Range
+from tree_sitter import Node
 
-from gitmem.code.definitions import Finder, named
+from gitmem.code.adapters.rust.macros import is_in_macro, token_tree
 from gitmem.code.literals import literal, number, unquoted
-from gitmem.code.syntax import (
-    Definition,
-    Part,
-    Rule,
-    SyntaxAdapter,
-    children,
-    drop,
-    group,
-    keep,
-    name_of,
-    operands,
-    text,
-    without,
-)
+from gitmem.code.syntax import Part, Rule, drop, group, keep, operands, parent_type, text, without
 
 _LISTS = (
     "arguments", "array_expression", "closure_parameters", "enum_variant_list", "field_declaration_list",
@@ -35,227 +21,178 @@ _JUMPS = ("return_expression", "break_expression", "continue_expression")
 _OPERATIONS = ("binary_expression", "unary_expression", "reference_expression", "type_cast_expression")
 _POSTFIX = ("call_expression", "field_expression", "index_expression", "try_expression", "await_expression")
 # The grammar gives ranges, closures and jumps the wrong precedence, so they lose parentheses only in these places.
-_WHOLE_VALUE = ("let_declaration", "arguments", "const_item", "static_item", "for_expression", "field_initializer")
-_OPERAND = ("binary_expression", "assignment_expression", "compound_assignment_expr", "return_expression", "block")
-_CONDITION = ("if_expression", "while_expression", "match_expression", "match_arm", "closure_expression")
+_TAKES_WHOLE_VALUE = (
+    "let_declaration", "arguments", "const_item", "static_item", "for_expression", "field_initializer",
+)  # fmt: skip
+_TAKES_OPERATION = (
+    "binary_expression", "assignment_expression", "compound_assignment_expr", "return_expression", "block",
+    "if_expression", "while_expression", "match_expression", "match_arm", "closure_expression",
+)  # fmt: skip
 
+_STRING = re.compile(rb'(?P<prefix>[bc]?)(?P<raw>r?)(?P<fence>#*)"(?P<content>.*)"(?P=fence)', re.DOTALL)
+# A backslash that ends a line, with the white space after it. Other escapes are matched too, only to be put back.
+_CONTINUED_LINE = re.compile(rb"(\\[^\n])|\\\n[ \t\n\r]*")
+_DERIVE = re.compile(rb"#\s*\[\s*derive\s*\((?P<traits>[\w\s:,]*)\)\s*\]")
 
-def _definitions(root: Node) -> Iterator[Definition]:
-    for definition in _FINDER(root):
-        yield definition._replace(context=list(_governing(definition.nodes[-1])))
-
-
-def _governing(node: Node) -> Iterator[Part]:
-    """The `cfg` attributes of everything around a definition, and the trait that it implements."""
-    outer: Node | None = node
-    while outer and (outer := outer.parent):
-        if trait := outer.child_by_field_name("trait"):
-            yield _last_name(trait).encode()
-        attributes = []
-        before = outer.prev_named_sibling
-        inner: Node | None = outer.named_child(0)
-        while before and (before.is_extra or before.type == "attribute_item"):
-            attributes.append(before)
-            before = before.prev_named_sibling
-        while inner and (inner.is_extra or inner.type == "inner_attribute_item"):
-            attributes.append(inner)
-            inner = inner.next_named_sibling
-        yield from (attribute for attribute in attributes if re.match(rb"#!?\[\s*cfg\b", text(attribute)))
-
-
-def _names(node: Node) -> list[str]:
-    owner = node.child_by_field_name("type")
-    return [_last_name(owner)] if owner and node.type == "impl_item" else named(node)
-
-
-def _last_name(node: Node) -> str:
-    """`&a::B<T>` is B."""
-    while inner := node.child_by_field_name("type") or node.child_by_field_name("trait"):
-        node = inner
-    return next(iter(named(node)), "".join(name_of(node).split()).replace(",)", ")"))
-
-
-def _function(node: Node) -> str:
-    owner = node.parent.parent if node.parent else None
-    return "method" if owner and owner.type in ("impl_item", "trait_item") else "function"
+_without_commas = without(",")
 
 
 def _string(node: Node) -> Sequence[Part]:
-    quoted = re.fullmatch(rb'([bc]?)(r?)(#*)"(.*)"\3', text(node), re.DOTALL)
-    if not quoted:
+    """A string is its value, whether it is raw or continued over several lines."""
+    match = _STRING.fullmatch(text(node))
+    if not match:
         return [text(node)]
-    prefix, raw, _, content = quoted.groups()
-    if raw:
-        return [literal(prefix + b'"' + content.replace(b"\\", b"\\\\"))]
-    joined = re.sub(rb"(\\[^\n])|\\\n[ \t\n\r]*", rb"\1", content)
-    return [literal(prefix + b'"' + unquoted(joined))]
+    if match["raw"]:
+        value = match["content"].replace(b"\\", b"\\\\")
+    else:
+        value = unquoted(_CONTINUED_LINE.sub(rb"\1", match["content"]))
+    return [literal(match["prefix"] + b'"' + value)]
+
+
+def _character(node: Node) -> Sequence[Part]:
+    return [unquoted(text(node))]
 
 
 def _tuple(node: Node) -> Sequence[Part]:
     """In a type or a pattern, a comma is all that tells a tuple of one from parentheses."""
-    return keep(node) if len(_members(node)) == 1 else without(",")(node)
+    return keep(node) if len(_members(node)) == 1 else _without_commas(node)
 
 
 def _members(node: Node) -> list[Node]:
-    """The grammar does not count `_` as a named node."""
+    """Return the members of a type or a pattern. The grammar does not count `_` as a named node."""
     return [child for child in node.children if child.type == "_" or (child.is_named and not child.is_extra)]
 
 
 def _parentheses(node: Node) -> Sequence[Part]:
-    if node.has_error or node.parent is None:
+    outer_type = parent_type(node)
+    if node.has_error or not outer_type:
         return keep(node)
-    inner, outer = operands(node)[-1], node.parent.type
+    inner = operands(node)[-1]
     if inner.type == node.type:
         return [inner]
-    simple = inner.type in ("identifier", *_POSTFIX) or inner.type.endswith("_literal")
+    is_simple = inner.type in ("identifier", *_POSTFIX) or inner.type.endswith("_literal")
     redundant = (
-        outer in _WHOLE_VALUE
-        or (simple and outer != "call_expression")  # `(a.b)()` calls a field, and `a.b()` a method.
-        or (inner.type in _OPERATIONS and outer in (*_OPERAND, *_CONDITION))
+        outer_type in _TAKES_WHOLE_VALUE
+        or (is_simple and outer_type != "call_expression")  # `(a.b)()` calls a field, and `a.b()` a method.
+        or (inner.type in _OPERATIONS and outer_type in _TAKES_OPERATION)
     )
-    return [inner] if redundant and not _in_macro(node) else keep(node)
-
-
-def _in_macro(node: Node) -> bool:
-    """To a macro, parentheses make one token of many."""
-    while node.parent is not None:
-        node = node.parent
-    return text(node).endswith(_MACRO_END)
+    if redundant and not is_in_macro(node):  # To a macro, parentheses make one token of many.
+        return [inner]
+    return keep(node)
 
 
 def _value(statement: Node) -> Node | None:
-    """The expression that a statement amounts to. A semicolon after a jump discards nothing."""
+    """Return the expression that a statement amounts to, if any. A semicolon after a jump discards nothing."""
     if statement.type != "expression_statement" or statement.has_error:
         return None
     inner = operands(statement)[0]
-    return inner if inner.type in _JUMPS or statement.children[-1].type != ";" else None
+    if inner.type in _JUMPS or statement.children[-1].type != ";":
+        return inner
+    return None
 
 
 def _statement(node: Node) -> Sequence[Part]:
-    return [value] if (value := _value(node)) else keep(node)
+    value = _value(node)
+    return [value] if value else keep(node)
 
 
 def _empty_statement(node: Node) -> Sequence[Part]:
-    """The grammar also calls the semicolon in `if a { 1 } else { 2 };` one, though it discards a value."""
+    """The grammar also calls the semicolon in `if a { 1 } else { 2 };` an empty statement, but it discards a value."""
     before = node.prev_named_sibling
     while before and before.is_extra:
         before = before.prev_named_sibling
-    value = before if before and before.type == "macro_invocation" else before and _value(before)
-    return [b";"] if value and value.type not in (*_JUMPS, "while_expression", "for_expression") else ()
+    if before is None:
+        return ()
+    value = before if before.type == "macro_invocation" else _value(before)
+    if value and value.type not in (*_JUMPS, "while_expression", "for_expression"):
+        return [b";"]
+    return ()
 
 
-def _unbraced(node: Node) -> Sequence[Part]:
-    """A match arm or a closure, whose body rustfmt puts in braces when it is long."""
+def _arm_or_closure(node: Node) -> Sequence[Part]:
+    """Braces around a single expression are left out, since rustfmt adds them to a long body."""
     body = node.child_by_field_name("value") or node.child_by_field_name("body")
     if node.has_error or body is None:
         return keep(node)
     head = [child for child in node.children if child.end_byte <= body.start_byte]
-    while body.type == "block" and len(inner := operands(body)) == 1:
-        only = _value(inner[0]) or inner[0]
-        if only.type.endswith(("_statement", "_declaration", "_item", "label")):
+    while body.type == "block" and len(operands(body)) == 1:
+        (statement,) = operands(body)
+        inner = _value(statement) or statement
+        if inner.type.endswith(("_statement", "_declaration", "_item", "label")):
             break
-        body = only
+        body = inner
     return group(node.type, [*head, body])
 
 
 def _alternatives(node: Node) -> Sequence[Part]:
     """A pattern may start with a bar. Nesting among alternatives means nothing."""
-    return keep(node) if node.has_error else [part for child in _members(node) for part in (b"|", child)][1:]
+    if node.has_error:
+        return keep(node)
+    parts: list[Part] = []
+    for alternative in _members(node):
+        if parts:
+            parts.append(b"|")
+        parts.append(alternative)
+    return parts
 
 
 def _use(node: Node) -> Sequence[Part]:
-    """The paths that it imports, however they are grouped and ordered."""
+    """A `use` is the paths that it imports, however they are grouped and ordered."""
     argument = node.child_by_field_name("argument")
     if node.has_error or argument is None:
         return keep(node)
-    paths, waiting = [], [(b"", argument)]
+    paths = []
+    waiting = [(b"", argument)]
     while waiting:
         prefix, item = waiting.pop()
         if item.type == "use_list":
             waiting += [(prefix, inner) for inner in operands(item)]
         elif item.type == "scoped_use_list":
-            *path, members = operands(item)
-            waiting.append((prefix + b"".join(map(text, path)) + b"::", members))
+            *scope, members = operands(item)
+            waiting.append((prefix + b"".join(map(text, scope)) + b"::", members))
         else:
-            paths.append(re.sub(rb"\s*::\s*", b"::", b" ".join((prefix + text(item)).split())).removesuffix(b"::self"))
-    return group(node.type, [*operands(node)[:-1], *sorted(paths)])
+            path = b" ".join((prefix + text(item)).split())
+            paths.append(re.sub(rb"\s*::\s*", b"::", path).removesuffix(b"::self"))
+    visibility = operands(node)[:-1]
+    return group(node.type, [*visibility, *sorted(paths)])
 
 
 def _attribute(node: Node) -> Sequence[Part]:
     """`#[derive(A, B)]` is `#[derive(A)] #[derive(B)]`."""
-    derived = re.fullmatch(rb"#\s*\[\s*derive\s*\(([\w\s:,]*)\)\s*\]", text(node))
-    if not derived:
+    derive = _DERIVE.fullmatch(text(node))
+    if not derive:
         return keep(node)
-    return [part for name in b"".join(derived[1].split()).split(b",") if name for part in (b"#derive", name)]
-
-
-def _token_tree(node: Node) -> Sequence[Part]:
-    """rustfmt treats a macro's arguments and body as code if they parse as code, so they are read that way too."""
-    outer = node.parent.type if node.parent else ""
-    if outer in ("macro_invocation", "macro_rule") and not node.has_error:
-        source = text(node)
-        listed = outer == "macro_invocation" and not source.startswith(b"{")
-        code = _parse_at(node.start_byte, (b"[%s];" if listed else b"{%s}") % source[1:-1])
-        if not code.has_error:
-            return group(node.type, operands(code))
-    parts = [part for part in children(node) if isinstance(part, bytes) or not part.is_extra or part.is_error]
-    commas = [part for part in parts if isinstance(part, Node) and part.type == ","]
-    if commas and commas[-1] is parts[-2] and (len(commas) > 1 or not _may_be_tuple(node)):
-        del parts[-2]
-    return group(node.type, parts)
-
-
-def _may_be_tuple(tree: Node) -> bool:
-    before = tree.prev_sibling
-    called = before and before.type == "identifier" and before.end_byte == tree.start_byte and text(before) != b"in"
-    return text(tree).startswith(b"(") and not called
-
-
-def _parse_at(offset: int, code: bytes) -> Node:
-    """Parse a fragment so that its nodes have the offsets that they have in the file."""
-    source = bytes(offset) + code + _MACRO_END
-    return Parser(_LANGUAGE, included_ranges=[Range((0, 0), (1, 0), offset, len(source))]).parse(source).root_node
+    parts: list[Part] = []
+    for trait in b"".join(derive["traits"].split()).split(b","):
+        if trait:
+            parts += [b"#derive", trait]
+    return parts
 
 
 def _extern(node: Node) -> Sequence[Part]:
-    return [b"extern", *operands(node)] if operands(node) else [b"extern", literal(b'"C')]
+    """`extern` alone is `extern "C"`."""
+    convention: Sequence[Part] = operands(node) or [literal(b'"C')]
+    return [b"extern", *convention]
 
 
-_LANGUAGE = Language(tree_sitter_rust.language())
-_MACRO_END = b"/*\1*/"  # Marks the trees that are parsed from the inside of a macro.
-
-_FINDER = Finder(
-    kinds={
-        **dict.fromkeys(("function_item", "function_signature_item"), _function),
-        **dict.fromkeys(("struct_item", "enum_item", "union_item", "trait_item"), "class"),
-        **dict.fromkeys(("type_item", "associated_type"), "type"),
-        **dict.fromkeys(("const_item", "static_item", "field_declaration"), "constant"),
-        "macro_definition": "function",
-        "mod_item": "module",
-    },
-    names=_names,
-    scopes=("impl_item", "enum_variant"),
-    bodies=("closure_expression",),
-    leading=lambda node: node.type == "attribute_item",
-)
-
-_RULES: dict[str, Rule] = {
+RULES: dict[str, Rule] = {
+    **dict.fromkeys(("line_comment", "block_comment"), drop),
+    # Literals.
+    "char_literal": _character,
+    **dict.fromkeys(("string_literal", "raw_string_literal"), _string),
+    **dict.fromkeys(("integer_literal", "float_literal"), number),
+    # Expressions, types and patterns.
+    "parenthesized_expression": _parentheses,
+    "or_pattern": _alternatives,
+    **dict.fromkeys(("tuple_type", "tuple_pattern"), _tuple),
+    **dict.fromkeys(("match_arm", "closure_expression"), _arm_or_closure),
+    **dict.fromkeys(_LISTS, _without_commas),
+    # Statements and items.
     "attribute_item": _attribute,
-    "char_literal": lambda node: [unquoted(text(node))],
     "empty_statement": _empty_statement,
     "expression_statement": _statement,
     "extern_modifier": _extern,
-    "macro_definition": without(";"),
-    "or_pattern": _alternatives,
-    "parenthesized_expression": _parentheses,
-    "token_tree": _token_tree,
     "use_declaration": _use,
-    **dict.fromkeys(("line_comment", "block_comment"), drop),
-    **dict.fromkeys(("string_literal", "raw_string_literal"), _string),
-    **dict.fromkeys(("integer_literal", "float_literal"), number),
-    **dict.fromkeys(("tuple_type", "tuple_pattern"), _tuple),
-    **dict.fromkeys(("match_arm", "closure_expression"), _unbraced),
-    **dict.fromkeys(_LISTS, without(",")),
+    "macro_definition": without(";"),
+    "token_tree": token_tree,
 }
-
-ADAPTER = SyntaxAdapter(tree_sitter_rust.language, _definitions, _RULES)
