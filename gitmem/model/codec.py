@@ -17,35 +17,38 @@ from blake3 import blake3
 
 from gitmem.model.records import Origin, Record
 
-_ENVELOPE = ("v", "type", "memory", "parents")
+_ENVELOPE = ("v", "type", "memory", "parents")  # The fields that every release can count on.
+_ORIGIN_KEY_BYTES = 12
 
 
 def digest(data: bytes, length: int = 32) -> str:
+    """Return a BLAKE3 hash of `length` bytes, as twice as many hexadecimal digits."""
     return blake3(data).hexdigest(length)
 
 
 @lru_cache(maxsize=256)
 def work_key(origin: Origin) -> str:
-    """Records made at the same point of the same work share this key."""
-    return digest(pack(origin), 12)
+    """Return an origin's key, which the records that were made at the same point of the same work share."""
+    return digest(pack(origin), _ORIGIN_KEY_BYTES)
 
 
 def pack(value: object) -> bytes:
-    # Paths that are not UTF-8 keep their bytes.
+    """Return a value as canonical msgpack. Paths that are not UTF-8 keep their bytes."""
     return cast(bytes, msgpack.packb(plain(value), unicode_errors="surrogateescape"))
 
 
 def unpack(raw: bytes) -> Any:
+    """Return the value that some msgpack holds, with maps as dicts and arrays as tuples."""
     return msgpack.unpackb(raw, use_list=False, unicode_errors="surrogateescape")
 
 
 def load(raw: bytes) -> Record:
-    """Decode bytes that `sealing.inspect` has already accepted."""
+    """Return the record in bytes that `sealing.inspect` has already accepted."""
     return cast(Record, reader(Record)(unpack(raw)))
 
 
 def plain(value: Any) -> Any:
-    """Named tuples as the maps that are stored."""
+    """Return a value with its named tuples turned into the maps that are stored."""
     if not isinstance(value, tuple):
         return value
     if not hasattr(value, "_fields"):
@@ -62,21 +65,22 @@ def plain(value: Any) -> Any:
 def reader(hint: Any) -> Callable[[Any], Any]:
     """Return a function that turns decoded msgpack into the given type, and raises TypeError if it is not one."""
     if _is_optional(hint):
-        inner = reader(get_args(hint)[0])
-        return lambda value: None if value is None else inner(value)
+        read_present = reader(get_args(hint)[0])
+        return lambda value: None if value is None else read_present(value)
     if get_origin(hint) is tuple:
-        sequence, item = reader(tuple), reader(get_args(hint)[0])
-        return lambda value: tuple(map(item, sequence(value)))
+        read_sequence = reader(tuple)
+        read_item = reader(get_args(hint)[0])
+        return lambda value: tuple(map(read_item, read_sequence(value)))
     if hasattr(hint, "_fields"):
         return _fields_reader(hint)
     expected = _runtime_type(hint)
 
-    def exact(value: Any) -> Any:
+    def read_exactly(value: Any) -> Any:
         if type(value) is not expected:
             raise TypeError(f"expected {expected.__name__}")
         return value
 
-    return exact
+    return read_exactly
 
 
 def _is_optional(hint: Any) -> bool:
@@ -97,21 +101,25 @@ def _runtime_type(hint: Any) -> Any:
 
 
 def _fields_reader(hint: Any) -> Callable[[Any], Any]:
-    """Every record passes through here, so a value that already has its field's type is taken without a call."""
+    """Return the reader for a named tuple.
+
+    Every record passes through here, so a value that already has its field's type is taken without a call.
+    """
     defaults = [hint._field_defaults.get(name) for name in hint._fields]
     required = frozenset(hint._fields) - hint._field_defaults.keys()
-    slots = {
-        name: (at, _runtime_type(field), reader(field)) for at, (name, field) in enumerate(hint.__annotations__.items())
-    }
+    known_fields = {}
+    # These must be types and not strings, so `records` must never import `annotations` from `__future__`.
+    for position, (name, field_hint) in enumerate(hint.__annotations__.items()):
+        known_fields[name] = (position, _runtime_type(field_hint), reader(field_hint))
 
     def read(value: Any) -> Any:
         if type(value) is not dict or not value.keys() >= required:
             raise TypeError(f"expected {hint.__name__}")
         fields = defaults.copy()
-        for key, item in value.items():
-            if key in slots:
-                at, exact, convert = slots[key]
-                fields[at] = item if type(item) is exact else convert(item)
+        for name, item in value.items():
+            if name in known_fields:
+                position, expected, convert = known_fields[name]
+                fields[position] = item if type(item) is expected else convert(item)
         return tuple.__new__(hint, fields)
 
     return read

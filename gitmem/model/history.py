@@ -6,88 +6,115 @@ from gitmem.model.records import RecordId, Version
 
 
 class VersionHistory:
-    """All known versions of one memory. Untrusted ones link the others, and have no say themselves."""
+    """All known versions of one memory. Like commits, they form a graph through their parents.
 
-    def __init__(self, entries: Iterable[Version], untrusted: Container[RecordId] = ()) -> None:
+    Untrusted versions link the others, and have no say themselves.
+    """
+
+    def __init__(self, versions: Iterable[Version], untrusted: Container[RecordId] = ()) -> None:
         self._untrusted = untrusted
-        self._by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.moment)}
+        self._by_id = {version.id: version for version in sorted(versions, key=lambda version: version.moment)}
         self.versions = self._parents_first()
 
     def _parents_first(self) -> list[Version]:
+        """Return the versions with each after its parents, and otherwise oldest first."""
         ordered: dict[RecordId, Version] = {}
-        waiting = list(reversed(self._by_id.values()))
-        while waiting:
-            missing = [parent for parent in self.parents(waiting[-1]) if parent.id not in ordered]
-            if missing:
-                waiting += missing
+        stack = list(reversed(self._by_id.values()))
+        while stack:
+            unplaced_parents = [parent for parent in self.parents(stack[-1]) if parent.id not in ordered]
+            if unplaced_parents:
+                stack += unplaced_parents
             else:
-                entry = waiting.pop()
-                ordered[entry.id] = entry
+                version = stack.pop()
+                ordered[version.id] = version
         return list(ordered.values())
 
-    def parents(self, entry: Version) -> list[Version]:
-        return [self._by_id[parent] for parent in entry.record.parents if parent in self._by_id]
+    def parents(self, version: Version) -> list[Version]:
+        """Return those of a version's parents that this clone has."""
+        return [self._by_id[parent] for parent in version.record.parents if parent in self._by_id]
 
-    def past(self, entry: Version) -> dict[RecordId, Version]:
-        """A version and all that it descends from."""
-        found = {entry.id: entry}
-        waiting = [entry]
-        while waiting:
-            for parent in self.parents(waiting.pop()):
+    def past(self, version: Version) -> dict[RecordId, Version]:
+        """Return a version and all its ancestors, by id."""
+        found = {version.id: version}
+        stack = [version]
+        while stack:
+            for parent in self.parents(stack.pop()):
                 if parent.id not in found:
                     found[parent.id] = parent
-                    waiting.append(parent)
+                    stack.append(parent)
         return found
 
     def heads(self, applies: Callable[[Version], bool] = lambda _: True) -> list[Version]:
-        """The versions that apply and that no applying version descends from, oldest first."""
+        """Return the trusted versions that apply and that no other such version descends from, oldest first."""
         heads: list[Version] = []
         replaced: set[RecordId] = set()
-        for entry in reversed(self.versions):
-            if entry.id not in replaced and entry.id not in self._untrusted and applies(entry):
-                heads.append(entry)
-                replaced.update(self.past(entry))
-        return heads[::-1]
+        for version in reversed(self.versions):
+            if version.id not in replaced and version.id not in self._untrusted and applies(version):
+                heads.append(version)
+                replaced.update(self.past(version))
+        heads.reverse()
+        return heads
 
     @property
     def trusted(self) -> list[Version]:
-        return [entry for entry in self.versions if entry.id not in self._untrusted]
+        """The versions that have a say, with parents first."""
+        return [version for version in self.versions if version.id not in self._untrusted]
 
     @property
     def unanswered(self) -> list[Version]:
-        """The untrusted versions that no trusted one has followed, oldest first."""
-        waiting = [entry for entry in self.versions if entry.id in self._untrusted]
-        answered = {key for head in self.heads() for key in self.past(head)} if waiting else set()
-        return [entry for entry in waiting if entry.id not in answered]
+        """The untrusted versions that no trusted one descends from, oldest first."""
+        untrusted = [version for version in self.versions if version.id in self._untrusted]
+        if not untrusted:
+            return []
+        answered: set[RecordId] = set()
+        for head in self.heads():
+            answered.update(self.past(head))
+        return [version for version in untrusted if version.id not in answered]
 
-    def edits(self, entry: Version) -> set[RecordId]:
-        """The revisions and retirements that led to a version."""
-        past = self.past(entry)
-        return {e.id for e in self.trusted if e.id in past and e.record.type in ("revise", "retire")}
+    def edits(self, version: Version) -> set[RecordId]:
+        """Return the trusted revisions and retirements among a version and its ancestors."""
+        past = self.past(version)
+        return {one.id for one in self.trusted if one.id in past and one.record.type in ("revise", "retire")}
 
     def contenders(self, heads: Sequence[Version]) -> list[Version]:
-        """The heads that have a say: one that has only confirmed yields to one that revised or retired."""
+        """Return the heads that compete. A head yields to one that has all of its edits and more.
+
+        If Alice confirms a memory while Bob revises it, only Bob's version is left. If both revise it, both are.
+        """
         if len(heads) == 1:
             return list(heads)
-        edits = [self.edits(head) for head in heads]
-        return [head for head, own in zip(heads, edits, strict=True) if not any(own < other for other in edits)]
+        edits = {head.id: self.edits(head) for head in heads}
+
+        def yields(head: Version) -> bool:
+            return any(edits[head.id] < other_edits for other_edits in edits.values())
+
+        return [head for head in heads if not yields(head)]
 
     def agree(self, one: Version, other: Version) -> bool:
+        """Return whether two versions say the same, or have only confirmations between them."""
         return one.content.statement == other.content.statement or self.edits(one) == self.edits(other)
 
-    def confirmed(self, entry: Version) -> list[Version]:
-        """A version, then the earlier ones that it only confirms. The statement held for the code of each."""
-        chain = {entry.id: entry}
-        waiting = [entry]
-        while waiting:
-            current = waiting.pop(0)
-            if current.record.type == "confirm":
-                earlier = [p for p in self.parents(current) if p.id not in chain and p.record.type != "retire"]
-                chain.update((parent.id, parent) for parent in earlier)
-                waiting += earlier
-        return [version for version in chain.values() if version is entry or version.id not in self._untrusted]
+    def confirmed(self, version: Version) -> list[Version]:
+        """Return a version, then the earlier trusted ones that it only confirms, nearest first.
 
-    def wording(self, entry: Version) -> Version:
-        """The version that gave this one its text."""
-        past = self.past(entry)
-        return next(e for e in (*self.trusted, entry) if e.id in past and e.content.text == entry.content.text)
+        The statement held for the code of each of them.
+        """
+        chain = {version.id: version}
+        queue = [version]
+        while queue:
+            current = queue.pop(0)
+            if current.record.type != "confirm":
+                continue
+            for parent in self.parents(current):
+                if parent.id not in chain and parent.record.type != "retire":
+                    chain[parent.id] = parent
+                    queue.append(parent)
+        return [one for one in chain.values() if one is version or one.id not in self._untrusted]
+
+    def wording(self, version: Version) -> Version:
+        """Return the version that gave this one its text: the first trusted ancestor with that text, or itself."""
+        past = self.past(version)
+        for earlier in self.trusted:
+            if earlier.id in past and earlier.content.text == version.content.text:
+                return earlier
+        return version

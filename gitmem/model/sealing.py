@@ -16,6 +16,9 @@ from gitmem.model.vocabulary import OBSERVATION_TYPES, VERSION_TYPES
 if TYPE_CHECKING:
     from gitmem.model.credentials import SecretScanner
 
+_KNOWN_TYPES = (*VERSION_TYPES, *OBSERVATION_TYPES, "erase")
+_HEX_DIGITS = "0123456789abcdef"
+
 
 class Sealed(NamedTuple):
     """A valid record with its bytes and id."""
@@ -26,41 +29,57 @@ class Sealed(NamedTuple):
 
 
 class Foreign(NamedTuple):
-    """All that is understood of a record from a newer version."""
+    """All that is understood of a record from a newer release."""
 
     memory: MemoryId | None
 
 
-def seal(record: Record, screen: SecretScanner) -> Sealed:
-    """Validate and encode a record. Every record that gitmem writes is made here."""
+class SignedParts(NamedTuple):
+    """What is needed to check a record's signature."""
+
+    payload: bytes  # The record without its signature.
+    signature: str | None
+    author: str  # Who the record claims to be from.
+
+
+def seal(record: Record, scanner: SecretScanner) -> Sealed:
+    """Return a record validated and encoded. Every record that gitmem writes is made here."""
     validate.check_new(record)
-    screen.check(texts_of(record))
+    scanner.check(texts_of(record))
     if record.type == "add":
         record = record._replace(memory=_memory_id(plain(record)))
     return _encode(record)
 
 
 def with_signature(sealed: Sealed, signature: str) -> Sealed:
-    """The signature is of the sealed bytes. It changes the record's id, but not its memory's."""
+    """Return a record with the signature of its sealed bytes. That changes the record's id, but not its memory's."""
     return _encode(sealed.record._replace(sig=signature))
 
 
-def signed_parts(raw: bytes) -> tuple[bytes, str | None, str]:
-    """What a record's signature is of, the signature, and the author who is claimed."""
+def signed_parts(raw: bytes) -> SignedParts:
+    """Return the parts of a stored record that its signature concerns. It may be from a newer release."""
     fields = unpack(raw)
-    signature, author = fields.pop("sig", None), fields.get("author")
-    return pack(fields), signature if isinstance(signature, str) else None, author if isinstance(author, str) else ""
+    signature = fields.pop("sig", None)
+    if not isinstance(signature, str):
+        signature = None
+    author = fields.get("author")
+    if not isinstance(author, str):
+        author = ""
+    return SignedParts(pack(fields), signature, author)
 
 
 def texts_of(value: object) -> Iterator[str]:
-    """Every string in a record or a part of one, whichever field it is in. Bare hashes cannot be credentials."""
-    waiting = [value]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, tuple | list | dict):
-            waiting += reversed(list(item.values() if isinstance(item, dict) else item))
-        elif isinstance(item, str) and item.strip("0123456789abcdef"):
-            yield item
+    """Yield every string in a record or a part of one, in order. Bare hashes are left out: they are no credentials."""
+    stack = [value]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, str):
+            if item.strip(_HEX_DIGITS):
+                yield item
+        elif isinstance(item, tuple | list):
+            stack += reversed(item)
+        elif isinstance(item, dict):
+            stack += reversed(item.values())
 
 
 def _encode(record: Record) -> Sealed:
@@ -70,17 +89,18 @@ def _encode(record: Record) -> Sealed:
 
 
 def inspect(record_id: RecordId, raw: bytes) -> Record | Foreign:
-    """Decode bytes from anywhere, or raise InvalidInputError."""
+    """Return the record in bytes that may come from anywhere, or raise InvalidInputError if it is not valid."""
     validate.check_size(len(raw))
     if digest(raw) != record_id:
         raise InvalidInputError("its content does not match its id")
     try:
         fields = unpack(raw)
-        version, kind = reader(int)(fields["v"]), reader(str)(fields["type"])
-        if version > FORMAT or kind not in (*VERSION_TYPES, *OBSERVATION_TYPES, "erase"):
+        record_format = reader(int)(fields["v"])
+        record_type = reader(str)(fields["type"])
+        if record_format > FORMAT or record_type not in _KNOWN_TYPES:
             return Foreign(reader(MemoryId | None)(fields["memory"]))
         record: Record = reader(Record)(fields)
-        genuine = kind != "add" or record.memory == _memory_id(fields)
+        genuine = record_type != "add" or record.memory == _memory_id(fields)
     except (ValueError, TypeError, KeyError, RecursionError, msgpack.UnpackException) as error:
         raise InvalidInputError("it is not a well-formed record") from error
     if not genuine:
@@ -90,6 +110,6 @@ def inspect(record_id: RecordId, raw: bytes) -> Record | Foreign:
 
 
 def _memory_id(fields: dict[str, Any]) -> MemoryId:
-    """A memory's id is the hash of its first record, so no other record can pose as that one."""
-    rest = {key: value for key, value in fields.items() if key not in ("memory", "sig")}
-    return MemoryId(digest(pack({key: rest[key] for key in sorted(rest)})))
+    """Return a memory's id: the hash of its first record's fields, so that no other record can pose as that one."""
+    hashed = {name: fields[name] for name in sorted(fields) if name not in ("memory", "sig")}
+    return MemoryId(digest(pack(hashed)))

@@ -7,47 +7,69 @@ from itertools import chain
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul with its attached particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _MARKS = "\u0300-\u036f\u0900-\u0dff"  # Accents and Indic vowel signs, which \w leaves out.
-_ASCII_WORD = r"\w+"
-_WORD = rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[\w{_MARKS}])+)"
-_PART = r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+"
+_UNSPACED_RUN = rf"[{_UNSPACED}]+"
+_SPACED_WORD = rf"(?:(?![{_UNSPACED}])[\w{_MARKS}])+"
+_RUN_OR_WORD = f"({_UNSPACED_RUN})|({_SPACED_WORD})"
 
+# The parts of an identifier: `HTTP`, `Server2` and `404` in `HTTPServer2_404`.
+_CAPITALS = r"[A-Z]+(?![a-z])[0-9]*"
+_LOWER_CASE_WORD = r"[A-Z]?[a-z]+[0-9]*"
+_IDENTIFIER_PART = f"{_CAPITALS}|{_LOWER_CASE_WORD}|[0-9]+"
 
-_COMMON = (
+_COMMON_WORDS = (
     "a about after all also an and any are as at be been before but by can could did do does for from had has have "
     "how i if in into is it its just let me my no not of on or our please s should so some t than that the their them "
     "then there these they this those to too up us was we were what when where which while who why will with would "
     "you your"
 )
-STOP_WORDS = frozenset(_COMMON.split())
+STOP_WORDS = frozenset(_COMMON_WORDS.split())
 
 
 def terms(text: str) -> list[str]:
-    """Words in order. An identifier yields its parts and then itself, so `toCents` meets `to_cents`."""
-    return list(chain.from_iterable(map(_terms_of, text.split())))
+    """Return a text's terms in order, in lower case.
+
+    An identifier gives its parts and then all of them joined: `toCents` and `to_cents` both give to, cents, tocents.
+    """
+    return list(chain.from_iterable(map(_terms_of_piece, text.split())))
 
 
 @lru_cache(maxsize=65_536)
-def _terms_of(piece: str) -> tuple[str, ...]:
-    if piece.isascii() and (word := piece.rstrip(".,")).isalpha():
-        return tuple(_identifier(word))
-    if piece.isascii():
-        return tuple(term for word in re.findall(_ASCII_WORD, piece) for term in _identifier(word))
+def _terms_of_piece(piece: str) -> tuple[str, ...]:
+    """Return the terms in what stands between two spaces."""
+    if not piece.isascii():
+        return _unicode_terms(piece)
+    word = piece.rstrip(".,")
+    if word.isalpha():  # Most pieces are one word, and need no regular expression.
+        return tuple(_terms_of_word(word))
+    return tuple(chain.from_iterable(map(_terms_of_word, re.findall(r"\w+", piece))))
+
+
+def _unicode_terms(piece: str) -> tuple[str, ...]:
     import unicodedata
 
     found: list[str] = []
-    for run, word in re.findall(_WORD, unicodedata.normalize("NFKC", piece)):
-        found += _identifier(word) if word else _pairs(run)
+    for run, word in re.findall(_RUN_OR_WORD, unicodedata.normalize("NFKC", piece)):
+        if word:
+            found += _terms_of_word(word)
+        else:
+            found += _character_pairs(run)
     return tuple(found)
 
 
-def _identifier(word: str) -> list[str]:
-    if (word.islower() and "_" not in word) or (word.isalpha() and word[1:].islower()):
+def _terms_of_word(word: str) -> list[str]:
+    if word.islower() and "_" not in word:
         return [word.casefold()]
-    parts = re.findall(_PART, word) if word.isascii() else word.split("_")
+    if word.isalpha() and word[1:].islower():  # Only its first letter is a capital.
+        return [word.casefold()]
+    parts = re.findall(_IDENTIFIER_PART, word) if word.isascii() else word.split("_")
     parts = [part.casefold() for part in parts if part]
-    return [*parts, "".join(parts)] if len(parts) > 1 else parts
+    if len(parts) > 1:
+        parts.append("".join(parts))
+    return parts
 
 
-def _pairs(run: str) -> list[str]:
-    """With no spaces to go by, every two neighbouring characters count as a word."""
-    return [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+def _character_pairs(run: str) -> list[str]:
+    """Return every two neighbouring characters. With no spaces to go by, each pair counts as a word."""
+    if len(run) == 1:
+        return [run]
+    return [run[start : start + 2] for start in range(len(run) - 1)]

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache, lru_cache
+from itertools import chain
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Content, Origin, Record
+from gitmem.model.records import Anchor, Content, Origin, Record, RelationEnds
 from gitmem.model.vocabulary import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS
 
 MAX_TEXT = 4_000
@@ -18,19 +19,29 @@ MAX_NAME = 200
 MAX_PATH = 4_096
 MAX_RECORD_BYTES = 1024 * 1024
 
-_HASH = r"[0-9a-f]{64}"
-_OID = r"[0-9a-f]{40}|[0-9a-f]{64}"
+_MAX_AUTHOR = 2 * MAX_NAME  # A name and an address.
+_SHOWN_CHARACTERS = 80  # How much of a refused value an error shows.
 
-_compiled = cache(re.compile)
+_HASH = r"[0-9a-f]{64}"
+_OID = r"[0-9a-f]{40}|[0-9a-f]{64}"  # SHA-1 or SHA-256.
+_WORD = r"[a-z-]{1,20}"  # A kind or a `via`, of which a newer release may know more.
+_PROPERTY_KEY = r"[^\W\d][\w.-]{0,99}"  # It begins with a letter or an underscore.
+_RELATION_TYPE = r"[a-z][a-z0-9-]{0,39}"
+_BRANCH_NAME = r"[^\0-\x20]{1,1000}"  # No spaces or control characters.
+_TIME = r"[0-9]{4}-[0-9-]{5}T[0-9:]{8}Z"  # The shape of 2026-01-31T09:00:00Z.
+_SURROGATE = "[\ud800-\udfff]"  # How Python holds a byte that was not UTF-8.
+
+_compiled = cache(re.compile)  # Quicker than the cache in `re`, and nothing is compiled before it is needed.
 
 
 def check_size(size: int) -> None:
+    """Refuse a record that takes too many bytes. Like every check here, it raises InvalidInputError."""
     if size > MAX_RECORD_BYTES:
         raise InvalidInputError(f"The record is {size:,} bytes; the limit is {MAX_RECORD_BYTES:,}")
 
 
 def check_new(record: Record) -> None:
-    """The rules for a record written here, which may use only the words that this version knows."""
+    """Check a record that is written here, which may use only the words that this release knows."""
     if record.type == "add" and record.content:
         check_choice("kind", record.content.kind, ALL_KINDS)
     check_choice("via", record.via, VIAS)
@@ -38,16 +49,17 @@ def check_new(record: Record) -> None:
 
 
 def check(record: Record) -> None:
-    """The rules for any record."""
+    """Check a record, whichever release wrote it."""
     for value in (record.memory, *record.parents):
         _expect(_HASH, value, "id")
-    _expect(r"[a-z-]{1,20}", record.via, "via")
-    _limit("The author", len(record.author), 2 * MAX_NAME)
+    _expect(_WORD, record.via, "via")
+    _limit("The author", len(record.author), _MAX_AUTHOR)
     _limit("The reason", len(record.reason or ""), MAX_TEXT)
     _check_time(record.created)
     _check_origin(record.origin)
     if record.type in VERSION_TYPES:
-        if record.content is None or (record.type == "add") == bool(record.parents):
+        needs_parents = record.type != "add"
+        if record.content is None or bool(record.parents) != needs_parents:
             raise InvalidInputError(f"The {record.type} record lacks its content, or has the wrong parents")
         check_content(record.content)
     if record.type in ("revise", "confirm", "retire", "erase") and record.memory is None:
@@ -55,22 +67,15 @@ def check(record: Record) -> None:
 
 
 def check_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    """Refuse a value that is not one of the choices. `name` is what the error calls it."""
     if value not in choices:
         raise InvalidInputError(f"Unknown {name} {value!r}", hint=f"Use one of: {', '.join(choices)}")
 
 
 def check_content(content: Content) -> None:
-    _expect(r"[a-z-]{1,20}", content.kind, "kind")
-    if not content.text.strip():
-        raise InvalidInputError("The text is empty", hint='Say what was learned: git mem add "..."')
-    for value in (content.text, content.why or "", *content.tags):
-        if "\0" in value or (not value.isascii() and re.search("[\ud800-\udfff]", value)):
-            raise InvalidInputError("The text holds bytes that are not UTF-8 text", hint="Convert it to UTF-8")
-    if content.kind == "note":
-        _limit("The note", len(content.text.encode()), MAX_NOTE_BYTES, "bytes")
-    else:
-        _limit("The text", len(content.text), MAX_TEXT, hint="Shorten it, or store it with: --kind note")
-    _limit("The reason", len(content.why or ""), MAX_TEXT)
+    """Check what a version says, and the code that it names."""
+    _expect(_WORD, content.kind, "kind")
+    _check_text(content)
     check_anchor_count(len(content.on) + len(content.about))
     _limit("The memory", len(content.tags), MAX_TAGS, "tags")
     for tag in content.tags:
@@ -79,46 +84,71 @@ def check_content(content: Content) -> None:
         check_choice("outcome", content.outcome, OUTCOMES)
         if content.kind != "attempt":
             raise InvalidInputError("Only an attempt has an outcome", hint="Add: --kind attempt")
-    _check_structure(content)
+    _check_fields_of_kind(content)
     for anchor in content.on:
         _check_anchor(anchor)
-    for reach in content.about:
-        _check_path(reach.path)
-        for sample in reach.samples:
+    for scope in content.about:
+        _check_path(scope.path)
+        for sample in scope.samples:
             _check_anchor(sample)
 
 
-def _check_structure(content: Content) -> None:
-    """A property has its key and value, a relation its link, and no other kind has either."""
-    is_property, link = content.kind == "property", content.link
-    if (content.key is not None, content.value is not None, bool(link)) != (
-        is_property,
-        is_property,
-        content.kind == "relation",
-    ):
+def _check_text(content: Content) -> None:
+    if not content.text.strip():
+        raise InvalidInputError("The text is empty", hint='Say what was learned: git mem add "..."')
+    for value in (content.text, content.why or "", *content.tags):
+        if "\0" in value or (not value.isascii() and re.search(_SURROGATE, value)):
+            raise InvalidInputError("The text holds bytes that are not UTF-8 text", hint="Convert it to UTF-8")
+    if content.kind == "note":
+        _limit("The note", len(content.text.encode()), MAX_NOTE_BYTES, "bytes")
+    else:
+        _limit("The text", len(content.text), MAX_TEXT, hint="Shorten it, or store it with: --kind note")
+    _limit("The reason", len(content.why or ""), MAX_TEXT)
+
+
+def _check_fields_of_kind(content: Content) -> None:
+    """Check that a property has its key and value, a relation its link, and no other kind any of them."""
+    is_property = content.kind == "property"
+    is_relation = content.kind == "relation"
+    has_key = content.key is not None
+    has_value = content.value is not None
+    has_link = content.link is not None
+    if has_key != is_property or has_value != is_property or has_link != is_relation:
         raise InvalidInputError(
             f"That is not how a {content.kind} is written",
             hint="Use `git mem set` for properties, `link` for relations",
         )
-    if is_property:
-        _expect(r"[^\W\d][\w.-]{0,99}", content.key, "key", "Use letters, digits, _, . and -")
-        _limit("The value", len(content.value or ""), MAX_TEXT)
-        try:
-            json.loads(content.value or "")
-        except (ValueError, RecursionError):
-            raise InvalidInputError(f"The value of {content.key} is not JSON") from None
-    if link:
-        _expect(r"[a-z][a-z0-9-]{0,39}", link.type, "type of relation", "Use a word such as depends-on")
-        for end in (link.source, link.target):
-            _expect("|".join([_HASH, r"\.", *"01"[: len(content.about)]]), end, "end of a relation")
+    if content.key is not None and content.value is not None:
+        _check_property(content.key, content.value)
+    if content.link:
+        _check_relation(content.link, len(content.about))
+
+
+def _check_property(key: str, value: str) -> None:
+    _expect(_PROPERTY_KEY, key, "key", "Use letters, digits, _, . and -")
+    _limit("The value", len(value), MAX_TEXT)
+    try:
+        json.loads(value)
+    except (ValueError, RecursionError):
+        raise InvalidInputError(f"The value of {key} is not JSON") from None
+
+
+def _check_relation(link: RelationEnds, scope_count: int) -> None:
+    """Check a relation's type, and that each end is a memory, the project, or one of the scopes that it has."""
+    _expect(_RELATION_TYPE, link.type, "type of relation", "Use a word such as depends-on")
+    scope_positions = ("0", "1")[:scope_count]
+    any_end = "|".join([_HASH, r"\.", *scope_positions])
+    for end in (link.source, link.target):
+        _expect(any_end, end, "end of a relation")
 
 
 def check_anchor_count(count: int) -> None:
+    """Refuse too many anchors and scopes for one memory."""
     _limit("The memory", count, MAX_ANCHORS, "anchors", hint="Name their folder with --about instead")
 
 
 def check_typed(names: Sequence[str]) -> None:
-    """Anchors and places as they were given, before any work is spent on them."""
+    """Check the number and length of anchors and scopes as they were typed, before any work is spent on them."""
     check_anchor_count(len(names))
     for name in names:
         for part in name.split("::", 1):
@@ -128,21 +158,28 @@ def check_typed(names: Sequence[str]) -> None:
 def _check_anchor(anchor: Anchor) -> None:
     _check_path(anchor.path)
     _expect(_OID, anchor.blob, "blob id")
-    for state in anchor.before:
-        _expect(_OID, state.blob, "blob id")
+    for before in anchor.before:
+        _expect(_OID, before.blob, "blob id")
     _limit("A symbol's name", len(anchor.symbol or ""), MAX_PATH)
     if min(anchor.size, anchor.twin_count, anchor.repeats) < 0:
         raise InvalidInputError(f"The anchor on {anchor.path!r} has a negative count")
-    if anchor.lines and (len(anchor.lines) != 2 or not 0 < anchor.lines[0] <= anchor.lines[1]):
+    if anchor.lines and not _is_line_range(anchor.lines):
         raise InvalidInputError(f"The line range of {anchor.path!r} is not valid")
+
+
+def _is_line_range(lines: tuple[int, ...]) -> bool:
+    match lines:
+        case (first, last):
+            return 0 < first <= last
+    return False
 
 
 @lru_cache(maxsize=256)  # Records come in runs with one origin, and name the same paths.
 def _check_origin(origin: Origin) -> None:
-    changes = [change for witness in origin.witnesses for change in witness.changes]
+    changes = list(chain.from_iterable(signature.changes for signature in origin.witnesses))
     for oid in (origin.commit, origin.base, *(change.blob for change in changes)):
         _expect(_OID, oid, "object id")
-    _expect(r"[^\0-\x20]{1,1000}", origin.branch, "branch name")
+    _expect(_BRANCH_NAME, origin.branch, "branch name")
     for path in (*origin.uncommitted, *(change.path for change in changes)):
         _check_path(path)
 
@@ -155,7 +192,7 @@ def _check_path(path: str) -> None:
 
 
 def _check_time(created: str) -> None:
-    _expect(r"[0-9]{4}-[0-9-]{5}T[0-9:]{8}Z", created, "time")
+    _expect(_TIME, created, "time")
     try:
         datetime.fromisoformat(created)
     except ValueError:
@@ -163,8 +200,9 @@ def _check_time(created: str) -> None:
 
 
 def _expect(pattern: str, value: str | None, name: str, hint: str | None = None) -> None:
+    """Refuse a value that does not match a pattern in full. None passes."""
     if value is not None and not _compiled(pattern).fullmatch(value):
-        raise InvalidInputError(f"{value[:80]!r} is not a valid {name}", hint=hint)
+        raise InvalidInputError(f"{value[:_SHOWN_CHARACTERS]!r} is not a valid {name}", hint=hint)
 
 
 def _limit(subject: str, size: int, limit: int, unit: str = "characters", hint: str = "Shorten it") -> None:

@@ -12,16 +12,19 @@ Progress = Callable[[str, int, int], None]
 
 INDEXING = "Indexing memory"
 
-_REPORTS = 500  # For one piece of work, at most.
+_MAX_REPORTS = 500  # For one piece of work.
 
 
 def tracked(progress: Progress | None, what: str, items: Collection[T]) -> Iterator[T]:
-    """The items, each counting as done when the next is asked for. Work that is given up is reported as finished."""
+    """Yield the items, and report each as done when the next is asked for.
+
+    Work that is given up is reported as finished, so that its progress bar goes away.
+    """
     total = len(items)
     if progress is None or not total:
         yield from items
         return
-    step = total // _REPORTS + 1
+    step = total // _MAX_REPORTS + 1
     try:
         for done, item in enumerate(items):
             if done and done % step == 0:

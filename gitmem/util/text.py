@@ -1,11 +1,12 @@
-"""Making users' text safe to show, wherever it is shown."""
+"""Small helpers for text that is shown: making it safe, shortening it, and writing counts and times."""
 
 import re
 from datetime import UTC, datetime
 
 from gitmem.errors import InvalidInputError
 
-SHORT_ID = 8
+SHORT_ID = 8  # How many digits of an id are shown.
+_NOTE_SUMMARY_LENGTH = 600
 
 # Controls, and characters that are invisible or reorder what is shown. The two joiners are left alone, since
 # Persian, Indic scripts and emoji need them.
@@ -16,45 +17,58 @@ _HIDDEN = (
 
 
 def visible(text: str) -> str:
-    """The text with anything that could steer a terminal, or hide from a reader, spelled out."""
+    """Return the text with anything that could steer a terminal, or hide from a reader, spelled out."""
     if text.isascii() and text.isprintable():
         return text
     return re.sub(_HIDDEN, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def one_line(text: str, limit: int | None = None) -> str:
+    """Return the text as one `visible` line, cut to `limit` characters with an ellipsis."""
     line = visible(" ".join(text.split()))
-    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    if limit is None or len(line) <= limit:
+        return line
+    return line[: limit - 1].rstrip() + "…"
 
 
 def shell_word(text: str) -> str:
-    """For the commands that hints suggest."""
+    """Return the text quoted for a shell, for the commands that hints suggest."""
     import shlex
 
     return shlex.quote(text)
 
 
 def summary(kind: str, text: str) -> str:
-    """What stands for a memory in a list: all of a short one, and a note's title and first paragraph."""
+    """Return the line that stands for a memory in a list: all of its text, or a note's title and first paragraph."""
     if kind != "note":
         return one_line(text)
-    first, *rest = re.split(r"\n\s*\n", text.strip(), maxsplit=2)
-    if first.startswith("#"):
-        title, _, body = first.partition("\n")
-        first = ": ".join(filter(None, [title.strip("# "), body or "".join(rest[:1])]))
-    return one_line(first, 600)
+    opening, *later_paragraphs = re.split(r"\n\s*\n", text.strip(), maxsplit=2)
+    if opening.startswith("#"):
+        heading, _, paragraph = opening.partition("\n")
+        if not paragraph and later_paragraphs:
+            paragraph = later_paragraphs[0]
+        title = heading.strip("# ")
+        opening = ": ".join(part for part in (title, paragraph) if part)
+    return one_line(opening, _NOTE_SUMMARY_LENGTH)
 
 
 def plural(count: int, noun: str) -> str:
-    many = f"{noun[:-1]}ies" if noun.endswith("y") and noun[-2] not in "aeiou" else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else many}"
+    """Return a count with its noun, such as `1 memory`, `2 days` or `1,200 memories`."""
+    if count == 1:
+        return f"1 {noun}"
+    if noun.endswith("y") and noun[-2] not in "aeiou":
+        return f"{count:,} {noun[:-1]}ies"
+    return f"{count:,} {noun}s"
 
 
 def timestamp(moment: datetime | str | None = None) -> str:
-    """A time as records hold it; now by default. One without a zone is taken as UTC."""
+    """Return a time as records hold it, by default the present. One without a zone is taken as UTC."""
+    if moment is None:
+        moment = datetime.now(UTC)
     try:
-        parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment or datetime.now(UTC)
-        utc = parsed.astimezone(UTC) if parsed.tzinfo else parsed
+        parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        if parsed.tzinfo:
+            parsed = parsed.astimezone(UTC)
     except (ValueError, OverflowError):
         raise InvalidInputError(f"{moment!r} is not a time", hint="Write it as 2026-01-31T09:00:00Z") from None
-    return utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+    return parsed.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
