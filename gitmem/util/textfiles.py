@@ -9,6 +9,7 @@ from gitmem.errors import InvalidInputError
 from gitmem.util import system
 
 _BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_NAME_IN_DRAFT = 32  # Characters. All of a long name would make the draft's too long for the file system.
 
 
 def encoding_of(start: bytes) -> str:
@@ -26,7 +27,8 @@ def decode_for_editing(data: bytes, name: str) -> str:
     try:
         return data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        readable_start = error.object[: error.start].decode(error.encoding, errors="replace")
+        line = readable_start.count("\n") + 1
         raise InvalidInputError(f"{name}, line {line}: this is not UTF-8 text", hint="Save it as UTF-8") from None
 
 
@@ -52,9 +54,9 @@ def write_atomically(
     A symbolic link at `path` is replaced, not followed.
     """
     folder, name = os.path.split(os.fspath(path))
-    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}")
+    draft = os.path.join(folder, f".{name[:_NAME_IN_DRAFT]}.{os.urandom(4).hex()}")
     if mode is None:
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(OSError):  # There is no file, or only a broken link.
             mode = os.stat(path).st_mode & 0o777
     first_mode = 0o666 if mode is None else 0o600  # Nobody else may open a private file before it has its mode.
     try:
