@@ -1,1 +1,1 @@
-"""A disposable SQLite index of the records, and a memo of derived answers."""
+"""A disposable SQLite index of the records, and a cache of results that were costly to work out."""

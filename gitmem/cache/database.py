@@ -6,139 +6,161 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-# Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
-# so two installed releases do not undo each other's work.
-VERSION = 6
+from gitmem.cache.schema import STATEMENTS, VERSION
 
-# `places` repeats what ranking needs of a record, so that all that is known of a file is read from a few pages.
-# `sites` has each version of the code that memories name just once. In both, the empty symbol stands for none.
-_SCHEMA = """
-CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, tree TEXT);
-CREATE TABLE records (
-    n INTEGER PRIMARY KEY, id TEXT UNIQUE, blob TEXT, memory TEXT, type TEXT, at TEXT, private INTEGER,
-    work TEXT, kind TEXT, created TEXT, nonce TEXT, wording TEXT, gist TEXT, key TEXT, general INTEGER, pinned INTEGER
-);
-CREATE INDEX records_memory ON records (memory);
-CREATE INDEX records_at ON records (at, created, nonce) WHERE work IS NOT NULL AND NOT private;
-CREATE INDEX records_wording ON records (wording);
-CREATE INDEX records_general ON records (memory) WHERE general OR pinned;
-CREATE INDEX records_retired ON records (memory) WHERE type = 'retire';
-CREATE INDEX records_kind ON records (kind, created);
-CREATE TABLE bodies (record INTEGER PRIMARY KEY, raw BLOB);
-CREATE TABLE held (source INTEGER, record INTEGER, PRIMARY KEY (source, record)) WITHOUT ROWID;
-CREATE TABLE rejected (source INTEGER, id TEXT, reason TEXT, PRIMARY KEY (source, id)) WITHOUT ROWID;
-CREATE TABLE erased (source INTEGER, memory TEXT, blob TEXT, raw BLOB, PRIMARY KEY (memory, source));
-CREATE TABLE petitions (source INTEGER, memory TEXT, blob TEXT, raw BLOB, PRIMARY KEY (memory, source));
-CREATE TABLE policy (stamp TEXT);
-CREATE TABLE tally (records INTEGER);
-INSERT INTO tally VALUES (0);
-CREATE TABLE works (key TEXT PRIMARY KEY, record INTEGER, settled INTEGER) WITHOUT ROWID;
-CREATE INDEX works_open ON works (key) WHERE NOT settled;
-CREATE TABLE covers (work TEXT, record INTEGER, PRIMARY KEY (work, record)) WITHOUT ROWID;
-CREATE TABLE links (end TEXT, record INTEGER, PRIMARY KEY (end, record)) WITHOUT ROWID;
-CREATE TABLE places (
-    path BLOB, symbol TEXT, form TEXT, n INTEGER, memory TEXT, kind TEXT, created TEXT, pinned INTEGER, gist TEXT,
-    fingerprint TEXT, PRIMARY KEY (path, symbol, form, n)
-) WITHOUT ROWID;
-CREATE INDEX places_globs ON places (path) WHERE form = 'glob';
-CREATE TABLE sites (symbol TEXT, path BLOB, blob TEXT, PRIMARY KEY (symbol, path, blob)) WITHOUT ROWID;
-CREATE VIRTUAL TABLE words USING fts5 (text, place, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
-CREATE TABLE memo (key TEXT UNIQUE, stamp TEXT, value BLOB)
-"""
+_IN_MEMORY = ":memory:"
+_INDEX_PREFIX = "index-"  # Every release names its index like this.
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_IOERR_SHORT_READ")
+_JOURNAL_TRIES = 100
+_SECONDS_BETWEEN_TRIES = 0.01
 
 
 class Database:
+    """The connection to the cache. `wait` is how many seconds to wait for another writer.
+
+    Without a `state_dir` it is in memory. `connection` is replaced by `recover` and `wipe`, so do not keep it.
+    """
+
     def __init__(self, state_dir: str | None, wait: float) -> None:
-        self._path = os.path.join(state_dir, "cache", f"index-{VERSION}.sqlite") if state_dir else ":memory:"
+        self._path = _IN_MEMORY
+        if state_dir:
+            self._path = os.path.join(state_dir, "cache", f"{_INDEX_PREFIX}{VERSION}.sqlite")
         self._wait = wait
-        self._connect()
-
-    def _connect(self) -> None:
-        try:
-            self.connection = self._open(self._path)
-        except (sqlite3.Error, OSError) as error:
-            self.recover(error)
-
-    def recover(self, error: Exception) -> None:
-        """Start again after a failure: from an empty file if this one is damaged, else in memory."""
-        with contextlib.suppress(AttributeError):
-            self.connection.close()
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_IOERR_SHORT_READ")):
-            with contextlib.suppress(sqlite3.Error, OSError):
-                self.delete()
-                self.connection = self._open(self._path)
-                return
-        self.connection = self._open(":memory:")
+        self.connection = self._connect()
 
     @property
     def on_disk(self) -> bool:
-        return bool(self.connection.execute("PRAGMA database_list").fetchone()[2])
+        _, _, file_name = self.connection.execute("PRAGMA database_list").fetchone()
+        return bool(file_name)
 
     def intact(self) -> bool:
+        """Return whether SQLite finds its file undamaged."""
         return self.connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
-    def wipe(self) -> bool:
-        """Start again from nothing, in every cache file: deleted rows and vectors would still give text away.
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Run one transaction, so that no reader sees half an update."""
+        with _transaction(self.connection):
+            yield self.connection
 
-        Returns whether all of them went.
+    def recover(self, error: Exception) -> None:
+        """Start again after a failure: from an empty file if this one is damaged, else in memory."""
+        self.connection.close()
+        self.connection = self._open_after(error)
+
+    # Removing purged text
+
+    def wipe(self) -> bool:
+        """Delete every file of the cache and start again. Return whether all of them went.
+
+        Deleted rows would still give purged text away, and so would vectors and the indexes of other releases.
         """
         self.connection.close()
-        paths: list[str] = []
-        with contextlib.suppress(OSError):
-            paths = [entry.path for entry in os.scandir(os.path.dirname(self._path))]
-        # The index goes last: until then it tells the next command that a wipe is due.
-        for path in sorted(paths, key=lambda path: path.startswith(self._path)):
-            with contextlib.suppress(OSError):
-                os.unlink(path)
+        paths = self._cache_files()
+        _delete_if_possible(paths)
         wiped = not any(map(os.path.isfile, paths))
-        if os.path.isfile(self._path):  # It may still hold erased text, which must not find its way into a note.
-            self.connection = self._open(":memory:")
+        if os.path.isfile(self._path):  # It may still hold purged text, which must not find its way into a note.
+            self.connection = self._open(_IN_MEMORY)
         else:
-            self._connect()
+            self.connection = self._connect()
         return wiped
 
-    def delete(self) -> None:
+    def wipe_other_releases(self) -> None:
+        """If another release has an index here, delete every file of the cache but our own index.
+
+        That release may have cached a purged memory that our index never held, and may never run again.
+        If it does run, it builds its index anew.
+        """
+        others = [path for path in self._cache_files() if not self._is_own_index(path)]
+        if any(map(_is_index, others)):
+            _delete_if_possible(others)
+
+    def _cache_files(self) -> list[str]:
+        """Return the files in the cache's folder, in the order in which to delete them.
+
+        Indexes come last, and ours last of all: for as long as one is there, the next command sees that a wipe is due.
+        """
+        try:
+            paths = [file.path for file in os.scandir(os.path.dirname(self._path))]
+        except OSError:
+            return []
+        return sorted(paths, key=lambda path: (_is_index(path), self._is_own_index(path)))
+
+    def _is_own_index(self, path: str) -> bool:
+        return path.startswith(self._path)  # SQLite keeps two more files beside it.
+
+    # Opening
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            return self._open(self._path)
+        except (sqlite3.Error, OSError) as error:
+            return self._open_after(error)
+
+    def _open_after(self, error: Exception) -> sqlite3.Connection:
+        """Return a connection to a new file if the error shows damage and that works, else to a database in memory."""
+        if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+            with contextlib.suppress(sqlite3.Error, OSError):
+                self._delete_own_index()
+                return self._open(self._path)
+        return self._open(_IN_MEMORY)
+
+    def _delete_own_index(self) -> None:
         for suffix in ("", "-wal", "-shm"):
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(self._path + suffix)
 
-    @contextlib.contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """One transaction, so that no reader sees half an update."""
-        with _transaction(self.connection):
-            yield self.connection
-
     def _open(self, path: str) -> sqlite3.Connection:
-        if folder := os.path.dirname(path):
-            os.makedirs(folder, exist_ok=True)
+        if path != _IN_MEMORY:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
         connection = sqlite3.connect(path, timeout=self._wait, isolation_level=None)
         try:
-            if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                self._create(connection)
+            if not _has_tables(connection):
+                _create_tables(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
         except BaseException:
             connection.close()
             raise
         return connection
 
-    def _create(self, connection: sqlite3.Connection) -> None:
-        # SQLite does not wait for its lock when changing the journal mode.
-        for _ in range(100):
-            try:
-                connection.execute("PRAGMA journal_mode = WAL")
-                break
-            except sqlite3.OperationalError as error:
-                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                    raise
-                time.sleep(0.01)
-        with _transaction(connection):
-            if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                for statement in _SCHEMA.split(";"):
-                    connection.execute(statement)
-                connection.execute(f"PRAGMA user_version = {VERSION}")
+
+def _is_index(path: str) -> bool:
+    return os.path.basename(path).startswith(_INDEX_PREFIX)
+
+
+def _delete_if_possible(paths: Iterable[str]) -> None:
+    for path in paths:
+        with contextlib.suppress(OSError):
+            os.unlink(path)
+
+
+def _has_tables(connection: sqlite3.Connection) -> bool:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    return bool(version)
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    _use_write_ahead_log(connection)
+    with _transaction(connection):
+        if _has_tables(connection):  # Another process was quicker.
+            return
+        for statement in STATEMENTS:
+            connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """Let readers go on while another process writes. SQLite does not wait for its lock when making this change."""
+    for _ in range(_JOURNAL_TRIES):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise
+            time.sleep(_SECONDS_BETWEEN_TRIES)
 
 
 @contextlib.contextmanager

@@ -1,175 +1,233 @@
-"""Looking records up."""
+"""Looking up whole records, and what each source holds. `schema` describes the tables.
+
+A source is a tree of records: the local ref, a fetched ref, or the private store. It is named by its ref.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, Literal, NamedTuple
 
 from gitmem.cache.database import Database
-from gitmem.cache.lookup import LIST, LIVE, Lookup, listed
+from gitmem.cache.lookup import LIST, LIVE, PURGED_MEMORIES, Lookup, as_json_list
 from gitmem.model import codec
 from gitmem.model.history import VersionHistory
 from gitmem.model.records import MemoryId, Origin, Record, RecordId, Version
+from gitmem.model.vocabulary import RecordType
 
-_HELD_BY = "EXISTS (SELECT 1 FROM held JOIN sources s ON s.n = source WHERE name = ? AND record = records.n)"
-_ENTRY = "SELECT id, work, raw FROM records JOIN bodies ON bodies.record = n"
+IndexedType = Literal[RecordType, "purged"]
+
+_SOURCE_NUMBER = "(SELECT number FROM sources WHERE name = ?)"
+_IS_IN_SOURCE = f"EXISTS (SELECT 1 FROM source_records WHERE source = {_SOURCE_NUMBER} AND record = records.number)"
+_IS_SHARED_VERSION = "origin_key IS NOT NULL AND NOT private"
+_WITH_BYTES = "records JOIN record_bytes ON record_bytes.record = number"
+_AFTER_HEX_DIGITS = "g"  # It sorts after every digit of an id.
 
 
 class StoredRecord(NamedTuple):
-    """A record as a tree needs it."""
+    """What is needed to put a record into a tree, or to decide whether to."""
 
     id: RecordId
     blob: str
     memory: MemoryId | None
-    type: str
-    work: str | None
-    commit: str | None
+    type: IndexedType
+    work: str | None  # The key of its origin, if it is a version.
+    commit: str | None  # The commit whose note lists it.
 
 
-def _entry(row: Sequence[Any]) -> Version:
-    record = codec.load(row[2])
+def _load_version(record_id: RecordId, origin_key: str, raw: bytes) -> Version:
+    record = codec.load(raw)
     assert record.content
-    return Version(row[0], row[1], record, record.content)
+    return Version(record_id, origin_key, record, record.content)
 
 
 class Index(Lookup):
-    """`accepts` tells, from its bytes, whether a shared record is trusted. Without it, all are."""
+    """All queries on the records.
+
+    `accepts` tells from its bytes whether a shared record is trusted. Without it, all are.
+    """
 
     def __init__(self, database: Database, accepts: Callable[[bytes], bool] | None = None) -> None:
         super().__init__(database)
         self._accepts = accepts
 
+    def _is_trusted(self, raw: bytes) -> bool:
+        return self._accepts is None or self._accepts(raw)
+
     # Memories
 
     def memories(self, prefix: str = "") -> list[MemoryId]:
+        """Return the memories whose ids begin like this, in any state."""
         query = f"SELECT DISTINCT memory FROM records WHERE memory >= ? AND memory < ? AND {LIVE}"
-        return self._column(query, prefix, prefix + "g")
+        return self._column(query, prefix, prefix + _AFTER_HEX_DIGITS)
 
     def histories(self, memories: Iterable[MemoryId]) -> dict[MemoryId, VersionHistory]:
-        """In the order asked."""
-        grouped: dict[MemoryId, list[Version]] = {memory: [] for memory in memories}
+        """Return the history of each memory, in the order asked. Unknown and purged ones are left out."""
+        versions_of: dict[MemoryId, list[Version]] = {memory: [] for memory in memories}
         untrusted = set()
-        for row in self._rows(f"{_ENTRY} WHERE memory IN {LIST} AND {LIVE}", listed(grouped)).fetchall():
-            entry = _entry(row)
-            if self._accepts and not entry.record.private and not self._accepts(row[2]):
-                untrusted.add(entry.id)
-            assert entry.record.memory
-            grouped[entry.record.memory].append(entry)
-        for memory, entries in grouped.items():  # Nobody else has a say in a private memory.
-            grouped[memory] = [entry for entry in entries if entry.record.private] or entries
-        return {memory: VersionHistory(entries, untrusted) for memory, entries in grouped.items() if entries}
+        query = f"SELECT id, origin_key, raw FROM {_WITH_BYTES} WHERE memory IN {LIST} AND {LIVE}"
+        for record_id, origin_key, raw in self._rows(query, as_json_list(versions_of)).fetchall():
+            version = _load_version(record_id, origin_key, raw)
+            if not version.record.private and not self._is_trusted(raw):
+                untrusted.add(record_id)
+            assert version.record.memory
+            versions_of[version.record.memory].append(version)
+
+        histories = {}
+        for memory, versions in versions_of.items():
+            if versions:
+                # Nobody else has a say in a private memory.
+                private = [version for version in versions if version.record.private]
+                histories[memory] = VersionHistory(private or versions, untrusted)
+        return histories
+
+    def by_id(self, records: Iterable[RecordId]) -> list[Version]:
+        """Return the versions with these ids, in no particular order."""
+        query = f"SELECT id, origin_key, raw FROM {_WITH_BYTES} WHERE id IN {LIST}"
+        return [_load_version(*row) for row in self._rows(query, as_json_list(records))]
 
     def worded(self, keys: Iterable[str]) -> list[MemoryId]:
-        return self._column(f"SELECT DISTINCT memory FROM records WHERE wording IN {LIST} AND {LIVE}", listed(keys))
+        """Return the memories with a version whose text has one of these keys, which `rows.wording_key` makes."""
+        query = f"SELECT DISTINCT memory FROM records WHERE wording_key IN {LIST} AND {LIVE}"
+        return self._column(query, as_json_list(keys))
 
     def changed_since(self, time: str) -> list[MemoryId]:
+        """Return the memories with a version that was made at this time or later."""
         return self._column(f"SELECT DISTINCT memory FROM records WHERE created >= ? AND {LIVE} ORDER BY memory", time)
 
     def of_kind(self, kind: str) -> list[MemoryId]:
+        """Return the memories with a version of this kind."""
         return self._column(f"SELECT DISTINCT memory FROM records WHERE kind = ? AND {LIVE} ORDER BY memory", kind)
 
     def ever_retired(self) -> set[MemoryId]:
+        """Return the memories that have a retirement, whether or not it applies here."""
         return set(self._column("SELECT memory FROM records WHERE type = 'retire'"))
 
-    # Branches
+    # Origins and observations
 
     def observations(self, works: Iterable[str]) -> dict[str, dict[RecordId, Record]]:
-        """For each origin's key, the records that say where its work went."""
+        """Return, for each origin's key, the trusted records that say where its work went."""
         query = (
-            "SELECT covers.work, id, raw FROM covers JOIN records ON n = covers.record "
-            f"JOIN bodies ON bodies.record = n WHERE covers.work IN {LIST} ORDER BY id"
+            f"SELECT observed.origin_key, id, raw FROM {_WITH_BYTES} "
+            "JOIN observed_origins AS observed ON observed.record = number "
+            f"WHERE observed.origin_key IN {LIST} ORDER BY id"
         )
-        loaded: dict[RecordId, Record] = {}
+        loaded: dict[RecordId, Record] = {}  # One observation may speak for many origins.
         found: dict[str, dict[RecordId, Record]] = {}
-        for work, record_id, raw in self._rows(query, listed(works)).fetchall():
-            if self._accepts and not self._accepts(raw):
+        for origin_key, record_id, raw in self._rows(query, as_json_list(works)).fetchall():
+            if not self._is_trusted(raw):
                 continue
             if record_id not in loaded:
                 loaded[record_id] = codec.load(raw)
-            found.setdefault(work, {})[record_id] = loaded[record_id]
+            found.setdefault(origin_key, {})[record_id] = loaded[record_id]
         return found
 
-    def commits(self) -> list[str]:
-        """Those at which shared versions were made."""
-        return self._column("SELECT DISTINCT at FROM records WHERE work IS NOT NULL AND NOT private AND at > ''")
+    def covered_by(self, observations: Iterable[RecordId]) -> dict[RecordId, tuple[str, ...]]:
+        """Return the keys of the origins that each observation speaks for. Ids of versions are passed over."""
+        query = f"SELECT id, raw FROM {_WITH_BYTES} WHERE id IN {LIST} AND origin_key IS NULL"
+        return {record_id: codec.load(raw).covers for record_id, raw in self._rows(query, as_json_list(observations))}
 
-    def open_works(self) -> dict[str, Origin]:
-        """The origins not yet seen to be part of the shared default branch."""
-        return self._origins("NOT settled")
+    def commits(self) -> list[str]:
+        """Return the commits at which shared versions were made."""
+        return self._column(
+            f"SELECT DISTINCT origin_commit FROM records WHERE {_IS_SHARED_VERSION} AND origin_commit > ''"
+        )
 
     def origins(self, works: Iterable[str]) -> dict[str, Origin]:
-        return self._origins(f"key IN {LIST}", listed(works))
+        """Return the origins with these keys."""
+        return self._origins(f"origin_key IN {LIST}", as_json_list(works))
 
-    def _origins(self, condition: str, *values: object) -> dict[str, Origin]:
-        query = f"SELECT key, raw FROM works JOIN bodies USING (record) WHERE {condition}"
-        return {key: codec.load(raw).origin for key, raw in self._rows(query, *values)}
-
-    def covered_by(self, sightings: Iterable[RecordId]) -> dict[RecordId, tuple[str, ...]]:
-        query = f"{_ENTRY} WHERE id IN {LIST} AND work IS NULL"
-        return {row[0]: codec.load(row[2]).covers for row in self._rows(query, listed(sightings))}
+    def open_works(self) -> dict[str, Origin]:
+        """Return the origins whose work is not yet known to be on the shared default branch, by their keys."""
+        return self._origins("NOT settled")
 
     def settle(self, works: Collection[str]) -> None:
+        """Note that the work of the origins with these keys is on the shared default branch."""
         if works:
-            self._rows(f"UPDATE works SET settled = 1 WHERE key IN {LIST}", listed(works))
+            self._rows(f"UPDATE origins SET settled = TRUE WHERE origin_key IN {LIST}", as_json_list(works))
 
-    # Trees
+    def _origins(self, condition: str, *values: object) -> dict[str, Origin]:
+        query = f"SELECT origin_key, raw FROM origins JOIN record_bytes USING (record) WHERE {condition}"
+        return {origin_key: codec.load(raw).origin for origin_key, raw in self._rows(query, *values)}
 
-    def summary(self) -> list[list[Any]]:
-        """What two indexes of the same records have in common, in whichever order they were read."""
-        queries = (
-            "SELECT id, memory, type, work, wording, raw FROM records LEFT JOIN bodies ON n = record ORDER BY id",
-            "SELECT id, path, form, symbol FROM places JOIN records USING (n) ORDER BY 1, 2, 3, 4",
-            "SELECT id, name FROM held JOIN records r ON r.n = record JOIN sources s ON s.n = source ORDER BY 1, 2",
-            "SELECT count(*) FROM words_docsize",
-        )
-        return [self._rows(query).fetchall() for query in queries]
-
-    def policy(self) -> str | None:
-        """The stamp of the trust policy under which tombstones were judged."""
-        return next(iter(self._column("SELECT stamp FROM policy")), None)
+    # Sources
 
     def trees(self) -> dict[str, str | None]:
+        """Return the tree that was read for each source, or None where some of it was missing."""
         return dict(self._rows("SELECT name, tree FROM sources").fetchall())
 
-    def _held(self, condition: str, *values: object) -> list[StoredRecord]:
-        query = f"SELECT id, blob, memory, type, work, at FROM records WHERE {condition}"
-        return list(map(StoredRecord._make, self._rows(query, *values)))
-
     def missing_from(self, source: str) -> list[StoredRecord]:
-        """The records, tombstones aside, that some other shared tree has and this one does not."""
-        own = "source = (SELECT n FROM sources WHERE name = ?)"
-        others = f"SELECT record FROM held WHERE ({own}) IS NOT 1 EXCEPT SELECT record FROM held WHERE {own}"
-        unbarred = "(memory IS NULL OR memory NOT IN (SELECT memory FROM erased))"
-        return self._held(f"n IN ({others}) AND {unbarred} AND NOT private", source, source)
+        """Return the shared records that only other sources have, without tombstones and purged records."""
+        # `IS NOT`, because a source that does not exist has the number NULL.
+        elsewhere = f"SELECT record FROM source_records WHERE source IS NOT {_SOURCE_NUMBER}"
+        here = f"SELECT record FROM source_records WHERE source = {_SOURCE_NUMBER}"
+        not_purged = f"(memory IS NULL OR memory NOT IN {PURGED_MEMORIES})"
+        condition = f"number IN ({elsewhere} EXCEPT {here}) AND {not_purged} AND NOT private"
+        return self._stored_records(condition, source, source)
 
     def held_by(self, source: str, records: Iterable[RecordId]) -> list[RecordId]:
-        return self._column(f"SELECT id FROM records WHERE id IN {LIST} AND {_HELD_BY}", listed(records), source)
+        """Return those of the records that a source has."""
+        query = f"SELECT id FROM records WHERE id IN {LIST} AND {_IS_IN_SOURCE}"
+        return self._column(query, as_json_list(records), source)
 
     def purged_in(self, source: str) -> list[StoredRecord]:
-        """The records in a tree that a tombstone anywhere bars."""
-        return self._held(f"memory IN (SELECT memory FROM erased) AND {_HELD_BY}", source)
+        """Return the records that a source still has, although a tombstone in any source has erased their memory."""
+        return self._stored_records(f"memory IN {PURGED_MEMORIES} AND {_IS_IN_SOURCE}", source)
 
-    def tombstones_missing_from(self, source: str) -> dict[MemoryId, str]:
-        own = "SELECT memory FROM erased JOIN sources ON n = source WHERE name = ?"
-        query = f"SELECT memory, min(blob) FROM erased WHERE memory NOT IN ({own}) GROUP BY memory"
-        return dict(self._rows(query, source).fetchall())
-
-    def tombstones(self, *, trusted: bool) -> dict[RecordId, Record]:
-        """Those in force, or those that have no effect."""
-        raws = self._column(f"SELECT DISTINCT raw FROM {'erased' if trusted else 'petitions'} WHERE raw IS NOT NULL")
-        return {RecordId(codec.digest(raw)): codec.load(raw) for raw in raws}
+    def _stored_records(self, condition: str, *values: object) -> list[StoredRecord]:
+        query = f"SELECT id, blob, memory, type, origin_key, origin_commit FROM records WHERE {condition}"
+        return list(map(StoredRecord._make, self._rows(query, *values)))
 
     def on_commit(self, commit: str, without: Collection[RecordId], limit: int) -> tuple[list[RecordId], int]:
-        """The newest of the shared versions made at a commit, and their number. `without` are some of them."""
-        made = "FROM records WHERE at = ? AND work IS NOT NULL AND NOT private"
-        newest = f"SELECT id {made} AND id NOT IN {LIST} ORDER BY created DESC, nonce DESC, id DESC LIMIT ?"
-        total = self._column(f"SELECT count(*) {made}", commit)[0]
-        return self._column(newest, commit, listed(without), limit), total - len(without)
+        """Return the newest `limit` of the shared versions that were made at a commit, and how many there are in all.
 
-    def by_id(self, records: Iterable[RecordId]) -> list[Version]:
-        return [_entry(row) for row in self._rows(f"{_ENTRY} WHERE id IN {LIST}", listed(records))]
+        The versions in `without` are left out of both. Each must have been made at that commit.
+        """
+        made_there = f"FROM records WHERE origin_commit = ? AND {_IS_SHARED_VERSION}"
+        total = self._value(f"SELECT count(*) {made_there}", commit)
+        query = f"SELECT id {made_there} AND id NOT IN {LIST} ORDER BY created DESC, nonce DESC, id DESC LIMIT ?"
+        newest = self._column(query, commit, as_json_list(without), limit)
+        return newest, total - len(without)
+
+    # Tombstones
+
+    def tombstones(self, *, trusted: bool) -> dict[RecordId, Record]:
+        """Return the tombstones that are in force, or else those that the trust policy gives no effect."""
+        table = "trusted_tombstones" if trusted else "untrusted_tombstones"
+        stored = self._column(f"SELECT DISTINCT raw FROM {table} WHERE raw IS NOT NULL")
+        return {RecordId(codec.digest(raw)): codec.load(raw) for raw in stored}
+
+    def tombstones_missing_from(self, source: str) -> dict[MemoryId, str]:
+        """Return the blob of a tombstone for each purged memory that has none in this source."""
+        here = f"SELECT memory FROM trusted_tombstones WHERE source = {_SOURCE_NUMBER}"
+        query = f"SELECT memory, min(blob) FROM trusted_tombstones WHERE memory NOT IN ({here}) GROUP BY memory"
+        return dict(self._rows(query, source).fetchall())
+
+    def is_purge_pending(self, source: str) -> bool:
+        """Return whether a source lacks a tombstone, or still holds a purged record."""
+        return bool(self.tombstones_missing_from(source) or self.purged_in(source))
+
+    def policy(self) -> str | None:
+        """Return the stamp of the trust policy under which the tombstones were judged, or None for a new index."""
+        stamps = self._column("SELECT stamp FROM trust_policy")
+        return stamps[0] if stamps else None
+
+    # Health
 
     def rejected(self) -> dict[str, str]:
-        """Why each unreadable record was left out."""
+        """Return why each unreadable record was left out, unless another source has it whole."""
         query = "SELECT id, reason FROM rejected WHERE id NOT IN (SELECT id FROM records) ORDER BY id"
         return dict(self._rows(query).fetchall())
+
+    def summary(self) -> list[list[Any]]:
+        """Return what two indexes of the same records have in common, in whichever order they read them."""
+        queries = (
+            "SELECT id, memory, type, origin_key, wording_key, raw "
+            "FROM records LEFT JOIN record_bytes ON number = record ORDER BY id",
+            "SELECT id, path, form, symbol FROM locations JOIN records ON number = record "
+            "ORDER BY id, path, form, symbol",
+            "SELECT id, name FROM source_records "
+            "JOIN records ON records.number = record JOIN sources ON sources.number = source ORDER BY id, name",
+            "SELECT count(*) FROM search_terms_docsize",  # FTS5 keeps a row there for each version.
+        )
+        return [self._rows(query).fetchall() for query in queries]

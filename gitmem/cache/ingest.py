@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gitmem.cache.rows import MISSING, Read, rows_of, store, whole, words_of
+from gitmem.cache.lookup import LIST, as_json_list
+from gitmem.cache.rows import MISSING, RecordBlob, build_rows, require_bytes, search_terms_of, store
 from gitmem.errors import GitError, InvalidInputError
 from gitmem.git import trees
 from gitmem.git.objects import Objects
@@ -18,29 +18,41 @@ from gitmem.store.private import PRIVATE
 from gitmem.util.parallel import parallel_map
 from gitmem.util.progress import INDEXING, Progress
 
-_BATCH = 200
+_BATCH = 200  # Records in one job for a worker.
 _BATCH_BYTES = 1024 * 1024
-_WEIGHT = 300  # How many bytes of code take as long to read as a record.
-# The tables that say what each source holds, with their other columns.
-_BY_SOURCE = {
-    "held": "record",
+_CODE_BYTES_PER_RECORD = 300  # How many bytes of code take as long to read as a record.
+_PAGE_CACHE_KIB = 64 * 1024  # Ids are random, so a large update touches every page.
+
+# The tables that say what each source holds, with their columns other than `source`.
+_TABLES_BY_SOURCE = {
+    "source_records": "record",
     "rejected": "id, reason",
-    "erased": "memory, blob, raw",
-    "petitions": "memory, blob, raw",
+    "trusted_tombstones": "memory, blob, raw",
+    "untrusted_tombstones": "memory, blob, raw",
 }
 
 
-class _Update(NamedTuple):
-    """How one source's tree differs from what the index has of it."""
+class _Source(NamedTuple):
+    """A row of `sources`."""
 
+    number: int
     name: str
-    source: int
+    tree: str | None
+
+
+class _Update(NamedTuple):
+    """How a source's tree differs from what the index has of it. Each value is a blob, or None for what has gone."""
+
+    source: _Source
     records: dict[RecordId, str | None]
     tombstones: dict[MemoryId, str | None]
 
 
 class Ingest:
-    """One update, inside one transaction."""
+    """One update of the index, inside the caller's transaction.
+
+    `objects_of` gives the object database of a source. `accepts` is as for `Index`.
+    """
 
     def __init__(
         self,
@@ -49,162 +61,218 @@ class Ingest:
         accepts: Callable[[bytes], bool] | None,
         progress: Progress | None = None,
     ) -> None:
-        self._progress = progress
         self._db = db
         self._objects_of = objects_of
         self._accepts = accepts
-        self._erased: set[MemoryId] = set()
-        self.outdated = False  # What is erased has changed, so the whole cache must be built anew.
-        self._lost = False
-        self.news: list[str] = []
+        self._progress = progress
+        self._purged: set[MemoryId] = set()
+        self._sources_lost_rows = False
+        # What the caller must act on after `run`:
+        self.found_new_tombstones = False
+        self.needs_wipe = False  # The cache holds the text of a purged memory, or lacks that of one no longer purged.
+        self.foreign_records = 0  # How many records of a newer release arrived.
 
     def run(self, trees: Mapping[str, str]) -> None:
-        """Make the index hold exactly the records of these named trees."""
-        db = self._db
-        db.execute("PRAGMA cache_size = -65536")  # In kB. Ids are random, so a large update touches every page.
-        known = {name: (n, tree) for n, name, tree in db.execute("SELECT n, name, tree FROM sources")}
-        buried = self._buried()
-        changed = [name for name, tree in trees.items() if name not in known or known[name][1] != tree]
-        updates = [self._compare(name, trees[name], *known.get(name, (None, None))) for name in changed]
+        """Make the index hold exactly the records of these trees, which are given by their sources' names."""
+        self._db.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KIB}")
+        known = {name: _Source(number, name, tree) for number, name, tree in self._db.execute("SELECT * FROM sources")}
+        purged_before = self._purged_memories()
+
+        updates = []
+        for name, tree in trees.items():
+            source = known.get(name) or self._add_source(name)
+            if source.tree != tree:
+                updates.append(self._compare(source, tree))
         for name in known.keys() - trees.keys():
-            self._clear(known[name][0])
-            db.execute("DELETE FROM sources WHERE name = ?", (name,))
-        # All tombstones come first, so that no text of an erased memory is ever written here.
+            self._clear(known[name])
+            self._db.execute("DELETE FROM sources WHERE name = ?", (name,))
+
+        # All tombstones come before any record, so that no text of a purged memory is ever written here.
         for update in updates:
             for memory, blob in update.tombstones.items():
-                self._add_tombstone(update, memory, blob)
-        self._erased = self._buried()
-        barring = "SELECT 1 FROM records WHERE memory = ? AND type != 'barred'"
-        self.outdated = bool(buried - self._erased) or any(
-            db.execute(barring, (memory,)).fetchone() for memory in self._erased - buried
-        )
+                self._add_tombstone(update.source, memory, blob)
+        self._note_purges(purged_before)
+
         for update in updates:
-            self._add(update, self._hold_known(update))
-            # With no tree noted, the next update looks again for what was missing.
-            incomplete = db.execute("SELECT 1 FROM rejected WHERE source = ? AND reason = ?", (update.source, MISSING))
-            tree = None if incomplete.fetchall() else trees[update.name]
-            db.execute("UPDATE sources SET tree = ? WHERE n = ?", (tree, update.source))
-        if self._lost:
-            self._sweep()
-        db.execute("UPDATE tally SET records = (SELECT count(*) FROM records)")
+            unread = self._update_known_records(update)
+            self._add(update.source, unread)
+            self._mark_as_read(update.source, trees[update.source.name])
+        if self._sources_lost_rows:
+            self._drop_orphans()
+        self._db.execute("UPDATE record_count SET total = (SELECT count(*) FROM records)")
 
-    def _buried(self) -> set[MemoryId]:
-        return {row[0] for row in self._db.execute("SELECT memory FROM erased")}
+    # Sources
 
-    def _compare(self, name: str, tree: str, source: int | None, old: str | None) -> _Update:
-        objects = self._objects_of(name)
-        if source is None:
-            source = self._db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid or 0
-        if old is None:
+    def _add_source(self, name: str) -> _Source:
+        number = self._db.execute("INSERT INTO sources (name) VALUES (?)", (name,)).lastrowid
+        assert number is not None
+        return _Source(number, name, None)
+
+    def _compare(self, source: _Source, tree: str) -> _Update:
+        """Return how a tree differs from the one that was last read for its source."""
+        if source.tree is None:
             self._clear(source)
-            if name != PRIVATE and self._copy_twin(tree, source):
-                return _Update(name, source, {}, {})
+            if source.name != PRIVATE and self._copy_from_equal_source(source, tree):
+                return _Update(source, {}, {})
 
         def unreadable(folder: str) -> None:
             """A fetched folder that cannot be read costs only its own records. Ours must be whole to be built on."""
-            if name in (layout.LOCAL_REF, PRIVATE):
+            if source.name in (layout.LOCAL_REF, PRIVATE):
                 trees.refuse(folder)
-            self._db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, folder, MISSING))
+            self._reject(source, folder, MISSING)
 
+        objects = self._objects_of(source.name)
         try:
-            records = dict(layout.changed_records(objects, old, tree, unreadable))
-            tombstones = dict(layout.changed_tombstones(objects, old, tree, unreadable))
+            records = dict(layout.changed_records(objects, source.tree, tree, unreadable))
+            tombstones = dict(layout.changed_tombstones(objects, source.tree, tree, unreadable))
         except GitError:
-            if old is None:
+            if source.tree is None:
                 raise
-            return self._compare(name, tree, source, None)  # The old tree has been pruned.
-        return _Update(name, source, records, tombstones)
+            return self._compare(source._replace(tree=None), tree)  # The old tree has been pruned.
+        return _Update(source, records, tombstones)
 
-    def _copy_twin(self, tree: str, source: int) -> bool:
-        """Spare reading a tree that was read whole under another name, as when a new clone backs up what it fetched."""
-        twin = self._db.execute("SELECT n FROM sources WHERE tree = ? AND name != ?", (tree, PRIVATE)).fetchone()
-        for table, columns in _BY_SOURCE.items() if twin else ():
-            self._db.execute(f"INSERT INTO {table} SELECT ?, {columns} FROM {table} WHERE source = ?", (source, *twin))
-        return twin is not None
+    def _copy_from_equal_source(self, source: _Source, tree: str) -> bool:
+        """Copy the rows of another source with the same tree, and return whether there was one.
 
-    def _clear(self, source: int) -> None:
-        self._db.execute("UPDATE sources SET tree = NULL WHERE n = ?", (source,))
-        for table in _BY_SOURCE:
-            self._lost |= self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,)).rowcount > 0
+        That spares reading a tree twice, as when a new clone backs up what it fetched.
+        """
+        query = "SELECT number FROM sources WHERE tree = ? AND name != ?"
+        equal = self._db.execute(query, (tree, PRIVATE)).fetchone()
+        if equal is None:
+            return False
+        for table, columns in _TABLES_BY_SOURCE.items():
+            copy = f"INSERT INTO {table} SELECT ?, {columns} FROM {table} WHERE source = ?"
+            self._db.execute(copy, (source.number, *equal))
+        return True
 
-    def _hold_known(self, update: _Update) -> list[tuple[RecordId, str]]:
-        """Note which of the indexed records the source has gained or lost, and return the others with their blobs."""
-        db, source, changed = self._db, update.source, json.dumps(list(update.records))
-        among = "id IN (SELECT value FROM json_each(?))"
-        db.execute(f"DELETE FROM rejected WHERE source = ? AND {among}", (source, changed))
-        unread = {record_id: blob for record_id, blob in update.records.items() if blob}
-        gained, lost = [], []
-        for n, record_id, blob in db.execute(f"SELECT n, id, blob FROM records WHERE {among}", (changed,)):
-            if update.records[record_id] == blob:
-                gained.append((source, n))
-                del unread[record_id]
-            else:
-                lost.append((source, n))
-        db.executemany("INSERT OR IGNORE INTO held VALUES (?, ?)", gained)
-        self._lost |= db.executemany("DELETE FROM held WHERE source = ? AND record = ?", lost).rowcount > 0
-        return sorted(unread.items())
+    def _clear(self, source: _Source) -> None:
+        """Forget all that a source was known to hold."""
+        self._db.execute("UPDATE sources SET tree = NULL WHERE number = ?", (source.number,))
+        for table in _TABLES_BY_SOURCE:
+            if self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source.number,)).rowcount > 0:
+                self._sources_lost_rows = True
 
-    def _add(self, update: _Update, unread: Sequence[tuple[RecordId, str]]) -> None:
-        db, done = self._db, 0
-        first = db.execute("SELECT coalesce(max(n), 0) + 1 FROM records").fetchone()[0]
-        contents = self._objects_of(update.name).read_all([blob for _, blob in unread], validate.MAX_RECORD_BYTES)
-        read = ((*pair, found) for pair, found in zip(unread, contents, strict=True))
-        erased = dict.fromkeys(self._erased)  # As a set, which msgpack lacks.
-        batches = _batches(read, first)
-        jobs = ((batch, update.source, n, update.name == PRIVATE, erased) for n, batch in batches)
-        size = 0 if update.name == PRIVATE else len(unread) * _WEIGHT  # Workers are handed their jobs outside .git.
-        for (batch, *_), tables in parallel_map(rows_of, jobs, size):
-            store(db, tables)
-            done += len(batch)
-            if self._progress:
-                self._progress(INDEXING, done, len(unread))
-        self.news += [
-            row[0] for row in db.execute("SELECT id FROM records WHERE n >= ? AND type = 'foreign'", (first,))
-        ]
+    def _mark_as_read(self, source: _Source, tree: str) -> None:
+        """Note the tree that a source was read from. If objects were missing, note none, so that it is read again."""
+        query = "SELECT 1 FROM rejected WHERE source = ? AND reason = ?"
+        incomplete = self._db.execute(query, (source.number, MISSING)).fetchall()
+        self._db.execute("UPDATE sources SET tree = ? WHERE number = ?", (None if incomplete else tree, source.number))
 
-    def _add_tombstone(self, update: _Update, memory: MemoryId, blob: str | None) -> None:
-        db, source = self._db, update.source
-        for table, column in (("erased", "memory"), ("petitions", "memory"), ("rejected", "id")):
-            db.execute(f"DELETE FROM {table} WHERE source = ? AND {column} = ?", (source, memory))
+    def _reject(self, source: _Source, rejected_id: str, reason: str) -> None:
+        self._db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source.number, rejected_id, reason))
+
+    # Tombstones
+
+    def _purged_memories(self) -> set[MemoryId]:
+        return {memory for (memory,) in self._db.execute("SELECT memory FROM trusted_tombstones")}
+
+    def _add_tombstone(self, source: _Source, memory: MemoryId, blob: str | None) -> None:
+        """Replace what is known of a memory's tombstone in one source. With no blob, the source has lost it."""
+        key = (source.number, memory)
+        self._db.execute("DELETE FROM trusted_tombstones WHERE source = ? AND memory = ?", key)
+        self._db.execute("DELETE FROM untrusted_tombstones WHERE source = ? AND memory = ?", key)
+        self._db.execute("DELETE FROM rejected WHERE source = ? AND id = ?", key)
         if blob is None:
             return
         try:
-            raw = whole(*self._objects_of(update.name).read_all([blob], validate.MAX_RECORD_BYTES))
+            (content,) = self._objects_of(source.name).read_all([blob], validate.MAX_RECORD_BYTES)
+            raw = require_bytes(content)
             record = sealing.inspect(RecordId(codec.digest(raw)), raw)
             if record.memory != memory or (isinstance(record, Record) and record.type != "erase"):
                 raise InvalidInputError("it is not a tombstone for that memory")
         except InvalidInputError as error:
-            db.execute("REPLACE INTO rejected VALUES (?, ?, ?)", (source, memory, error.message))
-        else:
-            table = "petitions" if self._accepts and not self._accepts(raw) else "erased"
-            readable = raw if isinstance(record, Record) else None
-            db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", (source, memory, blob, readable))
+            self._reject(source, memory, error.message)
+            return
+        trusted = self._accepts is None or self._accepts(raw)
+        table = "trusted_tombstones" if trusted else "untrusted_tombstones"
+        readable = raw if isinstance(record, Record) else None
+        self._db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", (*key, blob, readable))
 
-    def _sweep(self) -> None:
-        """Drop the records that no tree holds any more."""
+    def _note_purges(self, purged_before: set[MemoryId]) -> None:
+        self._purged = self._purged_memories()
+        newly_purged = self._purged - purged_before
+        no_longer_purged = purged_before - self._purged
+        self.found_new_tombstones = bool(newly_purged)
+        self.needs_wipe = bool(no_longer_purged) or any(map(self._has_text_of, newly_purged))
+
+    def _has_text_of(self, memory: MemoryId) -> bool:
+        query = "SELECT 1 FROM records WHERE memory = ? AND type != 'purged'"
+        return self._db.execute(query, (memory,)).fetchone() is not None
+
+    # Records
+
+    def _update_known_records(self, update: _Update) -> list[tuple[RecordId, str]]:
+        """Note which indexed records a source has gained or lost. Return its other new records, with their blobs."""
+        db, source = self._db, update.source.number
+        changed = as_json_list(update.records)
+        db.execute(f"DELETE FROM rejected WHERE source = ? AND id IN {LIST}", (source, changed))
+        unread = {record_id: blob for record_id, blob in update.records.items() if blob}
+        gained, lost = [], []
+        indexed = db.execute(f"SELECT number, id, blob FROM records WHERE id IN {LIST}", (changed,))
+        for number, record_id, blob in indexed:
+            if update.records[record_id] == blob:
+                gained.append((source, number))
+                del unread[record_id]
+            else:
+                lost.append((source, number))
+        db.executemany("INSERT OR IGNORE INTO source_records VALUES (?, ?)", gained)
+        if db.executemany("DELETE FROM source_records WHERE source = ? AND record = ?", lost).rowcount > 0:
+            self._sources_lost_rows = True
+        return sorted(unread.items())
+
+    def _add(self, source: _Source, unread: Sequence[tuple[RecordId, str]]) -> None:
+        """Read, check and index records that the index does not have yet."""
+        (first_number,) = self._db.execute("SELECT coalesce(max(number), 0) + 1 FROM records").fetchone()
+        blobs = [blob for _, blob in unread]
+        contents = self._objects_of(source.name).read_all(blobs, validate.MAX_RECORD_BYTES)
+        found = (RecordBlob(*ids, content) for ids, content in zip(unread, contents, strict=True))
+
+        private = source.name == PRIVATE
+        batches = _batches(found, first_number)
+        jobs = ((batch, source.number, number, private, self._purged) for number, batch in batches)
+        size = 0 if private else len(unread) * _CODE_BYTES_PER_RECORD  # Private records never go to workers.
+        done = 0
+        for (batch, *_), rows in parallel_map(build_rows, jobs, size):
+            store(self._db, rows)
+            done += len(batch)
+            if self._progress:
+                self._progress(INDEXING, done, len(unread))
+
+        query = "SELECT count(*) FROM records WHERE number >= ? AND type = 'foreign'"
+        (foreign,) = self._db.execute(query, (first_number,)).fetchone()
+        self.foreign_records += foreign
+
+    def _drop_orphans(self) -> None:
+        """Drop the records that no source holds any more."""
         db = self._db
-        db.execute("CREATE TEMP TABLE lost AS SELECT n FROM records EXCEPT SELECT record FROM held")
-        for n, raw in db.execute("SELECT record, raw FROM bodies WHERE record IN lost").fetchall():
+        db.execute("CREATE TEMP TABLE orphans AS SELECT number FROM records EXCEPT SELECT record FROM source_records")
+        # The full-text index keeps no text, so it must be told which terms to take out.
+        forget = "INSERT INTO search_terms (search_terms, rowid, text, location) VALUES ('delete', ?, ?, ?)"
+        for number, raw in db.execute("SELECT record, raw FROM record_bytes WHERE record IN orphans").fetchall():
             record = codec.load(raw)
             if record.content and record.type in ("add", "revise", "confirm"):
-                forget = "INSERT INTO words (words, rowid, text, place) VALUES ('delete', ?, ?, ?)"
-                db.execute(forget, (n, *words_of(record.content)))
-        for table in ("bodies", "covers", "links", "works"):
-            db.execute(f"DELETE FROM {table} WHERE record IN lost")
-        for table in ("places", "records"):
-            db.execute(f"DELETE FROM {table} WHERE n IN lost")
-        db.execute("INSERT OR IGNORE INTO works SELECT work, n, 0 FROM records WHERE work IS NOT NULL AND NOT private")
-        db.execute("DROP TABLE lost")
+                db.execute(forget, (number, *search_terms_of(record.content)))
+        for table in ("record_bytes", "observed_origins", "relation_ends", "origins", "locations"):
+            db.execute(f"DELETE FROM {table} WHERE record IN orphans")
+        db.execute("DELETE FROM records WHERE number IN orphans")
+        # An origin that was spelled out by an orphan may still be that of other versions.
+        shared_versions = "FROM records WHERE origin_key IS NOT NULL AND NOT private"
+        db.execute(f"INSERT OR IGNORE INTO origins SELECT origin_key, number, FALSE {shared_versions}")
+        db.execute("DROP TABLE orphans")
 
 
-def _batches(read: Iterable[Read], first: int) -> Iterator[tuple[int, list[Read]]]:
-    """Each with the number of its first record."""
-    batch, size = [], 0
-    for one in read:
-        batch.append(one)
-        size += len(one[2]) if isinstance(one[2], bytes) else 0
+def _batches(records: Iterable[RecordBlob], first_number: int) -> Iterator[tuple[int, list[RecordBlob]]]:
+    """Yield the records in batches, each with the number that its first record gets."""
+    batch = []
+    size = 0
+    for record in records:
+        batch.append(record)
+        if isinstance(record.content, bytes):
+            size += len(record.content)
         if len(batch) == _BATCH or size >= _BATCH_BYTES:
-            yield first, batch
-            first, batch, size = first + len(batch), [], 0
+            yield first_number, batch
+            first_number += len(batch)
+            batch = []
+            size = 0
     if batch:
-        yield first, batch
+        yield first_number, batch

@@ -1,4 +1,4 @@
-"""Finding candidates by their words and their code, without decoding a record."""
+"""Finding versions by their words and their code, without decoding a record. `schema` describes the tables."""
 
 from __future__ import annotations
 
@@ -10,57 +10,68 @@ from typing import Any, NamedTuple
 
 from gitmem.cache.database import Database
 from gitmem.model.records import MemoryId, RecordId
-from gitmem.model.vocabulary import ALL_KINDS
+from gitmem.model.vocabulary import ALL_KINDS, ScopeForm
 
+# Stands after IN for any number of values, which `as_json_list` makes into one parameter.
 LIST = "(SELECT value FROM json_each(?))"
-# The versions of memories that no tombstone bars.
-LIVE = "work IS NOT NULL AND memory NOT IN (SELECT memory FROM erased)"
+PURGED_MEMORIES = "(SELECT memory FROM trusted_tombstones)"
+# The condition that a row of `records` is a version, and that no tombstone has erased its memory.
+LIVE = f"origin_key IS NOT NULL AND memory NOT IN {PURGED_MEMORIES}"
 
-_CARD = "n, memory, kind, created, general, pinned"
-_NEWEST_FIRST = "ORDER BY created DESC, nonce DESC, id"  # Never by row, which differs from clone to clone.
-_PLACE = "SELECT path, form, symbol, n, memory, kind, created, 0, pinned FROM places"
+_INDEX_ROW_COLUMNS = "number, memory, kind, created, project_wide, pinned"
+_NEWEST_FIRST = "ORDER BY created DESC, nonce DESC, id"  # Never by number, which differs from clone to clone.
+_BM25 = "-bm25(search_terms, 1.0, 0.5)"  # A term in a version's location counts half as much as one in its text.
+_NO_LIMIT = -1
 
 
 class IndexRow(NamedTuple):
     """What ranking needs to know of a version."""
 
-    row: int
+    row: int  # The record's number in this index.
     memory: MemoryId
     kind: str
     created: str
-    general: bool
+    general: bool  # Whether it is project-wide.
     pinned: bool
 
 
 class LocationRow(NamedTuple):
+    """One anchor or scope of a version."""
+
     path: str
-    form: str  # symbol, file, folder or glob
+    form: ScopeForm
     symbol: str | None
     card: IndexRow
 
     @property
     def spec(self) -> str:
+        """The location as it is typed."""
         return self.path if self.symbol is None else f"{self.path}::{self.symbol}"
 
 
-def listed(values: Iterable[str | int]) -> str:
-    """The parameter for `LIST`."""
+def as_json_list(values: Iterable[str | int]) -> str:
+    """Return the parameter for `LIST`."""
     return json.dumps(list(values))
 
 
 def storable(text: str) -> str:
+    """Return text that SQLite accepts: bytes that were not UTF-8 become question marks."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _any_of(terms: Iterable[str]) -> str:
+    """Return a full-text query that matches any of the terms."""
     return " OR ".join(f'"{term}"' for term in terms)
 
 
-def _inside(folder: str) -> tuple[bytes, bytes]:
+def _bounds_of(folder: str) -> tuple[bytes, bytes]:
+    """Return the two values between which all paths inside a folder sort. `0` is the character after `/`."""
     return os.fsencode(f"{folder}/"), os.fsencode(f"{folder}0")
 
 
 class Lookup:
+    """The queries for ranking and comparing. They see every version, whether or not it applies in this checkout."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -68,136 +79,185 @@ class Lookup:
         return self._database.connection.execute(query, values)
 
     def _column(self, query: str, *values: object) -> list[Any]:
-        return [row[0] for row in self._rows(query, *values)]
+        """Return the values of a query that selects one column."""
+        return [value for (value,) in self._rows(query, *values)]
+
+    def _value(self, query: str, *values: object) -> Any:
+        """Return the value of a query that selects one column and always finds one row."""
+        return self._column(query, *values)[0]
 
     def _paths(self, query: str) -> list[str]:
-        return os.fsdecode(b"\0".join([*self._column(query), b""])).split("\0")[:-1]
+        """Return a column of paths. They are decoded as one string, which is much quicker than one by one."""
+        paths = self._column(query)
+        if not paths:
+            return []
+        return os.fsdecode(b"\0".join(paths)).split("\0")
 
     def count(self) -> int:
-        return int(self._column("SELECT records FROM tally")[0])
+        """Return the number of records, tombstones aside."""
+        return int(self._value("SELECT total FROM record_count"))
 
-    # Cards
+    # Versions
 
-    def _cards(self, condition: str, *values: object) -> list[IndexRow]:
-        return list(
-            map(IndexRow._make, self._rows(f"SELECT {_CARD} FROM records WHERE {LIVE} AND {condition}", *values))
-        )
+    def _index_rows(self, condition: str, *values: object) -> list[IndexRow]:
+        query = f"SELECT {_INDEX_ROW_COLUMNS} FROM records WHERE {LIVE} AND {condition}"
+        return list(map(IndexRow._make, self._rows(query, *values)))
 
     def cards(self, *, pinned_or_global: bool) -> list[IndexRow]:
-        """All versions, or only the project-wide and pinned ones."""
-        return self._cards("(general OR pinned)" if pinned_or_global else "1")
+        """Return all versions, or only the project-wide and pinned ones."""
+        return self._index_rows("(project_wide OR pinned)" if pinned_or_global else "TRUE")
 
     def cards_of(self, memories: Iterable[MemoryId]) -> list[IndexRow]:
-        return self._cards(f"memory IN {LIST}", listed(memories))
+        """Return all versions of these memories."""
+        return self._index_rows(f"memory IN {LIST}", as_json_list(memories))
 
     def newest(self, limit: int) -> list[IndexRow]:
-        """So many versions of each kind."""
-        newest = f"kind = ? AND type != 'retire' {_NEWEST_FIRST} LIMIT ?"
-        return [card for kind in ALL_KINDS for card in self._cards(newest, kind, limit)]
+        """Return the newest `limit` versions of each kind, retirements aside."""
+        found = []
+        for kind in ALL_KINDS:
+            found += self._index_rows(f"kind = ? AND type != 'retire' {_NEWEST_FIRST} LIMIT ?", kind, limit)
+        return found
 
     def newest_rows(self, rows: Iterable[int], limit: int) -> list[int]:
-        return self._column(f"SELECT n FROM records WHERE n IN {LIST} {_NEWEST_FIRST} LIMIT ?", listed(rows), limit)
+        """Return the newest `limit` of these record numbers."""
+        query = f"SELECT number FROM records WHERE number IN {LIST} {_NEWEST_FIRST} LIMIT ?"
+        return self._column(query, as_json_list(rows), limit)
 
     def rows_of(self, memories: Iterable[MemoryId]) -> list[int]:
-        return self._column(f"SELECT n FROM records WHERE memory IN {LIST}", listed(memories))
+        """Return the numbers of the records of these memories."""
+        return self._column(f"SELECT number FROM records WHERE memory IN {LIST}", as_json_list(memories))
 
     def rows_of_kinds(self, kinds: Iterable[str]) -> set[int]:
-        query = f"SELECT json_group_array(n) FROM records WHERE kind IN {LIST}"
-        return set(json.loads(self._column(query, listed(kinds))[0]))
+        """Return the numbers of the versions of these kinds."""
+        query = f"SELECT json_group_array(number) FROM records WHERE kind IN {LIST}"
+        return set(json.loads(self._value(query, as_json_list(kinds))))
 
     def stated(self) -> dict[RecordId, IndexRow]:
-        """The versions that say something: all but retirements."""
-        query = f"SELECT id, {_CARD} FROM records WHERE type != 'retire' AND {LIVE}"
-        return {row[0]: IndexRow(*row[1:]) for row in self._rows(query)}
+        """Return the versions that say something, which are all but the retirements."""
+        query = f"SELECT id, {_INDEX_ROW_COLUMNS} FROM records WHERE type != 'retire' AND {LIVE}"
+        return {record_id: IndexRow._make(columns) for record_id, *columns in self._rows(query)}
 
     def count_memories(self, under: str | None = None) -> int:
-        """In any state: all of them, or those inside a folder."""
+        """Return the number of memories in any state. For a folder, it is the number of locations inside it."""
         if under is None:
-            return int(self._column("SELECT count(DISTINCT memory) FROM records")[0])
-        return int(self._column("SELECT count(*) FROM places WHERE path > ? AND path < ?", *_inside(under))[0])
+            return int(self._value("SELECT count(DISTINCT memory) FROM records"))
+        return int(self._value("SELECT count(*) FROM locations WHERE path > ? AND path < ?", *_bounds_of(under)))
 
     # Words
 
     def holders(self, term: str) -> list[int]:
-        """The rows of the versions that hold a term, in order."""
-        query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
-        rows: list[int] = json.loads(self._column(query, _any_of([term]))[0])
-        rows.sort()  # They come in order, but SQLite does not promise that.
-        return rows
+        """Return the numbers of the versions that contain a term, in ascending order."""
+        query = "SELECT json_group_array(rowid) FROM search_terms WHERE search_terms MATCH ?"
+        numbers: list[int] = json.loads(self._value(query, _any_of([term])))
+        numbers.sort()  # They come in order, but SQLite does not promise that.
+        return numbers
 
     def scored(self, terms: Sequence[str], rows: Collection[int]) -> list[tuple[IndexRow, float]]:
-        """The BM25 score of each of these versions, which hold some of the terms."""
+        """Return the versions with these numbers that contain any of the terms, each with its BM25 score."""
         # The plus sign keeps SQLite from running the whole search once for each row.
-        scores = "SELECT rowid AS hit, -bm25(words, 1.0, 0.5) AS score FROM words WHERE words MATCH ? AND +rowid IN"
-        query = f"SELECT {_CARD}, score FROM ({scores} {LIST}) CROSS JOIN records ON n = hit"
-        return [(IndexRow._make(row[:-1]), row[-1]) for row in self._rows(query, _any_of(terms), listed(rows))]
+        hits = (
+            f"SELECT rowid AS hit, {_BM25} AS score FROM search_terms WHERE search_terms MATCH ? AND +rowid IN {LIST}"
+        )
+        query = f"SELECT score, {_INDEX_ROW_COLUMNS} FROM ({hits}) CROSS JOIN records ON number = hit"
+        found = self._rows(query, _any_of(terms), as_json_list(rows))
+        return [(IndexRow._make(columns), score) for score, *columns in found]
 
     def matches(self, record: RecordId, terms: Sequence[str]) -> bool:
-        query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = (SELECT n FROM records WHERE id = ?)"
-        return bool(terms and self._column(query, _any_of(terms), record))
+        """Return whether a version contains any of the terms."""
+        if not terms:
+            return False
+        number = "(SELECT number FROM records WHERE id = ?)"
+        query = f"SELECT 1 FROM search_terms WHERE search_terms MATCH ? AND rowid = {number}"
+        return bool(self._column(query, _any_of(terms), record))
 
-    # PathLookup
+    # Locations
 
-    def _places(self, condition: str, *values: object) -> list[LocationRow]:
-        rows = self._rows(f"{_PLACE} WHERE {condition}", *values).fetchall()
-        paths = {path: os.fsdecode(path) for path in {row[0] for row in rows}}
-        return [LocationRow(paths[row[0]], row[1], row[2] or None, IndexRow._make(row[3:])) for row in rows]
+    def _locations(self, condition: str, *values: object) -> list[LocationRow]:
+        # A version that has a location is not project-wide.
+        columns = "path, form, symbol, record, memory, kind, created, FALSE, pinned"
+        rows = self._rows(f"SELECT {columns} FROM locations WHERE {condition}", *values).fetchall()
+        decoded: dict[bytes, str] = {}
+        locations = []
+        for path, form, symbol, *version in rows:
+            if path not in decoded:
+                decoded[path] = os.fsdecode(path)
+            locations.append(LocationRow(decoded[path], form, symbol or None, IndexRow._make(version)))
+        return locations
 
     def places_at(self, path: str, symbols: Iterable[str] | None = None) -> list[LocationRow]:
-        """All, or those on these symbols. The empty symbol is the path itself."""
+        """Return all locations with this path, or only those on these symbols. The empty symbol is the path itself."""
         if symbols is None:
-            return self._places("path = ?", os.fsencode(path))
-        return self._places(f"path = ? AND symbol IN {LIST}", os.fsencode(path), listed(symbols))
+            return self._locations("path = ?", os.fsencode(path))
+        return self._locations(f"path = ? AND symbol IN {LIST}", os.fsencode(path), as_json_list(symbols))
 
-    def places_under(self, folder: str, limit: int = -1, first: Iterable[int] = ()) -> list[LocationRow]:
-        """With a limit, those of the `first` rows come first, then the pinned, hazards, and the newest."""
-        order = f"n IN {LIST} DESC, pinned DESC, kind IN ('gotcha', 'fix') DESC, created DESC, memory"
-        return self._places(f"path > ? AND path < ? ORDER BY {order} LIMIT ?", *_inside(folder), listed(first), limit)
+    def places_under(self, folder: str, limit: int = _NO_LIMIT, first: Iterable[int] = ()) -> list[LocationRow]:
+        """Return the locations inside a folder.
+
+        Those of the record numbers in `first` lead, then the pinned ones, then gotchas and fixes, then the newest.
+        """
+        order = f"record IN {LIST} DESC, pinned DESC, kind IN ('gotcha', 'fix') DESC, created DESC, memory"
+        condition = f"path > ? AND path < ? ORDER BY {order} LIMIT ?"
+        return self._locations(condition, *_bounds_of(folder), as_json_list(first), limit)
 
     def unlike(self, path: str, symbols: Iterable[tuple[str, str]]) -> list[MemoryId]:
-        """The memories on a path, but for those whose evidence there is one of these names with its fingerprint."""
-        query = f"SELECT memory FROM places WHERE path = ? AND coalesce(symbol || ' ' || fingerprint, '') NOT IN {LIST}"
-        return self._column(query, os.fsencode(path), listed(map(" ".join, symbols)))
+        """Return the memories on a path, except where the evidence is one of these (symbol, fingerprint) pairs."""
+        evidence = "coalesce(symbol || ' ' || fingerprint, '')"
+        query = f"SELECT memory FROM locations WHERE path = ? AND {evidence} NOT IN {LIST}"
+        return self._column(query, os.fsencode(path), as_json_list(map(" ".join, symbols)))
 
     def glob_places(self) -> list[LocationRow]:
-        return self._places("form = 'glob'")
+        """Return the locations whose path is a glob."""
+        return self._locations("form = 'glob'")
 
     def evidence_paths(self) -> set[str]:
-        return set(self._paths("SELECT DISTINCT path FROM places WHERE form IN ('file', 'symbol')"))
+        """Return the files that memories name, as a whole or by a part."""
+        return set(self._paths("SELECT DISTINCT path FROM locations WHERE form IN ('file', 'symbol')"))
 
     def has_symbols(self) -> bool:
-        return bool(self._column("SELECT 1 FROM sites WHERE symbol > '' LIMIT 1"))
+        """Return whether any memory names a symbol."""
+        return bool(self._column("SELECT 1 FROM named_code WHERE symbol > '' LIMIT 1"))
 
     def sites(self, symbols: Iterable[str]) -> list[tuple[str, str, str]]:
-        """The path, symbol and blob under which any of these symbols was recorded. The blob may be empty."""
-        rows = self._rows(f"SELECT path, symbol, blob FROM sites WHERE symbol IN {LIST}", listed(symbols))
+        """Return each (path, symbol, blob) under which one of these symbols was recorded. The blob may be empty."""
+        rows = self._rows(f"SELECT path, symbol, blob FROM named_code WHERE symbol IN {LIST}", as_json_list(symbols))
         return [(os.fsdecode(path), symbol, blob) for path, symbol, blob in rows]
 
     def whole_paths(self) -> list[str]:
-        """The files and folders that memories name as a whole."""
-        return self._paths("SELECT path FROM sites WHERE symbol = ''")
+        """Return the files and folders that memories name without a symbol."""
+        return self._paths("SELECT path FROM named_code WHERE symbol = ''")
 
     def place_paths(self) -> list[str]:
-        return self._paths("SELECT DISTINCT path FROM sites")
+        """Return all files and folders that memories name."""
+        return self._paths("SELECT DISTINCT path FROM named_code")
 
     # Conflicts and relations
 
-    def _at_site(self, columns: str, condition: str, path: str, symbol: str | None, *values: str) -> list[Any]:
-        """Rows of the versions on exactly this code. The empty path is the project."""
+    def _on_code(self, columns: str, condition: str, path: str, symbol: str | None, *values: str) -> list[Any]:
+        """Return some columns of the versions on exactly this code. The empty path is the project."""
         if not path:
-            query = f"SELECT {columns} FROM records WHERE (general OR pinned) AND general AND {condition}"
+            # The first condition is implied by the second, but SQLite needs it to use the partial index.
+            project_wide = "(project_wide OR pinned) AND project_wide"
+            query = f"SELECT {columns} FROM records WHERE {project_wide} AND {condition}"
             return self._rows(query, *values).fetchall()
-        query = f"SELECT {columns} FROM places WHERE path = ? AND symbol = ? AND {condition}"
+        query = f"SELECT {columns} FROM locations WHERE path = ? AND symbol = ? AND {condition}"
         return self._rows(query, os.fsencode(path), storable(symbol or ""), *values).fetchall()
 
     def gists(self, path: str, symbol: str | None) -> list[tuple[MemoryId, str]]:
-        return self._at_site("DISTINCT memory, gist", "gist IS NOT NULL", path, symbol)
+        """Return each memory on exactly this code with its encoded gist. The empty path is the project."""
+        return self._on_code("DISTINCT memory, gist", "gist IS NOT NULL", path, symbol)
 
     def with_key(self, key: str, sites: Iterable[tuple[str, str | None]]) -> list[MemoryId]:
-        keyed = "kind = 'property' AND n IN (SELECT n FROM records WHERE kind = 'property' AND key = ?)"
-        return [row[0] for site in sites for row in self._at_site("memory", keyed, *site, key)]
+        """Return the properties that set this key on any of these (path, symbol) pairs."""
+        with_key = "SELECT number FROM records WHERE kind = 'property' AND property_key = ?"
+        found = []
+        for path, symbol in sites:
+            number = "record" if path else "number"  # As each of the two tables calls it.
+            rows = self._on_code("memory", f"kind = 'property' AND {number} IN ({with_key})", path, symbol, key)
+            found += [memory for (memory,) in rows]
+        return found
 
     def linking(self, memories: Iterable[MemoryId]) -> list[MemoryId]:
-        """The relations that have any of the memories as an end."""
-        query = f"SELECT DISTINCT memory FROM links JOIN records ON n = record WHERE end IN {LIST} ORDER BY memory"
-        return self._column(query, listed(memories))
+        """Return the relations that have any of the memories as an end."""
+        relations = "relation_ends JOIN records ON number = record"
+        query = f"SELECT DISTINCT memory FROM {relations} WHERE end_memory IN {LIST} ORDER BY memory"
+        return self._column(query, as_json_list(memories))

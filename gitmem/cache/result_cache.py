@@ -1,4 +1,4 @@
-"""Answers that were costly to work out, each with a stamp of what it depended on."""
+"""Results that were costly to work out, each with a stamp of what it depended on."""
 
 from __future__ import annotations
 
@@ -9,34 +9,42 @@ from typing import Any
 from gitmem.cache.database import Database
 from gitmem.model.codec import digest, pack, unpack
 
-_KEPT = 300_000
+_MAX_RESULTS = 300_000
+_KEY_BYTES = 16
 
 
 def key_of(*parts: object) -> str:
-    return digest(pack(parts), 16)
+    """Return a short hash of some values, for use as a key or a stamp."""
+    return digest(pack(parts), _KEY_BYTES)
 
 
 class ResultCache:
-    """Values are what msgpack can hold; sequences come back as tuples."""
+    """A table of keys and values. A value is whatever msgpack can hold, and sequences come back as tuples."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._unsaved: dict[str, tuple[str, bytes]] = {}
+        self._unsaved: dict[str, tuple[str, bytes]] = {}  # Each key's stamp and packed value.
 
     def get(self, key: str, stamp: str = "") -> Any:
-        """The value, or None when there is none with this stamp."""
-        query = "SELECT stamp, value FROM memo WHERE key = ?"
-        row = self._unsaved.get(key) or self._database.connection.execute(query, (key,)).fetchone()
-        return unpack(row[1]) if row and row[0] == stamp else None
+        """Return the value that was put under this key with this stamp, or None."""
+        query = "SELECT stamp, value FROM cached_results WHERE key = ?"
+        found = self._unsaved.get(key) or self._database.connection.execute(query, (key,)).fetchone()
+        if found is None:
+            return None
+        found_stamp, packed = found
+        return unpack(packed) if found_stamp == stamp else None
 
     def put(self, key: str, value: object, stamp: str = "") -> None:
+        """Set a key's value. Other processes see it only after `save`."""
         self._unsaved[key] = (stamp, pack(value))
 
     def save(self) -> None:
-        """Keep what was learned, if the cache takes it; the oldest answers make room."""
-        unsaved, self._unsaved = self._unsaved, {}
-        if not unsaved:
+        """Write what was put, unless the cache is busy or cannot be written. The oldest results make room."""
+        rows = [(key, stamp, packed) for key, (stamp, packed) in self._unsaved.items()]
+        self._unsaved = {}
+        if not rows:
             return
+        drop_oldest = "DELETE FROM cached_results WHERE rowid <= (SELECT max(rowid) FROM cached_results) - ?"
         with contextlib.suppress(sqlite3.OperationalError), self._database.writing() as db:
-            db.executemany("REPLACE INTO memo VALUES (?, ?, ?)", ((key, *row) for key, row in unsaved.items()))
-            db.execute("DELETE FROM memo WHERE rowid <= (SELECT max(rowid) FROM memo) - ?", (_KEPT,))
+            db.executemany("REPLACE INTO cached_results VALUES (?, ?, ?)", rows)
+            db.execute(drop_oldest, (_MAX_RESULTS,))

@@ -1,4 +1,4 @@
-"""What the index holds of a record."""
+"""Turning records into rows of the index. The values of each row are in the order of its table in `schema`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from gitmem.cache.lookup import storable
 from gitmem.errors import InvalidInputError
@@ -18,112 +19,152 @@ from gitmem.model.vocabulary import OBSERVATION_TYPES, VERSION_TYPES
 
 MISSING = "it is missing from this clone"
 
-Read = tuple[RecordId, str, bytes | int | None]  # A record's id, its blob, and what `Objects.read_all` gave for that.
-Tables = Mapping[str, Sequence[tuple[object, ...]]]
+Row = tuple[object, ...]
+RowsByTable = Mapping[str, Sequence[Row]]
 
-_UNDESCRIBED = (None,) * 9
-_ROWS_AT_ONCE = 500
-_TABLES = {"words": "words (rowid, text, place)"}
+_NO_VERSION_COLUMNS = (None,) * 9  # For the columns of `records` from `origin_key` on.
+_KINDS_WITHOUT_GIST = ("note", "property", "relation")
+_WORDING_KEY_BYTES = 8
+_ROWS_PER_STATEMENT = 500
+
+
+class RecordBlob(NamedTuple):
+    """A record as it was found in a tree, before it is checked."""
+
+    id: RecordId
+    blob: str
+    content: bytes | int | None  # As `Objects.read_all` gives it: a size if it is too large, None if it is missing.
 
 
 def wording_key(text: str) -> str:
-    """Equal for texts that differ only in spacing."""
-    return codec.digest(" ".join(text.split()).encode(errors="replace"), 8)
+    """Return a key that is equal for texts that differ only in spacing."""
+    return codec.digest(" ".join(text.split()).encode(errors="replace"), _WORDING_KEY_BYTES)
 
 
-def words_of(content: Content) -> tuple[str, str]:
-    """The terms of what a memory says, and those of where it is."""
-    said = " ".join([content.text, content.why or "", *content.tags])
-    return " ".join(terms(said)), " ".join(terms(" ".join(content.subjects).replace("::", " ")))
+def search_terms_of(content: Content) -> tuple[str, str]:
+    """Return the terms of what a version says, and those of where it applies."""
+    text = " ".join([content.text, content.why or "", *content.tags])
+    location = " ".join(content.subjects).replace("::", " ")
+    return " ".join(terms(text)), " ".join(terms(location))
 
 
-def rows_of(batch: Sequence[Read], source: int, first: int, private: bool, erased: Collection[MemoryId]) -> Tables:
-    """The rows for some records of one source, numbered from `first` on. It needs no database, so any core can."""
-    rows = _Rows(source)
-    for n, (record_id, blob, found) in enumerate(batch, first):
+def require_bytes(content: bytes | int | None) -> bytes:
+    """Return a record's bytes, given what `Objects.read_all` found. Refuse one that is too large or missing."""
+    if isinstance(content, int):
+        validate.check_size(content)
+    if not isinstance(content, bytes):
+        raise InvalidInputError(MISSING)
+    return content
+
+
+def build_rows(
+    batch: Sequence[RecordBlob], source: int, first_number: int, private: bool, purged: Collection[MemoryId]
+) -> RowsByTable:
+    """Return the rows for some records of one source. This needs no database, so a worker process can do it."""
+    builder = _RowBuilder(source, private, purged)
+    for number, found in enumerate(batch, first_number):
+        builder.add(number, found)
+    return builder.rows
+
+
+def store(db: sqlite3.Connection, tables: RowsByTable) -> None:
+    """Insert rows, many to a statement: `executemany` would pay for a statement's start and end with each row."""
+    for table, rows in tables.items():
+        target = "search_terms (rowid, text, location)" if table == "search_terms" else table
+        for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+            chunk = rows[start : start + _ROWS_PER_STATEMENT]
+            one_row = ", ".join("?" for _ in chunk[0])
+            all_rows = ", ".join([f"({one_row})"] * len(chunk))
+            db.execute(f"INSERT OR IGNORE INTO {target} VALUES {all_rows}", list(chain.from_iterable(chunk)))
+
+
+class _RowBuilder:
+    """Collects the rows for records of one source."""
+
+    def __init__(self, source: int, private: bool, purged: Collection[MemoryId]) -> None:
+        self._source = source
+        self._private = private
+        self._purged = purged
+        self.rows: defaultdict[str, list[Row]] = defaultdict(list)
+
+    def add(self, number: int, found: RecordBlob) -> None:
+        """Add the rows for one record, or one that says why it was rejected."""
         try:
-            record = sealing.inspect(record_id, raw := whole(found))
-            if isinstance(record, Record) and record.private != private:
+            raw = require_bytes(found.content)
+            record = sealing.inspect(found.id, raw)
+            if isinstance(record, Record) and record.private != self._private:
                 raise InvalidInputError("it is in the wrong store for its privacy")
         except InvalidInputError as error:
-            rows.tables["rejected"].append((source, record_id, error.message))
+            self.rows["rejected"].append((self._source, found.id, error.message))
+            return
+
+        version_columns: Row = _NO_VERSION_COLUMNS
+        if record.memory in self._purged:
+            record_type = "purged"  # Nothing that it says is indexed.
+        elif isinstance(record, Record):
+            record_type = record.type
+            version_columns = self._add_readable(number, raw, record)
         else:
-            rows.add(n, record_id, blob, raw, record, private=private, barred=record.memory in erased)
-    return rows.tables
+            record_type = "foreign"
 
-
-def whole(found: bytes | int | None) -> bytes:
-    """A record's bytes, from what `Objects.read_all` gave for it."""
-    if isinstance(found, int):
-        validate.check_size(found)
-    if not isinstance(found, bytes):
-        raise InvalidInputError(MISSING)
-    return found
-
-
-def store(db: sqlite3.Connection, tables: Tables) -> None:
-    for table, rows in tables.items():
-        # Many rows to a statement, since executemany pays for a statement's start and end with each row.
-        for at in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[at : at + _ROWS_AT_ONCE]
-            marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
-            query = f"INSERT OR IGNORE INTO {_TABLES.get(table, table)} VALUES {marks}"
-            db.execute(query, list(chain.from_iterable(some)))
-
-
-class _Rows:
-    def __init__(self, source: int) -> None:
-        self._source = source
-        self.tables: defaultdict[str, list[tuple[object, ...]]] = defaultdict(list)
-
-    def add(
-        self,
-        n: int,
-        record_id: RecordId,
-        blob: str,
-        raw: bytes,
-        record: Record | sealing.Foreign,
-        *,
-        private: bool,
-        barred: bool,
-    ) -> None:
-        rows = self.tables
-        kind, commit, described = "barred" if barred else "foreign", None, None
-        if isinstance(record, Record):
-            # A barred record keeps its commit, whose note must be written again without it.
-            commit = record.origin.commit if record.type in VERSION_TYPES else None
-            if not barred:
-                kind = record.type
-                rows["bodies"].append((n, raw))
-                if kind in OBSERVATION_TYPES:
-                    rows["covers"] += [(storable(work), n) for work in record.covers]
-                elif kind in VERSION_TYPES and record.content:
-                    described = self._describe(n, record, record.content)
+        # Even a purged version keeps its commit, whose note must be written again without it.
+        commit = None
+        if isinstance(record, Record) and record.type in VERSION_TYPES:
+            commit = record.origin.commit
         memory = record.memory and storable(record.memory)
-        rows["records"].append((n, record_id, blob, memory, kind, commit, private, *(described or _UNDESCRIBED)))
-        rows["held"].append((self._source, n))
+        row = (number, found.id, found.blob, memory, record_type, commit, self._private, *version_columns)
+        self.rows["records"].append(row)
+        self.rows["source_records"].append((self._source, number))
 
-    def _describe(self, n: int, record: Record, content: Content) -> tuple[object, ...]:
-        """Add the rows by which a version is found, and return its own columns from `work` on."""
-        rows, work = self.tables, codec.work_key(record.origin)
-        found = None if content.kind in ("note", "property", "relation") else gist(content.text)
-        essence = found.encode() if found else None
+    def _add_readable(self, number: int, raw: bytes, record: Record) -> Row:
+        """Add a record's bytes and the rows that lead to it. Return its columns of `records` from `origin_key` on."""
+        self.rows["record_bytes"].append((number, raw))
+        if record.type in OBSERVATION_TYPES:
+            self.rows["observed_origins"] += [(storable(origin_key), number) for origin_key in record.covers]
+        elif record.type in VERSION_TYPES and record.content:
+            return self._add_version(number, record, record.content)
+        return _NO_VERSION_COLUMNS
+
+    def _add_version(self, number: int, record: Record, content: Content) -> Row:
+        origin_key = codec.work_key(record.origin)
+        encoded_gist = _encoded_gist(content)
         if not record.private:  # Others need not be told where the work behind a private record went.
-            rows["works"].append((work, n, record.origin.universal))
+            self.rows["origins"].append((origin_key, number, record.origin.universal))
         if record.type != "retire":
-            sites = [
-                (a.path, a.symbol, "symbol" if a.symbol or a.lines else "file", a.blob, a.fingerprint)
-                for a in content.on
-            ]
-            sites += [(reach.path, reach.symbol, storable(reach.form), None, None) for reach in content.about]
-            for path, symbol, form, blob, fingerprint in sites:
-                stored, name = os.fsencode(path), storable(symbol or "")
-                card = (n, record.memory, content.kind, record.created, content.pinned)
-                rows["places"].append((stored, name, form, *card, essence, fingerprint and storable(fingerprint)))
-                if form != "glob":
-                    rows["sites"].append((name, stored, (name and blob) or ""))
+            self._add_locations(number, record, content, encoded_gist)
             if content.link:
-                rows["links"] += [(end, n) for end in content.link.memories]
-            rows["words"].append((n, *words_of(content)))
-        said = (wording_key(content.text), essence, content.key, content.general, content.pinned)
-        return work, content.kind, record.created, storable(record.nonce), *said
+                self.rows["relation_ends"] += [(memory, number) for memory in content.link.memories]
+            self.rows["search_terms"].append((number, *search_terms_of(content)))
+        return (
+            origin_key,
+            content.kind,
+            record.created,
+            storable(record.nonce),
+            wording_key(content.text),
+            encoded_gist,
+            content.key,
+            content.general,
+            content.pinned,
+        )
+
+    def _add_locations(self, number: int, record: Record, content: Content, encoded_gist: str | None) -> None:
+        version = (number, record.memory, content.kind, record.created, content.pinned, encoded_gist)
+        for anchor in content.on:
+            path, symbol = os.fsencode(anchor.path), storable(anchor.symbol or "")
+            form = "symbol" if anchor.symbol or anchor.lines else "file"
+            fingerprint = anchor.fingerprint and storable(anchor.fingerprint)
+            self.rows["locations"].append((path, symbol, form, *version, fingerprint))
+            blob = anchor.blob if symbol else None  # Only a symbol is looked for in the blob that it was in.
+            self.rows["named_code"].append((symbol, path, blob or ""))
+        for scope in content.about:
+            path, symbol = os.fsencode(scope.path), storable(scope.symbol or "")
+            self.rows["locations"].append((path, symbol, storable(scope.form), *version, None))
+            if scope.form != "glob":
+                self.rows["named_code"].append((symbol, path, ""))
+
+
+def _encoded_gist(content: Content) -> str | None:
+    if content.kind in _KINDS_WITHOUT_GIST:
+        return None
+    found = gist(content.text)
+    return found.encode() if found else None

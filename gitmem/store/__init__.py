@@ -1,1 +1,1 @@
-"""The layout of records in a git tree, and the lock that writers hold."""
+"""What a clone keeps: the layout of records in a git tree, the writers' lock, and the local files under .git/gitmem."""

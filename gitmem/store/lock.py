@@ -1,12 +1,14 @@
-"""The lock that writers hold. The system releases it when its holder dies."""
+"""The lock that writers hold. The system releases it when its holder dies.
 
-import fcntl
+Every release takes an exclusive lock on the same file, so writers of different releases exclude each other too.
+"""
+
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gitmem.errors import GitmemError
+from gitmem.util import locks
 
 
 class UnwritableError(GitmemError):
@@ -14,44 +16,35 @@ class UnwritableError(GitmemError):
 
 
 class StoreLock:
-    """Re-entrant within one owner, exclusive between owners."""
+    """A lock that one instance can take again while holding it, and that excludes every other instance."""
 
     def __init__(self, state_dir: str) -> None:
+        self._state_dir = state_dir
         self._path = os.path.join(state_dir, "lock")
-        self._held = False
+        self._is_locked = False
 
     @contextmanager
     def held(self, wait: float) -> Iterator[None]:
-        if self._held:
+        """Hold the lock, or raise UnwritableError if it cannot be had within `wait` seconds."""
+        if self._is_locked:
             yield
             return
         descriptor = self._open()
         try:
-            self._acquire(descriptor, wait)
-            self._held = True
+            if not locks.acquire(descriptor, wait=wait):
+                raise UnwritableError(f"Another gitmem process holds {self._path}", hint="Try again when it has ended")
+            self._is_locked = True
             yield
         finally:
-            self._held = False
+            self._is_locked = False
             os.close(descriptor)
 
     def _open(self) -> int:
         try:
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            os.makedirs(self._state_dir, exist_ok=True)
             return os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
         except OSError as error:
             raise UnwritableError(
-                f"Cannot write to {os.path.dirname(self._path)}: {error.strerror}",
+                f"Cannot write to {self._state_dir}: {error.strerror}",
                 hint="Reading still works; to write, use a clone that you may change",
             ) from error
-
-    def _acquire(self, descriptor: int, wait: float) -> None:
-        deadline = time.monotonic() + wait
-        while True:
-            try:
-                return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise UnwritableError(
-                        f"Another gitmem process holds {self._path}", hint="Try again when it has ended"
-                    ) from None
-                time.sleep(0.01)

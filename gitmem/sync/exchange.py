@@ -1,111 +1,175 @@
-"""Fetching records from a remote and publishing records to it."""
+"""Fetching records from a remote and publishing records to it.
+
+The store lock is never held while talking to the remote, so a slow network keeps no other writer waiting.
+"""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from gitmem.cache.index import StoredRecord
 from gitmem.errors import GitError
 from gitmem.git import network
 from gitmem.git.network import Endpoint
-from gitmem.store.layout import LOCAL_REF
-from gitmem.sync import remotes
+from gitmem.model.records import RecordId
+from gitmem.store import layout
+from gitmem.sync import cleanup, remotes
 from gitmem.sync.record_store import RecordStore
 from gitmem.util.text import plural
 
 _TRIES = 30
+_SHORTEST_TIMEOUT = 0.1  # Seconds that a git command gets even when the deadline has passed.
+_PAUSE_PER_TRY = 0.05  # In seconds. The longest pause grows by this much with each lost race,
+_LONGEST_PAUSE = 0.4  # up to this.
 
+# Given the records that a remote has never had, it returns those to publish.
 Choice = Callable[[list[StoredRecord]], list[StoredRecord]]
+
+
+class _PreparedPush(NamedTuple):
+    """A commit that is ready to be pushed."""
+
+    commit: str
+    records: list[StoredRecord]  # Those that it adds.
+    first_time: list[RecordId]  # Those of them that the remote has never had.
+    purging: bool
 
 
 class Exchange:
     """Talks to one remote. With a timeout, all of it together takes no longer and never prompts."""
 
-    def __init__(self, archive: RecordStore, endpoint: Endpoint, timeout: float | None) -> None:
-        self._archive = archive
-        self._repo = archive.repo
+    def __init__(self, store: RecordStore, endpoint: Endpoint, timeout: float | None) -> None:
+        self._store = store
+        self._repo = store.repo
         self._endpoint = endpoint
         self._deadline = None if timeout is None else time.monotonic() + timeout
-        self.received = 0
-        self._carrier = remotes.carrier(self._repo, endpoint.remote)
-        self._tracking = remotes.tracking_ref(self._repo, endpoint.remote)
+        self._remote_ref = remotes.carrier(self._repo, endpoint.remote)
+        self._tracking_ref = remotes.tracking_ref(self._repo, endpoint.remote)
+        self._ledger = remotes.Ledger(self._repo, self._tracking_ref)
+        self.received = 0  # How many new records all fetches have brought.
 
-    @property
-    def _time_left(self) -> float | None:
-        return None if self._deadline is None else max(0.1, self._deadline - time.monotonic())
+    def _timeout(self) -> float | None:
+        """Return how many seconds the next git command may take."""
+        if self._deadline is None:
+            return None
+        return max(_SHORTEST_TIMEOUT, self._deadline - time.monotonic())
+
+    def _is_out_of_time(self) -> bool:
+        return self._deadline is not None and self._deadline - time.monotonic() <= _SHORTEST_TIMEOUT
+
+    # Fetching
 
     def fetch(self) -> None:
-        """Bring the tracking ref to what the remote has, and fold that in."""
-        repo, archive = self._repo, self._archive
-        tip = network.remote_tip(repo, self._endpoint, self._carrier, self._time_left)
-        if tip == repo.tip(self._tracking):
+        """Bring the tracking ref to what the remote has, and merge that into the local ref."""
+        store = self._store
+        remote_tip = network.remote_tip(self._repo, self._endpoint, self._remote_ref, self._timeout())
+        if remote_tip == self._repo.tip(self._tracking_ref):
             return
-        with archive.writing():  # What the tracking ref holds now is kept, whatever became of the remote.
-            if tip is None:
-                repo.move_refs((self._tracking, None, None))
-            known = archive.index.count()
-        if tip is not None:
-            try:
-                network.fetch(repo, self._endpoint, self._carrier, self._tracking, self._time_left)
-            except GitError:
-                if not os.path.exists(os.path.join(repo.common_dir, f"{self._tracking}.lock")):
-                    raise
-                with archive.writing():  # Deleting the ref clears the lock file that a killed fetch left.
-                    repo.move_refs((self._tracking, None, None))
-                network.fetch(repo, self._endpoint, self._carrier, self._tracking, self._time_left)
-        archive.refresh()
-        self.received += max(0, archive.index.count() - known)
+        # Taking the lock merges the tracking ref before it is overwritten, in case the remote has lost records.
+        with store.writing():
+            if remote_tip is None:
+                cleanup.delete_refs(self._repo, [self._tracking_ref])
+            count_before = store.index.count()
+        if remote_tip is not None:
+            self._download()
+        store.refresh()
+        self.received += max(0, store.index.count() - count_before)
+
+    def _download(self) -> None:
+        """Run `git fetch`, and once more if it failed on a lock file that a killed fetch left."""
+        repo = self._repo
+        try:
+            network.fetch(repo, self._endpoint, self._remote_ref, self._tracking_ref, self._timeout())
+        except GitError:
+            if not os.path.exists(os.path.join(repo.common_dir, f"{self._tracking_ref}.lock")):
+                raise
+            with self._store.writing():
+                cleanup.delete_refs(repo, [self._tracking_ref])  # This clears the lock file.
+            network.fetch(repo, self._endpoint, self._remote_ref, self._tracking_ref, self._timeout())
+
+    # Publishing
 
     def publish(self, choose: Choice) -> list[StoredRecord]:
         """Put one commit on the remote's tip, and return the records that it added. Call `fetch` first.
 
-        `choose` picks among the records that the remote has never had; those it has lost are always restored.
+        `choose` picks among the records that the remote has never had. Those that it has lost are always restored.
         """
-        for attempt in range(_TRIES):
-            tip = self._repo.tip(self._tracking)
+        for tries in range(1, _TRIES + 1):
+            tip = self._repo.tip(self._tracking_ref)
             try:
                 return self._push_onto(tip, choose)
             except GitError:
-                if self._time_left == 0.1:
+                if self._is_out_of_time():
                     raise
-                # Random pauses keep racing publishers from meeting again.
-                time.sleep(os.urandom(1)[0] / 255 * 0.05 * min(attempt + 1, 8))
+                _pause_at_random(tries)
                 self.fetch()
-                if self._repo.tip(self._tracking) == tip:  # Not a lost race: the remote refuses.
+                if self._repo.tip(self._tracking_ref) == tip:  # Not a lost race: the remote refuses.
                     raise
         raise GitError(f"others pushed memory first, {_TRIES} times in a row")
 
     def _push_onto(self, tip: str | None, choose: Choice) -> list[StoredRecord]:
-        archive, index, tracking = self._archive, self._archive.index, self._tracking
-        sources = archive.sources()
-        if sources.get(LOCAL_REF) in (None, sources.get(tracking)) and not index.purged_in(tracking):
+        """Try once to publish, which fails unless the remote is still at `tip`. Return the records that were sent."""
+        if self._is_remote_up_to_date():
             return []
-        ledger = remotes.Ledger(self._repo, tracking)
-        with archive.writing():
-            if self._repo.tip(tracking) != tip:
-                raise GitError("another process fetched meanwhile")
-            # An unsigned purge has no effect here, but it may be of a real leak, which must not be spread again.
-            contested = archive.unsigned_purges()
-            absent = index.missing_from(tracking)
-            lacking = [record for record in absent if record.memory not in contested]
-            lost = ledger.among(record.id for record in lacking)
-            sending = [record for record in lacking if record.id in lost]
-            sending += choose([record for record in lacking if record.id not in lost])
-            erasing = index.tombstones_missing_from(tracking) or index.purged_in(tracking)
-            if not sending and not erasing:
-                return []
-            tree = archive.extend(tracking, sending, withheld=set(absent).difference(sending))
-            commit = archive.commit(tree, None if erasing else tip, f"Publish {plural(len(sending), 'record')}")
-        network.push(self._repo, self._endpoint, commit, self._carrier, tip, self._time_left)
-        with archive.writing():
-            ledger.add(record.id for record in sending if record.id not in lost)
-            if self._repo.tip(tracking) == tip:
-                self._repo.move_refs((tracking, commit, None))
-                archive.reindex()
-            archive.adopt(tracking)
-            if erasing:
-                archive.drop_branch_copies()
-                archive.drop_reflogs()
-        return sending
+        with self._store.writing():
+            push = self._prepare(tip, choose)
+        if push is None:
+            return []
+        network.push(self._repo, self._endpoint, push.commit, self._remote_ref, tip, self._timeout())
+        # Only once the remote has the commit is anything noted here. If we die first, the next fetch brings it back.
+        with self._store.writing():
+            self._note_pushed(push, tip)
+        return push.records
+
+    def _is_remote_up_to_date(self) -> bool:
+        """Return whether there is plainly nothing to publish. This needs no lock."""
+        trees = self._store.indexer.shared_trees()
+        local_tree = trees.get(layout.LOCAL_REF)
+        nothing_new = local_tree is None or local_tree == trees.get(self._tracking_ref)
+        return nothing_new and not self._store.index.purged_in(self._tracking_ref)
+
+    def _prepare(self, tip: str | None, choose: Choice) -> _PreparedPush | None:
+        """Write the commit to push, or return None if it would change nothing. The caller holds the store lock."""
+        store, tracking_ref = self._store, self._tracking_ref
+        if self._repo.tip(tracking_ref) != tip:
+            raise GitError("another process fetched meanwhile")
+        # An unsigned purge has no effect here, but it may be of a real leak, which must not be spread again.
+        contested = store.unsigned_purges()
+        missing = store.index.missing_from(tracking_ref)
+        candidates = [record for record in missing if record.memory not in contested]
+        lost = self._ledger.among(record.id for record in candidates)
+        restored = [record for record in candidates if record.id in lost]
+        chosen = choose([record for record in candidates if record.id not in lost])
+        sending = restored + chosen
+        purging = store.index.is_purge_pending(tracking_ref)
+        if not sending and not purging:
+            return None
+
+        tree = store.trees.with_records(tracking_ref, known=sending, withheld=set(missing).difference(sending))
+        parent = None if purging else tip  # The old history holds the purged records.
+        message = f"Publish {plural(len(sending), 'record')}"
+        commit = layout.write_commit(store.objects, tree, parent, layout.identities(self._repo), message)
+        return _PreparedPush(commit, sending, [record.id for record in chosen], purging)
+
+    def _note_pushed(self, push: _PreparedPush, old_tip: str | None) -> None:
+        """Bring this clone in line with a push that succeeded. The caller holds the store lock."""
+        # The ledger comes first: once the tracking ref has the records, nothing would add them to it.
+        self._ledger.add(push.first_time)
+        if self._repo.tip(self._tracking_ref) == old_tip:  # Otherwise another process has fetched something newer.
+            self._repo.move_refs((self._tracking_ref, push.commit, None))
+            self._store.indexer.reindex()
+        self._store.local_ref.adopt(self._tracking_ref)
+        if push.purging:  # Last, since each move above may have put the old commit in a reflog.
+            cleanup.drop_branch_copies(self._repo)
+            cleanup.drop_reflogs(self._repo)
+
+
+def _pause_at_random(tries: int) -> None:
+    """Sleep for a short random time, which keeps racing publishers from meeting again."""
+    import random
+
+    longest = min(tries * _PAUSE_PER_TRY, _LONGEST_PAUSE)
+    time.sleep(random.SystemRandom().uniform(0, longest))

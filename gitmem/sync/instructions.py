@@ -9,20 +9,21 @@ from pathlib import Path
 
 LEFTHOOK_FOLDER = ".lefthook-local"
 
-_SHELL = rb"#!.*\b(ba|da|k|z)?sh\b"
-_READ_STDIN = ("pre-push", "post-rewrite")
+_SHELL_SHEBANG = rb"#!.*\b(ba|da|k|z)?sh\b"  # A first line that names sh, bash, dash, ksh or zsh.
+_HOOKS_THAT_READ_STDIN = ("pre-push", "post-rewrite")
 
 
-def _word(path: Path, root: Path) -> str:
+def _quoted(path: Path, root: Path) -> str:
+    """Return a path as one shell word, relative to the current folder if it is inside the work tree."""
     return shlex.quote(os.path.relpath(path) if path.is_relative_to(root) else str(path))
 
 
-def _call(name: str) -> str:
-    """A line for a hook that others share, who may not have gitmem. It leaves stdin for the lines after it."""
+def _calling_line(name: str) -> str:
+    """Return the line for a hook that others share, who may not have gitmem. It leaves stdin for the lines after it."""
     call = f'git-mem hook {name} "$@"'
-    if name in _READ_STDIN:
+    if name in _HOOKS_THAT_READ_STDIN:
         call = f'gitmem=$(mktemp); cat >"$gitmem"; {call} <"$gitmem" || true; exec <"$gitmem"; rm -f "$gitmem"'
-    elif name == "post-commit":
+    elif name == "post-commit":  # Only after a merge.
         call = f"! git rev-parse -q --verify HEAD^2 >/dev/null || {call} || true"
     else:
         call = f"{call} || true"
@@ -30,36 +31,49 @@ def _call(name: str) -> str:
 
 
 def for_script(name: str, path: Path, content: bytes, root: Path) -> str:
-    """Our line goes first: the rest may exit, use up stdin, or end in the command whose status is its verdict."""
-    target, line = _word(path, root), shlex.quote(_call(name))
-    create = f"printf '%s\\n' '#!/bin/sh' {line}"
-    if not content:
-        return f"mkdir -p {_word(path.parent, root)} && {create} > {target} && chmod +x {target}"
-    if b"\0" in content or (content.startswith(b"#!") and not re.match(_SHELL, content)):
-        own = _word(path.with_name(f"{name}.own"), root)
-        return f"""mv {target} {own} && {create} 'exec "$0.own" "$@"' > {target} && chmod +x {target}"""
-    if content.startswith(b"#!"):
-        lines = f"head -n 1 {target}; echo {line}; tail -n +2 {target}"
-    else:
-        lines = f"echo {line}; cat {target}"
-    # Written in place, which keeps the file's mode and any link to it.
-    return f"""hook=$({lines}) && printf '%s\\n' "$hook" > {target}"""
+    """Return the command that adds our line to the hook at `path`, which holds `content`.
 
-
-def for_lefthook(name: str, script: Path, local: Path, settings: bytes, root: Path) -> str:
-    """A script, because lefthook skips commands when a push has no files.
-
-    It is declared in a file that the personal config extends, as that config may already have a key for this hook.
+    Our line goes first: the rest may exit, use up stdin, or end in the command whose status is its verdict.
     """
-    entry = f"{name}: {{scripts: {{{script.name}: {{runner: sh, use_stdin: true}}}}}}"
-    files = (
-        f"""mkdir -p {_word(script.parent, root)} && echo 'git mem hook {name} "$@" || true' > {_word(script, root)}"""
-        f" && echo '{entry}' > {_word(script.with_suffix('.yml'), root)}"
+    hook = _quoted(path, root)
+    line = shlex.quote(_calling_line(name))
+    print_new_script = f"printf '%s\\n' '#!/bin/sh' {line}"
+    if not content:
+        return f"mkdir -p {_quoted(path.parent, root)} && {print_new_script} > {hook} && chmod +x {hook}"
+
+    has_shebang = content.startswith(b"#!")
+    is_binary = b"\0" in content
+    if is_binary or (has_shebang and not re.match(_SHELL_SHEBANG, content)):
+        # It cannot take a line of shell, so it is moved aside and run from a new script.
+        aside = _quoted(path.with_name(f"{name}.own"), root)
+        return f"""mv {hook} {aside} && {print_new_script} 'exec "$0.own" "$@"' > {hook} && chmod +x {hook}"""
+
+    print_edited = f"echo {line}; cat {hook}"
+    if has_shebang:  # That must stay the first line.
+        print_edited = f"head -n 1 {hook}; echo {line}; tail -n +2 {hook}"
+    # Written in place, which keeps the file's mode and any link to it.
+    return f"""hook=$({print_edited}) && printf '%s\\n' "$hook" > {hook}"""
+
+
+def for_lefthook(name: str, script: Path, personal_config: Path, settings: bytes, root: Path) -> str:
+    """Return the command that has lefthook call us. `settings` is what the personal config holds.
+
+    It adds a script, because lefthook skips commands when a push has no files. That is declared in a file which the
+    personal config extends, as the config itself may already have a key for this hook.
+    """
+    declaration = f"{name}: {{scripts: {{{script.name}: {{runner: sh, use_stdin: true}}}}}}"
+    create_files = (
+        f"mkdir -p {_quoted(script.parent, root)}"
+        f""" && echo 'git mem hook {name} "$@" || true' > {_quoted(script, root)}"""
+        f" && echo '{declaration}' > {_quoted(script.with_suffix('.yml'), root)}"
     )
-    pattern, config = f"{LEFTHOOK_FOLDER}/*/gitmem.yml", _word(local, root)
+    pattern = f"{LEFTHOOK_FOLDER}/*/gitmem.yml"
     if pattern.encode() in settings:
-        return f"{files} && lefthook install"
-    if local.suffix not in (".yml", ".yaml") or re.search(rb"(?m)^extends\b", settings):
-        return f'{files} # Then add "{pattern}" to extends in {config}, and run: lefthook install'
+        return f"{create_files} && lefthook install"
+
+    config = _quoted(personal_config, root)
+    is_yaml = personal_config.suffix in (".yml", ".yaml")
+    if not is_yaml or re.search(rb"(?m)^extends\b", settings):  # Appending a line would not do.
+        return f'{create_files} # Then add "{pattern}" to extends in {config}, and run: lefthook install'
     extend = f"""grep -qs gitmem.yml {config} || printf '\\n%s\\n' 'extends: ["{pattern}"]' >> {config}"""
-    return f"{files} && {{ {extend}; }} && lefthook install"
+    return f"{create_files} && {{ {extend}; }} && lefthook install"

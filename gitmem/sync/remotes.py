@@ -4,79 +4,113 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
 
 from gitmem.errors import NotFoundError
 from gitmem.git import network
 from gitmem.git.repo import Repo
 from gitmem.model.codec import digest
 from gitmem.model.records import RecordId
-from gitmem.store.layout import BRANCH, BRANCH_REF, LOCAL_REF
+from gitmem.store.layout import BRANCH, BRANCH_REF, FETCHED_REFS, LOCAL_REF
 from gitmem.util.text import shell_word
 
-# A glob, because an exact refspec makes `git pull` fail while the remote lacks the ref. Not into refs/memory/,
-# which would overwrite unpushed records, nor into refs/remotes/, which would show as a branch.
-_REFSPEC = "+{}/*:refs/memory-remotes/{}/*"
-_ANY_REFSPEC = r"^\+(refs/memory|refs/heads/gitmem)/\*:refs/memory-remotes/(.+)/\*$"  # For `git config`.
-# The remote whose memory is kept out of this repository, and so has no refspec here.
-_SEPARATE = "gitmem.separate"
+# Any refspec that `_Refspec.text` can give, as a pattern for `git config`.
+_ANY_REFSPEC = r"^\+(refs/memory|refs/heads/gitmem)/\*:refs/memory-remotes/(.+)/\*$"
+# `REMOTE REF` for the remote whose memory is kept out of this repository, and so has no refspec here.
+_SEPARATE_KEY = "gitmem.separate"
 # The pre-push hook fires once for each push URL under one remote name, so consent is given to URLs.
-_URLS = "gitmem.url"
+_URLS_KEY = "gitmem.url"
 
 
-def _refspec(repo: Repo, remote: str) -> tuple[str, str] | None:
-    """The two blanks of `_REFSPEC`, as the remote has them filled."""
-    specs = repo.config.get(f"remote.{remote}.fetch", [])
-    if separate := repo.setting(_SEPARATE):
-        name, _, ref = separate.partition(" ")
-        specs = [_REFSPEC.format(ref.removesuffix("/notes"), name)] * (name == remote)
-    for spec in specs:
-        source, _, name = spec[1:-2].partition("/*:refs/memory-remotes/")
-        if name and f"{source}/notes" in (LOCAL_REF, BRANCH_REF) and spec == _REFSPEC.format(source, name):
-            return source, name
+class _Refspec(NamedTuple):
+    """How a remote's memory is fetched."""
+
+    remote_ref: str  # The ref that holds memory on the remote.
+    namespace: str  # At first the remote's name, but `git remote rename` does not update it.
+
+    @property
+    def text(self) -> str:
+        """The refspec as config has it, such as `+refs/memory/*:refs/memory-remotes/origin/*`.
+
+        It is a glob, because an exact refspec makes `git pull` fail while the remote lacks the ref. It leads neither
+        into refs/memory/, which would overwrite unpushed records, nor into refs/remotes/, which would show as a branch.
+        """
+        return f"+{self.remote_ref.removesuffix('/notes')}/*:{FETCHED_REFS}{self.namespace}/*"
+
+
+def _parse_refspec(text: str) -> _Refspec | None:
+    """Return the parts of a refspec, or None if it is not one of ours."""
+    folder, _, namespace = text.removeprefix("+").removesuffix("/*").partition(f"/*:{FETCHED_REFS}")
+    refspec = _Refspec(f"{folder}/notes", namespace)
+    if namespace and refspec.remote_ref in (LOCAL_REF, BRANCH_REF) and refspec.text == text:
+        return refspec
     return None
 
 
-def _namespace(repo: Repo, remote: str) -> str | None:
-    """The name in the remote's memory refspec, which `git remote rename` does not update."""
-    return found[1] if (found := _refspec(repo, remote)) else None
+def _refspec_of(repo: Repo, remote: str) -> _Refspec | None:
+    """Return a remote's memory refspec, or None if it shares no memory."""
+    separate = repo.setting(_SEPARATE_KEY)
+    if separate:
+        name, _, ref = separate.partition(" ")
+        return _parse_refspec(_Refspec(ref, name).text) if name == remote else None
+    for text in repo.config.get(f"remote.{remote}.fetch", []):
+        refspec = _parse_refspec(text)
+        if refspec:
+            return refspec
+    return None
 
 
-def carrier(repo: Repo, remote: str) -> str:
-    """The ref that holds memory on the remote."""
-    return f"{found[0]}/notes" if (found := _refspec(repo, remote)) else known_carrier(repo, remote)
-
-
-def known_carrier(repo: Repo, remote: str) -> str:
-    """A clone that has fetched the memory branch knows that the team uses it."""
-    return BRANCH_REF if repo.tip(f"refs/remotes/{remote}/{BRANCH}") else LOCAL_REF
+def _namespace(repo: Repo, remote: str) -> str:
+    """Return the folder below refs/memory-remotes/ that a remote's memory is fetched into, or would be."""
+    refspec = _refspec_of(repo, remote)
+    return refspec.namespace if refspec else _free_namespace(repo, remote)
 
 
 def _free_namespace(repo: Repo, remote: str) -> str:
-    """The remote's own name, unless another remote kept that when it was renamed."""
-    taken = {_namespace(repo, other) for other in repo.remotes}
-    names = (remote, *(f"{remote}-{number}" for number in range(2, 2 * len(repo.remotes) + 2)))
-    return next(name for name in names if name not in taken and (name == remote or name not in repo.remotes))
+    """Return the remote's own name, or `NAME-2` and so on if another remote kept that when it was renamed."""
+    refspecs = (_refspec_of(repo, other) for other in repo.remotes)
+    taken = {refspec.namespace for refspec in refspecs if refspec}
+    if remote not in taken:
+        return remote
+    taken.update(repo.remotes)
+    numbered = (f"{remote}-{number}" for number in count(2))
+    return next(name for name in numbered if name not in taken)
+
+
+def carrier(repo: Repo, remote: str) -> str:
+    """Return the ref that holds memory on the remote."""
+    refspec = _refspec_of(repo, remote)
+    return refspec.remote_ref if refspec else known_carrier(repo, remote)
+
+
+def known_carrier(repo: Repo, remote: str) -> str:
+    """Return the ref that a remote with no refspec seems to use: the memory branch if that was ever fetched."""
+    return BRANCH_REF if repo.tip(f"refs/remotes/{remote}/{BRANCH}") else LOCAL_REF
 
 
 def tracking_ref(repo: Repo, remote: str) -> str:
-    return f"refs/memory-remotes/{_namespace(repo, remote) or _free_namespace(repo, remote)}/notes"
+    """Return the ref in this clone that a remote's memory is fetched into."""
+    return f"{FETCHED_REFS}{_namespace(repo, remote)}/notes"
 
 
 def sharing(repo: Repo) -> list[str]:
-    """The remotes for which `init` was run."""
-    return [remote for remote in repo.remotes if _namespace(repo, remote)]
+    """Return the remotes for which `init` was run."""
+    return [remote for remote in repo.remotes if _refspec_of(repo, remote)]
 
 
 def is_opted_in(repo: Repo, url: str) -> bool:
-    return network.without_credentials(url) in repo.config.get(_URLS, ())
+    """Return whether the user has allowed memory to be pushed to a URL."""
+    return network.without_credentials(url) in repo.config.get(_URLS_KEY, ())
 
 
 def opted_in_urls(repo: Repo, remote: str) -> list[str]:
+    """Return those of a remote's push URLs that memory may be pushed to."""
     return [url for url in network.push_urls(repo, remote) if is_opted_in(repo, url)]
 
 
 def choose(repo: Repo, name: str | None) -> str | None:
-    """The remote that is meant: the one named, one already sharing, origin, or the only one."""
+    """Return the remote that is meant: the one named, one already sharing, origin, the branch's, or the only one."""
     remotes = repo.remotes
     if name is not None and name not in remotes:
         raise NotFoundError(f"There is no remote named {name!r}", hint="List the remotes with: git remote -v")
@@ -89,53 +123,63 @@ def choose(repo: Repo, name: str | None) -> str | None:
 
 
 def init_command(remote: str) -> str:
+    """Return the hint that tells how to share memory with a remote."""
     return f"Share memory there with: git mem init --remote {shell_word(remote)}"
 
 
 def opt_in(repo: Repo, remote: str, ref: str, *, separate: bool = False) -> bool:
-    """Share memory through a ref on a remote, and allow pushes to its first URL. Returns whether anything changed."""
-    before = dict(repo.config)
-    if separate and repo.setting(_SEPARATE) != f"{remote} {ref}":
+    """Share memory through a ref on a remote, and allow pushes to its first URL. Return whether anything changed."""
+    config_before = dict(repo.config)
+    current = _refspec_of(repo, remote)
+    if separate and repo.setting(_SEPARATE_KEY) != f"{remote} {ref}":
         opt_out(repo)
-        repo.configure(_SEPARATE, f"{remote} {ref}")
-    elif not _namespace(repo, remote) or carrier(repo, remote) != ref:
-        spec = _REFSPEC.format(ref.removesuffix("/notes"), _namespace(repo, remote) or _free_namespace(repo, remote))
-        repo.configure("--replace-all", f"remote.{remote}.fetch", spec, _ANY_REFSPEC)
+        repo.configure(_SEPARATE_KEY, f"{remote} {ref}")
+    elif current is None or current.remote_ref != ref:
+        refspec = _Refspec(ref, _namespace(repo, remote))
+        repo.configure("--replace-all", f"remote.{remote}.fetch", refspec.text, _ANY_REFSPEC)
     if not opted_in_urls(repo, remote):
-        repo.configure("--add", _URLS, network.without_credentials(network.push_urls(repo, remote)[0]))
-    return repo.config != before
+        first_url = network.push_urls(repo, remote)[0]
+        repo.configure("--add", _URLS_KEY, network.without_credentials(first_url))
+    return repo.config != config_before
 
 
 def opt_out(repo: Repo) -> list[str]:
-    """Undo `opt_in` for every remote, and name them."""
+    """Undo `opt_in` for every remote, and return their names."""
     remotes = sharing(repo)
     for remote in remotes:
         repo.configure("--unset-all", f"remote.{remote}.fetch", _ANY_REFSPEC)
-    for key in (_URLS, _SEPARATE):
+    for key in (_URLS_KEY, _SEPARATE_KEY):
         if key in repo.config:
             repo.configure("--unset-all", key)
     return remotes
 
 
 class Ledger:
-    """The records that a remote has ever had, so that they can be restored if its ref is deleted or rewound."""
+    """The records that a remote has ever had, so that they can be restored if its ref is deleted or rewound.
 
-    _WIDTH = 16
+    It is a file with the start of one id on each line.
+    """
 
-    def __init__(self, repo: Repo, tracking: str) -> None:
-        self._path = os.path.join(repo.state_dir, "shared", digest(os.fsencode(tracking), 8))
+    _ID_DIGITS = 16
+    _NAME_BYTES = 8
+
+    def __init__(self, repo: Repo, tracking_ref: str) -> None:
+        self._path = os.path.join(repo.state_dir, "shared", digest(os.fsencode(tracking_ref), self._NAME_BYTES))
 
     def add(self, records: Iterable[RecordId]) -> None:
-        lines = "".join(f"\n{record[: self._WIDTH]}" for record in records)
+        """Note that the remote has these records."""
+        # The newline in front ends whatever a killed writer left unfinished.
+        lines = "".join(f"\n{record[: self._ID_DIGITS]}" for record in records)
         if lines:
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            with open(self._path, "a") as file:
+            with open(self._path, "a", encoding="ascii") as file:
                 file.write(lines)
 
     def among(self, records: Iterable[RecordId]) -> set[RecordId]:
+        """Return those of the records that the remote has had."""
         try:
-            with open(self._path, errors="replace") as file:
+            with open(self._path, encoding="ascii", errors="replace") as file:
                 known = set(file.read().split())
         except FileNotFoundError:
             return set()
-        return {record for record in records if record[: self._WIDTH] in known}
+        return {record for record in records if record[: self._ID_DIGITS] in known}

@@ -9,11 +9,11 @@ from __future__ import annotations
 import os
 
 from gitmem.git.repo import BareRepo, Repo
-from gitmem.store.layout import LOCAL_REF, NOTES_REF
-from gitmem.sync import remotes
+from gitmem.store.layout import FETCHED_REFS, LOCAL_REF, NOTES_REF
+from gitmem.sync import cleanup, remotes
 
-# What it needs of the user's config to reach the remote in the user's name.
-_SECTIONS = (
+# What the separate repository needs of the user's config, to reach the remote in the user's name.
+_LENT_PREFIXES = (
     "gitmem.",
     "user.",
     "author.",
@@ -24,7 +24,7 @@ _SECTIONS = (
     "protocol.",
     "core.sshcommand",
 )
-_OF_THE_REMOTE = ("url", "pushurl", "proxy", "uploadpack", "receivepack")
+_LENT_REMOTE_KEYS = ("url", "pushurl", "proxy", "uploadpack", "receivepack")
 
 
 def _path(code: Repo) -> str:
@@ -32,36 +32,50 @@ def _path(code: Repo) -> str:
 
 
 def in_use(code: Repo) -> bool:
+    """Return whether this clone keeps its shared memory apart from the code."""
     return os.path.isdir(_path(code))
 
 
 def store_of(code: Repo) -> Repo:
-    """The repository that holds the shared records."""
+    """Return the repository that holds the shared records: the separate one if there is one, else the code's."""
     if not in_use(code):
         return code
-    wanted = tuple(f"remote.{name}.{key}" for name in remotes.sharing(code) for key in _OF_THE_REMOTE)
-    lent = [
-        (key, value)
-        for key, values in code.config.items()
-        if key.startswith(_SECTIONS) or key in wanted
-        for value in values
-    ]
     store = BareRepo(_path(code), code)
     store.git.cwd = code.root  # A remote's path may be relative.
-    for number, (key, value) in enumerate(lent):
-        store.git.env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    store.git.env["GIT_CONFIG_COUNT"] = str(len(lent))
+    settings = _lent_config(code)
+    for number, (key, value) in enumerate(settings):
+        store.git.env[f"GIT_CONFIG_KEY_{number}"] = key
+        store.git.env[f"GIT_CONFIG_VALUE_{number}"] = value
+    store.git.env["GIT_CONFIG_COUNT"] = str(len(settings))
     return store
 
 
+def _lent_config(code: Repo) -> list[tuple[str, str]]:
+    """Return the keys and values of the code's config that also hold in the separate repository."""
+    remote_keys: set[str] = set()
+    for remote in remotes.sharing(code):
+        remote_keys.update(f"remote.{remote}.{key}" for key in _LENT_REMOTE_KEYS)
+    settings = []
+    for key, values in code.config.items():
+        if key.startswith(_LENT_PREFIXES) or key in remote_keys:
+            settings += [(key, value) for value in values]
+    return settings
+
+
 def leftovers(code: Repo) -> list[str]:
-    return [name for name in code.refs if name.startswith(("refs/memory/", "refs/memory-remotes/", NOTES_REF))]
+    """Return the memory refs that the code's repository has."""
+    return [name for name in code.refs if name.startswith(("refs/memory/", FETCHED_REFS, NOTES_REF))]
 
 
 def move_out(code: Repo) -> None:
-    """The caller holds the store lock, with all fetched records folded in."""
+    """Move the shared records to a separate repository.
+
+    The caller holds the store lock, with all fetched records merged into the local ref.
+    """
     if not in_use(code):
-        copy = ("fetch", "-q", "--no-tags", "--update-shallow", code.common_dir, f"{LOCAL_REF}:{LOCAL_REF}")
-        BareRepo(_path(code), code).create(copy if code.tip(LOCAL_REF) else ())
-    if names := leftovers(code):
-        code.move_refs(*((name, None, None) for name in names))
+        copy: tuple[str, ...] = ()
+        if code.tip(LOCAL_REF):
+            copy = ("fetch", "-q", "--no-tags", "--update-shallow", code.common_dir, f"{LOCAL_REF}:{LOCAL_REF}")
+        BareRepo(_path(code), code).create(copy)
+    # Only when the copy is whole and in place, so that the records are never in neither repository.
+    cleanup.delete_refs(code, leftovers(code))

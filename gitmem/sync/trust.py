@@ -12,44 +12,56 @@ from gitmem.errors import InvalidInputError
 from gitmem.git.repo import Repo
 from gitmem.model import codec, sealing
 
+# The address at the end of `Name <address>`: printable ASCII without spaces or angle brackets.
+_ADDRESS = r"<([!-;=?-~]+)>$"
+
 
 class Trust:
-    """`signers` is the path of an allowed-signers file, as ssh-keygen and git know it."""
+    """Judges signatures. `signers` is the path of an allowed-signers file, as ssh-keygen and git know it."""
 
     def __init__(self, repo: Repo, signers: str) -> None:
         self._repo = repo
-        self._signers = os.path.join(repo.root, os.path.expanduser(signers))
+        self._signers = self._locate(signers)
 
     @cached_property
     def stamp(self) -> str:
-        """It changes whenever a verdict could."""
-        revoked = self._repo.setting("gpg.ssh.revocationfile")
-        listed = self._read(self._signers)
-        today = date.today().isoformat() if b"valid-" in listed else ""
-        return key_of(listed, revoked and self._read(os.path.join(self._repo.root, os.path.expanduser(revoked))), today)
+        """A hash that changes whenever a verdict could."""
+        signers = _read_required(self._signers)
+        revocation_file = self._repo.setting("gpg.ssh.revocationfile")
+        revoked = _read_required(self._locate(revocation_file)) if revocation_file else None
+        has_dates = b"valid-" in signers  # A key may be `valid-after` or `valid-before` a date.
+        today = date.today().isoformat() if has_dates else ""
+        return key_of(signers, revoked, today)
 
-    @staticmethod
-    def _read(path: str) -> bytes:
-        if not os.path.isfile(path):
-            raise InvalidInputError(
-                f"Only signed memory is trusted here, and {path} is missing",
-                hint="Name the list with: git mem config signers FILE",
-            )
-        with open(path, "rb") as file:
-            return file.read()
-
-    def accepts(self, raw: bytes, memo: ResultCache | None = None) -> bool:
-        """Whether a record is signed by a key that is allowed for its author's address."""
+    def accepts(self, raw: bytes, cache: ResultCache | None = None) -> bool:
+        """Return whether a record is signed by a key that is allowed for its author's address."""
+        if cache is None:
+            return self._verify(raw)
         key = f"signed/{codec.digest(raw)}"
-        if memo and (known := memo.get(key, self.stamp)) is not None:
-            return bool(known)
+        verdict = cache.get(key, self.stamp)
+        if verdict is None:
+            verdict = self._verify(raw)
+            cache.put(key, verdict, self.stamp)
+        return bool(verdict)
+
+    def _verify(self, raw: bytes) -> bool:
         from gitmem.git import signing
 
         payload, signature, author = sealing.signed_parts(raw)
-        address = re.search(r"<([!-;=?-~]+)>$", author)
-        verdict = bool(
-            signature and address and signing.verify(self._repo, payload, signature, address[1], self._signers)
+        address = re.search(_ADDRESS, author)
+        if not signature or not address:
+            return False
+        return signing.verify(self._repo, payload, signature, address[1], self._signers)
+
+    def _locate(self, path: str) -> str:
+        return os.path.join(self._repo.root, os.path.expanduser(path))
+
+
+def _read_required(path: str) -> bytes:
+    if not os.path.isfile(path):
+        raise InvalidInputError(
+            f"Only signed memory is trusted here, and {path} is missing",
+            hint="Name the list with: git mem config signers FILE",
         )
-        if memo:
-            memo.put(key, verdict, self.stamp)
-        return verdict
+    with open(path, "rb") as file:
+        return file.read()

@@ -18,13 +18,13 @@ from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add
 from gitmem.operations.writer import writing
 from gitmem.results.transfer import Added, Report
+from gitmem.store.inbox import IMPORTED
 from gitmem.transfer import exporting
 from gitmem.util.progress import tracked
 from gitmem.util.text import SHORT_ID, plural, timestamp
 from gitmem.util.textfiles import decode
 
 # A purge leaves only a memory's id, so this clone keeps a hash of each imported rule in this folder of its inbox.
-_IMPORTED = "imported"
 _SOURCE_TAG_PREFIX = "from:"
 
 
@@ -125,7 +125,7 @@ def _write(workspace: Workspace, new: Sequence[tuple[Rule, Content]], past: _Pas
                 report.added.append(_added(rule, content, memory_id))
                 hashes.append(_hash_of(rule))
     if hashes:
-        workspace.inbox.put(_IMPORTED, key_of(hashes), hashes)
+        workspace.inbox.put(IMPORTED, key_of(hashes), hashes)
 
 
 def _added(rule: Rule, content: Content, memory_id: str | None) -> Added:
@@ -212,7 +212,7 @@ class _PastMemories:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._imported_hashes: set[str] = set()
-        for hashes in workspace.inbox.items(_IMPORTED).values():
+        for hashes in workspace.inbox.items(IMPORTED).values():
             self._imported_hashes.update(hashes)
         self._any_purged = bool(workspace.index.tombstones_missing_from(exporting.NOWHERE))
         self._imported_texts: dict[str, str] = {}  # By source tag.

@@ -12,7 +12,7 @@ from collections import Counter
 import pytest
 
 import gitmem
-from gitmem.cache.database import VERSION
+from gitmem.cache.schema import VERSION
 from tests.soak import faults, traces
 from tests.support.world import World
 

@@ -3,7 +3,7 @@
 import pytest
 
 from gitmem.store import layout
-from gitmem.sync import record_store as archive
+from gitmem.sync import cleanup
 from tests.support.world import CENTS
 
 
@@ -12,7 +12,7 @@ def test_loose_objects_are_packed_and_the_users_are_left_alone(solo, monkeypatch
     def loose(folder):
         return set((solo.path / folder).glob("objects/??/*"))
 
-    monkeypatch.setattr(archive, "_PACK_EVERY", 4)
+    monkeypatch.setattr(cleanup, "_PACK_EVERY", 4)
     store = ".git/gitmem/private.git" if private else ".git"
     theirs = loose(".git")
     for number in range(8):

@@ -11,7 +11,7 @@ from tests.support.plant import plant, raw_records
 def tamper_with_cache(clone):
     (path,) = (clone.path / ".git/gitmem/cache").glob("index-*.sqlite")
     with contextlib.closing(sqlite3.connect(path)) as db, db:
-        db.execute("DELETE FROM places")
+        db.execute("DELETE FROM locations")
 
 
 FAULTS = {
