@@ -9,79 +9,89 @@ from gitmem.code.sketch import sketch
 from gitmem.errors import InvalidInputError
 from gitmem.model.records import Anchor, Scope
 
-_LISTED = 16  # Of twins and namesakes.
-_SAMPLES = 3
+_MAX_LISTED = 16  # Of twins, and of namesakes.
+_SAMPLES_OF_A_FOLDER = 3
 
 
 def capture(checkout: Checkout, target: Anchor) -> Anchor:
-    """The target as it stands now. Code that is not there is recorded as absent."""
-    path = target.path
-    bare = Anchor(path, target.symbol, target.lines)
-    outline, blob = checkout.outline(path), checkout.files.blob(path)
-    if blob is None:
-        return bare
-    anchor = bare._replace(blob=blob, scheme=outline.scheme if outline else None)
+    """Return the named code as it stands now. Code that is not there is recorded as absent."""
+    if checkout.files.blob(target.path) is None:
+        return Anchor(target.path, target.symbol, target.lines)
     if target.lines:
-        return _capture_range(checkout, anchor)
-    if target.symbol is None:
-        anchor = _capture_file(checkout, path)
-        if outline is None:
-            return anchor
-        return anchor._replace(scheme=outline.scheme, fingerprint=outline.fingerprint, size=outline.size)
-
-    symbol = checkout.symbol(path, target.symbol)
-    if symbol is None or outline is None:
-        return bare
-    if symbol.fingerprint == CONFLICTED:
-        raise InvalidInputError(f"{target.spec} has a merge conflict in it", hint="Resolve the conflict first")
-    others = dict(checkout.namesakes(target.symbol, path))
-    twins = [other for other, found in others.items() if found.fingerprint == symbol.fingerprint]
-    # Lookalikes in the same file are listed by name, so that none is later taken for a renaming.
-    alike = [f"::{s.name}" for s in outline.symbols.values() if s.shape == symbol.shape and s is not symbol]
-    return anchor._replace(
-        fingerprint=symbol.fingerprint,
-        shape=symbol.shape,
-        size=symbol.size,
-        twins=(*twins[:_LISTED], *alike[:_LISTED]),
-        twin_count=len(twins),
-        namesakes=tuple(other for other in others if other not in twins)[:_LISTED],
-    )
+        return _capture_range(checkout, target)
+    if target.symbol is not None:
+        return _capture_symbol(checkout, target.path, target.symbol)
+    anchor = _capture_content(checkout, target.path)
+    outline = checkout.outline(target.path)
+    if outline is None:
+        return anchor
+    return anchor._replace(scheme=outline.scheme, fingerprint=outline.fingerprint, size=outline.size)
 
 
 def capture_scope(checkout: Checkout, target: Scope) -> Scope:
-    """A place, with a few of its files by which to follow it."""
+    """Return a scope with a few samples of its code, by which to follow it when it moves. A glob has none."""
     if target.symbol is not None:
         return target._replace(samples=(capture(checkout, Anchor(target.path, target.symbol)),))
-    if target.form == "file":
-        paths = [target.path] if checkout.files.id(target.path) else []
-    else:
-        inside = checkout.files.under(target.path) if target.form == "folder" else []
-        paths = inside[:: max(1, len(inside) // _SAMPLES)][:_SAMPLES]
-    return target._replace(samples=tuple(_capture_file(checkout, path) for path in paths))
+    paths = []
+    if target.form == "file" and checkout.files.id(target.path):
+        paths = [target.path]
+    elif target.form == "folder":
+        inside = checkout.files.under(target.path)
+        step = max(1, len(inside) // _SAMPLES_OF_A_FOLDER)
+        paths = inside[::step][:_SAMPLES_OF_A_FOLDER]
+    return target._replace(samples=tuple(_capture_content(checkout, path) for path in paths))
 
 
-def _capture_file(checkout: Checkout, path: str) -> Anchor:
+def _capture_content(checkout: Checkout, path: str) -> Anchor:
+    """Return an anchor with what is needed to follow a file: its blob, its copies and a sample of its lines."""
     files = checkout.files
     blob, file = files.blob(path), files.read(path)
+    source = source_of(file) if file else None
     twins = [other for other in files.with_blob(blob or "") if other != path]
-    sample = sketch((file and source_of(file)) or b"")
     # A long list of twins, as of an empty file, would say nothing that their number does not.
-    listed = tuple(twins) if len(twins) <= _LISTED else ()
-    return Anchor(path, blob=blob, twins=listed, twin_count=len(twins), sketch=sample)
+    listed = tuple(twins) if len(twins) <= _MAX_LISTED else ()
+    return Anchor(path, blob=blob, twins=listed, twin_count=len(twins), sketch=sketch(source or b""))
 
 
-def _capture_range(checkout: Checkout, anchor: Anchor) -> Anchor:
-    file = checkout.files.read(anchor.path)
-    source, outline = file and source_of(file), checkout.outline(anchor.path)
+def _capture_symbol(checkout: Checkout, path: str, name: str) -> Anchor:
+    outline, symbol = checkout.outline(path), checkout.symbol(path, name)
+    if outline is None or symbol is None:
+        return Anchor(path, name)
+    if symbol.fingerprint == CONFLICTED:
+        raise InvalidInputError(f"{path}::{name} has a merge conflict in it", hint="Resolve the conflict first")
+    same_name = dict(checkout.namesakes(name, path))
+    twins = [other for other, found in same_name.items() if found.fingerprint == symbol.fingerprint]
+    namesakes = [other for other in same_name if other not in twins]
+    # Lookalikes in the same file are listed by name, so that none is later taken for a renaming.
+    same_shape = (other for other in outline.symbols.values() if other.shape == symbol.shape and other is not symbol)
+    lookalikes = [f"::{other.name}" for other in same_shape]
+    return Anchor(
+        path,
+        name,
+        blob=checkout.files.blob(path),
+        scheme=outline.scheme,
+        fingerprint=symbol.fingerprint,
+        shape=symbol.shape,
+        size=symbol.size,
+        twins=(*twins[:_MAX_LISTED], *lookalikes[:_MAX_LISTED]),
+        twin_count=len(twins),
+        namesakes=tuple(namesakes[:_MAX_LISTED]),
+    )
+
+
+def _capture_range(checkout: Checkout, target: Anchor) -> Anchor:
+    path = target.path
+    file, outline = checkout.files.read(path), checkout.outline(path)
+    source = source_of(file) if file else None
     if file is None or source is None or outline is None:
-        raise InvalidInputError(f"{anchor.path} is binary or above 2 MB", hint="Anchor the whole file")
-    length = source.removesuffix(b"\n").count(b"\n") + 1
-    if anchor.lines[1] > length:
-        raise InvalidInputError(f"{anchor.spec} runs past the end of the file", hint=f"It has {length} lines")
-    whole = _capture_file(checkout, anchor.path)._replace(lines=anchor.lines, scheme=anchor.scheme)
-    found = ranges.measure(whole, checkout.reader.tokens(anchor.path, file), outline)
-    if found is None:
+        raise InvalidInputError(f"{path} is binary or above 2 MB", hint="Anchor the whole file")
+    line_count = source.removesuffix(b"\n").count(b"\n") + 1
+    if target.lines[1] > line_count:
+        raise InvalidInputError(f"{target.spec} runs past the end of the file", hint=f"It has {line_count} lines")
+    anchor = _capture_content(checkout, path)._replace(lines=target.lines, scheme=outline.scheme)
+    measured = ranges.measure(anchor, checkout.reader.tokens(path, file), outline)
+    if measured is None:
         raise InvalidInputError(
-            f"No code begins on {anchor.spec}; comments and blank lines are not compared", hint="Widen the range"
+            f"No code begins on {target.spec}; comments and blank lines are not compared", hint="Widen the range"
         )
-    return found
+    return measured

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import difflib
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitmem.anchors.verify import Verdict, Verifier
 from gitmem.code.checkout import Checkout
@@ -13,100 +15,135 @@ from gitmem.model.records import Anchor
 
 _VERSIONS_SEARCHED = 50
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_MAX_EXACT_LINES = 2_000  # Beyond this, difflib may pass over common lines to save time.
 
-Lines = list[tuple[int, str]]
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+class OldCode(NamedTuple):
+    """A version of a file that holds some evidence as it was recorded, and where in it that evidence stands."""
+
+    anchor: Anchor
+    file: File
 
 
 def code_diff(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> str | None:
-    """A unified diff, or None when the old code is not in this clone or is not text."""
-    old = _old_code(checkout, anchor)
+    """Return a unified diff, or None when the old code is not in this clone or is not text."""
+    old = old_code(checkout, anchor)
     if old is None:
         return None
-    before, now = _excerpt(checkout, *old), verdict.now
+    before = excerpt(checkout, old.anchor, old.file)
+    if before is None:
+        return None
+    now = verdict.now
     file = checkout.files.read(now.path) if now else None
     if now is None or file is None:
-        after: Lines | None = []
-    elif now.lines:
-        after = _counterpart(old[1], old[0].lines, file)
-    else:
-        after = _excerpt(checkout, now, file)
-    if before is None or after is None:
+        return _unified(before, [], anchor.spec, now.spec if now else "/dev/null")
+
+    after = _replacing_lines(old.file, old.anchor.lines, file) if now.lines else excerpt(checkout, now, file)
+    if after is None:
         return None
-    if file and [text for _, text in before] == [text for _, text in after]:
+    if _texts(before) == _texts(after):
         # What changed lies outside its lines, as a build directive or a class's name does.
-        before, after = _lines(old[1]) or [], _lines(file) or []
-    return _unified(before, after, anchor.spec, now.spec if now else "/dev/null")
+        before, after = lines_of(old.file) or [], lines_of(file) or []
+    return _unified(before, after, anchor.spec, now.spec)
 
 
-def _old_code(checkout: Checkout, anchor: Anchor) -> tuple[Anchor, File] | None:
-    """The recorded blob, or else a version in history in which the anchored code reads the same."""
+def old_code(checkout: Checkout, anchor: Anchor) -> OldCode | None:
+    """Return the recorded blob, or else a version in history in which the anchored code reads the same."""
     repo = checkout.files.repo
-    if anchor.blob and (file := read_blob(checkout.files.objects, anchor.blob)):
-        return anchor, file
-    for commit in history.recent(repo, repo.head, path=anchor.path, limit=_VERSIONS_SEARCHED) if repo.head else ():
+    file = read_blob(checkout.files.objects, anchor.blob) if anchor.blob else None
+    if file:
+        return OldCode(anchor, file)
+    if repo.head is None:
+        return None
+    for commit in history.recent(repo, repo.head, path=anchor.path, limit=_VERSIONS_SEARCHED):
         then = checkout.at(commit)
-        verdict, file = Verifier(then).in_place(anchor, anchor.path), then.files.read(anchor.path)
+        verdict, file = Verifier(then).in_file(anchor, anchor.path), then.files.read(anchor.path)
         if verdict and verdict.holds and verdict.now and file:
-            return verdict.now, file
+            return OldCode(verdict.now, file)
     return None
 
 
-def _lines(file: File) -> Lines | None:
+def lines_of(file: File) -> list[Line] | None:
+    """Return a file's lines, or None if it is not text."""
     source = source_of(file)
     if source is None or source.startswith(_LFS_POINTER):
         return None
-    return list(enumerate(source.decode(errors="replace").removesuffix("\n").split("\n"), 1)) if source else []
+    if not source:
+        return []
+    texts = source.decode(errors="replace").removesuffix("\n").split("\n")
+    return [Line(number, text) for number, text in enumerate(texts, 1)]
 
 
-def _excerpt(checkout: Checkout, anchor: Anchor, file: File) -> Lines | None:
-    lines = _lines(file)
+def excerpt(checkout: Checkout, anchor: Anchor, file: File) -> list[Line] | None:
+    """Return the lines that an anchor names in one version of its file. None if that is not text, or lacks them."""
+    lines = lines_of(file)
     if lines is None:
         return None
+    if anchor.symbol is None:
+        first, last = anchor.lines or (1, len(lines))
+        return lines[first - 1 : last]
     outline = checkout.reader.outline(anchor.path, file)
-    symbol = outline.symbols.get(anchor.symbol) if outline and anchor.symbol else None
-    if anchor.symbol and symbol is None:
+    symbol = outline.symbols.get(anchor.symbol) if outline else None
+    if symbol is None:
         return None
-    spans = symbol.spans if symbol else [anchor.lines or (1, len(lines))]
-    return [line for first, last in spans for line in lines[first - 1 : last]]
+    return [line for first, last in symbol.spans for line in lines[first - 1 : last]]
 
 
-def _counterpart(old: File, span: tuple[int, ...], new: File) -> Lines | None:
-    """The lines that took the place of a range."""
-    before, after = _lines(old), _lines(new)
+def _texts(lines: Sequence[Line]) -> list[str]:
+    return [line.text for line in lines]
+
+
+def _replacing_lines(old: File, span: tuple[int, ...], new: File) -> list[Line] | None:
+    """Return the lines of the new file that stand in place of a span of the old one. None if either is not text."""
+    before, after = lines_of(old), lines_of(new)
     if before is None or after is None:
         return None
-    matcher = difflib.SequenceMatcher(None, [text for _, text in before], [text for _, text in after], autojunk=False)
-    first, last = span[0] - 1, span[1]
-    found: Lines = []
+    span_start, span_end = span[0] - 1, span[1]
+    found: list[Line] = []
+    matcher = difflib.SequenceMatcher(None, _texts(before), _texts(after), autojunk=False)
     for tag, start, end, new_start, new_end in matcher.get_opcodes():
+        if start >= span_end or end <= span_start:
+            continue
         if tag == "equal":
             shift = new_start - start
-            found += after[max(start, first) + shift : max(min(end, last), start) + shift]
-        elif start < last and end > first:
+            found += after[max(start, span_start) + shift : min(end, span_end) + shift]
+        else:
             found += after[new_start:new_end]
     return found
 
 
-def corresponding(old: File, span: tuple[int, ...], new: File) -> tuple[int, ...]:
-    """The first and last of the lines that stand in place of a span; empty when none do."""
-    lines = _counterpart(old, span, new)
-    return (lines[0][0], lines[-1][0]) if lines else ()
+def replacing_span(old: File, span: tuple[int, ...], new: File) -> tuple[int, ...]:
+    """Return the first and last of the lines that stand in place of a span, or nothing when none do."""
+    lines = _replacing_lines(old, span, new)
+    return (lines[0].number, lines[-1].number) if lines else ()
 
 
-def counterpart(checkout: Checkout, anchor: Anchor, path: str) -> tuple[int, ...]:
-    """The lines that replaced a changed range; empty when that cannot be told."""
-    old, file = _old_code(checkout, anchor), checkout.files.read(path)
-    return corresponding(old[1], old[0].lines, file) if old and file else ()
+def range_now(checkout: Checkout, anchor: Anchor, path: str) -> tuple[int, ...]:
+    """Return the first and last of the lines that replaced a changed range, or nothing when that cannot be told."""
+    old, file = old_code(checkout, anchor), checkout.files.read(path)
+    return replacing_span(old.file, old.anchor.lines, file) if old and file else ()
 
 
-def _unified(before: Lines, after: Lines, old_name: str, new_name: str) -> str:
-    """As difflib would write it, but with the files' own line numbers."""
-    old, new = [text for _, text in before], [text for _, text in after]
+def _unified(before: list[Line], after: list[Line], old_name: str, new_name: str) -> str:
+    """Return the diff as difflib would write it, but with the files' own line numbers."""
+    matcher = difflib.SequenceMatcher(None, _texts(before), _texts(after), autojunk=len(before) > _MAX_EXACT_LINES)
     out = [f"--- {old_name}", f"+++ {new_name}"]
-    for hunk in difflib.SequenceMatcher(None, old, new, autojunk=len(old) > 2000).get_grouped_opcodes():
-        spans = before[hunk[0][1] : hunk[-1][2]], after[hunk[0][3] : hunk[-1][4]]
-        out.append("@@ -{} +{} @@".format(*(f"{span[0][0] if span else 0},{len(span)}" for span in spans)))
-        for tag, start, end, new_start, new_end in hunk:
-            out += [f"{' ' if tag == 'equal' else '-'}{line}" for line in old[start:end]]
-            out += [f"+{line}" for line in new[new_start:new_end] if tag != "equal"]
+    for hunk in matcher.get_grouped_opcodes():
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
+        out.append(f"@@ -{_position(before[old_start:old_end])} +{_position(after[new_start:new_end])} @@")
+        for tag, old_start, old_end, new_start, new_end in hunk:
+            if tag == "equal":
+                out += [f" {line.text}" for line in before[old_start:old_end]]
+            else:
+                out += [f"-{line.text}" for line in before[old_start:old_end]]
+                out += [f"+{line.text}" for line in after[new_start:new_end]]
     return "\n".join(out)
+
+
+def _position(lines: Sequence[Line]) -> str:
+    return f"{lines[0].number if lines else 0},{len(lines)}"

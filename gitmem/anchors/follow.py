@@ -1,9 +1,12 @@
-"""Looking for code that is no longer where its anchor says. The old commit helps, but is never needed."""
+"""Looking for code that is no longer where its anchor says.
+
+`since` is the commit at which the anchor was made. It helps to tell new files from old ones, but is never needed.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import ending_of, language_of
@@ -11,104 +14,144 @@ from gitmem.code.reader import source_of
 from gitmem.code.sketch import likeness
 from gitmem.model.records import Anchor
 
-_ALIKE = 0.5  # As git's own rename detection.
+_ALIKE = 0.5  # The share of lines that a moved file must keep, as in git's own rename detection.
+_ALIKE_WITH_SAME_NAME = 0.15  # A formatter can rewrite nearly every line.
 _DISTINCTIVE = 24  # Tokens. Below this, unrelated symbols share a shape.
-_MAX_RENAME_FILES = 200
+_MAX_FILES_PARSED = 200
 
 
-def newcomer(anchor: Anchor, copies: Sequence[str]) -> str | None:
-    """Among the files that now hold equal code, the one that it moved to.
+def new_copy(anchor: Anchor, copies: Sequence[str]) -> str | None:
+    """Return the file to which code moved, among those that now hold equal code.
 
-    A twin that was there all along is no move, even if it has since moved itself: there must be one copy more.
+    A twin that was there all along is no move, even if it has since moved itself. There must be one copy more.
     """
     if len(copies) <= anchor.twin_count:
         return None
     return _closest(anchor.path, [path for path in copies if path not in anchor.twins])
 
 
+# Files
+
+
 def identical_file(checkout: Checkout, anchor: Anchor) -> str | None:
-    """Where the anchor's whole file went, unchanged."""
+    """Return where the anchor's whole file went, if it went there unchanged."""
     files = checkout.files
     if files.id(anchor.path) is not None:
         return None
-    # A backup such as pay.py.orig is no move. A whole file may change its extension, if git is told of it.
-    kin = (ending_of(anchor.path), *language_of(anchor.path).kin)
-    copies = files.with_blob(anchor.blob or "")
-    renamed = [path for path in copies if anchor.symbol is None and not files.is_untracked(path)]
-    return newcomer(anchor, [path for path in copies if path.endswith(kin) or path in renamed])
+
+    def is_move(path: str) -> bool:
+        """A backup such as pay.py.orig is no move. A whole file may change its extension, if git is told of it."""
+        return path.endswith(_possible_endings(anchor)) or (anchor.symbol is None and not files.is_untracked(path))
+
+    return new_copy(anchor, [path for path in files.with_blob(anchor.blob or "") if is_move(path)])
 
 
 def similar_file(checkout: Checkout, anchor: Anchor, since: str | None) -> str | None:
-    """Where the anchor's file went, if it was edited too."""
-    files, before = checkout.files, checkout.earlier(since)
-    name, ending = anchor.path.rpartition("/")[2], ending_of(anchor.path)
-    kin = (ending, *language_of(anchor.path).kin)
-    new = [path for path in files.paths if not (before and path in before.paths) and path not in anchor.twins]
-    scores = {}
-    for path in (path for path in new if path.endswith(kin)):
-        file = files.read(path)
+    """Return where the anchor's file went, if it was edited too."""
+    knows_old_files = checkout.earlier(since) is not None
+    scores = dict(_likeness_of_new_files(checkout, anchor, since))
+    same_name = [path for path in scores if _file_name(path) == _file_name(anchor.path)]
+
+    # 1. The only new file of the same name needs little likeness.
+    if knows_old_files and len(same_name) == 1:
+        path = same_name[0]
+        if scores[path] > _ALIKE_WITH_SAME_NAME or _has_same_syntax(checkout, anchor, path):
+            return path
+
+    # 2. The file that kept most of the lines.
+    best = max(scores.values(), default=0)
+    if best >= _ALIKE:
+        return _closest(anchor.path, [path for path in scores if scores[path] == best])
+
+    # 3. A file that was only reformatted.
+    if anchor.twin_count:
+        return None
+    candidates = list(scores) if knows_old_files and len(scores) <= _MAX_FILES_PARSED else same_name
+    return _closest(anchor.path, [path for path in candidates if _has_same_syntax(checkout, anchor, path)])
+
+
+def _likeness_of_new_files(checkout: Checkout, anchor: Anchor, since: str | None) -> Iterator[tuple[str, float]]:
+    """Yield each file of the anchor's language that may be new, with the share of the old file's lines that it has."""
+    old_files = checkout.earlier(since)
+    endings = _possible_endings(anchor)
+    for path in checkout.files.paths:
+        existed = path in anchor.twins or (old_files is not None and path in old_files.paths)
+        file = checkout.files.read(path) if path.endswith(endings) and not existed else None
         if file and file.id != anchor.blob:
-            scores[path] = likeness(anchor.sketch, source_of(file) or b"")
-    # A formatter can rewrite every line, so a new file of the same name is taken on far less likeness.
-    namesakes = [path for path in scores if path.rpartition("/")[2] == name]
-    if before and len(namesakes) == 1 and (scores[namesakes[0]] > 0.15 or _same_syntax(checkout, anchor, namesakes[0])):
-        return namesakes[0]
-    alike = [path for path, score in scores.items() if score >= _ALIKE]
-    if not alike and not anchor.twin_count:
-        likely = list(scores) if before and len(scores) <= _MAX_RENAME_FILES else namesakes
-        return _closest(anchor.path, [path for path in likely if _same_syntax(checkout, anchor, path)])
-    best = max((scores[path] for path in alike), default=0)
-    return _closest(anchor.path, [path for path in alike if scores[path] == best])
+            yield path, likeness(anchor.sketch, source_of(file) or b"")
 
 
-def _same_syntax(checkout: Checkout, anchor: Anchor, path: str) -> bool:
+def _possible_endings(anchor: Anchor) -> tuple[str, ...]:
+    return ending_of(anchor.path), *language_of(anchor.path).kin
+
+
+def _file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _has_same_syntax(checkout: Checkout, anchor: Anchor, path: str) -> bool:
     outline = checkout.outline(path)
     return outline is not None and outline.size >= _DISTINCTIVE and outline.fingerprint == anchor.fingerprint
 
 
-def still_named(checkout: Checkout, anchor: Anchor) -> bool:
-    """Whether the symbol's name is in its file, although the parser found no such symbol."""
+def _closest(old: str, paths: Sequence[str]) -> str | None:
+    """Return the path that is most like the old one: by its end first, then by its beginning."""
+
+    def shared_length(one: str, other: str) -> int:
+        return len(os.path.commonprefix([one, other]))
+
+    def closeness(path: str) -> tuple[int, int]:
+        return shared_length(old[::-1], path[::-1]), shared_length(old, path)
+
+    return max(sorted(paths), key=closeness, default=None)
+
+
+# Symbols
+
+
+def is_still_named(checkout: Checkout, anchor: Anchor) -> bool:
+    """Return whether the symbol's name is in its file, although the parser found no such symbol."""
     file = checkout.files.read(anchor.path)
-    return bool(file and file.data and os.fsencode((anchor.symbol or "").rpartition(".")[2]) in file.data)
+    name = (anchor.symbol or "").rpartition(".")[2]
+    return bool(file and file.data and os.fsencode(name) in file.data)
 
 
 def edited_symbol(checkout: Checkout, anchor: Anchor, namesakes: Sequence[str], since: str | None) -> str | None:
-    """Among the files with different code under the symbol's name, the one that it moved to."""
-    new = [
-        path
-        for path in namesakes
-        if path not in (*anchor.namesakes, *anchor.twins) and not checkout.had(since, path, anchor.symbol or "")
-    ]
+    """Return the file to which a symbol moved, among those that have different code under its name."""
+    recorded = {*anchor.namesakes, *anchor.twins}
+    new = [path for path in namesakes if path not in recorded and not checkout.had(since, path, anchor.symbol or "")]
     return new[0] if len(new) == 1 else None
 
 
 def renamed_symbol(checkout: Checkout, anchor: Anchor, since: str | None) -> Anchor | None:
-    """The same code under another name, or in another class."""
-    files, before = checkout.files, checkout.earlier(since)
+    """Return the same code under another name or in another class, if exactly one such symbol is new."""
+    found = _new_symbols_of_same_shape(checkout, anchor, [anchor.path], since)
+    if len(found) != 1 and anchor.size >= _DISTINCTIVE:
+        found = _new_symbols_of_same_shape(checkout, anchor, _other_changed_files(checkout, anchor, since), since)
+    return found[0] if len(found) == 1 else None
+
+
+def _other_changed_files(checkout: Checkout, anchor: Anchor, since: str | None) -> list[str]:
+    files, old_files = checkout.files, checkout.earlier(since)
+    if old_files is None:
+        return []
     endings = language_of(anchor.path).kin
-    changed = []
-    if before and anchor.size >= _DISTINCTIVE:
-        changed = [p for p in files.paths if p.endswith(endings) and p != anchor.path and files.differs(before, p)]
-    for paths in ([anchor.path], changed[:_MAX_RENAME_FILES]):
-        found = [
-            anchor._replace(path=path, symbol=symbol.name)
-            for path in paths
-            if (outline := checkout.outline(path))
-            for symbol in outline.symbols.values()
-            if symbol.shape == anchor.shape
-            and symbol.name != anchor.symbol
-            and f"::{symbol.name}" not in anchor.twins
-            and not checkout.had(since, path, symbol.name)
-        ]
-        if len(found) == 1:
-            return found[0]
-    return None
+    others = (path for path in files.paths if path.endswith(endings) and path != anchor.path)
+    return [path for path in others if files.differs(old_files, path)][:_MAX_FILES_PARSED]
 
 
-def _closest(old: str, paths: Sequence[str]) -> str | None:
-    """The path that is most like the old one: by its end first, then by its beginning."""
-
-    def shared(one: str, other: str) -> int:
-        return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), len(one))
-
-    return max(sorted(paths), key=lambda path: (shared(old[::-1], path[::-1]), shared(old, path)), default=None)
+def _new_symbols_of_same_shape(
+    checkout: Checkout, anchor: Anchor, paths: Sequence[str], since: str | None
+) -> list[Anchor]:
+    found = []
+    for path in paths:
+        outline = checkout.outline(path)
+        if outline is None:
+            continue
+        for symbol in outline.symbols.values():
+            if symbol.shape != anchor.shape or symbol.name == anchor.symbol:
+                continue
+            existed = f"::{symbol.name}" in anchor.twins or checkout.had(since, path, symbol.name)
+            if not existed:
+                found.append(anchor._replace(path=path, symbol=symbol.name))
+    return found

@@ -7,178 +7,255 @@ from typing import NamedTuple
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
+from gitmem.code.outline import Outline
 from gitmem.code.reader import CONFLICTED
 from gitmem.git.files import read_blob
 from gitmem.model.records import Anchor, Scope
-from gitmem.model.vocabulary import HOLDING
+from gitmem.model.vocabulary import HOLDING, EvidenceState
 
 
 class Verdict(NamedTuple):
-    """`state` is fresh, moved, changed, renamed, gone, unparsable or unverifiable. `now` is where the code is."""
+    """What became of one piece of evidence."""
 
-    state: str
-    now: Anchor | None
+    state: EvidenceState
+    now: Anchor | None  # Where the code is, if it is anywhere.
 
     @property
     def holds(self) -> bool:
         return self.state in HOLDING
 
 
+_GONE = Verdict("gone", None)
+
+
 class Verifier:
-    """`since` is the commit at which the anchor was made. Where this clone has it, it sharpens the search."""
+    """Judges evidence and scopes against one checkout.
+
+    `since` is the commit at which they were recorded. Where this clone has it, it sharpens the search for moved code.
+    """
 
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self._verdicts: dict[tuple[Anchor, str | None], Verdict] = {}
 
+    # Evidence
+
     def evidence(self, anchor: Anchor, since: str | None) -> Verdict:
-        if anchor.blob is None:  # Recorded as absent.
-            present = self._present(anchor)
-            return Verdict("changed", anchor) if present else Verdict("fresh", None)
+        """Return the verdict on a piece of evidence. Code that is not in its file any more is searched for."""
+        if anchor.blob is None:  # It was recorded as absent.
+            return Verdict("changed", anchor) if self._is_present(anchor) else Verdict("fresh", None)
         if self.checkout.files.id(anchor.path) == anchor.blob:
             return Verdict("fresh", anchor)
         if (anchor, since) not in self._verdicts:
-            self._verdicts[anchor, since] = self.in_place(anchor, anchor.path) or self._away(anchor, since)
+            self._verdicts[anchor, since] = self.in_file(anchor, anchor.path) or self._elsewhere(anchor, since)
         return self._verdicts[anchor, since]
 
-    def scope(self, reach: Scope, since: str | None) -> Scope | None:
-        """Where the place is now, or None when nothing is left of it."""
-        if self.exists(reach):
-            return reach
-        moves = [(sample, self.evidence(sample, since).now) for sample in reach.samples]
-        if reach.form != "folder":
-            return next((Scope(now.path, reach.form, symbol=now.symbol) for _, now in moves if now), None)
-        tails = [(sample.path.removeprefix(reach.path), now.path) for sample, now in moves if now]
-        folders = {path.removesuffix(tail) for tail, path in tails if path.endswith(tail)}
-        return Scope(folders.pop(), "folder") if len(folders) == 1 else None
-
-    def exists(self, reach: Scope) -> bool:
-        files = self.checkout.files
-        if reach.form == "glob":
-            return self.checkout.matches_any(reach.path)
-        if reach.symbol is not None:
-            unchanged = any(files.id(sample.path) == sample.blob for sample in reach.samples)
-            return unchanged or self.checkout.symbol(reach.path, reach.symbol) is not None
-        # One file that is still there spares a list of them all.
-        return any(map(files.is_file, (reach.path, *(s.path for s in reach.samples)))) or files.is_folder(reach.path)
-
-    def stands(self, anchor: Anchor) -> bool:
-        """Whether the evidence matches in its own file, without looking for a move."""
+    def holds_in_place(self, anchor: Anchor) -> bool:
+        """Return whether the evidence matches in its own file, without looking for a move."""
         if anchor.blob is None:
-            return not self._present(anchor)
+            return not self._is_present(anchor)
         if self.checkout.files.id(anchor.path) == anchor.blob:
             return True
-        verdict = self.in_place(anchor, anchor.path)
+        verdict = self.in_file(anchor, anchor.path)
         return verdict is not None and verdict.holds
 
-    def _present(self, anchor: Anchor) -> bool:
+    def _is_present(self, anchor: Anchor) -> bool:
         if anchor.symbol is not None:
             return self.checkout.symbol(anchor.path, anchor.symbol) is not None
         return not anchor.lines and self.checkout.files.id(anchor.path) is not None
 
-    def in_place(self, anchor: Anchor, path: str) -> Verdict | None:
-        """The verdict against one file, or None when the anchor does not resolve there."""
-        files = self.checkout.files
-        now = anchor._replace(path=path)
-        same = "fresh" if path == anchor.path else "moved"
-        if files.id(path) is None:
+    def in_file(self, anchor: Anchor, path: str) -> Verdict | None:
+        """Return the verdict against one file, or None when that file is absent or lacks the anchor's symbol."""
+        if self.checkout.files.id(path) is None:
             return None
         outline = self.checkout.outline(path)
         if outline is None or anchor.fingerprint is None:
-            parts = anchor.symbol is not None or anchor.lines
-            return Verdict(same if files.blob(path) == anchor.blob else "unverifiable" if parts else "changed", now)
-        current = self.remeasured(anchor, path) if outline.scheme != anchor.scheme else anchor
-        wanted, outline = current or anchor, self.checkout.outline(path) or outline
-        differs = "changed" if current else "unverifiable"
+            return self._compare_blobs(anchor, path)
+        if outline.scheme == anchor.scheme:
+            return self._compare_syntax(anchor, anchor, path, outline)
+
+        # Another version of the adapter made the anchor, so the old code must be measured again.
+        remeasured = self.remeasured(anchor, path)
+        outline = self.checkout.outline(path) or outline
+        verdict = self._compare_syntax(anchor, remeasured or anchor, path, outline)
+        if remeasured is None and verdict and verdict.state == "changed":
+            return verdict._replace(state="unverifiable")
+        return verdict
+
+    def _compare_blobs(self, anchor: Anchor, path: str) -> Verdict:
+        """Judge a file that is or was binary, or too large to parse."""
+        now = anchor._replace(path=path)
+        if self.checkout.files.blob(path) == anchor.blob:
+            return _unchanged(anchor, now)
+        names_a_part = anchor.symbol is not None or anchor.lines
+        return Verdict("unverifiable" if names_a_part else "changed", now)
+
+    def _compare_syntax(self, anchor: Anchor, measured: Anchor, path: str, outline: Outline) -> Verdict | None:
+        """Judge a file by its fingerprints. `measured` is the anchor under the scheme of the outline."""
+        now = anchor._replace(path=path)
         if anchor.lines:
-            found = self._range(wanted, path)
-            return Verdict(same, now._replace(lines=found)) if found else Verdict(differs, now)
+            lines = self._find_range(measured, path)
+            return _unchanged(anchor, now._replace(lines=lines)) if lines else Verdict("changed", now)
         if anchor.symbol is None:
-            equal = outline.fingerprint == wanted.fingerprint or self._filtered(path) == anchor.blob
-            return Verdict(same if equal else differs, now)
+            same = outline.fingerprint == measured.fingerprint or self._filtered_blob(path) == anchor.blob
+            return _unchanged(anchor, now) if same else Verdict("changed", now)
         symbol = outline.symbols.get(anchor.symbol)
         if symbol is None:
             return None
-        if symbol.fingerprint == wanted.fingerprint:
-            return Verdict(same, now)
-        return Verdict("unparsable" if symbol.fingerprint == CONFLICTED else differs, now)
+        if symbol.fingerprint == measured.fingerprint:
+            return _unchanged(anchor, now)
+        return Verdict("unparsable" if symbol.fingerprint == CONFLICTED else "changed", now)
 
-    def _filtered(self, path: str) -> str | None:
-        """Text that a filter such as LFS rewrites differs from its blob although it has not changed."""
-        files = self.checkout.files
+    def _filtered_blob(self, path: str) -> str:
+        """Return the blob that git would store. Text that a filter such as LFS rewrites differs from its blob."""
+        files, cache = self.checkout.files, self.checkout.cache
         key = key_of("blob", path, files.id(path), files.id(".gitattributes"))
-        if (blob := self.checkout.cache.get(key)) is None:
-            self.checkout.cache.put(key, blob := files.blob(path))
+        blob = cache.get(key)
+        if blob is None:
+            blob = files.blob(path)
+            cache.put(key, blob)
         return str(blob)
 
-    def _range(self, anchor: Anchor, path: str) -> tuple[int, ...]:
-        checkout = self.checkout
-        key = key_of("range", anchor, path, checkout.files.id(path))
-        if (lines := checkout.cache.get(key)) is None:
-            from gitmem.code import ranges
-
-            file, outline = checkout.files.read(path), checkout.outline(path)
-            found = ranges.occurrences(anchor, checkout.reader.tokens(path, file), outline) if file and outline else []
-            # With a copy fewer than before, the missing one may be ours.
-            nearest = min(found, key=lambda r: abs(r[0] - anchor.lines[0])) if len(found) > anchor.repeats else ()
-            checkout.cache.put(key, lines := nearest)
+    def _find_range(self, anchor: Anchor, path: str) -> tuple[int, ...]:
+        """Return the first and last line at which a range stands in a file, or nothing if it has changed."""
+        cache = self.checkout.cache
+        key = key_of("range", anchor, path, self.checkout.files.id(path))
+        lines = cache.get(key)
+        if lines is None:
+            lines = self._search_range(anchor, path)
+            cache.put(key, lines)
         return tuple(lines)
 
+    def _search_range(self, anchor: Anchor, path: str) -> tuple[int, ...]:
+        from gitmem.code import ranges
+
+        file, outline = self.checkout.files.read(path), self.checkout.outline(path)
+        if file is None or outline is None:
+            return ()
+        found = ranges.occurrences(anchor, self.checkout.reader.tokens(path, file), outline)
+        # These lines had `repeats` identical copies when they were recorded. If any copy is gone, it may be the
+        # anchored one, so that is no match.
+        if len(found) <= anchor.repeats:
+            return ()
+        return min(found, key=lambda lines: abs(lines[0] - anchor.lines[0]))
+
     def remeasured(self, anchor: Anchor, path: str) -> Anchor | None:
-        """The anchor under the scheme that reads `path` now, or None when its old blob is not at hand."""
+        """Return the anchor under the scheme that reads `path` now, or None when its old blob is not at hand."""
         checkout, reader = self.checkout, self.checkout.reader
-        old = read_blob(checkout.files.objects, anchor.blob or "")
-        outline, current = old and reader.outline(path, old), checkout.outline(path)
-        if old and outline and current and outline.scheme != current.scheme:
-            outline, current = reader.outline(path, old, anew=True), checkout.outline(path, anew=True)
-        if old is None or outline is None:
+        old_file = read_blob(checkout.files.objects, anchor.blob or "")
+        if old_file is None:
+            return None
+        old, current = reader.outline(path, old_file), checkout.outline(path)
+        if old and current and old.scheme != current.scheme:  # One of them was cached under an earlier grammar.
+            old = reader.outline(path, old_file, anew=True)
+            checkout.outline(path, anew=True)
+        if old is None:
             return None
         if anchor.lines:
             from gitmem.code import ranges
 
-            return ranges.measure(anchor, reader.tokens(path, old), outline)
+            return ranges.measure(anchor, reader.tokens(path, old_file), old)
         if anchor.symbol is None:
-            return anchor._replace(fingerprint=outline.fingerprint)
-        symbol = outline.symbols.get(anchor.symbol)
-        return symbol and anchor._replace(fingerprint=symbol.fingerprint, shape=symbol.shape, size=symbol.size)
+            return anchor._replace(fingerprint=old.fingerprint)
+        symbol = old.symbols.get(anchor.symbol)
+        if symbol is None:
+            return None
+        return anchor._replace(fingerprint=symbol.fingerprint, shape=symbol.shape, size=symbol.size)
 
-    def _away(self, anchor: Anchor, since: str | None) -> Verdict:
-        """Search for code that is not where it was. The answer holds until any file changes."""
-        checkout = self.checkout
+    # Evidence that has left its file
+
+    def _elsewhere(self, anchor: Anchor, since: str | None) -> Verdict:
+        """Return the verdict on code that is not where it was. It is cached until any file changes."""
+        checkout, cache = self.checkout, self.checkout.cache
         key = key_of("away", anchor, since, language_of(anchor.path).scheme, checkout.files.repo.git_dir)
-        # Code that had no twin and is still where it moved to needs no list of all files.
-        home = None if anchor.twin_count else checkout.cache.get(f"{key}/home")
-        if home and checkout.has_tracked(home) and (verdict := self.in_place(anchor, home)) and verdict.holds:
-            return verdict
-        if cached := checkout.cache.get(key, checkout.stamp):
+
+        # Code that had no twin, and is still where it was last found, needs no list of all files.
+        last_path = None if anchor.twin_count else cache.get(f"{key}/home")
+        if last_path and checkout.has_tracked(last_path):
+            verdict = self.in_file(anchor, last_path)
+            if verdict and verdict.holds:
+                return verdict
+
+        cached = cache.get(key, checkout.stamp)
+        if cached:
             state, path, symbol, lines = cached
             return Verdict(state, None if path is None else anchor._replace(path=path, symbol=symbol, lines=lines))
+
         verdict = self._search(anchor, since)
         now = verdict.now
         if now and verdict.holds:
-            checkout.cache.put(f"{key}/home", now.path)
-        checkout.cache.put(key, (verdict.state, *(now[:3] if now else (None, None, ()))), checkout.stamp)
+            cache.put(f"{key}/home", now.path)
+        place = (now.path, now.symbol, now.lines) if now else (None, None, ())
+        cache.put(key, (verdict.state, *place), checkout.stamp)
         return verdict
 
     def _search(self, anchor: Anchor, since: str | None) -> Verdict:
+        """Search the checkout for moved code. The surest explanation is tried first."""
         from gitmem.anchors import follow
 
         checkout = self.checkout
-        if copy := follow.identical_file(checkout, anchor):
-            return Verdict("moved", anchor._replace(path=copy))
+
+        # 1. Its whole file was moved, unchanged.
+        path = follow.identical_file(checkout, anchor)
+        if path:
+            return Verdict("moved", anchor._replace(path=path))
+
+        # 2. Its file was moved and edited. This is all that can be done for a file or a range.
         if anchor.symbol is None:
             path = follow.similar_file(checkout, anchor, since)
-            return (path and self.in_place(anchor, path)) or Verdict("gone", None)
-        old_home = checkout.outline(anchor.path)
-        if old_home and old_home.broken and follow.still_named(checkout, anchor):
+            return (self.in_file(anchor, path) if path else None) or _GONE
+
+        # 3. The symbol is still in its file, but a syntax error hides it.
+        outline = checkout.outline(anchor.path)
+        if outline and outline.broken and follow.is_still_named(checkout, anchor):
             return Verdict("unparsable", anchor)
-        found = {path: self.in_place(anchor, path) for path, _ in checkout.namesakes(anchor.symbol, anchor.path)}
-        equal = [path for path, verdict in found.items() if verdict and verdict.holds]
-        if path := follow.newcomer(anchor, equal):
+
+        # 4. It was moved to another file, unchanged.
+        namesakes = {other: self.in_file(anchor, other) for other, _ in checkout.namesakes(anchor.symbol, anchor.path)}
+        equal = [other for other, verdict in namesakes.items() if verdict and verdict.holds]
+        path = follow.new_copy(anchor, equal)
+        if path:
             return Verdict("moved", anchor._replace(path=path))
-        edited = [path for path in found if path not in equal]
-        wanted = self.remeasured(anchor, anchor.path) or anchor
-        if renamed := follow.renamed_symbol(checkout, wanted, since):
+
+        # 5. It was renamed, and is otherwise the same.
+        renamed = follow.renamed_symbol(checkout, self.remeasured(anchor, anchor.path) or anchor, since)
+        if renamed:
             return Verdict("renamed", renamed)
-        path = follow.edited_symbol(checkout, anchor, edited, since)
-        return (path and found[path]) or Verdict("gone", None)
+
+        # 6. It was moved to another file, and edited.
+        path = follow.edited_symbol(checkout, anchor, [other for other in namesakes if other not in equal], since)
+        return (namesakes[path] if path else None) or _GONE
+
+    # Scopes
+
+    def scope(self, scope: Scope, since: str | None) -> Scope | None:
+        """Return where a scope is now, or None when nothing is left of it."""
+        if self.exists(scope):
+            return scope
+        found = [(sample, self.evidence(sample, since).now) for sample in scope.samples]
+        moves = [(sample, now) for sample, now in found if now]
+        if scope.form != "folder":
+            return next((Scope(now.path, scope.form, symbol=now.symbol) for _, now in moves), None)
+        # If `old/a/x.py` is now `new/a/x.py`, the folder `old` is now `new`. All samples must agree.
+        new_folders = set()
+        for sample, now in moves:
+            inner_path = sample.path.removeprefix(scope.path)
+            if now.path.endswith(inner_path):
+                new_folders.add(now.path.removesuffix(inner_path))
+        return Scope(new_folders.pop(), "folder") if len(new_folders) == 1 else None
+
+    def exists(self, scope: Scope) -> bool:
+        """Return whether a scope is still where it was recorded."""
+        files = self.checkout.files
+        if scope.form == "glob":
+            return self.checkout.matches_any(scope.path)
+        if scope.symbol is not None:
+            unchanged = any(files.id(sample.path) == sample.blob for sample in scope.samples)
+            return unchanged or self.checkout.symbol(scope.path, scope.symbol) is not None
+        # One file that is still there spares a list of them all.
+        paths = (scope.path, *(sample.path for sample in scope.samples))
+        return any(files.is_file(path) for path in paths) or files.is_folder(scope.path)
+
+
+def _unchanged(anchor: Anchor, now: Anchor) -> Verdict:
+    return Verdict("fresh" if now.path == anchor.path else "moved", now)

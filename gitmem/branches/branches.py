@@ -1,129 +1,171 @@
-"""The branches of a clone: which is the default, and which local one is the very branch a record was made on."""
+"""The branches of a clone: which is the default, and which local one is the very branch that a record was made on."""
 
 from __future__ import annotations
 
 import os
 from functools import cached_property
+from typing import NamedTuple
 
 from gitmem.git import history
-from gitmem.git.history import Move
+from gitmem.git.history import ReflogEntry
 from gitmem.git.repo import Repo
 from gitmem.model.codec import digest
 from gitmem.store.layout import BRANCH
+from gitmem.util.textfiles import write_atomically
 
-# Git drops a branch's config when the branch is deleted and moves it when it is renamed, so a mark kept there
-# tells a branch from a later one of the same name.
-_MARK = "branch.{}.gitmem"
+LOCAL = "refs/heads/"
+REMOTE = "refs/remotes/"
+
+# Git drops a branch's config when the branch is deleted, and moves it when it is renamed. So a random mark that is
+# kept there tells a branch from a later one of the same name.
+_MARK_KEY = "branch.{}.gitmem"
+
+
+class Branch(NamedTuple):
+    name: str  # Without its remote: `fix`, for both `fix` and `origin/fix`.
+    tip: str
 
 
 class Branches:
-    def __init__(self, repo: Repo, configured: str | None) -> None:
+    """`configured_default` is the `default-branch` setting."""
+
+    def __init__(self, repo: Repo, configured_default: str | None) -> None:
         self.repo = repo
-        self._configured = configured
-        self._reflogs: dict[str, list[Move]] = {}
+        self._configured_default = configured_default
+        self._reflogs: dict[str, list[ReflogEntry]] = {}
 
     @cached_property
-    def tips(self) -> dict[str, tuple[str, str]]:
-        """For each local and remote branch's ref, its short name and its commit."""
-        prefixes = ("refs/heads/", *(f"refs/remotes/{remote}/" for remote in self.repo.remotes))
-        return {
-            name: (name.removeprefix(prefix), ref.oid)
-            for name, ref in self.repo.refs.items()
-            for prefix in prefixes
-            if name.startswith(prefix) and not ref.target and ref.tree and name != prefix + BRANCH
-        }
+    def by_ref(self) -> dict[str, Branch]:
+        """Every local and remote-tracking branch, by its full ref. The branch that carries memory is left out."""
+        prefixes = (LOCAL, *(f"{REMOTE}{remote}/" for remote in self.repo.remotes))
+        found = {}
+        for name, ref in self.repo.refs.items():
+            if ref.target or not ref.tree:
+                continue
+            for prefix in prefixes:
+                if name.startswith(prefix) and name != prefix + BRANCH:
+                    found[name] = Branch(name.removeprefix(prefix), ref.oid)
+        return found
+
+    def under(self, prefix: str) -> list[Branch]:
+        """Return the branches whose refs begin with a prefix, such as `refs/remotes/origin/`."""
+        return [branch for ref, branch in self.by_ref.items() if ref.startswith(prefix)]
+
+    def tips(self, prefix: str = "refs/") -> set[str]:
+        """Return the commits of all branches, or of those whose refs begin with a prefix."""
+        return {branch.tip for branch in self.under(prefix)}
+
+    # The default branch
 
     @cached_property
     def default(self) -> str | None:
-        """The configured one, else a remote's HEAD, `main`, `master`, or the only branch there is."""
-        if self._configured:
-            return self._configured
-        repo, names = self.repo, {name for name, _ in self.tips.values()}
+        """The default branch's name: the configured one, else a remote's HEAD, a usual name, or the only branch."""
+        if self._configured_default:
+            return self._configured_default
+        repo = self.repo
         for remote in sorted(repo.remotes, key=lambda name: name != "origin"):
-            head = repo.refs.get(f"refs/remotes/{remote}/HEAD")
-            if head and head.target in self.tips:
-                return self.tips[head.target][0]
+            head = repo.refs.get(f"{REMOTE}{remote}/HEAD")
+            if head and head.target in self.by_ref:
+                return self.by_ref[head.target].name
+        names = {branch.name for branch in self.by_ref.values()}
         for name in ("main", "master", repo.setting("init.defaultbranch"), "trunk"):
             if name in names:
                 return name
-        alone = len(names) <= 1 and not any(ref.startswith("refs/remotes/") for ref in self.tips)
-        return next(iter(names), repo.branch) if alone else None
+        if len(names) <= 1 and not self.under(REMOTE):
+            return next(iter(names), repo.branch)
+        return None
 
     @property
-    def unknown_default(self) -> bool:
-        """Whether the setting looks mistyped. A shallow clone may well lack the branch."""
-        return bool(self._configured and self.tips and not self.trunks() and not self.repo.shallow)
+    def default_looks_mistyped(self) -> bool:
+        """Whether the setting names a branch that is not here. A shallow clone may well lack it."""
+        return bool(self._configured_default and self.by_ref and not self.default_tips() and not self.repo.shallow)
 
-    def trunks(self, under: str = "refs/") -> list[str]:
-        """The commits of the default branch, here and on the remotes."""
-        return sorted({oid for ref, (name, oid) in self.tips.items() if name == self.default and ref.startswith(under)})
+    def default_tips(self, prefix: str = "refs/") -> list[str]:
+        """Return the commits of the default branch: that of `main`, of `origin/main`, and so on."""
+        return sorted({branch.tip for branch in self.under(prefix) if branch.name == self.default})
 
     def base(self, commit: str) -> str | None:
-        return history.merge_base(self.repo, commit, self.trunks())
+        """Return the merge base of a commit with the default branch."""
+        return history.merge_base(self.repo, commit, self.default_tips())
 
-    def reflog(self, ref: str) -> list[Move]:
+    # Where a branch began
+
+    def reflog(self, ref: str) -> list[ReflogEntry]:
+        """Return a ref's reflog, oldest first."""
         if ref not in self._reflogs:
             self._reflogs[ref] = history.reflog(self.repo, ref)
         return self._reflogs[ref]
 
-    def birth(self, branch: str) -> Move | None:
-        """When the branch was created, or last started over with `switch -C`."""
-        return next(
-            (m for m in reversed(self.reflog(f"refs/heads/{branch}")) if m.message.startswith("branch: ")), None
-        )
+    def creation(self, branch: str) -> ReflogEntry | None:
+        """Return the reflog entry with which a branch was created, or last started over with `git switch -C`."""
+        newest_first = reversed(self.reflog(LOCAL + branch))
+        return next((entry for entry in newest_first if entry.message.startswith("branch: ")), None)
 
-    def fork(self, branch: str | None, commit: str, base: str | None) -> str | None:
-        """Where a branch's own work begins: at `base`, or later if it was stacked on another branch."""
-        birth = self.birth(branch) if branch else None
-        if birth is None or birth.oid == base or birth.message.endswith(f"/{branch}"):
+    def fork_point(self, branch: str | None, tip: str, base: str | None) -> str | None:
+        """Return the commit after which a branch's own work begins.
+
+        That is usually `base`, its merge base with the default branch. But if `part-2` was started from `part-1`,
+        its own work begins at the commit of `part-1` where it was created.
+        """
+        created = self.creation(branch) if branch else None
+        if created is None or created.oid == base:
             return base
-        others = [oid for name, oid in self.tips.values() if name != branch]
-        stacked = history.reachable(self.repo, [birth.oid], others) and history.reachable(
-            self.repo, [birth.oid], [commit]
+        if created.message.endswith(f"/{branch}"):  # "Created from origin/fix": it only continues that branch.
+            return base
+        other_tips = [other.tip for other in self.by_ref.values() if other.name != branch]
+        is_stacked = (
+            history.is_reachable(self.repo, created.oid, other_tips)
+            and history.is_reachable(self.repo, created.oid, [tip])
+            and (base is None or history.is_reachable(self.repo, base, [created.oid]))
         )
-        return birth.oid if stacked and (base is None or history.reachable(self.repo, [base], [birth.oid])) else base
+        return created.oid if is_stacked else base
+
+    # Telling branches of one name apart
 
     @cached_property
     def marks(self) -> dict[str, str]:
         """The mark of each local branch that has one."""
-        local = (name for ref, (name, _) in self.tips.items() if ref.startswith("refs/heads/"))
-        return {name: mark for name in local if (mark := self.repo.setting(_MARK.format(name)))}
+        marks = {branch.name: self.repo.setting(_MARK_KEY.format(branch.name)) for branch in self.under(LOCAL)}
+        return {name: mark for name, mark in marks.items() if mark}
 
-    def marked(self, line: str | None) -> list[str]:
-        return [name for name, mark in self.marks.items() if mark == line and self._unbroken(name, mark)]
+    def with_mark(self, mark: str) -> list[str]:
+        """Return the local branches that have this mark: the one that got it, under its present name, and copies."""
+        return [name for name, own in self.marks.items() if own == mark and self._mark_is_current(name, own)]
 
-    def _unbroken(self, branch: str, mark: str) -> bool:
-        birth = self.birth(branch)
-        return birth is None or mark.endswith(move_key(birth))
+    def _mark_is_current(self, branch: str, mark: str) -> bool:
+        """`git switch -C` starts a branch over but keeps its config, so a mark ends with the key of its creation."""
+        created = self.creation(branch)
+        return created is None or mark.endswith(entry_key(created))
 
     def mark(self, branch: str) -> str:
-        """The branch's mark, which is made on first use. The caller holds the store lock."""
+        """Return a branch's mark, which is made on first use. The caller holds the store lock."""
         self.repo.reload_config()
-        mark = self.repo.setting(_MARK.format(branch))
-        if mark is None or not self._unbroken(branch, mark):
-            birth = self.birth(branch)
-            mark = os.urandom(6).hex() + (move_key(birth) if birth else "")
-            self.repo.configure(_MARK.format(branch), mark)
+        mark = self.repo.setting(_MARK_KEY.format(branch))
+        if mark is None or not self._mark_is_current(branch, mark):
+            created = self.creation(branch)
+            mark = os.urandom(6).hex() + (entry_key(created) if created else "")
+            self.repo.configure(_MARK_KEY.format(branch), mark)
         self.marks[branch] = mark
         return mark
 
     def unmark_all(self) -> None:
         for branch in self.marks:
-            self.repo.configure("--unset-all", _MARK.format(branch))
+            self.repo.configure("--unset-all", _MARK_KEY.format(branch))
 
     def clone_id(self, *, create: bool = False) -> str | None:
-        """A random name for this clone. The caller holds the store lock to create it."""
+        """Return this clone's random name, if it has one. The caller holds the store lock to create it."""
         path = os.path.join(self.repo.state_dir, "clone")
         try:
-            with open(path, errors="replace") as file:
+            with open(path, encoding="utf-8", errors="replace") as file:
                 known = file.read().strip()
         except OSError:
             known = ""
         if create and not known:
-            with open(path, "w") as file:
-                file.write(known := os.urandom(8).hex())
+            known = os.urandom(8).hex()
+            write_atomically(path, known.encode())
         return known or None
 
 
-def move_key(move: Move) -> str:
-    return digest(os.fsencode(" ".join(move)), 4)
+def entry_key(entry: ReflogEntry) -> str:
+    """Return a short hash by which a reflog entry can be found again."""
+    return digest(os.fsencode(" ".join(entry)), 4)

@@ -1,4 +1,4 @@
-"""The code of one checkout, as anchors see it."""
+"""The code of one checkout: its files, their symbols, and searches among them."""
 
 from __future__ import annotations
 
@@ -16,140 +16,139 @@ from gitmem.git.files import Files, StoredFiles
 
 # After this many searches in one operation, reading every file once is cheaper than asking git each time.
 _SEARCHES = 25
-_WORD = r"[A-Za-z0-9_]+"
+_WORD = r"[A-Za-z0-9_]+"  # As `git grep -w` understands one.
 _PARSED_TOGETHER = 200
+
+Endings = tuple[str, ...]
 
 
 class Checkout:
-    def __init__(self, files: Files, reader: Reader, memo: ResultCache) -> None:
+    """The work tree, the index or a commit. What was read is not read again, so use one for one operation."""
+
+    def __init__(self, files: Files, reader: Reader, cache: ResultCache) -> None:
         self.files = files
         self.reader = reader
-        self.cache = memo
+        self.cache = cache
         self._outlines: dict[str, Outline | None] = {}
-        self._searches: Counter[tuple[str, ...]] = Counter()
-        self._words: dict[tuple[str, ...], dict[bytes, list[str]]] = {}
-        self._others: dict[str, Checkout] = {}
+        self._searches: Counter[Endings] = Counter()
+        self._files_by_word: dict[Endings, dict[bytes, list[str]]] = {}
+        self._at_commits: dict[str, Checkout] = {}
         self._globs: dict[str, re.Pattern[str]] = {}
 
     @cached_property
     def stamp(self) -> str:
+        """A short text that changes whenever any file does."""
         return key_of(self.files.stamp)
 
+    # Symbols
+
     def outline(self, path: str, *, anew: bool = False) -> Outline | None:
-        """None for a file that is absent, binary or too large."""
+        """Return a file's symbols, or None if it is absent, binary or too large. `anew` passes the cache by."""
         if anew or path not in self._outlines:
             file = self.files.read(path)
-            self._outlines[path] = file and self.reader.outline(path, file, anew=anew)
+            self._outlines[path] = self.reader.outline(path, file, anew=anew) if file else None
         return self._outlines[path]
 
     def outlines(self, paths: Sequence[str]) -> Iterator[Outline | None]:
-        """The same for many files, most of which may be new."""
-        for at in range(0, len(paths), _PARSED_TOGETHER):
-            some = paths[at : at + _PARSED_TOGETHER]
-            self.reader.prepare((path, file) for path in some if (file := self.files.read(path)))
-            yield from map(self.outline, some)
+        """Yield the outlines of many files. Those that are not cached are parsed on several cores."""
+        for start in range(0, len(paths), _PARSED_TOGETHER):
+            batch = paths[start : start + _PARSED_TOGETHER]
+            files = ((path, self.files.read(path)) for path in batch)
+            self.reader.prepare((path, file) for path, file in files if file)
+            yield from map(self.outline, batch)
 
     def symbol(self, path: str, name: str) -> Symbol | None:
         outline = self.outline(path)
         return outline.symbols.get(name) if outline else None
 
+    # Other commits
+
     def at(self, commit: str) -> Checkout:
-        """Another checkout of the same repository."""
-        if commit not in self._others:
+        """Return the checkout of a commit of the same repository."""
+        if commit not in self._at_commits:
             files = StoredFiles(self.files.repo, self.files.objects, commit)
-            self._others[commit] = Checkout(files, self.reader, self.cache)
-        return self._others[commit]
+            self._at_commits[commit] = Checkout(files, self.reader, self.cache)
+        return self._at_commits[commit]
 
     def earlier(self, commit: str | None) -> Files | None:
-        """The files of a commit, if this clone has it."""
-        if commit is None or not (commit in self._others or history.existing(self.files.repo, [commit])):
+        """Return the files of a commit, or None if this clone lacks it."""
+        if commit is None:
             return None
-        return self.at(commit).files
+        if commit in self._at_commits or history.existing(self.files.repo, [commit]):
+            return self.at(commit).files
+        return None
 
     def had(self, commit: str | None, path: str, name: str) -> bool:
-        """Whether a symbol is known to have existed at a commit."""
+        """Return whether a symbol is known to have existed at a commit."""
         return bool(commit and self.earlier(commit) and self.at(commit).symbol(path, name))
 
-    def mentioning(self, name: str, endings: tuple[str, ...]) -> list[str]:
-        """Files that hold every word of a name."""
+    # Searching for words
+
+    def mentioning(self, name: str, endings: Endings) -> list[str]:
+        """Return the files with one of these endings that hold every word of a name."""
         words = re.findall(_WORD, name)
         self._searches[endings] += 1
         if not words or self._searches[endings] <= _SEARCHES:
             return self.files.containing(words or [name], endings)
-        if endings not in self._words:
-            self._words[endings] = self._index_words(endings)
-        first, *rest = sorted((self._words[endings].get(word.encode(), []) for word in words), key=len)
-        return sorted(set(first).intersection(*rest))
+        if endings not in self._files_by_word:
+            self._files_by_word[endings] = self._index_words(endings)
+        rarest, *others = sorted((self._files_by_word[endings].get(word.encode(), []) for word in words), key=len)
+        return sorted(set(rarest).intersection(*others))
 
-    def _index_words(self, endings: tuple[str, ...]) -> dict[bytes, list[str]]:
-        index: dict[bytes, list[str]] = {}
+    def _index_words(self, endings: Endings) -> dict[bytes, list[str]]:
+        files_by_word: dict[bytes, list[str]] = {}
         for path in self.files.paths:
-            if path.endswith(endings) and (file := self.files.read(path)) and file.data:
-                for word in set(re.findall(rb"\w+", file.data)):
-                    index.setdefault(word, []).append(path)
-        return index
+            file = self.files.read(path) if path.endswith(endings) else None
+            if file and file.data:
+                for word in set(re.findall(_WORD.encode(), file.data)):
+                    files_by_word.setdefault(word, []).append(path)
+        return files_by_word
 
     def namesakes(self, name: str, path: str) -> Iterator[tuple[str, Symbol]]:
-        """Symbols of exactly this name in files other than `path`, in its language."""
+        """Yield each other file in the language of `path` that defines a symbol of exactly this name, with it."""
         for other in self.mentioning(name, language_of(path).kin):
-            if other != path and (symbol := self.symbol(other, name)):
+            symbol = self.symbol(other, name) if other != path else None
+            if symbol:
                 yield other, symbol
 
+    # Globs
+
     def matching(self, glob: str, paths: Iterable[str]) -> Iterator[str]:
-        """The paths that a glob matches, by the rules of .gitignore, with braces for alternatives."""
+        """Yield those of the paths that a glob matches."""
         if glob not in self._globs:
             # The translation is cached because importing pathspec takes longer than a whole lookup.
             key = key_of("glob", glob)
-            if (pattern := self.cache.get(key)) is None:
-                self.cache.put(key, pattern := _translate(glob))
+            pattern = self.cache.get(key)
+            if pattern is None:
+                from gitmem.code import globs
+
+                pattern = globs.translate(glob)
+                self.cache.put(key, pattern)
             self._globs[glob] = re.compile(pattern)
         return filter(self._globs[glob].search, paths)
 
-    def has_tracked(self, path: str) -> bool:
-        """Whether a file is surely among `files.paths`, without listing those. An untracked one may be ignored."""
-        files = self.files
-        if not files.is_file(path):
-            return False
-        if not (tracking := files.tracking_stamp()):
-            return True
-        key, stamp = key_of("tracked", files.repo.git_dir, path), repr(tracking)
-        if (tracked := self.cache.get(key, stamp)) is None:
-            self.cache.put(key, tracked := not files.is_untracked(path), stamp)
-        return bool(tracked)
-
     def matches_any(self, glob: str) -> bool:
-        """A file that matched last time is tried first, which spares a list of them all."""
+        """Return whether a glob matches any file. The one that matched last time is tried first, to spare a listing."""
         key = key_of("example", glob)
-        if (example := self.cache.get(key)) and self.has_tracked(example):
+        example = self.cache.get(key)
+        if example and self.has_tracked(example):
             return True
-        if example := next(self.matching(glob, self.files.paths), None):
+        example = next(self.matching(glob, self.files.paths), None)
+        if example:
             self.cache.put(key, example)
         return example is not None
 
-
-_NOTHING = "(?!)"
-_MAX_ALTERNATIVES = 64
-_MAX_STARS = 8  # Matching time grows with the power of their number.
-# A star and what follows it, up to another star in the same name. The first fit is as good as any, so none is retried.
-_INNER_STAR = r"\[\^/\]\*((?:\[\^/\](?!\*)|\[[^\]/]+\]|\\[^/]|[^\\/\[\]()|?*+$^])*+)(?=\[\^/\]\*)"
-
-
-def _translate(glob: str) -> str:
-    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
-
-    done: list[str] = []
-    waiting = [glob]
-    while waiting and len(done) + len(waiting) <= _MAX_ALTERNATIVES:
-        current = waiting.pop()
-        if braces := re.search(r"\{([^{}]*,[^{}]*)\}", current):
-            waiting += [current[: braces.start()] + choice + current[braces.end() :] for choice in braces[1].split(",")]
-        else:
-            done.append(current)
-    if waiting or len(re.findall(r"\*+", glob)) > _MAX_STARS:
-        return _NOTHING
-    try:
-        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one) for one in done]
-        joined = "|".join(f"(?:{pattern})" for pattern, included in patterns if included and isinstance(pattern, str))
-        return re.compile(re.sub(_INNER_STAR, r"(?>[^/]*?\1)", joined) or _NOTHING).pattern
-    except (ValueError, re.error):
-        return _NOTHING
+    def has_tracked(self, path: str) -> bool:
+        """Return whether a file is surely among `files.paths`, without listing them. An untracked one may be ignored."""
+        files = self.files
+        if not files.is_file(path):
+            return False
+        tracking = files.tracking_stamp()
+        if not tracking:
+            return True
+        key, stamp = key_of("tracked", files.repo.git_dir, path), repr(tracking)
+        tracked = self.cache.get(key, stamp)
+        if tracked is None:
+            tracked = not files.is_untracked(path)
+            self.cache.put(key, tracked, stamp)
+        return bool(tracked)

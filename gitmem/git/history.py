@@ -7,11 +7,11 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmem.git.process import literal
+from gitmem.git.process import as_lines, literal, split_fields
 from gitmem.git.repo import Repo
 
 # Fixed, so that nobody's config changes what a patch looks like.
-_PATCH = (
+_PATCH_OPTIONS = (
     "-p",
     "-U0",
     "--inter-hunk-context=0",
@@ -31,143 +31,192 @@ class Patch(NamedTuple):
     """What one diff did to one file."""
 
     path: str
-    old: str | None
-    new: str | None
+    old: str | None  # The blob before. None if the file was created.
+    new: str | None  # The blob after. None if the file was deleted.
     lines: list[bytes]  # Each begins with + or -.
 
 
-class Move(NamedTuple):
-    """An entry of a reflog."""
-
-    oid: str
-    time: str
+class ReflogEntry(NamedTuple):
+    oid: str  # Where the ref pointed afterwards.
+    time: str  # In seconds since 1970.
     message: str
 
 
+# Ancestry
+
+
 def existing(repo: Repo, commits: Iterable[str]) -> set[str]:
-    """Those of the commits that this clone has."""
-    asked = "".join(f"{commit}\n" for commit in commits)
+    """Return those of the commits that this clone has."""
+    asked = as_lines(commits)
     if not asked:
         return set()
-    if repo.promisors:  # There, asking after a missing object would go to the network for it.
-        listed = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
-        return set(repo.git.text(*listed, stdin=asked).split())
-    rows = repo.git.text("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=asked).split("\n")
-    return {row[7:] for row in rows if row.startswith("commit ")}
+    if repo.promisors:  # In a partial clone, `cat-file` would go to the network for a missing object.
+        command = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
+        return set(repo.git.run(*command, stdin=asked).decode().split())
+    rows = os.fsdecode(repo.git.run("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=asked)).split("\n")
+    return {row.removeprefix("commit ") for row in rows if row.startswith("commit ")}
 
 
 def reachable(repo: Repo, commits: Iterable[str], tips: Iterable[str]) -> set[str]:
-    """Those of the commits that are, or are ancestors of, any of the tips."""
+    """Return those of the commits that are, or are ancestors of, any of the tips."""
     known = existing(repo, commits)
     if not known:
         return known
-    walk = "".join([*(f"{commit}\n" for commit in known), *(f"^{tip}\n" for tip in tips)])
-    return known - set(repo.git.text("rev-list", "--stdin", stdin=walk).split())
+    walk = as_lines([*known, *(f"^{tip}" for tip in tips)])
+    unreachable = repo.git.run("rev-list", "--stdin", stdin=walk).decode().split()
+    return known.difference(unreachable)
+
+
+def is_reachable(repo: Repo, commit: str, tips: Iterable[str]) -> bool:
+    """Return whether a commit is, or is an ancestor of, any of the tips."""
+    return bool(reachable(repo, [commit], tips))
 
 
 def merge_base(repo: Repo, commit: str, others: Sequence[str]) -> str | None:
+    """Return the best common ancestor of a commit and any of the others, or None if there is none."""
     if commit in others:
         return commit
     return repo.git.maybe("merge-base", commit, *others) if others else None
 
 
 def commit_time(repo: Repo, *commits: str) -> int:
-    """The latest of their committer times."""
+    """Return the latest committer time among the commits."""
     listed = repo.git.text("rev-list", "--no-walk", "--timestamp", *commits)
     return max(int(row.split()[0]) for row in listed.split("\n"))
 
 
 def recent(repo: Repo, tip: str, *, since: str | None = None, path: str | None = None, limit: int) -> list[str]:
-    """The latest commits that are not merges, newest first."""
+    """Return the latest commits that are not merges, newest first. With a path, only those that touch it."""
     stop = [f"^{since}"] if since else []
     paths = [literal(path)] if path else []
     return repo.git.text("rev-list", "--no-merges", f"-{limit}", tip, *stop, "--", *paths).split()
 
 
+# Which files changed
+
+
 def changed_paths(repo: Repo, old: str, new: str | None = None) -> list[str]:
-    """Files that differ between two commits, or between one and the work tree. Untracked ones do not count."""
-    # Plumbing, which never writes the index; the price is that a merely touched file is listed too.
-    command = ("diff-tree", "-r") if new else ("diff-index",)
-    return repo.git.fields(*command, "-z", "--name-only", "--no-renames", old, *filter(None, [new]), "--")
+    """Return the files that differ between two commits, or between one and the tracked files of the work tree."""
+    options = ("-z", "--name-only", "--no-renames")
+    if new:
+        return repo.git.fields("diff-tree", "-r", *options, old, new, "--")
+    # Unlike `git diff`, this never writes the index. The price is that a merely touched file is listed too.
+    return repo.git.fields("diff-index", *options, old, "--")
 
 
 def touched_between(repo: Repo, old: str, new: str) -> set[str] | None:
-    """The files touched by any commit that only one of the two has; None if one is gone."""
+    """Return the files touched by any commit that only one of two tips has. None if a tip is gone, or too far away."""
     commits = repo.git.attempt("rev-list", "--no-merges", f"-{_MAX_COMMITS}", f"{old}...{new}", "--")
     if commits.code or commits.out.count(b"\n") == _MAX_COMMITS:
         return None
-    listed = ("diff-tree", "--stdin", "--root", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id")
-    return set(os.fsdecode(repo.git.run(*listed, stdin=commits.out)).split("\0"))
+    command = ("diff-tree", "--stdin", "--root", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id")
+    return set(split_fields(repo.git.run(*command, stdin=commits.out)))
 
 
 def log_fields(repo: Repo, tip: str, options: Sequence[str], *, limit: int, timeout: float) -> list[str]:
-    """The fields of `diff-tree -z` with these options, over the latest commits."""
+    """Return the fields that `diff-tree -z` prints with these options, over the latest commits."""
     commits = repo.git.run("rev-list", "--no-merges", f"-{limit}", tip, "--")
     command = ("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--no-renames", *options)
-    return os.fsdecode(repo.git.run(*command, stdin=commits, timeout=timeout)).split("\0")[:-1]
+    return split_fields(repo.git.run(*command, stdin=commits, timeout=timeout))
 
 
 def blobs_written(repo: Repo, commits: Sequence[str], paths: Collection[str]) -> dict[str, set[tuple[str, str]]]:
-    """For each commit that touches any of the paths, what it wrote there."""
+    """Return, for each commit that touches any of the paths, each such path with the blob that it wrote there."""
     if not commits:
         return {}
-    listed = ("diff-tree", "--stdin", "--root", "-r", "-z", "--no-renames", "--", *map(literal, paths))
-    fields = iter(repo.git.text(*listed, stdin="\n".join(commits) + "\n").split("\0"))
+    command = ("diff-tree", "--stdin", "--root", "-r", "-z", "--no-renames", "--", *map(literal, paths))
     written: dict[str, set[tuple[str, str]]] = {}
-    commit = ""
-    for field in fields:
-        if field.startswith(":"):
-            written.setdefault(commit, set()).add((next(fields), field.split(" ")[3]))
-        else:
-            commit = field
+    for change in raw_changes(repo.git.run(*command, stdin=as_lines(commits))):
+        written.setdefault(change.commit, set()).add((change.path, change.new_oid))
     return written
 
 
+class RawChange(NamedTuple):
+    """One line of git's raw diff format. The id of a side on which the file is absent is all zeros."""
+
+    commit: str
+    path: str
+    old_mode: str
+    new_mode: str
+    old_oid: str
+    new_oid: str
+
+
+def raw_changes(output: bytes) -> Iterator[RawChange]:
+    """Yield the changes in the output of `diff-tree --stdin -z --no-renames`, where each commit precedes its own."""
+    fields = iter(split_fields(output))
+    commit = ""
+    for field in fields:
+        if field.startswith(":"):
+            old_mode, new_mode, old_oid, new_oid, _status = field[1:].split(" ")
+            yield RawChange(commit, next(fields, ""), old_mode, new_mode, old_oid, new_oid)
+        else:
+            commit = field
+
+
+def unless_zeros(oid: str) -> str | None:
+    """Return an id, or None for the id of all zeros by which git says that there is no object."""
+    return oid if oid.strip("0") else None
+
+
+# Patches
+
+
 def diff(repo: Repo, old: str | None, new: str, paths: Collection[str] = ()) -> list[Patch]:
-    """The patches between two commits, or those of `new` itself."""
+    """Return the patches between two commits, or without `old`, those of `new` itself."""
     ends = (old, new) if old else ("--root", "--no-commit-id", new)
-    return list(_patches(repo.git.run("diff-tree", "-r", *_PATCH, *ends, "--", *map(literal, paths))))
+    return _parse_patches(repo.git.run("diff-tree", "-r", *_PATCH_OPTIONS, *ends, "--", *map(literal, paths)))
 
 
 def patches_since(repo: Repo, base: str | None, tip: str, paths: Collection[str]) -> list[Patch]:
-    """The patch of every commit after `base` to any of the paths."""
+    """Return what every commit after `base` did to any of the paths."""
     stop = [f"^{base}"] if base else []
-    specs = [literal(path) for path in paths]
-    walk = ("rev-list", "--no-merges", "--full-history", f"-{_MAX_COMMITS}", tip, *stop, "--", *specs)
-    commits = repo.git.run(*walk)
+    pathspecs = [literal(path) for path in paths]
+    commits = repo.git.run("rev-list", "--no-merges", "--full-history", f"-{_MAX_COMMITS}", tip, *stop, "--", *pathspecs)
     if not commits:
         return []
-    return list(_patches(repo.git.run("diff-tree", "--stdin", "--root", "-r", *_PATCH, "--", *specs, stdin=commits)))
+    command = ("diff-tree", "--stdin", "--root", "-r", *_PATCH_OPTIONS, "--", *pathspecs)
+    return _parse_patches(repo.git.run(*command, stdin=commits))
 
 
 def uncommitted(repo: Repo, commit: str, paths: Collection[str]) -> list[Patch]:
-    """The patches from a commit to the tracked files of the work tree."""
-    return list(_patches(repo.git.run("diff-index", *_PATCH, commit, "--", *map(literal, paths))))
+    """Return the patches from a commit to the tracked files of the work tree."""
+    return _parse_patches(repo.git.run("diff-index", *_PATCH_OPTIONS, commit, "--", *map(literal, paths)))
 
 
-def _patches(output: bytes) -> Iterator[Patch]:
+def _parse_patches(output: bytes) -> list[Patch]:
+    patches = []
     for section in (b"\n" + output).split(b"\ndiff --git ")[1:]:
         header, _, hunks = section.partition(b"\n@@")
-        names, *facts = header.split(b"\n")
+        names, *header_lines = header.split(b"\n")
         name = names[: len(names) // 2]  # Without renames or prefixes, the line is one name twice.
         if name.startswith(b'"'):
             name = codecs.escape_decode(name[1:-1])[0]
-        for fact in facts:
-            if fact.startswith(b"index "):
-                old, new = (oid if oid.strip("0") else None for oid in fact.split()[1].decode().split(".."))
+        for header_line in header_lines:
+            if header_line.startswith(b"index "):  # "index OLD..NEW MODE". A change of mode alone has none.
+                old, new = header_line.split()[1].decode().split("..")
                 lines = [line for line in hunks.split(b"\n")[1:] if line.startswith((b"+", b"-"))]
-                yield Patch(os.fsdecode(name), old, new, lines)
+                patches.append(Patch(os.fsdecode(name), unless_zeros(old), unless_zeros(new), lines))
+    return patches
 
 
-def reflog(repo: Repo, ref: str) -> list[Move]:
-    """A ref's moves, oldest first; none when it has no reflog."""
-    shown = ("log", "-g", "--no-show-signature", "--no-notes", "--date=unix", "--format=%H %gd %gs", ref, "--")
-    rows = [f"{row} ".split(" ", 2) for row in (repo.git.maybe(*shown) or "").split("\n") if row]
-    return [Move(oid, at.rpartition("{")[2][:-1], message.strip()) for oid, at, message in reversed(rows)]
+# Reflogs
+
+
+def reflog(repo: Repo, ref: str) -> list[ReflogEntry]:
+    """Return a ref's reflog, oldest first. It is empty when the ref has none."""
+    command = ("log", "-g", "--no-show-signature", "--no-notes", "--date=unix", "--format=%H %gd %gs", ref, "--")
+    entries = []
+    for row in (repo.git.maybe(*command) or "").split("\n"):
+        if row:
+            oid, selector, message = f"{row} ".split(" ", 2)
+            time = selector.rpartition("{")[2].removesuffix("}")  # The selector is as `HEAD@{1700000000}`.
+            entries.append(ReflogEntry(oid, time, message.strip()))
+    return entries[::-1]
 
 
 def worktree_heads(repo: Repo) -> list[str]:
-    """A name for the HEAD of each worktree, this one first."""
+    """Return a name for the HEAD of each worktree, this one first."""
     try:
         linked = sorted(os.listdir(os.path.join(repo.common_dir, "worktrees")))
     except OSError:

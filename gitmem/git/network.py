@@ -9,6 +9,9 @@ from typing import NamedTuple
 from gitmem.errors import GitError
 from gitmem.git.process import error_line
 from gitmem.git.repo import DURABLE, Repo
+from gitmem.util.process import Output
+
+_NO_REFLOG = ("-c", "core.logAllRefUpdates=false")  # One would keep erased records alive.
 
 
 class Endpoint(NamedTuple):
@@ -21,7 +24,7 @@ class Endpoint(NamedTuple):
 
 
 def without_credentials(url: str) -> str:
-    """A URL fit to show and to compare: tokens in it change, and must not be printed."""
+    """Return a URL that is fit to show and to compare. Tokens in it change, and must not be printed."""
     return re.sub(r"^(https?://)[^/]*@", r"\1", url)
 
 
@@ -30,39 +33,59 @@ def push_urls(repo: Repo, remote: str) -> list[str]:
 
 
 def push_endpoint(repo: Repo, remote: str, url: str) -> Endpoint:
-    """How to reach exactly this URL. The name is best, as it brings the remote's own settings."""
+    """Return how to reach exactly this URL. The remote's name is best, as it brings the remote's own settings."""
     config = repo.config
-    plain = len(config.get(f"remote.{remote}.url", ())) == 1 and f"remote.{remote}.pushurl" not in config
-    rewritten = any(key.endswith(".pushinsteadof") for key in config)
-    return Endpoint(remote, None if plain and not rewritten and not repo.enabled(f"remote.{remote}.mirror") else url)
+    has_one_url = len(config.get(f"remote.{remote}.url", ())) == 1 and f"remote.{remote}.pushurl" not in config
+    pushes_are_redirected = any(key.endswith(".pushinsteadof") for key in config)
+    if has_one_url and not pushes_are_redirected and not repo.enabled(f"remote.{remote}.mirror"):
+        return Endpoint(remote)
+    return Endpoint(remote, url)
 
 
 def remote_tip(repo: Repo, endpoint: Endpoint, ref: str, timeout: float | None) -> str | None:
-    listed = _talk(repo, ("ls-remote", "--refs", "--", endpoint.address, ref), timeout)
-    return next((row.split("\t")[0] for row in listed.split("\n") if row.endswith(f"\t{ref}")), None)
+    """Return the commit at which the remote has a ref, or None if it has no such ref."""
+    for row in _talk(repo, ("ls-remote", "--refs", "--", endpoint.address, ref), timeout).split("\n"):
+        oid, _, name = row.partition("\t")
+        if name == ref:
+            return oid
+    return None
+
+
+def remote_branches(repo: Repo, remote: str, timeout: float | None) -> list[str]:
+    """Return the full names of the remote's branches."""
+    listed = _talk(repo, ("ls-remote", "--heads", "--", remote), timeout)
+    return [row.split("\t")[1] for row in listed.splitlines()]
 
 
 def fetch(repo: Repo, endpoint: Endpoint, ref: str, into: str, timeout: float | None) -> None:
-    quiet = ("-q", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
-    command = ("fetch", *quiet, "--no-filter", "--refmap=", "--", endpoint.address, f"+{ref}:{into}")
+    """Fetch one ref into a local one, and touch nothing else."""
+    nothing_else = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
+    command = ("fetch", "-q", *nothing_else, "--no-filter", "--refmap=", "--", endpoint.address, f"+{ref}:{into}")
     try:
-        _talk(repo, (*DURABLE, "-c", "core.logAllRefUpdates=false", *command), timeout)
+        _talk(repo, (*DURABLE, *_NO_REFLOG, *command), timeout)
     finally:
         repo.reload_refs()
 
 
 def push(repo: Repo, endpoint: Endpoint, commit: str, ref: str, expected: str | None, timeout: float | None) -> None:
     """Set the remote's ref, provided that it still has the expected value."""
-    alone = ("--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
-    lease = f"--force-with-lease={ref}:{expected or ''}"
     # Push options are meant for the user's branch: they may open a merge request, for one.
-    plain = ("-c", "push.pushOption=", "-c", "core.logAllRefUpdates=false")
-    result = repo.git.attempt(*plain, "push", *alone, lease, "--", endpoint.address, f"{commit}:{ref}", timeout=timeout)
+    config = ("-c", "push.pushOption=", *_NO_REFLOG)
+    options = ("--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+    lease = f"--force-with-lease={ref}:{expected or ''}"
+    command = ("push", *options, lease, "--", endpoint.address, f"{commit}:{ref}")
+    result = repo.git.attempt(*config, *command, timeout=timeout)
     repo.reload_refs()
     if result.code:
-        refusals = [row.split("\t")[-1] for row in os.fsdecode(result.out).split("\n") if row.startswith("!")]
-        said = [row[7:].strip() for row in os.fsdecode(result.err).split("\n") if row.startswith("remote:")]
-        raise GitError(": ".join([*refusals[:1], *filter(None, said[:1])]) or error_line(result))
+        raise GitError(_refusal(result))
+
+
+def _refusal(result: Output) -> str:
+    """Return why a push failed: git's summary of the refused ref, and the first thing that the server said."""
+    summaries = [row.split("\t")[-1] for row in os.fsdecode(result.out).split("\n") if row.startswith("!")]
+    from_server = [row for row in os.fsdecode(result.err).split("\n") if row.startswith("remote:")]
+    parts = [*summaries[:1], *(row.removeprefix("remote:").strip() for row in from_server[:1])]
+    return ": ".join(part for part in parts if part) or error_line(result)
 
 
 def _talk(repo: Repo, command: tuple[str, ...], timeout: float | None) -> str:
@@ -70,7 +93,3 @@ def _talk(repo: Repo, command: tuple[str, ...], timeout: float | None) -> str:
     if result.code:
         raise GitError(error_line(result))
     return os.fsdecode(result.out)
-
-
-def remote_branches(repo: Repo, remote: str, timeout: float | None) -> list[str]:
-    return [row.split("\t")[1] for row in _talk(repo, ("ls-remote", "--heads", "--", remote), timeout).splitlines()]

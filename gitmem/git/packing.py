@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from gitmem.git.process import as_lines
 from gitmem.git.repo import DURABLE, BareRepo, Repo
 
 
@@ -15,7 +16,10 @@ def pack_loose(repo: Repo, tips: Iterable[str]) -> None:
         return
     # The user's own objects and packs are left to `git gc`, which merges our packs once there are fifty.
     only_ours = ("--revs", "--unpacked", "--incremental", "--local", "--missing=allow-any", "--non-empty")
-    if base := git.maybe("rev-parse", "--git-path", "objects/pack/pack"):
-        command = (*DURABLE, "pack-objects", "-q", "--delta-base-offset", *only_ours, base)
-        if not git.attempt(*command, stdin="".join(f"{tip}\n" for tip in tips).encode()).code:
-            git.attempt("prune-packed", "-q")
+    pack_prefix = git.maybe("rev-parse", "--git-path", "objects/pack/pack")
+    if pack_prefix is None:
+        return
+    command = ("pack-objects", "-q", "--delta-base-offset", *only_ours, pack_prefix)
+    packed = git.attempt(*DURABLE, *command, stdin=as_lines(tips))
+    if not packed.code:
+        git.attempt("prune-packed", "-q")

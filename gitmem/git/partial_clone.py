@@ -7,8 +7,10 @@ import os
 from collections.abc import Callable, Collection, Iterable
 
 from gitmem.errors import GitError
+from gitmem.git import history
+from gitmem.git.files import SUBMODULE
 from gitmem.git.objects import Objects
-from gitmem.git.process import Git
+from gitmem.git.process import Git, as_lines
 from gitmem.git.repo import Repo
 from gitmem.util.process import Conversation, Output
 
@@ -37,14 +39,16 @@ class PartialGit(Git):
         return self._runner_for(args).converse(*args)
 
     def attempt(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Output:
+        """Run git offline first. A walk that fails for want of objects is run once more, with leave to fetch them."""
         result = self._runner_for(args).attempt(*args, stdin=stdin, timeout=timeout)
-        if result.code and args[0] in _WALKS:
-            self._fetch_recent_trees()
-            if self._remotes:
-                try:
-                    return self._online.attempt(*args, stdin=stdin, timeout=timeout or SECONDS)
-                except GitError:
-                    self._remotes = []
+        if not result.code or args[0] not in _WALKS:
+            return result
+        self._fetch_recent_trees()
+        if self._remotes:
+            try:
+                return self._online.attempt(*args, stdin=stdin, timeout=timeout or SECONDS)
+            except GitError:
+                self._remotes = []
         return result
 
     def complete(self, commits: Collection[str]) -> None:
@@ -54,20 +58,17 @@ class PartialGit(Git):
                 break
 
     def fetch_files(self, objects: Objects, files: dict[str, str], path: str) -> None:
-        """Fetch one of these files, and with it the wanted ones and their recent versions."""
+        """Fetch a file, and with it the wanted ones and their recent versions. `files` has the blob of each path."""
         if not self._remotes:
             return
         self._fetch_recent_trees()
         paths = {path, *self._wanted()}
         blobs = {files[name] for name in paths & files.keys()}
         commits = self._offline.attempt("rev-list", f"-{_COMMITS}", "HEAD", "--").out
-        listed = self._offline.attempt(
-            "diff-tree", "--stdin", "-rz", "--no-renames", "--no-commit-id", stdin=commits
-        ).out
-        fields = os.fsdecode(listed).split("\0")
-        for about, name in zip(fields[::2], fields[1::2], strict=False):
-            if name in paths and "160000" not in about[:14]:
-                blobs.update(oid for oid in about.split(" ")[2:4] if oid.strip("0"))
+        listed = self._offline.attempt("diff-tree", "--stdin", "-rz", "--no-renames", stdin=commits).out
+        for change in history.raw_changes(listed):
+            if change.path in paths and SUBMODULE not in (change.old_mode, change.new_mode):
+                blobs.update(oid for oid in (change.old_oid, change.new_oid) if history.unless_zeros(oid))
         self._fetch(oid for oid in blobs if objects.size(oid) is None)
 
     def _fetch_recent_trees(self) -> None:
@@ -76,12 +77,13 @@ class PartialGit(Git):
             self._fetch(self._missing("--filter=blob:none", f"-{_COMMITS + 1}", "HEAD"))
 
     def _missing(self, *walk: str) -> list[str]:
+        """Return the objects that a walk of `git rev-list` needs and this clone lacks."""
         listed = self._offline.maybe("rev-list", "--objects", "--no-object-names", "--missing=print", *walk, "--")
         return [row[1:] for row in (listed or "").split("\n") if row.startswith("?")]
 
     def _fetch(self, oids: Iterable[str]) -> bool:
-        """Whether anything arrived."""
-        wanted = "".join(f"{oid}\n" for oid in oids).encode()
+        """Fetch objects from the first remote that answers, and return whether anything arrived."""
+        wanted = as_lines(oids)
         if not wanted:
             return False
         options = ("--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--stdin")
@@ -95,10 +97,12 @@ class PartialGit(Git):
 
 
 def fetch_files(objects: Objects, files: dict[str, str], path: str) -> None:
-    if isinstance(git := objects.repo.git, PartialGit):
-        git.fetch_files(objects, files, path)
+    """In a partial clone, fetch a file that is missing, together with others that are likely to be read next."""
+    if isinstance(objects.repo.git, PartialGit):
+        objects.repo.git.fetch_files(objects, files, path)
 
 
 def complete(repo: Repo, commits: Collection[str]) -> None:
+    """In a partial clone, fetch all that is missing from the trees of these commits."""
     if isinstance(repo.git, PartialGit):
         repo.git.complete(commits)

@@ -25,33 +25,41 @@ def _keygen(repo: Repo, *args: str, stdin: bytes = b"") -> process.Output:
 
 
 def sign(repo: Repo, payloads: Sequence[bytes]) -> list[str]:
+    """Return a signature for each payload, made with the user's git signing key."""
     key = repo.setting("user.signingkey")
     if not key or repo.setting("gpg.format") != "ssh":
         raise GitError("Records are signed here, and git has no SSH signing key for you", hint=_SET_UP)
     with tempfile.TemporaryDirectory(prefix="gitmem-") as name:
-        folder, source = Path(name), ["-f", os.path.expanduser(key)]
-        if key.startswith(("key::", "ssh-")):  # A public key, whose private half an agent holds.
-            (folder / "key").write_text(key.removeprefix("key::"))
-            source = ["-U", "-f", str(folder / "key")]
+        folder = Path(name)
+        key_options = _key_options(key, folder)
         files = [folder / str(number) for number in range(len(payloads))]
         for file, payload in zip(files, payloads, strict=True):
             file.write_bytes(payload)
         # Some signing programs that stand in for ssh-keygen take only one file.
         step = 1 if repo.setting("gpg.ssh.program") else _BATCH
-        for at in range(0, len(files), step):
-            done = _keygen(repo, "sign", "-n", _NAMESPACE, *source, *map(str, files[at : at + step]))
+        for start in range(0, len(files), step):
+            done = _keygen(repo, "sign", "-n", _NAMESPACE, *key_options, *map(str, files[start : start + step]))
             if done.code:
-                complaint = done.err.decode(errors="replace").strip().split("\n")[-1]
-                raise GitError(f"Cannot sign with your key: {complaint}", hint="Check: git config user.signingKey")
-        return [file.with_suffix(".sig").read_text() for file in files]
+                last_line = done.err.decode(errors="replace").strip().split("\n")[-1]
+                raise GitError(f"Cannot sign with your key: {last_line}", hint="Check: git config user.signingKey")
+        return [file.with_suffix(".sig").read_text(encoding="utf-8") for file in files]
+
+
+def _key_options(key: str, scratch: Path) -> list[str]:
+    """Return the options that name a signing key. It is a path, or a public key whose private half an agent holds."""
+    if not key.startswith(("key::", "ssh-")):
+        return ["-f", os.path.expanduser(key)]
+    (scratch / "key").write_text(key.removeprefix("key::"), encoding="utf-8")
+    return ["-U", "-f", str(scratch / "key")]
 
 
 def verify(repo: Repo, payload: bytes, signature: str, principal: str, signers: str) -> bool:
-    """Whether the file of allowed signers lists, for this email address, the key that made the signature."""
-    revoked = repo.setting("gpg.ssh.revocationfile")
-    with tempfile.NamedTemporaryFile(prefix="gitmem-") as file:
-        file.write(signature.encode(errors="replace"))
-        file.flush()
-        options = ("-n", _NAMESPACE, "-f", signers, f"-I{principal}", "-s", file.name)
-        revocations = ("-r", os.path.expanduser(revoked)) if revoked else ()
-        return not _keygen(repo, "verify", *options, *revocations, stdin=payload).code
+    """Return whether the file of allowed signers lists, for this email address, the key that made the signature."""
+    with tempfile.TemporaryDirectory(prefix="gitmem-") as folder:
+        file = Path(folder, "signature")
+        file.write_bytes(signature.encode(errors="replace"))
+        options = ["-n", _NAMESPACE, "-f", signers, f"-I{principal}", "-s", str(file)]
+        revoked = repo.setting("gpg.ssh.revocationfile")
+        if revoked:
+            options += ["-r", os.path.expanduser(revoked)]
+        return _keygen(repo, "verify", *options, stdin=payload).code == 0

@@ -3,33 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from gitmem.errors import GitError
 from gitmem.git.objects import Objects
 
 _FOLDER = b"40000"
 _FILE = b"100644"
-_DIGITS = [b"%x" % digit for digit in range(16)]
+_HEX_DIGITS = [b"%x" % digit for digit in range(16)]
 
-Entries = dict[bytes, tuple[bytes, str]]  # Name to mode and id.
+Entries = dict[bytes, tuple[bytes, str]]  # Each name's mode and id.
+Unreadable = Callable[[str], None]  # Is told the id of a tree that cannot be read. It may raise.
 
 
 def refuse(tree: str) -> None:
+    """Raise the error for a tree that cannot be read."""
     raise GitError(f"The memory tree {tree} is missing or damaged", hint="Find the damage with: git fsck")
 
 
-def read(objects: Objects, tree: str | None, unreadable: Callable[[str], None] = refuse) -> Entries:
+def read(objects: Objects, tree: str | None, unreadable: Unreadable = refuse) -> Entries:
+    """Return a tree's entries. None stands for the empty tree."""
     return _parse(tree, objects.read(tree), unreadable) if tree else {}
 
 
-def _read_all(objects: Objects, trees: Iterable[str | None], unreadable: Callable[[str], None]) -> Iterator[Entries]:
+def _read_all(objects: Objects, trees: Iterable[str | None], unreadable: Unreadable) -> Iterator[Entries]:
     trees = list(trees)
     contents = objects.read_all([tree for tree in trees if tree])
-    return (_parse(tree, next(contents), unreadable) if tree else {} for tree in trees)
+    for tree in trees:
+        yield _parse(tree, next(contents), unreadable) if tree else {}
 
 
-def _parse(tree: str, data: bytes | int | None, unreadable: Callable[[str], None]) -> Entries:
-    width = len(tree) // 2
+def _parse(tree: str, data: bytes | int | None, unreadable: Unreadable) -> Entries:
+    """Return the entries in a tree's bytes. Each is its mode, a space, its name, NUL and the raw bytes of its id."""
+    id_bytes = len(tree) // 2
     entries: Entries = {}
     try:
         if not isinstance(data, bytes):
@@ -38,7 +44,7 @@ def _parse(tree: str, data: bytes | int | None, unreadable: Callable[[str], None
         while at < len(data):
             end = data.index(b"\0", at)
             mode, name = data[at:end].split(b" ", 1)
-            at = end + 1 + width
+            at = end + 1 + id_bytes
             entries[name] = (mode, data[end + 1 : at].hex())
     except ValueError:
         unreadable(tree)
@@ -47,49 +53,61 @@ def _parse(tree: str, data: bytes | int | None, unreadable: Callable[[str], None
 
 
 def subtree(entries: Entries, name: bytes) -> str | None:
+    """Return the id of the folder of this name, or None if there is none."""
     mode, oid = entries.get(name, (b"", ""))
     return oid if mode == _FOLDER else None
 
 
-def differences(
-    objects: Objects, old: str | None, new: str | None, depth: int, unreadable: Callable[[str], None]
-) -> Iterator[tuple[str, str | None]]:
-    """Each path below `depth` one-digit folders whose entry differs, with its new id. Equal subtrees are skipped.
+class _ChangedFolder(NamedTuple):
+    path: bytes  # With a slash at its end.
+    old: str | None
+    new: str | None
 
-    Other folders are not entered, since a few trees that repeat one another can spell out billions of paths.
-    `unreadable` is told of each folder of the new tree that cannot be read, which then counts as empty.
+
+def differences(
+    objects: Objects, old: str | None, new: str | None, depth: int, unreadable: Unreadable
+) -> Iterator[tuple[str, str | None]]:
+    """Yield each path below `depth` one-digit folders whose entry differs, with its new id or None.
+
+    Equal subtrees are skipped. Folders with other names are not entered, since a few trees that repeat one another
+    can spell out billions of paths. A folder of the new tree that cannot be read counts as empty.
     """
-    level = [(b"", old, new)] if old != new else []
-    for left in range(depth, -1, -1):
-        olds, news = [row[1] for row in level], [row[2] for row in level]
-        folders = zip(level, _read_all(objects, olds, refuse), _read_all(objects, news, unreadable), strict=True)
-        level = []
-        for (prefix, _, _), before, after in folders:
-            for name in _DIGITS if left else before.keys() | after.keys():
-                if before.get(name) == after.get(name):
-                    continue
-                if left:
-                    level.append((prefix + name + b"/", subtree(before, name), subtree(after, name)))
-                else:
-                    yield (prefix + name).decode(errors="replace"), after[name][1] if name in after else None
+    level = [_ChangedFolder(b"", old, new)] if old != new else []
+    for _ in range(depth):
+        below = []
+        for path, before, after in _read_level(objects, level, unreadable):
+            for name in _HEX_DIGITS:
+                if before.get(name) != after.get(name):
+                    below.append(_ChangedFolder(path + name + b"/", subtree(before, name), subtree(after, name)))
+        level = below
+    for path, before, after in _read_level(objects, level, unreadable):
+        for name in before.keys() | after.keys():
+            if before.get(name) != after.get(name):
+                yield (path + name).decode(errors="replace"), after[name][1] if name in after else None
+
+
+def _read_level(
+    objects: Objects, level: list[_ChangedFolder], unreadable: Unreadable
+) -> Iterator[tuple[bytes, Entries, Entries]]:
+    """Yield each folder's path, old entries and new entries. A whole level is read at once, so git can work ahead."""
+    olds = _read_all(objects, (folder.old for folder in level), refuse)
+    news = _read_all(objects, (folder.new for folder in level), unreadable)
+    return zip((folder.path for folder in level), olds, news, strict=True)
 
 
 def edit(objects: Objects, tree: str | None, changes: Mapping[str, str | None]) -> str | None:
-    """A tree with these paths set to blobs, or removed. None stands for the empty tree."""
+    """Return a tree with each of these paths set to a blob, or removed for None. None is also the empty tree."""
     entries = read(objects, tree)
-    below: dict[bytes, dict[str, str | None]] = {}
+    changes_below: dict[bytes, dict[str, str | None]] = {}
     for path, blob in changes.items():
         first, nested, rest = path.partition("/")
         if nested:
-            below.setdefault(first.encode(), {})[rest] = blob
+            changes_below.setdefault(first.encode(), {})[rest] = blob
         else:
             _put(entries, first.encode(), _FILE, blob)
-    for name, inner in below.items():
+    for name, inner in changes_below.items():
         _put(entries, name, _FOLDER, edit(objects, subtree(entries, name), inner))
-    # Git sorts a folder as if its name ended in a slash.
-    ordered = sorted(entries.items(), key=lambda item: item[0] + b"/" * (item[1][0] == _FOLDER))
-    data = b"".join(b"%s %s\0%s" % (mode, name, bytes.fromhex(oid)) for name, (mode, oid) in ordered)
-    return objects.write("tree", data) if entries else None
+    return _write(objects, entries) if entries else None
 
 
 def _put(entries: Entries, name: bytes, mode: bytes, oid: str | None) -> None:
@@ -97,3 +115,15 @@ def _put(entries: Entries, name: bytes, mode: bytes, oid: str | None) -> None:
         entries.pop(name, None)
     else:
         entries[name] = (mode, oid)
+
+
+def _write(objects: Objects, entries: Entries) -> str:
+    def sort_key(name: bytes) -> bytes:
+        """Git sorts a folder as if its name ended in a slash."""
+        return name + b"/" if entries[name][0] == _FOLDER else name
+
+    rows = []
+    for name in sorted(entries, key=sort_key):
+        mode, oid = entries[name]
+        rows.append(b"%s %s\0%s" % (mode, name, bytes.fromhex(oid)))
+    return objects.write("tree", b"".join(rows))

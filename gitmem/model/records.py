@@ -1,16 +1,22 @@
-"""What is stored. Field names are the keys of the stored format; see docs/format.md."""
+"""What is stored. Field names are the keys of the stored format and feed the ids, so none may be renamed.
+
+docs/format.md describes them. `codec` reads these annotations at run time, so they must not be turned into strings
+by `from __future__ import annotations`.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple, NewType
+
+from gitmem.model.vocabulary import AttemptOutcome, Kind, RecordType, ScopeForm, Via
 
 FORMAT = 1
 
 MemoryId = NewType("MemoryId", str)
 RecordId = NewType("RecordId", str)
 
-PROJECT = "."
+PROJECT = "."  # The path, and the entity, that stands for the whole project.
 
-Value = str | int | float | bool | list[str | int | float | bool]
+Value = str | int | float | bool | list[str | int | float | bool]  # Of a property.
 
 
 class Before(NamedTuple):
@@ -21,33 +27,36 @@ class Before(NamedTuple):
     scheme: str | None = None
     fingerprint: str | None = None
     added: tuple[int, ...] = ()  # Hashes of runs of tokens that the fix put in.
-    removed: tuple[int, ...] = ()  # And of those that it took out.
+    removed: tuple[int, ...] = ()  # Hashes of runs of tokens that it took out.
 
 
 class Anchor(NamedTuple):
-    """Evidence: a piece of code, with enough about it to judge it after the old version is gone."""
+    """Evidence: a file, a symbol or some lines, with enough about that code to judge it after it is gone.
+
+    With only its first three fields, it merely names code. `anchors.capture` fills in the rest.
+    """
 
     path: str
     symbol: str | None = None
     lines: tuple[int, ...] = ()  # First and last, for a line range.
-    blob: str | None = None  # The file's blob id; None records that the code was absent.
-    scheme: str | None = None
+    blob: str | None = None  # The file's blob id. None records that the code was absent.
+    scheme: str | None = None  # The adapter and its version. Fingerprints compare only within one scheme.
     fingerprint: str | None = None
-    shape: str | None = None  # A symbol's hash without its name; for a range, the hash of how it begins.
+    shape: str | None = None  # A symbol's hash without its name. For a range, the hash of how it begins.
     size: int = 0  # In tokens of the normalised syntax.
-    twins: tuple[str, ...] = ()  # Where equal code already stood.
+    twins: tuple[str, ...] = ()  # Where equal code already stood, so that none of it is later taken for a move.
     twin_count: int = 0
     namesakes: tuple[str, ...] = ()  # Where other code of the same name already stood.
     within: str | None = None  # The symbol around a range.
     edges: tuple[int, ...] = ()  # Hashes of the tokens before and after a range.
     repeats: int = 0  # How often a range's code stood elsewhere in that symbol, or else in its file.
     sketch: tuple[int, ...] = ()  # A sample of a file's line hashes.
-    before: tuple[Before, ...] = ()
-    new: bool = False  # The code was written as part of the work this record belongs to.
+    before: tuple[Before, ...] = ()  # Only on the evidence of a fix.
+    new: bool = False  # The code was written as part of the work that this record belongs to.
 
     @property
     def spec(self) -> str:
-        """The anchor as it is typed."""
+        """The anchor as it is typed: `pay.py`, `pay.py::capture` or `pay.py:10-12`."""
         if self.symbol is not None:
             return f"{self.path}::{self.symbol}"
         if self.lines:
@@ -57,25 +66,26 @@ class Anchor(NamedTuple):
 
     @property
     def entity(self) -> str:
-        """Its symbol, or else its file."""
+        """The anchor's symbol as it is typed, or else its file."""
         return self.path if self.symbol is None else self.spec
 
 
 class Scope(NamedTuple):
-    """Where a memory applies."""
+    """A place where a memory applies, whatever the code there says. `--about` names one."""
 
     path: str
-    form: str = "file"  # Or "folder", "glob", or for a property or a relation, "symbol".
-    samples: tuple[Anchor, ...] = ()  # By which to follow it when it moves.
+    form: ScopeForm = "file"
+    samples: tuple[Anchor, ...] = ()  # A few of its files, by which to follow it when it moves.
     symbol: str | None = None
 
     @property
     def spec(self) -> str:
+        """The scope as it is typed."""
         return self.path if self.symbol is None else f"{self.path}::{self.symbol}"
 
 
 class RelationEnds(NamedTuple):
-    """Each end is a memory's id, "." for the project, or "0" or "1" for that entry of the content's `about`."""
+    """Each end is a memory's id, "." for the project, or "0" or "1" for that scope in the content's `about`."""
 
     type: str
     source: str
@@ -83,22 +93,26 @@ class RelationEnds(NamedTuple):
 
     @property
     def memories(self) -> list[MemoryId]:
+        """The ends that are memories."""
         return [MemoryId(end) for end in (self.source, self.target) if len(end) > 1]
 
-    def ends(self, places: Sequence[str], digits: int | None = None) -> list[str]:
-        """The ends by name, given the names of the places."""
-        return [places[int(end)] if end in ("0", "1") else end[:digits] for end in (self.source, self.target)]
+    def ends(self, scopes: Sequence[str], digits: int | None = None) -> list[str]:
+        """Return the two ends by name, given the names of the scopes. Ids are cut to so many digits."""
+        return [scopes[int(end)] if end in ("0", "1") else end[:digits] for end in (self.source, self.target)]
 
-    def describe(self, places: Sequence[str], digits: int) -> str:
-        return f" {self.type} ".join(self.ends(places, digits))
+    def describe(self, scopes: Sequence[str], digits: int) -> str:
+        """Return the relation in words, as `report.py depends-on schema.sql`."""
+        return f" {self.type} ".join(self.ends(scopes, digits))
 
 
 class Content(NamedTuple):
+    """What one version of a memory says, and of which code."""
+
     text: str
-    kind: str = "fact"
+    kind: Kind = "fact"
     why: str | None = None
     tags: tuple[str, ...] = ()
-    outcome: str | None = None
+    outcome: AttemptOutcome | None = None
     pinned: bool = False
     on: tuple[Anchor, ...] = ()
     about: tuple[Scope, ...] = ()
@@ -108,77 +122,93 @@ class Content(NamedTuple):
 
     @property
     def general(self) -> bool:
-        """Whether it is project-wide."""
+        """Whether the memory is project-wide: it names no code and no other memory."""
         return not (self.on or self.about or self.link)
 
     @property
     def statement(self) -> tuple[object, ...]:
-        """What the memory says and of what, without the state of that code."""
-        said = (self.text, self.kind, self.why, self.tags, self.outcome, self.pinned)
-        return (*said, self.subjects)
+        """What the memory says and of what, without the state of that code. It is for comparing."""
+        return self.text, self.kind, self.why, self.tags, self.outcome, self.pinned, self.subjects
 
     @property
     def subjects(self) -> tuple[str, ...]:
-        return tuple(sorted({anchor.spec for anchor in self.on} | {f"@{reach.spec}" for reach in self.about}))
+        """The names of the memory's code, for comparing."""
+        return subjects_of(self.on, self.about)
+
+
+def subjects_of(on: Sequence[Anchor], about: Sequence[Scope]) -> tuple[str, ...]:
+    """Return the names of some evidence and some scopes, sorted. An `@` sets the scopes apart."""
+    return tuple(sorted({anchor.spec for anchor in on} | {f"@{scope.spec}" for scope in about}))
 
 
 class Change(NamedTuple):
     """What some work did to one file."""
 
     path: str
-    blob: str | None = None  # None when it was deleted.
-    patch: str | None = None
+    blob: str | None = None  # The file's new content. None when it was deleted.
+    patch: str | None = None  # A hash of the changed lines.
 
 
 class PatchSignature(NamedTuple):
-    """A way to recognise some work in a history that does not contain its commits."""
+    """A way to recognise some work in a history that lacks its commits, as after a squash or a rebase."""
 
     changes: tuple[Change, ...] = ()
-    latest: tuple[int, ...] = ()  # Hashes of lines that the last step of the work added.
-    earlier: tuple[int, ...] = ()  # The same for the steps before it.
+    latest: tuple[int, ...] = ()  # Hashes of lines that the work's last commit added.
+    earlier: tuple[int, ...] = ()  # Hashes of lines that its other commits added.
 
 
 class Origin(NamedTuple):
-    """The work that a record belongs to."""
+    """Where a record was made, and so which work it belongs to."""
 
-    commit: str | None = None
-    time: int = 0  # The commit's, to place it behind the edge of a shallow clone.
+    commit: str | None = None  # HEAD at the time.
+    time: int = 0  # That commit's time, to place it behind the edge of a shallow clone.
     branch: str | None = None
     base: str | None = None  # The merge base with the default branch.
     trunk: bool = False  # Made on the default branch.
     start: bool = False  # The commit was only where a new branch began.
     uncommitted: tuple[str, ...] = ()  # Paths of evidence that the commit does not hold.
     everywhere: bool = False
-    clone: str | None = None
-    line: str | None = None  # Tells the branch from others of its name.
+    clone: str | None = None  # The random id of the clone that made it.
+    line: str | None = None  # The branch's mark, which tells it from other branches of its name.
     cursor: str | None = None  # The position in HEAD's reflog.
     witnesses: tuple[PatchSignature, ...] = ()
 
     @property
     def universal(self) -> bool:
-        """It applies on every branch: by request, or because it is older than the first commit."""
+        """Whether the record applies on every branch: by request, or because it is older than the first commit."""
         return self.everywhere or (self.commit is None and not self.uncommitted)
+
+    @property
+    def work_commit(self) -> str | None:
+        """The commit that holds the record's work. It is None if that work was still to be committed.
+
+        A record made right after `git switch -c fix` has main's commit as its HEAD. That commit is in every later
+        history, so it proves nothing.
+        """
+        return None if self.start or self.uncommitted else self.commit
 
 
 class Record(NamedTuple):
-    type: str
+    """One stored blob. It never changes, and its id is the hash of its bytes."""
+
+    type: RecordType
     author: str
     created: str
     nonce: str = ""
     v: int = FORMAT
     memory: MemoryId | None = None
-    parents: tuple[RecordId, ...] = ()
+    parents: tuple[RecordId, ...] = ()  # The versions that this one replaces.
     sig: str | None = None
-    via: str = "human"
+    via: Via = "human"
     content: Content | None = None
     origin: Origin = Origin()
     private: bool = False  # It belongs in the private store, and is valid nowhere else.
-    reason: str | None = None  # Why a memory was retired.
-    covers: tuple[str, ...] = ()  # For a sighting, the keys of the origins it speaks for.
+    reason: str | None = None  # Why a memory was retired or purged.
+    covers: tuple[str, ...] = ()  # For an observation, the keys of the origins that it speaks for.
 
 
 class Version(NamedTuple):
-    """One version of a memory, as the index hands it out."""
+    """One version of a memory, as the index hands it out. This wrapper is not stored."""
 
     id: RecordId
     work: str  # The key of its origin.

@@ -1,108 +1,142 @@
-"""Recording which work a new record belongs to."""
+"""Recording which work a new record belongs to. `branches/rules.py` says how that is used."""
 
 from __future__ import annotations
 
 from functools import cached_property
+from typing import NamedTuple
 
 from gitmem.anchors.verify import Verifier
-from gitmem.branches import reflog as trail
-from gitmem.branches.branches import Branches
+from gitmem.branches import reflog
+from gitmem.branches.branches import REMOTE, Branches
 from gitmem.branches.witness import PatchSignatures
 from gitmem.code.checkout import Checkout
 from gitmem.git import history
 from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import Anchor, Content, Origin, PatchSignature, Scope
 
+_FILES_OF_A_GLOB = 3
+
+
+class _Position(NamedTuple):
+    """Where HEAD stands. It is the same for all records of one write."""
+
+    origin: Origin  # That of a record whose evidence is all committed.
+    fork: str | None = None  # The commit after which the branch's own work begins. None on the default branch.
+
 
 class OriginBuilder:
-    """The state of this worktree while records are being made in it. Use it under the store lock."""
+    """Describes this worktree for the records that are being made in it. Use it under the store lock."""
 
-    def __init__(self, checkout: Checkout, branches: Branches, witnesses: PatchSignatures) -> None:
+    def __init__(self, checkout: Checkout, branches: Branches, signatures: PatchSignatures) -> None:
         assert isinstance(checkout.files, WorkFiles)
         self._files = checkout.files
         self._checkout = checkout
         self._branches = branches
-        self._witnesses = witnesses
+        self._signatures = signatures
         self._repo = branches.repo
-        self._uncommitted: dict[tuple[str, ...], tuple[PatchSignature, ...]] = {}
+        self._uncommitted_signatures: dict[tuple[str, ...], tuple[PatchSignature, ...]] = {}
 
-    def place(self, content: Content, *, everywhere: bool) -> tuple[Content, Origin]:
-        """The origin for this content, and the content with its newly written evidence flagged."""
-        origin, fork = self._committed
-        head = self._repo.head
-        pending = [anchor for anchor in content.on if not self._was_at(head, anchor)]
-        places = [path for reach in content.about for path in self._uncommitted_reach(reach)]
-        paths = tuple(sorted({*(anchor.path for anchor in pending), *places}))
-        flagged = tuple(
-            anchor._replace(new=anchor in pending or (fork is not None and not self._was_at(fork, anchor)))
-            for anchor in content.on
-        )
-        if not origin.trunk:  # A commit that lacks the new evidence does not stand for this record's work.
-            written = {anchor.path for anchor in flagged if anchor.new}
-            fitting = (w for w in origin.witnesses[1:] if written <= {change.path for change in w.changes})
-            origin = origin._replace(witnesses=(*origin.witnesses[:1], *fitting))
+    def build(self, content: Content, *, everywhere: bool) -> tuple[Content, Origin]:
+        """Return the content with `new` set on the evidence that this work wrote, and the origin for it."""
+        origin, fork = self._position
+        uncommitted = [anchor for anchor in content.on if not self._was_at(self._repo.head, anchor)]
+
+        def is_new(anchor: Anchor) -> bool:
+            return anchor in uncommitted or (fork is not None and not self._was_at(fork, anchor))
+
+        evidence = tuple(anchor._replace(new=is_new(anchor)) for anchor in content.on)
+        if not origin.trunk:
+            origin = origin._replace(witnesses=_fitting(origin.witnesses, evidence))
+
+        paths = {anchor.path for anchor in uncommitted}
+        for scope in content.about:
+            paths.update(self._uncommitted_files_of(scope))
         if paths:
-            origin = origin._replace(uncommitted=paths, witnesses=self._witness_uncommitted(paths), cursor=self._cursor)
-        return content._replace(on=flagged), origin._replace(everywhere=everywhere)
+            ordered = tuple(sorted(paths))
+            origin = origin._replace(uncommitted=ordered, witnesses=self._sign(ordered), cursor=self._cursor)
+        return content._replace(on=evidence), origin._replace(everywhere=everywhere)
 
     @cached_property
     def _cursor(self) -> str:
-        return trail.cursor(self._branches)
+        return reflog.cursor(self._branches)
 
     @cached_property
-    def _committed(self) -> tuple[Origin, str | None]:
-        """The origin of a record whose evidence is all committed, and where its branch's own work begins."""
+    def _position(self) -> _Position:
         repo, branches = self._repo, self._branches
         head, branch = repo.head, repo.branch
         origin = Origin(head, branch=branch, clone=branches.clone_id(create=True))
+
+        # 1. Before the first commit.
         if head is None:
-            return origin._replace(trunk=True), None
+            return _Position(origin._replace(trunk=True))
         origin = origin._replace(time=history.commit_time(repo, head))
+
+        # 2. On the default branch. Commits that are not pushed yet may still be rebased, so they get a signature.
         if branch is not None and branch == branches.default:
-            # Commits that are not pushed yet may still be rebased.
-            base = history.merge_base(repo, head, branches.trunks("refs/remotes/"))
-            unpushed = (self._witnesses.of_range(base, head),) if base and base != head else ()
-            return origin._replace(trunk=True, base=base, witnesses=unpushed), None
+            pushed = history.merge_base(repo, head, branches.default_tips(REMOTE))
+            unpushed = (self._signatures.of_range(pushed, head),) if pushed and pushed != head else ()
+            return _Position(origin._replace(trunk=True, base=pushed, witnesses=unpushed))
+
+        # 3. On a detached HEAD that is a commit of the default branch, as in CI.
         base = branches.base(head)
         if branch is None and base == head:
-            return origin._replace(trunk=True, base=base), None
+            return _Position(origin._replace(trunk=True, base=base))
 
-        fork = branches.fork(branch, head, base)
-        if fork and fork != head and self._has_landed(self._witnesses.of_range(fork, head), base):
+        # 4. On another branch, or a detached HEAD with commits of its own.
+        fork = branches.fork_point(branch, head, base)
+        if fork and fork != head and self._has_landed(self._signatures.of_range(fork, head), base):
             fork = head  # The branch was squashed and goes on, so new work begins here.
         origin = origin._replace(
-            base=base, start=fork == head, line=branch and branches.mark(branch), cursor=self._cursor
+            base=base,
+            start=fork == head,
+            line=branches.mark(branch) if branch else None,
+            cursor=self._cursor,
+            witnesses=self._sign_branch(head, fork, base),
         )
-        if origin.start:
-            changed = self._files.uncommitted
-            found = [self._witnesses.of_uncommitted(self._files, changed)]
+        return _Position(origin, fork)
+
+    def _sign_branch(self, head: str, fork: str | None, base: str | None) -> tuple[PatchSignature, ...]:
+        """Return the signature of a branch's whole work, for a squash, and that of its last commit, for a pick."""
+        if fork == head:  # It has no commit yet.
+            found = [self._signatures.of_uncommitted(self._files, self._files.uncommitted)]
         else:
-            found = [self._witnesses.of_range(fork, head)] if fork else []
-            # A last commit that was picked from the default branch would make this branch seem merged.
-            last = self._witnesses.of_commit(head)
+            found = [self._signatures.of_range(fork, head)] if fork else []
+            last = self._signatures.of_commit(head)
+            # A last commit that was itself picked from the default branch would make this branch seem merged.
             if last not in found and not self._has_landed(last, base):
                 found.append(last)
-        return origin._replace(witnesses=tuple(witness for witness in found if witness.changes)), fork
+        return tuple(signature for signature in found if signature.changes)
 
-    def _has_landed(self, witness: PatchSignature, base: str | None) -> bool:
-        return any(self._witnesses.appears(witness, base, tip) for tip in self._branches.trunks())
+    def _has_landed(self, signature: PatchSignature, base: str | None) -> bool:
+        return any(self._signatures.appears(signature, base, tip) for tip in self._branches.default_tips())
 
     def _was_at(self, commit: str | None, anchor: Anchor) -> bool:
-        return commit is not None and Verifier(self._checkout.at(commit)).stands(anchor)
+        return commit is not None and Verifier(self._checkout.at(commit)).holds_in_place(anchor)
 
-    def _uncommitted_reach(self, reach: Scope) -> list[str]:
-        """Files of a place that does not exist in HEAD yet."""
+    def _uncommitted_files_of(self, scope: Scope) -> list[str]:
+        """Return some files of a scope that does not exist in HEAD yet. For any other scope, return none."""
         head = self._repo.head
-        if head is not None and Verifier(self._checkout.at(head)).exists(reach):
+        if head is not None and Verifier(self._checkout.at(head)).exists(scope):
             return []
-        if reach.form == "glob":
-            return list(self._checkout.matching(reach.path, self._files.paths))[:3]
-        return [sample.path for sample in reach.samples if self._files.id(sample.path)]
+        if scope.form == "glob":
+            return list(self._checkout.matching(scope.path, self._files.paths))[:_FILES_OF_A_GLOB]
+        return [sample.path for sample in scope.samples if self._files.id(sample.path)]
 
-    def _witness_uncommitted(self, paths: tuple[str, ...]) -> tuple[PatchSignature, ...]:
-        if paths not in self._uncommitted:
+    def _sign(self, paths: tuple[str, ...]) -> tuple[PatchSignature, ...]:
+        """Return the signature of the uncommitted changes to some files, and keep their content for later diffs."""
+        if paths not in self._uncommitted_signatures:
             for path in paths:
                 self._files.store_unreferenced(path)
-            witness = self._witnesses.of_uncommitted(self._files, paths)
-            self._uncommitted[paths] = (witness,) if witness.changes else ()
-        return self._uncommitted[paths]
+            signature = self._signatures.of_uncommitted(self._files, paths)
+            self._uncommitted_signatures[paths] = (signature,) if signature.changes else ()
+        return self._uncommitted_signatures[paths]
+
+
+def _fitting(signatures: tuple[PatchSignature, ...], evidence: tuple[Anchor, ...]) -> tuple[PatchSignature, ...]:
+    """Return the whole work's signature, and that of its last commit only if that commit wrote the new evidence."""
+    written = {anchor.path for anchor in evidence if anchor.new}
+    fitting = list(signatures[:1])
+    for signature in signatures[1:]:
+        if written <= {change.path for change in signature.changes}:
+            fitting.append(signature)
+    return tuple(fitting)

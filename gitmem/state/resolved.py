@@ -1,0 +1,142 @@
+"""A memory as it stands in one checkout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gitmem.anchors.verify import Verdict
+from gitmem.model.history import VersionHistory
+from gitmem.model.records import Anchor, Content, MemoryId, Scope, Version, subjects_of
+from gitmem.model.vocabulary import ConflictReason, State
+from gitmem.util.text import SHORT_ID
+
+
+class AnchorChecks(NamedTuple):
+    """What became of one version's evidence and scopes."""
+
+    version: Version
+    on: tuple[Verdict, ...]  # One for each piece of evidence.
+    about: tuple[Scope | None, ...]  # Where each scope is now. None if nothing is left of it.
+
+    @property
+    def holds(self) -> bool:
+        """Whether the version is fresh here."""
+        return self._has_somewhere_to_apply and self.evidence_holds
+
+    @property
+    def evidence_holds(self) -> bool:
+        return all(verdict.holds for verdict in self.on)
+
+    @property
+    def _has_somewhere_to_apply(self) -> bool:
+        if self.version.content.link:  # A relation needs both of its ends.
+            return all(self.about)
+        return not self.about or any(self.about)
+
+    @property
+    def verdicts(self) -> list[tuple[Anchor, Verdict]]:
+        """Each piece of evidence as it was recorded, with its verdict."""
+        return list(zip(self.version.content.on, self.on, strict=True))
+
+    @property
+    def lost_scopes(self) -> list[Scope]:
+        """The scopes of which nothing is left."""
+        return [scope for scope, now in zip(self.version.content.about, self.about, strict=True) if now is None]
+
+    @property
+    def first_cause(self) -> str:
+        """The name of the first piece of evidence that no longer holds, or else of a scope."""
+        changed = (anchor.spec for anchor, verdict in self.verdicts if not verdict.holds)
+        return next(changed, self.specs[-1])
+
+    # Where the memory's code is now, or last was.
+
+    @property
+    def anchors(self) -> list[Anchor]:
+        return [verdict.now or anchor for anchor, verdict in self.verdicts]
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return [now or scope for scope, now in zip(self.version.content.about, self.about, strict=True)]
+
+    @property
+    def places(self) -> list[str]:
+        """The scopes as they are typed."""
+        return [scope.spec for scope in self.scopes]
+
+    @property
+    def paths(self) -> list[str]:
+        """The paths of the evidence, then those of the scopes."""
+        return [anchor.path for anchor in self.anchors] + [scope.path for scope in self.scopes]
+
+    @property
+    def specs(self) -> list[str]:
+        """The evidence as it is typed, then the scopes."""
+        return [anchor.spec for anchor in self.anchors] + self.places
+
+    @property
+    def entities(self) -> list[str]:
+        """The symbols, files and folders that the evidence and the scopes name."""
+        return [anchor.entity for anchor in self.anchors] + self.places
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        """The same as `Content.subjects`, for where the code is now."""
+        return subjects_of(self.anchors, self.scopes)
+
+    @property
+    def moves(self) -> list[tuple[str, str]]:
+        """The recorded and the present path of whatever has moved."""
+        content = self.version.content
+        recorded = [anchor.path for anchor in content.on] + [scope.path for scope in content.about]
+        return [(old, now) for old, now in zip(recorded, self.paths, strict=True) if old != now]
+
+
+class ResolvedMemory(NamedTuple):
+    """A memory with its state in one checkout, and the version that is in force there."""
+
+    id: MemoryId
+    state: State
+    history: VersionHistory
+    heads: list[Version]  # What a new version must name as its parents.
+    version: Version  # The one that speaks for the memory.
+    checks: AnchorChecks  # Of that version, or of an earlier one that it confirms and whose code is here.
+    competing_versions: Sequence[Version] = ()  # Made independently, and they apply here too.
+    orphan: bool = False  # Its branch is gone, and is not known to have been merged.
+    # These two are empty until `Comparer` has looked at the other memories on the same code.
+    contradictions: tuple[tuple[ConflictReason, ResolvedMemory], ...] = ()
+    duplicates: tuple[ResolvedMemory, ...] = ()
+
+    @property
+    def content(self) -> Content:
+        """What the version in force says."""
+        return self.version.content
+
+    @property
+    def text(self) -> str:
+        """The memory's text. A relation is worded by where its ends are now."""
+        link = self.content.link
+        return link.describe(self.checks.places, SHORT_ID) if link else self.content.text
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:SHORT_ID]
+
+    @property
+    def private(self) -> bool:
+        return self.version.record.private
+
+    @property
+    def applies(self) -> bool:
+        """Whether the memory belongs to this checkout, true or not."""
+        return self.state in ("fresh", "stale")
+
+    @property
+    def first_recorded(self) -> tuple[str, str, str]:
+        """A key by which memories sort oldest first, the same in every clone."""
+        return self.history.versions[0].moment
+
+
+def oldest_first(memories: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
+    return sorted(memories, key=lambda memory: memory.first_recorded)
