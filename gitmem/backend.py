@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 from gitmem.git.process import Git
 from gitmem.git.repo import Repo
 from gitmem.model.drafts import Draft
+from gitmem.operations import convert
 from gitmem.operations.settings import OPTIONS
+from gitmem.operations.write.policy import Author
 from gitmem.repository import Repository
 
 if TYPE_CHECKING:
@@ -50,13 +52,20 @@ class Backend(Repository):
 
     def remember(self, draft: Draft, *, private: bool = False, everywhere: bool = False, via: str) -> Remembered:
         """Do what `add` does, and also say whether the memory was new."""
-        return self._remember(draft, private=private, everywhere=everywhere, via=via)
+        from gitmem.operations.write import add
+        from gitmem.results.memory import Remembered
+
+        [stored] = self._run(lambda workspace: add.add(workspace, [draft], Author(via, everywhere), private=private))
+        return Remembered(memory=convert.memory(stored.memory), action=stored.action)
 
     def write_to_outbox(self, outbox: str, drafts: Sequence[Draft], *, via: str) -> list[OutboxRow]:
-        """Check drafts and append them to a file, for where the repository cannot be written. Return the rows."""
+        """Check drafts and append them to a file, for where the repository cannot be written. Return the rows.
+
+        A draft that only repeats a pinned memory gets none.
+        """
         from gitmem.operations.write.outbox import append_drafts
 
-        return self._run(lambda workspace: append_drafts(workspace, outbox, drafts, via), remind=False)
+        return self._run(lambda workspace: append_drafts(workspace, outbox, drafts, Author(via)), remind=False)
 
     def parse_jsonl(self, data: bytes) -> list[Draft]:
         """Return the drafts in a batch, as `add_jsonl` reads them."""
@@ -91,11 +100,10 @@ class Backend(Repository):
 
     def completions(self, prefix: str) -> list[Memory]:
         """Return the memories to offer for a partly typed id. With nothing typed, only fresh and stale ones."""
-        from gitmem.operations import convert
         from gitmem.operations.read import listing
 
         found = self._run(lambda workspace: listing.beginning_with(workspace, prefix), remind=False)
-        return [convert.memory(resolved) for resolved in found]
+        return convert.memories(found)
 
     def snapshot(self, *, private: bool) -> Snapshot:
         """Return all memory with its history and diffs, for reading away from the repository."""

@@ -20,3 +20,15 @@ class NotFoundError(GitmemError):
 
 class GitError(GitmemError):
     """git failed, or did not answer in time."""
+
+
+class PinnedError(InvalidInputError):
+    """An agent tried to change the pinned memory `memory`, which is unchanged.
+
+    `proposal` is the id under which the change waits for a person, or None if they have already rejected it.
+    """
+
+    def __init__(self, message: str, *, hint: str | None = None, memory: str = "", proposal: str | None = None) -> None:
+        super().__init__(message, hint=hint)
+        self.memory = memory
+        self.proposal = proposal

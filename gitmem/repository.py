@@ -1,55 +1,64 @@
-"""The public entry point."""
+"""The public entry point. Each method only converts its arguments, calls one operation and converts the result.
+
+A method imports its operation when it is called, which keeps every other command quick to start.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import gitmem
 from gitmem.errors import GitmemError
 from gitmem.git.repo import Repo
+from gitmem.model.drafts import Draft, Revision
 from gitmem.model.records import Value
-from gitmem.operations import convert as present
-from gitmem.operations.read import search as reading
+from gitmem.operations import convert
+from gitmem.operations.read import search
 from gitmem.operations.settings import OPTIONS, Settings
 from gitmem.operations.workspace import Workspace, run_in_workspace
+from gitmem.operations.write.policy import Author
 from gitmem.recall.pack import Packed
 from gitmem.recall.rank import Ranking
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.usage import Usage
 from gitmem.sync import remotes
 from gitmem.util.progress import Progress
 from gitmem.util.text import summary
 
-if TYPE_CHECKING:
-    from gitmem.model.drafts import Draft
-    from gitmem.results.memory import Remembered
-
 T = TypeVar("T")
 
-_LOCK_WAIT = 60
+_LOCK_WAIT = 60  # Seconds.
 
 
-def _many(values: Sequence[str] | None) -> tuple[str, ...] | None:
-    """One string is a sequence too, and would otherwise be taken letter by letter."""
-    return None if values is None else (values,) if isinstance(values, str) else tuple(values)
+def _strings(values: Sequence[str] | None) -> tuple[str, ...]:
+    """Return an argument's strings. One string is a sequence too, and would otherwise be taken letter by letter."""
+    return (values,) if isinstance(values, str) else tuple(values or ())
+
+
+def _strings_if_given(values: Sequence[str] | None) -> tuple[str, ...] | None:
+    return None if values is None else _strings(values)
 
 
 def _tokens(listed: Iterable[gitmem.Memory]) -> int:
+    """Return about how many tokens it takes to list some memories."""
     return sum(estimate(summary(memory.kind, memory.text)) for memory in listed)
 
 
-def _values(workspace: Workspace, given: Mapping[str, Value | None] | Sequence[str]) -> Mapping[str, Value | None]:
+def _property_values(
+    workspace: Workspace, given: Mapping[str, Value | None] | Sequence[str]
+) -> Mapping[str, Value | None]:
+    """Return property values that were given as a mapping, or as KEY=VALUE strings."""
     if isinstance(given, Mapping):
         return given
     if not given:
         return {}
     from gitmem.operations.write import entities
 
-    return entities.assignments(workspace, _many(given) or ())
+    return entities.assignments(workspace, _strings(given))
 
 
 class Repository:
@@ -59,8 +68,8 @@ class Repository:
     present state and holds nothing open afterwards. Failures raise `GitmemError`; `warn` receives the messages
     that are not failures, and `progress` the name, the finished steps and the total of long work.
 
-    Writers take `via` (`human`, `agent` or `import`), and `everywhere` to make the
-    record apply on every branch at once.
+    Writers take `via` (`human`, `agent` or `import`), and `everywhere` to make the record apply on every branch at
+    once. An agent cannot pin, and its change to a pinned memory is refused and left as a proposal.
     """
 
     def __init__(
@@ -75,25 +84,22 @@ class Repository:
         self._warn = warn or (lambda message: None)
 
     def _run(self, operation: Callable[[Workspace], T], *, remind: bool = True) -> T:
+        """Run an operation and return its result. With `remind`, warn if this clone has not run `init`."""
         repo = self._repo.reopened()
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return run_in_workspace(repo, self._warn, _LOCK_WAIT, operation, self._progress)
 
-    def _note(self, use: str, memories: Iterable[gitmem.Memory | ResolvedMemory], tokens: int = 0) -> None:
-        """Call it once the operation is over, since one may be run twice."""
+    def _note_use(self, use: str, memories: Iterable[gitmem.Memory | ResolvedMemory], tokens: int = 0) -> None:
+        """Log a use for `stats`. Call this once the operation is over, since an operation may be run twice."""
         Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
 
-    def _remember(self, draft: Draft, *, private: bool, everywhere: bool, via: str) -> Remembered:
-        from gitmem.results.memory import Remembered
-
-        memory, action = add_draft(self, draft, private=private, everywhere=everywhere, via=via)
-        return Remembered(memory=memory, action=action)  # type: ignore[arg-type]
-
     def _packed_context(self, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
-        return packed_context(self, task, paths, budget)
+        packed, ranking = self._run(lambda workspace: search.context(workspace, task, _strings(paths), budget))
+        self._note_use("context", (*packed.served, *packed.recheck), packed.tokens)
+        return packed, ranking
 
-    # Modules that only some commands need are imported there, to keep the rest quick to start.
+    # Setting up
 
     def init(
         self, *, remote: str | None = None, hooks: bool = True, branch: bool = False, separate: bool = False
@@ -102,41 +108,48 @@ class Repository:
 
         With `branch`, memory travels on a branch; with `separate`, to a remote of its own and nowhere else.
         """
-        from gitmem.operations.clone import init as setup
+        from gitmem.operations.clone import init
 
-        done = run(self, lambda space: setup.configure(space, remote, hooks=hooks, branch=branch, apart=separate))
-        return run(self, lambda workspace: setup.first_fetch(workspace, *done))
+        configured = self._run(
+            lambda workspace: init.configure(workspace, remote, hooks=hooks, branch=branch, apart=separate),
+            remind=False,
+        )
+        return self._run(lambda workspace: init.first_fetch(workspace, configured), remind=False)
 
     def doctor(self, *, fix: bool = False) -> list[gitmem.Finding]:
-        """What is wrong with this clone's set-up or store. `fix` mends what is safe to mend."""
+        """Return what is wrong with this clone's set-up, store or agent settings. `fix` mends what is safe to mend."""
+        from gitmem.agents.setup import install
         from gitmem.operations.clone import doctor
 
         try:
-            return run(self, lambda workspace: doctor.examine(workspace, fix=fix))
+            findings = self._run(lambda workspace: doctor.examine(workspace, fix=fix), remind=False)
         except GitmemError as error:
-            return [doctor.unreadable(error.message, error.hint)]
+            findings = [doctor.unreadable(error)]
+        return findings + install.findings(self._repo.root)
 
     def uninstall(self) -> gitmem.Setup:
         """Restore hooks and config. Memory stays."""
-        from gitmem.operations.clone import init as setup
+        from gitmem.operations.clone import init
 
-        return self._run(setup.uninstall, remind=False)
+        return self._run(init.uninstall, remind=False)
+
+    # These two do without the store, so that a setting which keeps it from opening can still be mended.
 
     def settings(self, key: str | None = None) -> list[gitmem.Setting]:
-        """All settings, or just the one named."""
-
-        # Without the store, so that a setting which keeps it from opening can still be mended.
+        """Return all settings, or just the one named."""
         settings = Settings(self._repo.reopened())
-        found = {name: settings.lookup(name) for name in (OPTIONS if key is None else [key])}
-        return [
-            gitmem.Setting(key=name, value=value, source=source, description=OPTIONS[name].description)
-            for name, (value, source) in found.items()
-        ]
+        found = []
+        for name in list(OPTIONS) if key is None else [key]:
+            value, source = settings.lookup(name)
+            found.append(gitmem.Setting(key=name, value=value, source=source, description=OPTIONS[name].description))
+        return found
 
     def configure(self, key: str, value: str | int | bool | None, *, team: bool = False) -> gitmem.Setting:
         """Set a value in git config, or with `team` in .gitmem.toml. None removes it."""
         Settings(self._repo.reopened()).store(key, value, team=team)
         return self.settings(key)[0]
+
+    # Remembering
 
     def add(
         self,
@@ -158,22 +171,21 @@ class Repository:
         The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
         this clone.
         """
-        from gitmem.model.drafts import Draft
+        from gitmem.operations.write import add
 
-        draft = Draft(text, kind, _many(on), _many(about), why, _many(tags) or (), pinned, outcome)
-        return add_draft(self, draft, private=private, everywhere=everywhere, via=via)[0]
+        draft = Draft(text, kind, _strings_if_given(on), _strings_if_given(about), why, _strings(tags), pinned, outcome)
+        [stored] = self._run(lambda workspace: add.add(workspace, [draft], Author(via, everywhere), private=private))
+        return convert.memory(stored.memory)
 
     def add_jsonl(
         self, data: bytes | str, *, private: bool = False, everywhere: bool = False, via: str = "human"
     ) -> list[gitmem.Memory]:
-        """Remember one JSON object a line, all or none. Returns the memories in input order."""
-        from gitmem.operations.write import add as remember
-        from gitmem.operations.write import jsonl
+        """Remember one JSON object a line, all or none. Return the memories in input order."""
+        from gitmem.operations.write import add, jsonl
 
         def write(workspace: Workspace) -> list[gitmem.Memory]:
-            drafts = jsonl.drafts(data, self._warn)
-            added = remember.add(workspace, drafts, via=via, private=private, everywhere=everywhere)
-            return list(map(present.memory, added))
+            added = add.add(workspace, jsonl.drafts(data, self._warn), Author(via, everywhere), private=private)
+            return convert.memories(stored.memory for stored in added)
 
         return self._run(write)
 
@@ -189,11 +201,10 @@ class Repository:
         from gitmem.operations.write import entities
 
         def write(workspace: Workspace) -> list[ResolvedMemory]:
-            return entities.set_properties(
-                workspace, entity, _values(workspace, values), via=via, everywhere=everywhere
-            )
+            parsed = _property_values(workspace, values)
+            return entities.set_properties(workspace, entity, parsed, Author(via, everywhere))
 
-        return list(map(present.memory, self._run(write)))
+        return convert.memories(self._run(write))
 
     def link(
         self,
@@ -208,17 +219,10 @@ class Repository:
         """Relate two entities or memories."""
         from gitmem.operations.write import entities
 
-        return present.memory(
-            self._run(lambda space: entities.link(space, source, type, target, why, via=via, everywhere=everywhere))
-        )
+        author = Author(via, everywhere)
+        return convert.memory(self._run(lambda workspace: entities.link(workspace, source, type, target, why, author)))
 
-    def merge(self, keep: str, *others: str, everywhere: bool = False, via: str = "human") -> gitmem.Memory:
-        """Keep one memory's text, give it the reasons, tags and code of the others, and retire those."""
-        from gitmem.operations.write import edit as maintain
-
-        return present.memory(
-            self._run(lambda space: maintain.merge(space, keep, others, via=via, everywhere=everywhere))
-        )
+    # Proposals
 
     def propose(self, proposals: Iterable[gitmem.Proposal], *, dry_run: bool = False) -> list[gitmem.Proposal]:
         """Put proposals up for review, and return those that are valid and not already known or rejected."""
@@ -227,7 +231,7 @@ class Repository:
         return self._run(lambda workspace: propose(workspace, proposals, dry_run=dry_run), remind=False)
 
     def proposals(self) -> list[gitmem.Proposal]:
-        """Those that wait in this worktree, oldest first."""
+        """Return the proposals that wait in this worktree, oldest first."""
         from gitmem.operations.write.proposals import waiting
 
         return self._run(waiting, remind=False)
@@ -235,15 +239,11 @@ class Repository:
     def accept(
         self, *ids: str, text: str | None = None, private: bool = False, everywhere: bool = False
     ) -> list[gitmem.Memory]:
-        """Carry proposals out; a single one may be given another `text`."""
-        from gitmem.operations.write.proposals import accept
+        """Carry proposals out, and return their memories. A single one may be given another `text`."""
+        from gitmem.operations.write.accept import accept
 
-        return list(
-            map(
-                present.memory,
-                self._run(lambda workspace: accept(workspace, ids, text, private=private, everywhere=everywhere)),
-            )
-        )
+        accepted = self._run(lambda workspace: accept(workspace, ids, text, private=private, everywhere=everywhere))
+        return convert.memories(accepted)
 
     def reject(self, *ids: str) -> None:
         """Drop proposals, so that they are not made again."""
@@ -251,12 +251,13 @@ class Repository:
 
         self._run(lambda workspace: reject(workspace, ids), remind=False)
 
+    # Keeping memory true
+
     def confirm(self, *ids: str, everywhere: bool = False, via: str = "human") -> list[gitmem.Memory]:
         """Declare memories true of the code as it is now. This also restores retired ones and adopts orphans."""
-        from gitmem.operations.write import edit as maintain
+        from gitmem.operations.write import edit
 
-        confirmed = self._run(lambda workspace: maintain.confirm(workspace, ids, via=via, everywhere=everywhere))
-        return list(map(present.memory, confirmed))
+        return convert.memories(self._run(lambda workspace: edit.confirm(workspace, ids, Author(via, everywhere))))
 
     def revise(
         self,
@@ -274,23 +275,27 @@ class Repository:
         via: str = "human",
     ) -> gitmem.Memory:
         """Replace what is given and keep the rest. The code as it is now becomes the evidence."""
-        from gitmem.operations.write import edit as maintain
+        from gitmem.operations.write import edit
 
-        given = {"text": text, "kind": kind, "why": why, "tags": _many(tags), "pinned": pinned, "outcome": outcome}
-        changes = {name: value for name, value in given.items() if value is not None}
-        ties = _many(on), _many(about)
-        return present.memory(
-            self._run(lambda workspace: maintain.revise(workspace, id, changes, *ties, via=via, everywhere=everywhere))
-        )
+        on, about, tags = _strings_if_given(on), _strings_if_given(about), _strings_if_given(tags)
+        revision = Revision(text, kind, on, about, why, tags, pinned, outcome)
+        author = Author(via, everywhere)
+        return convert.memory(self._run(lambda workspace: edit.revise(workspace, id, revision, author)))
+
+    def merge(self, keep: str, *others: str, everywhere: bool = False, via: str = "human") -> gitmem.Memory:
+        """Keep one memory's text, give it the reasons, tags and code of the others, and retire those."""
+        from gitmem.operations.write import edit
+
+        author = Author(via, everywhere)
+        return convert.memory(self._run(lambda workspace: edit.merge(workspace, keep, others, author)))
 
     def forget(
         self, *ids: str, why: str | None = None, everywhere: bool = False, via: str = "human"
     ) -> list[gitmem.Memory]:
         """Retire memories. Their history stays."""
-        from gitmem.operations.write import edit as maintain
+        from gitmem.operations.write import edit
 
-        retired = self._run(lambda workspace: maintain.forget(workspace, ids, why, via=via, everywhere=everywhere))
-        return list(map(present.memory, retired))
+        return convert.memories(self._run(lambda workspace: edit.forget(workspace, ids, why, Author(via, everywhere))))
 
     def purge(self, *ids: str, why: str | None = None) -> gitmem.Purged:
         """Erase memories with all their history, here and on the remotes. This cannot be undone."""
@@ -300,39 +305,34 @@ class Repository:
 
     def share(self, *ids: str, everywhere: bool = False) -> list[gitmem.Memory]:
         """Make private memories the team's. Each gets a new id, and its history stays private."""
-        from gitmem.operations.write import edit as maintain
+        from gitmem.operations.write import edit
 
-        return list(map(present.memory, self._run(lambda space: maintain.share(space, ids, everywhere=everywhere))))
+        return convert.memories(self._run(lambda workspace: edit.share(workspace, ids, Author(everywhere=everywhere))))
+
+    # Reading
 
     def get(self, id: str) -> gitmem.Memory:
-        """One memory in any state, with the diff of each piece of evidence that has changed."""
-        return self._run(lambda workspace: present.detailed(workspace, workspace.identify(id)))
+        """Return one memory in any state, with the diff of each piece of evidence that has changed."""
+        return self._run(lambda workspace: convert.detailed(workspace, workspace.identify(id)))
 
     def show(self, name: str) -> gitmem.Memory | gitmem.Entity:
         """Open a memory by its id, which also renews its rank in this clone, or an entity by its name."""
-        from gitmem.operations.read import entity as card
-        from gitmem.operations.write import entities
+        from gitmem.operations.read import entity
 
-        def read(workspace: Workspace) -> gitmem.Memory | gitmem.Entity:
-            found = entities.memory_or_entity(workspace, name)
-            if not isinstance(found, str):
-                return card.card(workspace, found)
-            workspace.usage.open(found)
-            return present.detailed(workspace, found)
-
-        shown = self._run(read)
+        shown = self._run(lambda workspace: entity.show(workspace, name))
         if isinstance(shown, gitmem.Memory):
-            self._note("show", [shown])
+            self._note_use("show", [shown])
         else:
-            self._note("show", (*shown.facts, *shown.notes, *shown.relations, *(p.memory for p in shown.properties)))
+            properties = (found.memory for found in shown.properties)
+            self._note_use("show", (*shown.facts, *shown.notes, *shown.relations, *properties))
         return shown
 
     def impact(self, anchor: str) -> gitmem.Impact:
-        """The callers, importers, tests and memories of a file, a `FILE::SYMBOL` or a symbol with no namesake."""
-        from gitmem.operations.read import impact
+        """Return the callers, importers, tests and memories of a file, a `FILE::SYMBOL` or a unique symbol's name."""
+        from gitmem.operations.read.impact import impact
 
-        found = self._run(lambda workspace: impact.impact(workspace, anchor))
-        self._note("impact", found.memories, _tokens(found.memories))
+        found = self._run(lambda workspace: impact(workspace, anchor))
+        self._note_use("impact", found.memories, _tokens(found.memories))
         return found
 
     def memories(
@@ -344,138 +344,106 @@ class Repository:
         where: Mapping[str, Value] | Sequence[str] = (),
         at: str | None = None,
     ) -> list[gitmem.Memory]:
-        """Memories, oldest first, as they stand now or `at` a commit.
+        """Return memories, oldest first, as they stand now or `at` a commit.
 
-        `path` keeps those that concern it, and `where` those on entities with these properties.
+        `path` keeps those that concern a file, a folder or a `FILE::SYMBOL`. `where` keeps those on entities with
+        these properties.
         """
         from gitmem.operations.read import listing
 
         def read(workspace: Workspace) -> list[ResolvedMemory]:
-            values = {key: "" if value is None else value for key, value in _values(workspace, where).items()}
-            return listing.memories(workspace, path, _many(states) or (), _many(kinds) or (), at, values)
+            values = {key: "" if value is None else value for key, value in _property_values(workspace, where).items()}
+            return listing.memories(workspace, path, _strings(states), _strings(kinds), at, values)
 
-        return list(map(present.memory, self._run(read)))
+        return convert.memories(self._run(read))
 
     def search(
         self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False
     ) -> list[gitmem.Memory]:
-        """Fresh and stale memories, best first. `explain` fills in their `ranking`."""
-        found = present.ranked(
-            *self._run(lambda space: reading.search(space, query, _many(paths) or (), limit)), explain
-        )
-        self._note("search", found, _tokens(found))
+        """Return fresh and stale memories, best first. `explain` fills in their `ranking`."""
+        best, ranking = self._run(lambda workspace: search.search(workspace, query, _strings(paths), limit))
+        found = convert.ranked(best, ranking, explain)
+        self._note_use("search", found, _tokens(found))
         return found
 
     def search_code(self, query: str, *, paths: Sequence[str] = (), limit: int = 10) -> list[gitmem.CodeMatch]:
-        """The symbols nearest in meaning, best first, within `paths` if given. Needs the `model` setting."""
-        from gitmem.operations.read import semantic as meaning
+        """Return the symbols nearest in meaning, best first, within `paths` if given. It needs the `model` setting."""
+        from gitmem.operations.read.semantic import search_code
 
-        return self._run(lambda space: meaning.search_code(space, query, _many(paths) or (), limit), remind=False)
+        return self._run(lambda workspace: search_code(workspace, query, _strings(paths), limit), remind=False)
 
     def context(
         self, task: str = "", *, paths: Sequence[str] = (), budget: int | None = None, explain: bool = False
     ) -> gitmem.Context:
-        """What an agent should know. With no task or path, it follows the files changed on this branch."""
-
-        packed, ranking = packed_context(self, task, _many(paths) or (), budget)
+        """Return what an agent should know. With no task or path, it follows the files changed on this branch."""
+        packed, ranking = self._packed_context(task, paths, budget)
         return gitmem.Context(
             text=packed.text,
             tokens=packed.tokens,
-            memories=tuple(present.ranked(packed.served, ranking, explain)),
-            recheck=tuple(present.ranked(packed.recheck, ranking, explain)),
+            memories=tuple(convert.ranked(packed.served, ranking, explain)),
+            recheck=tuple(convert.ranked(packed.recheck, ranking, explain)),
             omitted=packed.omitted,
         )
 
     def map(self, paths: Sequence[str] = (), *, budget: int | None = None) -> gitmem.Map:
-        """A ranked outline of the code, or of that around `paths`, which marks where memory exists."""
+        """Return a ranked outline of the code, or of that around `paths`, which marks where memory exists."""
         from gitmem.operations.read.map import outline
 
-        return self._run(lambda workspace: outline(workspace, _many(paths) or (), budget))
+        return self._run(lambda workspace: outline(workspace, _strings(paths), budget))
 
     def log(
         self, id: str | None = None, *, since: datetime | str | None = None, author: str | None = None
     ) -> list[gitmem.Event]:
-        """What was recorded on any branch, newest first; of one memory if `id` is given."""
+        """Return what was recorded on any branch, newest first; of one memory if `id` is given."""
         from gitmem.operations.read import listing
 
-        return [
-            present.event(*found)
-            for found in self._run(lambda space: listing.log(space, id, since, author), remind=not id)
-        ]
+        records = self._run(lambda workspace: listing.log(workspace, id, since, author), remind=not id)
+        return [convert.event(record_id, record) for record_id, record in records]
 
     def review(self, path: str | None = None, *, mine: bool = False) -> list[gitmem.Memory]:
-        """The memories that need a decision: stale, in conflict or orphaned."""
+        """Return the memories that need a decision: stale, in conflict or orphaned."""
         from gitmem.operations.read import listing
 
-        return self._run(
-            lambda space: present.with_purges(
-                space, map(present.memory, listing.needing_review(space, path, mine=mine))
-            )
-        )
+        def read(workspace: Workspace) -> list[gitmem.Memory]:
+            waiting = listing.needing_review(workspace, path, mine=mine)
+            return convert.with_unsigned_purges(workspace, convert.memories(waiting))
 
-    def diff(self, commits: str | None = None) -> gitmem.Diff:
-        """What a range does to memory. `A..B` runs from their merge base to B, and `A` to the work tree.
-
-        By default, A is the default branch.
-        """
-        from gitmem.operations.review import diff_check as changes
-
-        return self._run(lambda workspace: changes.diff(workspace, commits))
-
-    def check(self, commits: str | None = None, *, staged: bool = False) -> gitmem.Check:
-        """Whether a range, as for `diff`, undoes a fix. With `staged`, it ends at the index and starts at HEAD."""
-        from gitmem.operations.review import diff_check as changes
-
-        found = self._run(lambda workspace: changes.check(workspace, commits, staged=staged))
-        self._note("regression", found.regressions)
-        return found
+        return self._run(read)
 
     def stats(self, *, since: datetime | str | None = None) -> gitmem.Stats:
-        """What was served, opened and caught in this clone, `since` a time if given, and what is stale or unused."""
+        """Return what was served, opened and caught in this clone, `since` a time, and what is stale or unused."""
         from gitmem.operations.read.stats import stats
 
         return self._run(lambda workspace: stats(workspace, since))
 
     def status(self) -> gitmem.Status:
-        """What needs attention, and whether sharing works."""
-        from gitmem.operations.clone import init as setup
+        """Return what needs attention, and whether sharing works."""
+        from gitmem.operations.read.status import status
 
-        return self._run(setup.status)
+        return self._run(status)
+
+    # Working with a team
+
+    def diff(self, commits: str | None = None) -> gitmem.Diff:
+        """Return what a range does to memory. `A..B` runs from their merge base to B, and `A` to the work tree.
+
+        By default, A is the default branch.
+        """
+        from gitmem.operations.review import diff_check
+
+        return self._run(lambda workspace: diff_check.diff(workspace, commits))
+
+    def check(self, commits: str | None = None, *, staged: bool = False) -> gitmem.Check:
+        """Return whether a range, as for `diff`, undoes a fix. With `staged`, it runs from HEAD to the index."""
+        from gitmem.operations.review import diff_check
+
+        found = self._run(lambda workspace: diff_check.check(workspace, commits, staged=staged))
+        self._note_use("regression", found.regressions)
+        return found
 
     def sync(self, *, remote: str | None = None) -> gitmem.Synced:
         """Fetch all memory from the remote and publish all of this clone's, whatever its branch."""
-        from gitmem.operations.clone import remote as share
+        from gitmem.operations.clone.remote import sync
 
-        name, received, sent = self._run(lambda workspace: share.sync(workspace, remote))
-        return gitmem.Synced(remote=name, received=received, sent=sent)
-
-
-def run(repository: Repository, operation: Callable[[Workspace], T]) -> T:
-    """For gitmem's own front ends: an operation that is not part of the public API."""
-    return repository._run(operation, remind=False)
-
-
-def add_draft(
-    repository: Repository, draft: Draft, *, private: bool, everywhere: bool, via: str
-) -> tuple[gitmem.Memory, str]:
-    """For gitmem's own front ends: `add`, and whether its record was an `add`, a `confirm` or a `revise`."""
-    from gitmem.operations.write import add as remember
-
-    [added] = repository._run(
-        lambda space: remember.add(space, [draft], via=via, private=private, everywhere=everywhere)
-    )
-    return present.memory(added), added.version.record.type
-
-
-def packed_context(
-    repository: Repository, task: str, paths: Sequence[str], budget: int | None
-) -> tuple[Packed, Ranking]:
-    """For gitmem's own front ends: `context` before it is made into results, which printing its text can do without."""
-    packed, ranking = repository._run(lambda workspace: reading.context(workspace, task, paths, budget))
-    repository._note("context", (*packed.served, *packed.recheck), packed.tokens)
-    return packed, ranking
-
-
-def root_of(repository: Repository) -> str:
-    """For gitmem's own front ends: the work tree's root, without opening the store."""
-    return repository._repo.root
+        counts = self._run(lambda workspace: sync(workspace, remote))
+        return gitmem.Synced(remote=counts.remote, received=counts.received, sent=counts.sent)

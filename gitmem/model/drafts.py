@@ -1,4 +1,4 @@
-"""A memory as it is given, before its code has been looked up."""
+"""A memory, or a change to one, as it is given: before it is checked, and its code is looked up."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,3 +17,16 @@ class Draft(NamedTuple):
     outcome: str | None = None
     created: str | None = None
     source: str | None = None  # Where it came from, for error messages.
+
+
+class Revision(NamedTuple):
+    """A change to a memory, as it is given. Whatever is None stays as it is."""
+
+    text: str | None = None
+    kind: str | None = None
+    on: Sequence[str] | None = None
+    about: Sequence[str] | None = None
+    why: str | None = None
+    tags: Sequence[str] | None = None
+    pinned: bool | None = None
+    outcome: str | None = None

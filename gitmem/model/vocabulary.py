@@ -41,6 +41,16 @@ RecordType = Literal[VersionType, ObservationType, "erase", "foreign"]
 # Why two statements cannot both be true. The first two are competing versions of one memory.
 ConflictReason = Literal["revision", "retirement", "number", "negation", "property"]
 
+# What adding a memory wrote. One that was already known gets a `confirm` or a `revise`. If it is pinned and the
+# writer is an agent, it stays `unchanged`.
+AddAction = Literal["add", "confirm", "revise", "unchanged"]
+
+# Where a setting's value comes from: its default, .gitmem.toml, or git config.
+SettingSource = Literal["default", "team", "git"]
+
+# The part of a clone in which `doctor` found a problem.
+DoctorArea = Literal["hooks", "refspecs", "agents", "records", "cache"]
+
 # The type of relation by which users say that two memories are both true.
 COMPATIBLE = "compatible-with"
 

@@ -1,4 +1,8 @@
-"""From internal standings to the public results, whose classes are loaded only when one is first made."""
+"""From resolved memories and records to the public results.
+
+The result classes are dataclasses, which are slow to import. They are named as `gitmem.Memory` and so on here,
+which loads them only when the first one is made.
+"""
 
 from __future__ import annotations
 
@@ -11,80 +15,80 @@ from gitmem.code.checkout import Checkout
 from gitmem.model.records import Anchor, MemoryId, Record
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.rank import Ranking
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+
+# The log calls these two by the commands that write them.
+_ACTION_NAMES = {"retire": "forget", "erase": "purge"}
 
 
-def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gitmem.Evidence:
-    now, diff = verdict.now, None
-    line = now.lines[0] if now and now.lines else None
-    if checkout and now and now.symbol and (symbol := checkout.symbol(now.path, now.symbol)):
-        line = symbol.spans[0][0]
-    if checkout and not verdict.holds:
-        from gitmem.anchors.diff import code_diff
-
-        diff = code_diff(checkout, anchor, verdict)
-    state = verdict.state if anchor.blob else "gone"
-    return gitmem.Evidence(
-        anchor=anchor.spec, now=now and now.spec, state=state, path=now and now.path, line=line, diff=diff
-    )
-
-
-def memory(standing: ResolvedMemory, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> gitmem.Memory:
-    """With a checkout, it includes what takes reading the code: diffs and the lines of symbols."""
-    lineage, finding, content = standing.history, standing.checks, standing.version.content
-    first, wording = lineage.versions[0].record, lineage.wording(standing.version).record
+def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> gitmem.Memory:
+    """Return the public form of a memory. With a checkout, it has what takes reading the code: diffs and lines."""
+    history, content = resolved.history, resolved.content
+    first = history.versions[0].record
+    worded = history.wording(resolved.version).record
     return gitmem.Memory(
-        id=standing.id,
+        id=resolved.id,
         kind=content.kind,
-        text=standing.text,
+        text=resolved.text,
         why=content.why,
-        state=standing.state,
-        on=tuple(_evidence(anchor, verdict, checkout) for anchor, verdict in finding.verdicts),
-        about=tuple(finding.places),
+        state=resolved.state,
+        on=tuple(_evidence(anchor, verdict, checkout) for anchor, verdict in resolved.checks.verdicts),
+        about=tuple(resolved.checks.places),
         tags=content.tags,
-        author=wording.author,
-        via=wording.via,
+        author=worded.author,
+        via=worded.via,
         created=first.created,
-        updated=standing.version.record.created,
+        updated=resolved.version.record.created,
         commit=first.origin.commit,
         branch=first.origin.branch,
-        private=standing.private,
+        private=resolved.private,
         pinned=content.pinned,
         outcome=content.outcome,
-        orphan=standing.orphan and standing.state != "retired",
-        conflicts=tuple(_conflicts(standing)),
-        duplicates=tuple(echo.id for echo in standing.duplicates),
-        unsigned=tuple(event(entry.id, entry.record) for entry in lineage.unanswered),
+        orphan=resolved.orphan and resolved.state != "retired",
+        conflicts=tuple(_conflicts(resolved)),
+        duplicates=tuple(duplicate.id for duplicate in resolved.duplicates),
+        unsigned=tuple(event(version.id, version.record) for version in history.unanswered),
         key=content.key,
         value=json.loads(content.value) if content.value else None,
-        link=_link(standing),
+        link=_link(resolved),
         ranking=ranking,
     )
 
 
-def _link(standing: ResolvedMemory) -> gitmem.Link | None:
-    link = standing.version.content.link
-    if link is None:
-        return None
-    source, target = link.ends(standing.checks.places)
-    return gitmem.Link(source=source, type=link.type, target=target)
+def memories(resolved: Iterable[ResolvedMemory]) -> list[gitmem.Memory]:
+    return [memory(one) for one in resolved]
 
 
-def _conflicts(standing: ResolvedMemory) -> Iterator[gitmem.Conflict]:
-    for rival in standing.competing_versions:
-        reason = "retirement" if rival.record.type == "retire" else "revision"
-        yield gitmem.Conflict(id=standing.id, text=rival.content.text, author=rival.record.author, reason=reason)
-    for reason, other in standing.contradictions:
-        yield gitmem.Conflict(
-            id=other.id, text=other.text, author=other.history.wording(other.version).record.author, reason=reason
-        )
+def ranked(resolved: Sequence[ResolvedMemory], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:
+    """Return the public form of search results. With `explain`, each says why it was chosen."""
+    return [memory(one, ranking=ranking.explain(one.id) if explain else ()) for one in resolved]
+
+
+def detailed(workspace: Workspace, memory_id: MemoryId) -> gitmem.Memory:
+    """Return all that is known of one memory."""
+    [resolved] = workspace.resolve([memory_id])
+    return with_unsigned_purges(workspace, [memory(resolved, workspace.checkout)])[0]
+
+
+def with_unsigned_purges(workspace: Workspace, found: Iterable[gitmem.Memory]) -> list[gitmem.Memory]:
+    """Return the memories, with any purge that the trust policy holds back added to `unsigned`."""
+    import dataclasses
+
+    purges = {str(memory_id): event(*purge) for memory_id, purge in workspace.store.unsigned_purges().items()}
+    result = []
+    for one in found:
+        if one.id in purges:
+            one = dataclasses.replace(one, unsigned=(*one.unsigned, purges[one.id]))
+        result.append(one)
+    return result
 
 
 def event(record_id: str, record: Record) -> gitmem.Event:
+    """Return a record as a line of the log."""
     return gitmem.Event(
         id=record.memory or "",
         record=record_id,
-        action={"retire": "forget", "erase": "purge"}.get(record.type, record.type),
+        action=_ACTION_NAMES.get(record.type, record.type),
         kind=record.content.kind if record.content else "",
         text=record.content.text if record.content else "",
         signed=record.sig is not None,
@@ -97,16 +101,46 @@ def event(record_id: str, record: Record) -> gitmem.Event:
     )
 
 
-def detailed(workspace: Workspace, memory_id: MemoryId) -> gitmem.Memory:
-    return with_purges(workspace, [memory(workspace.resolve([memory_id])[0], workspace.checkout)])[0]
+def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gitmem.Evidence:
+    now = verdict.now
+    diff = None
+    if checkout and not verdict.holds:
+        from gitmem.anchors.diff import code_diff
+
+        diff = code_diff(checkout, anchor, verdict)
+    return gitmem.Evidence(
+        anchor=anchor.spec,
+        now=now.spec if now else None,
+        state=verdict.state if anchor.blob else "gone",
+        path=now.path if now else None,
+        line=_first_line(now, checkout) if now else None,
+        diff=diff,
+    )
 
 
-def with_purges(workspace: Workspace, memories: Iterable[gitmem.Memory]) -> list[gitmem.Memory]:
-    import dataclasses
+def _first_line(anchor: Anchor, checkout: Checkout | None) -> int | None:
+    if anchor.lines:
+        return anchor.lines[0]
+    symbol = checkout.symbol(anchor.path, anchor.symbol) if checkout and anchor.symbol else None
+    return symbol.spans[0][0] if symbol else None
 
-    purges = {str(key): event(*pair) for key, pair in workspace.store.unsigned_purges().items()}
-    return [dataclasses.replace(m, unsigned=(*m.unsigned, purges[m.id])) if m.id in purges else m for m in memories]
+
+def _link(resolved: ResolvedMemory) -> gitmem.Link | None:
+    relation = resolved.content.link
+    if relation is None:
+        return None
+    source, target = relation.ends(resolved.checks.places)
+    return gitmem.Link(source=source, type=relation.type, target=target)
 
 
-def ranked(standings: Sequence[ResolvedMemory], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:
-    return [memory(found, ranking=ranking.explain(found.id) if explain else ()) for found in standings]
+def _conflicts(resolved: ResolvedMemory) -> Iterator[gitmem.Conflict]:
+    for version in resolved.competing_versions:
+        yield gitmem.Conflict(
+            id=resolved.id,
+            text=version.content.text,
+            author=version.record.author,
+            reason="retirement" if version.record.type == "retire" else "revision",
+        )
+    for reason, other in resolved.contradictions:
+        author = other.history.wording(other.version).record.author
+        yield gitmem.Conflict(id=other.id, text=other.text, author=author, reason=reason)

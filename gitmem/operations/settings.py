@@ -10,22 +10,24 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gitmem.errors import InvalidInputError
+from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.git.repo import Repo
-from gitmem.util import limits
-from gitmem.util.textfiles import decode
+from gitmem.model.vocabulary import SettingSource
+from gitmem.util import limits, textfiles
 
 if TYPE_CHECKING:
     from gitmem.model.credentials import SecretScanner
 
 TEAM_FILE = ".gitmem.toml"
 
-Value = str | int | bool | None
+SettingValue = str | int | bool | None
 
 
 class Option(NamedTuple):
+    """The definition of one setting."""
+
     type: type
-    default: Value
+    default: SettingValue
     description: str
     personal: bool = False  # Never read from the tracked file.
 
@@ -42,26 +44,44 @@ OPTIONS = {
     "signers": Option(str, None, "An allowed-signers file; once set, only records signed by those in it count"),
     "timeout": Option(int, 10, "Seconds that a hook may wait for the remote"),
 }
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _EXPECTED = {int: "a whole number above 0", bool: "true or false", str: "a name"}
 
 
 class Settings:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._path = os.path.join(repo.root, TEAM_FILE)
+        self._team_path = os.path.join(repo.root, TEAM_FILE)
 
-    def _team_text(self) -> str:
-        if os.path.islink(self._path):
-            raise InvalidInputError(f"{TEAM_FILE} is a symbolic link", hint="Replace it with a plain file")
-        try:
-            return decode(limits.TEAM_SETTINGS.read_path(self._path, TEAM_FILE), TEAM_FILE)
-        except FileNotFoundError:
-            return ""
+    # Reading
+
+    def lookup(self, key: str) -> tuple[SettingValue, SettingSource]:
+        """Return a setting's value, and where it comes from."""
+        option = _option(key)
+        personal = self._repo.setting(f"gitmem.{key}")
+        if personal is not None:
+            return _parse(key, personal, f"gitmem.{key} in git config"), "git"
+        if not option.personal and key in self.team:
+            return _parse(key, self.team[key], f"{key} in {TEAM_FILE}"), "team"
+        return option.default, "default"
+
+    def number(self, key: str) -> int:
+        value, _ = self.lookup(key)
+        return int(value or 0)
+
+    def name(self, key: str) -> str | None:
+        value, _ = self.lookup(key)
+        return str(value) if value else None
+
+    def enabled(self, key: str) -> bool:
+        value, _ = self.lookup(key)
+        return bool(value)
 
     @cached_property
     def team(self) -> dict[str, Any]:
-        if not (text := self._team_text()):
+        """All that .gitmem.toml holds."""
+        text = textfiles.decode(self._team_bytes(), TEAM_FILE)
+        if not text:
             return {}
         import tomllib
 
@@ -70,18 +90,17 @@ class Settings:
         except (ValueError, RecursionError) as error:
             raise InvalidInputError(f"{TEAM_FILE} is not valid TOML: {error}", hint="Correct that line") from None
 
-    def lookup(self, key: str) -> tuple[Value, str]:
-        """A setting's value, and where it comes from."""
-        option = _option(key)
-        if (personal := self._repo.setting(f"gitmem.{key}")) is not None:
-            return _parse(key, personal, f"gitmem.{key} in git config"), "git"
-        if not option.personal and key in self.team:
-            return _parse(key, self.team[key], f"{key} in {TEAM_FILE}"), "team"
-        return option.default, "default"
+    def _team_bytes(self) -> bytes:
+        if os.path.islink(self._team_path):
+            raise InvalidInputError(f"{TEAM_FILE} is a symbolic link", hint="Replace it with a plain file")
+        try:
+            return limits.TEAM_SETTINGS.read_path(self._team_path, TEAM_FILE)
+        except FileNotFoundError:
+            return b""
 
     @cached_property
     def secret_scanner(self) -> SecretScanner:
-        """What counts as a credential, with the team's `[credentials]`."""
+        """The scanner for credentials, with the patterns and exceptions of the team's `[credentials]`."""
         from gitmem.model.credentials import SecretScanner
 
         table = self.team.get("credentials", {})
@@ -89,23 +108,18 @@ class Settings:
             patterns, allowed = table.get("patterns", {}), table.get("allow", [])
             if table.keys() - {"patterns", "allow"} or not isinstance(allowed, list):
                 raise TypeError("unknown key, or wrong type")
-            return SecretScanner(
-                {name: re.compile(one) for name, one in patterns.items()}, list(map(re.compile, allowed))
-            )
+            compiled = {name: re.compile(pattern) for name, pattern in patterns.items()}
+            return SecretScanner(compiled, [re.compile(pattern) for pattern in allowed])
         except (AttributeError, TypeError, re.error) as error:
             raise InvalidInputError(
                 f"credentials in {TEAM_FILE} is not understood: {error}",
                 hint="Under [credentials], write patterns = { name = 'REGEX' } or allow = ['REGEX']",
             ) from None
 
-    def number(self, key: str) -> int:
-        return int(self.lookup(key)[0] or 0)
+    # Writing
 
-    def name(self, key: str) -> str | None:
-        return str(self.lookup(key)[0] or "") or None
-
-    def store(self, key: str, value: Value, *, team: bool) -> None:
-        """Set a value, or remove it with None."""
+    def store(self, key: str, value: SettingValue, *, team: bool) -> None:
+        """Set a value in git config, or with `team` in the tracked file. None removes it."""
         if _option(key).personal and team and value is not None:
             raise InvalidInputError(
                 f"{key} is never read from {TEAM_FILE}", hint=f"Set it for yourself with: git mem config {key} VALUE"
@@ -119,18 +133,21 @@ class Settings:
             spelled = str(parsed).lower() if isinstance(parsed, bool) else str(parsed)
             self._repo.configure("--replace-all", f"gitmem.{key}", spelled)
 
-    def _store_for_team(self, key: str, value: Value) -> None:
+    def _store_for_team(self, key: str, value: SettingValue) -> None:
         import tomlkit  # It keeps the team's comments and layout.
 
         if key not in self.team and value is None:
             return
-        document = tomlkit.parse(self._team_text())
+        document = tomlkit.parse(textfiles.decode(self._team_bytes(), TEAM_FILE))
         if value is None:
             del document[key]
         else:
             document[key] = value
-        with open(self._path, "w", encoding="utf-8") as file:
-            file.write(tomlkit.dumps(document))
+        try:
+            textfiles.write_atomically(self._team_path, tomlkit.dumps(document).encode())
+        except OSError as error:
+            message = f"Cannot write {TEAM_FILE}: {error.strerror}"
+            raise GitmemError(message, hint="Check permissions and free space") from error
         del self.team
 
 
@@ -140,14 +157,16 @@ def _option(key: str) -> Option:
     return OPTIONS[key]
 
 
-def _parse(key: str, value: object, subject: str) -> Value:
-    kind, text = OPTIONS[key].type, str(value).strip()
-    if kind is bool and text.lower() in _TRUTH:
-        return _TRUTH[text.lower()]
-    if kind is int and text.isascii() and text.isdigit() and 0 < len(text.lstrip("0")) < 10:
-        return int(text)
-    if kind is str and isinstance(value, str) and text and text.isprintable():
+def _parse(key: str, value: object, subject: str) -> SettingValue:
+    """Return a value as its setting's type. `subject` is what an error calls it."""
+    expected = OPTIONS[key].type
+    text = str(value).strip()
+    if expected is bool and text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
+    if expected is int and re.fullmatch("0*[1-9][0-9]{0,8}", text):
+        return int(text.lstrip("0"))
+    if expected is str and isinstance(value, str) and text and text.isprintable():
         return text
     raise InvalidInputError(
-        f"{subject} must be {_EXPECTED[kind]}, not {value!r}", hint=f"Set it with: git mem config {key} VALUE"
+        f"{subject} must be {_EXPECTED[expected]}, not {value!r}", hint=f"Set it with: git mem config {key} VALUE"
     )

@@ -21,7 +21,8 @@ from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import MemoryId
 from gitmem.operations.settings import Settings
 from gitmem.recall.compare import Comparer
-from gitmem.state.resolver import MemoryResolver, ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolver import MemoryResolver
 from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
 from gitmem.sync import separate
@@ -31,91 +32,91 @@ from gitmem.util.text import SHORT_ID, one_line
 
 T = TypeVar("T")
 
+_CANDIDATES_SHOWN = 5
+
 
 class Workspace:
-    def __init__(self, repo: Repo, archive: RecordStore, settings: Settings, progress: Progress | None = None) -> None:
-        self.progress = progress
-        self.store = archive
+    """The repository, its records and its settings, opened for one operation."""
+
+    def __init__(self, repo: Repo, store: RecordStore, settings: Settings, progress: Progress | None = None) -> None:
         self.repo = repo
-        self.index = archive.index
-        self.warn = archive.warn
-        self.usage = Usage(self.repo.state_dir)
-        self.inbox = Inbox(self.repo.state_dir)
+        self.store = store
+        self.index = store.index
         self.settings = settings
-        # Those of the code, which the archive shares unless memory is kept apart.
-        self.objects = archive.objects if archive.repo is repo else open_objects(repo)
+        self.warn = store.warn
+        self.progress = progress
+        self.usage = Usage(repo.state_dir)
+        self.inbox = Inbox(repo.state_dir)
+        # The objects of the code. The store has the same ones, unless memory is kept in a repository of its own.
+        self.objects = store.objects if store.repo is repo else open_objects(repo)
 
     def close(self) -> None:
         self.objects.close()
 
     @cached_property
     def checkout(self) -> Checkout:
-        memo = self.store.cache
-        return Checkout(WorkFiles(self.repo, self.objects), Reader(memo), memo)
+        """The code in the work tree."""
+        cache = self.store.cache
+        return Checkout(WorkFiles(self.repo, self.objects), Reader(cache), cache)
+
+    @cached_property
+    def branches(self) -> Branches:
+        branches = Branches(self.repo, self.settings.name("default-branch"))
+        if branches.default_looks_mistyped:
+            self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
+        return branches
 
     @cached_property
     def tracker(self) -> BranchTracker:
-        archive = self.store
-        branches = Branches(self.repo, self.settings.name("default-branch"))
-        if branches.unknown_default:
-            self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
-        return BranchTracker(branches, self.objects, self.index, archive.cache)
+        return BranchTracker(self.branches, self.objects, self.index, self.store.cache)
 
-    def resolver(self, commit: str | None = None) -> MemoryResolver:
-        """Memory as it stands now in the work tree, or at a commit."""
-        if commit is None:
-            return MemoryResolver(
-                self.checkout, self.repo.head, self.repo.branch, self.tracker, self.index, self.progress
-            )
-        return MemoryResolver(self.checkout.at(commit), commit, None, self.tracker, self.index, self.progress)
+    def resolver(self) -> MemoryResolver:
+        """Return a resolver for the work tree. It remembers its answers, so take a new one after a write."""
+        return MemoryResolver(self.checkout, self.repo.head, self.repo.branch, self.tracker, self.index, self.progress)
 
     def resolve(self, memories: Collection[MemoryId]) -> list[ResolvedMemory]:
-        """Memories as they stand now, each with those that contradict or repeat it."""
-        view = self.resolver()
-        return list(map(Comparer(view, self.index).annotate, view.resolve(memories)))
+        """Return memories as they stand now, each with the others that contradict or repeat it."""
+        resolver = self.resolver()
+        comparer = Comparer(resolver, self.index)
+        return [comparer.annotate(memory) for memory in resolver.resolve(memories)]
 
     def owns(self, root: str) -> bool:
-        """Whether what was left in the worktree at `root` is this one's to deal with."""
+        """Return whether what was left in the worktree at `root` is for this one: it is the same, or it is gone."""
         return root == self.repo.root or not os.path.isdir(root)
 
     def identify(self, prefix: str) -> MemoryId:
-        """The one memory whose id begins like this."""
-        typed = prefix.strip().strip("[]").lower()
-        found = self.index.memories(typed) if re.fullmatch("[0-9a-f]+", typed) else []
+        """Return the one memory whose id begins like this."""
+        digits = id_digits(prefix)
+        found = self.index.memories(digits) if digits else []
         if not found:
-            for tombstone in self.index.tombstones(trusted=True).values() if len(typed) >= SHORT_ID else ():
-                if tombstone.memory and tombstone.memory.startswith(typed):
-                    raise NotFoundError(
-                        f"Memory {typed[:SHORT_ID]} was purged by {tombstone.author}",
-                        hint="See when and why with: git mem log",
-                    )
-            raise NotFoundError(f"No memory matches {prefix!r}", hint="List them with: git mem list --all")
+            raise self._no_such_memory(prefix, digits)
         if len(found) > 1:
-            lineages = self.index.histories(found[:5])
-            named = [f"{key[:SHORT_ID]} {one_line(v.versions[-1].content.text, 50)}" for key, v in lineages.items()]
-            raise NotFoundError(
-                f"{len(found)} memories begin with {prefix!r}", hint="\n  ".join(["Choose one:", *named])
-            )
+            raise self._several_memories(prefix, found)
         return found[0]
 
-    def find(self, view: MemoryResolver, prefix: str) -> ResolvedMemory:
-        return next(view.resolve([self.identify(prefix)]))
+    def find(self, *prefixes: str) -> list[ResolvedMemory]:
+        """Return the memories that these ids name, each once, as they stand now."""
+        return list(self.resolver().resolve(dict.fromkeys(map(self.identify, prefixes))))
+
+    def _no_such_memory(self, prefix: str, digits: str) -> NotFoundError:
+        if len(digits) >= SHORT_ID:
+            for tombstone in self.index.tombstones(trusted=True).values():
+                if tombstone.memory and tombstone.memory.startswith(digits):
+                    message = f"Memory {digits[:SHORT_ID]} was purged by {tombstone.author}"
+                    return NotFoundError(message, hint="See when and why with: git mem log")
+        return NotFoundError(f"No memory matches {prefix!r}", hint="List them with: git mem list --all")
+
+    def _several_memories(self, prefix: str, found: list[MemoryId]) -> NotFoundError:
+        hint = "Choose one:"
+        for memory, history in self.index.histories(found[:_CANDIDATES_SHOWN]).items():
+            hint += f"\n  {memory[:SHORT_ID]} {one_line(history.versions[-1].content.text, 50)}"
+        return NotFoundError(f"{len(found)} memories begin with {prefix!r}", hint=hint)
 
 
-def _open(
-    repo: Repo, settings: Settings, warn: Callable[[str], None], wait: float, progress: Progress | None
-) -> RecordStore:
-    trust = None
-    if signers := settings.name("signers"):
-        from gitmem.sync.trust import Trust
-
-        trust = Trust(repo, signers)
-    archive = RecordStore(separate.store_of(repo), warn, wait, trust, progress)
-    if repo.promisors:
-        from gitmem.git.partial_clone import PartialGit
-
-        repo.git = PartialGit(repo, archive.index.evidence_paths)
-    return archive
+def id_digits(typed: str) -> str:
+    """Return the digits of a typed id, which may still have its brackets from `context`. Empty if it is no id."""
+    digits = typed.strip().strip("[]").lower()
+    return digits if re.fullmatch("[0-9a-f]+", digits) else ""
 
 
 def run_in_workspace(
@@ -125,22 +126,25 @@ def run_in_workspace(
     operation: Callable[[Workspace], T],
     progress: Progress | None = None,
 ) -> T:
-    """Run an operation on current records. If the cache fails under it, run it once more on a new one."""
+    """Run an operation on the current records, and return its result. `wait` is how long to wait for another writer.
+
+    If the cache fails under the operation, it is run once more on a new cache.
+    """
     settings = Settings(repo)
-    archive = _open(repo, settings, warn, wait, progress)
+    store = _open_store(repo, settings, warn, wait, progress)
 
     def attempt() -> T:
-        archive.refresh()
-        with closing(Workspace(repo, archive, settings, progress)) as workspace:
+        store.refresh()
+        with closing(Workspace(repo, store, settings, progress)) as workspace:
             result = operation(workspace)
-        archive.cache.save()
+        store.cache.save()
         return result
 
     try:
         try:
             return attempt()
         except sqlite3.DatabaseError as error:
-            archive.database.recover(error)
+            store.database.recover(error)
             return attempt()
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
@@ -151,7 +155,24 @@ def run_in_workspace(
         if "failed to map segment" not in str(error):  # How a library that is loaded late runs out of memory.
             raise
     finally:
-        archive.close()
-    if archive.appended:
+        store.close()
+    if store.appended:
         raise GitmemError("Ran out of memory after storing records", hint="See what was stored with: git mem log")
     raise GitmemError("Ran out of memory, and nothing was stored", hint="Free some memory, or split the input")
+
+
+def _open_store(
+    repo: Repo, settings: Settings, warn: Callable[[str], None], wait: float, progress: Progress | None
+) -> RecordStore:
+    trust = None
+    signers = settings.name("signers")
+    if signers:
+        from gitmem.sync.trust import Trust
+
+        trust = Trust(repo, signers)
+    store = RecordStore(separate.store_of(repo), warn, wait, trust, progress)
+    if repo.promisors:
+        from gitmem.git.partial_clone import PartialGit
+
+        repo.git = PartialGit(repo, store.index.evidence_paths)
+    return store

@@ -1,4 +1,4 @@
-"""The one way in: every record is made, validated and stored here."""
+"""The one way in: every record is made, checked against the policy, validated and stored here."""
 
 from __future__ import annotations
 
@@ -7,95 +7,115 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Literal
 
 from gitmem.branches.publish import BranchObservation
 from gitmem.errors import GitmemError
+from gitmem.model import validate
 from gitmem.model.records import Content, MemoryId, Record, Version
 from gitmem.model.sealing import Sealed, seal, texts_of, with_signature
+from gitmem.model.vocabulary import VIAS, RecordType
 from gitmem.operations.workspace import Workspace
+from gitmem.operations.write import policy
+from gitmem.operations.write.policy import Author
 from gitmem.state.origin import OriginBuilder
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.text import plural, timestamp
+
+_PERSON = Author()
 
 
 class Writer:
-    def __init__(self, workspace: Workspace, via: str, everywhere: bool) -> None:
+    """Collects the records of one write. Get one from `writing`."""
+
+    def __init__(self, workspace: Workspace, author: Author) -> None:
         self._workspace = workspace
-        self._via = via
-        self._screen = workspace.settings.secret_scanner
-        self._everywhere = everywhere
+        self._author = author
+        self._via = validate.check_choice("via", author.via, VIAS)
+        self._scanner = workspace.settings.secret_scanner
         self.records: list[Sealed] = []
 
-    @cached_property
-    def _author(self) -> str:
-        return os.fsencode(self._workspace.repo.identity("author").rsplit(" ", 2)[0]).decode(errors="replace")
+    def add(self, content: Content, *, created: str | None = None, private: bool = False) -> MemoryId:
+        """Start a new memory, and return its id."""
+        policy.check_new(self._author, content)
+        return self._version(self._new_record("add", created)._replace(private=private), content)
 
-    @cached_property
-    def _workplace(self) -> OriginBuilder:
-        placer = self._workspace.tracker
-        return OriginBuilder(self._workspace.checkout, placer.branches, placer.witnesses)
+    def change(
+        self,
+        action: Literal["revise", "confirm", "retire"],
+        memory: ResolvedMemory,
+        content: Content,
+        *,
+        reason: str | None = None,
+        parents: Sequence[Version] | None = None,
+    ) -> MemoryId:
+        """Give a memory a new version, and return its id. It replaces all the heads, unless `parents` names fewer."""
+        policy.check_change(self._author, action, memory, content)
+        parent_ids = tuple(sorted(parent.id for parent in parents or memory.heads))
+        record = self._new_record(action)
+        record = record._replace(memory=memory.id, parents=parent_ids, private=memory.private, reason=reason)
+        return self._version(record, content)
 
-    def _record(self, kind: str, created: str | None = None) -> Record:
+    def observation(self, observation: BranchObservation) -> None:
+        self._seal(self._new_record(observation.type)._replace(origin=observation.origin, covers=observation.covers))
+
+    def tombstone(self, memory: MemoryId, reason: str | None) -> None:
+        self._seal(self._new_record("erase")._replace(memory=memory, reason=reason))
+
+    def _version(self, record: Record, content: Content) -> MemoryId:
+        # Sealing scans for credentials too, but by then the origin may have stored the blob of a changed file.
+        self._scanner.check(texts_of((content, record.reason)))
+        content, origin = self._origins.build(content, everywhere=self._author.everywhere)
+        memory = self._seal(record._replace(content=content, origin=origin)).record.memory
+        assert memory
+        return memory
+
+    def _seal(self, record: Record) -> Sealed:
+        sealed = seal(record, self._scanner)
+        self.records.append(sealed)
+        return sealed
+
+    def _new_record(self, record_type: RecordType, created: str | None = None) -> Record:
         # The nonce begins with the microsecond, which lists the records of one second in the order they were made.
         now = datetime.now(UTC)
         nonce = f"{now.microsecond:05x}{os.urandom(6).hex()}"
-        return Record(kind, self._author, created or timestamp(now), nonce=nonce, via=self._via)
+        return Record(record_type, self._name_and_email, created or timestamp(now), nonce=nonce, via=self._via)
 
-    def version(
-        self,
-        kind: str,
-        content: Content,
-        parents: Sequence[Version] = (),
-        *,
-        created: str | None = None,
-        reason: str | None = None,
-        private: bool = False,
-    ) -> MemoryId:
-        """Add a memory, or a version of the one that the parents belong to."""
-        record = self._record(kind, created)._replace(private=parents[0].record.private if parents else private)
-        self._screen.check(
-            texts_of((content, reason))
-        )  # Ahead of sealing, as placing may store the blob of a changed file.
-        content, origin = self._workplace.place(content, everywhere=self._everywhere)
-        memory = parents[0].record.memory if parents else None
-        ids = tuple(sorted(parent.id for parent in parents))
-        sealed = seal(
-            record._replace(memory=memory, parents=ids, content=content, origin=origin, reason=reason), self._screen
-        )
-        self.records.append(sealed)
-        assert sealed.record.memory
-        return sealed.record.memory
+    @cached_property
+    def _name_and_email(self) -> str:
+        without_time = self._workspace.repo.identity("author").rsplit(" ", 2)[0]
+        return os.fsencode(without_time).decode(errors="replace")
 
-    def observation(self, sighting: BranchObservation) -> None:
-        self.records.append(
-            seal(self._record(sighting.type)._replace(origin=sighting.origin, covers=sighting.covers), self._screen)
-        )
-
-    def tombstone(self, memory: MemoryId, reason: str | None) -> None:
-        self.records.append(seal(self._record("erase")._replace(memory=memory, reason=reason), self._screen))
+    @cached_property
+    def _origins(self) -> OriginBuilder:
+        workspace = self._workspace
+        return OriginBuilder(workspace.checkout, workspace.branches, workspace.tracker.finder.signatures)
 
     def finished(self) -> list[Sealed]:
-        """The records, signed if that is asked for. Private ones have nobody to convince."""
+        """Return the records, signed if the settings ask for that. Private ones have nobody to convince."""
         settings = self._workspace.settings
         shared = [sealed for sealed in self.records if not sealed.record.private]
-        if not shared or not (settings.lookup("sign")[0] or settings.name("signers")):
+        private = [sealed for sealed in self.records if sealed.record.private]
+        if not shared or not (settings.enabled("sign") or settings.name("signers")):
             return self.records
         from gitmem.git.signing import sign
 
-        signed = list(map(with_signature, shared, sign(self._workspace.repo, [sealed.raw for sealed in shared])))
+        signatures = sign(self._workspace.repo, [sealed.raw for sealed in shared])
+        signed = [with_signature(sealed, signature) for sealed, signature in zip(shared, signatures, strict=True)]
         trust = self._workspace.store.trust
         if trust and not trust.accepts(signed[0].raw):
             raise GitmemError(
-                f"Only signed memory counts here, and your key is not allowed for {self._author}",
+                f"Only signed memory counts here, and your key is not allowed for {self._name_and_email}",
                 hint=f"Have it added to {settings.name('signers')}, or keep this to yourself with: --private",
             )
-        return signed + [sealed for sealed in self.records if sealed.record.private]
+        return signed + private
 
 
 @contextmanager
-def writing(workspace: Workspace, via: str = "human", *, everywhere: bool = False) -> Iterator[Writer]:
-    """Hold the store lock, then store all that was written in one commit; or nothing, after an error."""
+def writing(workspace: Workspace, author: Author = _PERSON) -> Iterator[Writer]:
+    """Hold the store lock, then store all that was written in one commit. After an error, store nothing."""
     with workspace.store.writing():
-        writer = Writer(workspace, via, everywhere)
+        writer = Writer(workspace, author)
         yield writer
         # The message holds no text of any memory, so that erasing one need not look at messages.
         workspace.store.append(writer.finished(), f"Add {plural(len(writer.records), 'record')}")

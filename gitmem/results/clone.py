@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gitmem.model.vocabulary import DoctorArea, SettingSource
 from gitmem.results.memory import Memory
 
 
@@ -18,9 +19,9 @@ class Hook:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """`area` is `hooks`, `refspecs`, `agents`, `records` or `cache`."""
+    """A problem that `doctor` found, the command or step that fixes it, and whether `doctor` has done so."""
 
-    area: str
+    area: DoctorArea
     problem: str
     fix: str
     fixed: bool
@@ -84,7 +85,7 @@ class Setting:
 
     key: str
     value: str | int | bool | None
-    source: str
+    source: SettingSource
     description: str
 
 

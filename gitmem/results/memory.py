@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 from gitmem.model.records import Value
+from gitmem.model.vocabulary import AddAction, AttemptOutcome, ConflictReason, EvidenceState, Kind, State, Via
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +19,7 @@ class Evidence:
 
     anchor: str
     now: str | None
-    state: str
+    state: EvidenceState
     path: str | None
     line: int | None
     diff: str | None
@@ -29,14 +29,14 @@ class Evidence:
 class Conflict:
     """A statement that contradicts a memory.
 
-    `reason` is `revision` or `retirement` for a rival version of the same memory, and `number`, `negation` or
+    `reason` is `revision` or `retirement` for a competing version of the same memory, and `number`, `negation` or
     `property` for another memory on the same code.
     """
 
     id: str
     text: str
     author: str
-    reason: str
+    reason: ConflictReason
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,7 @@ class Event:
     signed: bool
     reason: str | None
     author: str
-    via: str
+    via: Via
     created: str
     commit: str | None
     branch: str | None
@@ -78,22 +78,22 @@ class Memory:
     """
 
     id: str
-    kind: str
+    kind: Kind
     text: str
     why: str | None
-    state: str
+    state: State
     on: tuple[Evidence, ...]
     about: tuple[str, ...]
     tags: tuple[str, ...]
     author: str
-    via: str
+    via: Via
     created: str
     updated: str
     commit: str | None
     branch: str | None
     private: bool
     pinned: bool
-    outcome: str | None
+    outcome: AttemptOutcome | None
     orphan: bool
     conflicts: tuple[Conflict, ...]
     duplicates: tuple[str, ...]  # The ids of memories that say nearly the same.
@@ -117,11 +117,7 @@ class Context:
 
 @dataclass(frozen=True, kw_only=True)
 class Remembered:
-    """What adding a memory came to. Not public API.
-
-    `action` is `add` for a new memory. One that was already known gets a `confirm` or a `revise`, or if it is
-    pinned and the writer is an agent, stays `unchanged`.
-    """
+    """The memory that a draft became, and what was written for it. Not public API."""
 
     memory: Memory
-    action: Literal["add", "confirm", "revise", "unchanged"]
+    action: AddAction

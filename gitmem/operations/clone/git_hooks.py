@@ -4,129 +4,162 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from gitmem.branches.branches import LOCAL
 from gitmem.branches.publish import Tip
 from gitmem.errors import GitmemError
 from gitmem.git import history, network
 from gitmem.git.repo import Repo
-from gitmem.operations.clone import remote as share
+from gitmem.operations.clone import remote
+from gitmem.operations.clone.remote import Destination
+from gitmem.operations.review.commit_range import Side
+from gitmem.operations.review.staleness import newly_stale
 from gitmem.operations.workspace import Workspace
-from gitmem.recall.path_lookup import PathLookup
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
 from gitmem.sync import pushing, remotes, separate
-from gitmem.util.paths import folders_of
 from gitmem.util.text import plural
-
-_HEADS = "refs/heads/"
 
 
 def has_work(repo: Repo, hook: str, args: Sequence[str]) -> bool:
-    """Hook managers call us on every commit, and a shared hooks folder does so in every repository."""
+    """Return whether a hook has anything to do.
+
+    Hook managers call us on every commit, and a shared hooks folder does so in every repository.
+    """
     if hook == "post-rewrite" and "rebase" not in args:
         return False
-    if hook == "post-commit" and repo.find_commit("HEAD^2") is None:
+    if hook == "post-commit" and repo.find_commit("HEAD^2") is None:  # Only a merge that had conflicts counts.
         return False
     return bool(remotes.sharing(repo) or repo.tip(LOCAL_REF))
 
 
-def pre_push(workspace: Workspace, name: str, url: str, updates: str) -> None:
+# Before a push
+
+
+class _Update(NamedTuple):
+    """One line of what git gives a pre-push hook."""
+
+    local_ref: str
+    local_commit: str  # All zeros when the remote's ref is being deleted.
+    remote_ref: str
+    remote_commit: str
+
+
+def pre_push(workspace: Workspace, name: str, url: str, stdin: str) -> None:
+    """Publish the memory of the branches that are being pushed to the remote of this name and URL."""
     repo = workspace.repo
     flags = pushing.flags_of_calling_push()
     if flags.dry_run:
         return
-    rows = [row for line in updates.split("\n") if len(row := line.rsplit(" ", 3)) == 4]
-    shared = remotes.sharing(repo)
+    rows = (line.rsplit(" ", 3) for line in stdin.split("\n"))
+    updates = [_Update(*row) for row in rows if len(row) == len(_Update._fields)]
     if separate.in_use(repo):  # Wherever the code goes, its memory goes to the one remote.
-        target = next(((one, known) for one in shared for known in remotes.opted_in_urls(repo, one)), None)
+        destination = next(iter(remote.destinations(workspace)), None)
     else:
-        target = _target(workspace, name, url, [row[2] for row in rows], mirror=flags.mirror)
-    if target is None:
+        destination = _destination(workspace, name, url, updates, mirror=flags.mirror)
+    if destination is None:
         return
-    remote, url = target
-    tips = [
-        Tip(commit, repo.branch if local == "HEAD" else _branch(local), ref.removeprefix(_HEADS))
-        for local, commit, ref, _ in rows
-        if ref.startswith(_HEADS) and commit.strip("0")
-    ]
+
+    code_remote = name if name in repo.remotes else destination.remote
     try:
-        if sent := share.publish(
-            workspace, remote, url, name if name in repo.remotes else remote, tips, workspace.settings.number("timeout")
-        ):
-            workspace.warn(f"Published {plural(sent, 'memory')} to {remote}")
+        sent = remote.publish_for_push(workspace, destination, code_remote, _pushed_tips(repo, updates))
     except GitmemError as error:
-        workspace.warn(f"Memory was not published to {remote}: {error.message}. Try again with: git mem sync")
+        problem = f"Memory was not published to {destination.remote}: {error.message}"
+        workspace.warn(f"{problem}. Try again with: git mem sync")
+        return
+    if sent:
+        workspace.warn(f"Published {plural(sent, 'memory')} to {destination.remote}")
 
 
-def _target(workspace: Workspace, name: str, url: str, refs: Sequence[str], *, mirror: bool) -> tuple[str, str] | None:
-    """The remote and the URL to publish to, if this push is to one that was opted in."""
+def _destination(
+    workspace: Workspace, name: str, url: str, updates: Sequence[_Update], *, mirror: bool
+) -> Destination | None:
+    """Return where to publish, if this push goes to a URL that was opted in."""
     repo = workspace.repo
+    pushed_refs = [update.remote_ref for update in updates]
     if mirror or repo.enabled(f"remote.{name}.mirror"):
-        if repo.tip(LOCAL_REF) or LOCAL_REF in refs:
+        if repo.tip(LOCAL_REF) or LOCAL_REF in pushed_refs:
             workspace.warn("A mirror push replaces the remote's memory with this clone's, unpublished records included")
         return None
-    if any(ref.startswith("refs/memory/") or ref == BRANCH_REF for ref in refs):
-        return None
-    shared = remotes.sharing(repo)
+    if any(ref.startswith("refs/memory/") or ref == BRANCH_REF for ref in pushed_refs):
+        return None  # The user is pushing memory by hand.
+
+    sharing = remotes.sharing(repo)
     if not remotes.is_opted_in(repo, url):
-        if name in shared and not remotes.opted_in_urls(repo, name):
+        if name in sharing and not remotes.opted_in_urls(repo, name):
             workspace.warn(f"Memory was not published, as the URL of {name} has changed. {remotes.init_command(name)}")
         return None
-    remote = name if name in shared else next((one for one in shared if url in network.push_urls(repo, one)), None)
-    return (remote, url) if remote else None
+    if name in sharing:
+        return Destination(name, url)
+    # `git push URL` gives the URL as the name too.
+    return next((Destination(other, url) for other in sharing if url in network.push_urls(repo, other)), None)
 
 
-def _branch(ref: str) -> str | None:
-    return ref.removeprefix(_HEADS) if ref.startswith(_HEADS) else None
+def _pushed_tips(repo: Repo, updates: Sequence[_Update]) -> list[Tip]:
+    tips = []
+    for update in updates:
+        if update.remote_ref.startswith(LOCAL) and history.unless_zeros(update.local_commit):
+            branch = _local_branch(repo, update.local_ref)
+            tips.append(Tip(update.local_commit, branch, update.remote_ref.removeprefix(LOCAL)))
+    return tips
 
 
-def after_update(workspace: Workspace, hook: str, args: Sequence[str], rewritten: str) -> list[ResolvedMemory]:
-    """After a merge or a rebase: fetch what the pull left out, and return the memories that it made stale."""
+def _local_branch(repo: Repo, ref: str) -> str | None:
+    if ref == "HEAD":
+        return repo.branch
+    return ref.removeprefix(LOCAL) if ref.startswith(LOCAL) else None
+
+
+# After a merge or a rebase
+
+
+def after_update(workspace: Workspace, hook: str, args: Sequence[str], stdin: str) -> list[ResolvedMemory]:
+    """Fetch what a pull left out, and return the memories that the merge or the rebase made stale."""
     repo = workspace.repo
     _fetch_after_pull(workspace)
     if hook != "post-rewrite":
-        # A branch is usually deleted right after it is merged, and what it carried should not be lost with it.
-        marked = workspace.tracker.branches.marks
-        merged = [tip for tip in share.local_tips(workspace) if tip.branch in marked and tip.branch != repo.branch]
-        if "1" not in args:  # A squash leaves no ancestry to go by.
-            merged = [tip for tip in merged if tip.commit in workspace.tracker.contained([tip.commit], repo.head)]
-        if merged:
-            share.record_observations(workspace, None, merged)
+        _observe_merged_branches(workspace, squashed="1" in args)  # Git passes post-merge a 1 after `--squash`.
 
-    old_tips = [line.split(" ")[0] for line in rewritten.split("\n") if line]
-    before = repo.find_commit("HEAD^" if hook == "post-commit" else old_tips[-1] if old_tips else "ORIG_HEAD")
-    if before is None or repo.head is None or not workspace.settings.lookup("report")[0]:
+    old_head = _old_head(repo, hook, stdin)
+    if old_head is None or repo.head is None or not workspace.settings.enabled("report"):
         return []
-    changed = history.changed_paths(repo, before, None if before == repo.head else repo.head)
-    return newly_stale(workspace, before, changed)
+    # After `git merge --squash`, HEAD has not moved, and the changes are in the work tree.
+    changed = history.changed_paths(repo, old_head, None if old_head == repo.head else repo.head)
+    before = Side(workspace.checkout.at(old_head), old_head, repo.branch)
+    return newly_stale(workspace, before.resolver(workspace), workspace.resolver(), changed)
 
 
-def newly_stale(workspace: Workspace, before: str, changed: Sequence[str]) -> list[ResolvedMemory]:
-    index, view = workspace.index, workspace.resolver()
-    # A folder can only have gone with a file.
-    folders = {folder for path in changed if not view.checkout.files.is_file(path) for folder in folders_of(path)}
-    outlines = view.checkout.outlines(changed) if index.has_symbols() else [None] * len(changed)
-    symbols = {path: outline.symbols if outline else {} for path, outline in zip(changed, outlines, strict=True)}
-    places = [place for folder in folders for place in index.places_at(folder)] + index.glob_places()
-    # Code that had moved before is anchored under its old path.
-    places += PathLookup(view, index).departed({name for found in symbols.values() for name in found})
-    suspects = {place.card.memory for place in places}
-    for path, found in symbols.items():
-        suspects.update(index.unlike(path, ((name, symbol.fingerprint) for name, symbol in found.items())))
-    stale = [standing for standing in view.resolve(sorted(suspects)) if standing.state == "stale"]
-    earlier = workspace.resolver(before)
-    return [now for now in stale if any(earlier.judge(version).holds for version in now.history.confirmed(now.version))]
+def _old_head(repo: Repo, hook: str, stdin: str) -> str | None:
+    """Return the commit at which HEAD was before the merge or the rebase."""
+    if hook == "post-commit":
+        return repo.find_commit("HEAD^")
+    rewritten = [line.split(" ")[0] for line in stdin.split("\n") if line]  # post-rewrite reads "OLD NEW" lines.
+    return repo.find_commit(rewritten[-1] if rewritten else "ORIG_HEAD")
+
+
+def _observe_merged_branches(workspace: Workspace, *, squashed: bool) -> None:
+    """A branch is usually deleted right after it is merged, and what it carried should not be lost with it."""
+    repo, marks = workspace.repo, workspace.branches.marks
+    tips = [tip for tip in remote.local_tips(workspace) if tip.branch in marks and tip.branch != repo.branch]
+    if not squashed:  # A squash leaves no ancestry to go by.
+        ancestors = workspace.tracker.finder.ancestry.contained((tip.commit for tip in tips), repo.head)
+        tips = [tip for tip in tips if tip.commit in ancestors]
+    if tips:
+        remote.record_observations(workspace, None, tips)
 
 
 def _fetch_after_pull(workspace: Workspace) -> None:
     """`git pull origin main` skips our refspec. FETCH_HEAD tells whether the last fetch was of that kind."""
-    repo, memo = workspace.repo, workspace.store.cache
+    repo, cache = workspace.repo, workspace.store.cache
     try:
         with open(os.path.join(repo.git_dir, "FETCH_HEAD"), "rb") as file:
-            fetched, stamp = file.read(), str(os.fstat(file.fileno()).st_mtime_ns)
+            fetched = file.read()
+            fetched_at = str(os.fstat(file.fileno()).st_mtime_ns)
     except OSError:
         return
-    if f"'{LOCAL_REF}'".encode() not in fetched and not memo.get("fetched", stamp):
-        memo.put("fetched", True, stamp)
-        for remote in remotes.sharing(repo):
-            share.fetch(workspace, remote, workspace.settings.number("timeout"))
+    if f"'{LOCAL_REF}'".encode() in fetched or cache.get("fetched", fetched_at):
+        return
+    cache.put("fetched", True, fetched_at)
+    for name in remotes.sharing(repo):
+        remote.fetch(workspace, name, workspace.settings.number("timeout"))

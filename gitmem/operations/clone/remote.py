@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from gitmem.branches import publish as sharing
+from gitmem.branches import publish
+from gitmem.branches.branches import LOCAL
 from gitmem.branches.publish import Tip
+from gitmem.cache.index import StoredRecord
 from gitmem.errors import GitError, NotFoundError
 from gitmem.git import network
 from gitmem.operations.workspace import Workspace
@@ -13,81 +16,119 @@ from gitmem.operations.writer import writing
 from gitmem.sync import remotes, separate
 from gitmem.sync.exchange import Exchange
 
+_PATIENCE_FOR_A_PURGE = 3  # Times the `timeout` setting.
+
+
+class Destination(NamedTuple):
+    """A remote that carries memory, and the one of its push URLs that was opted in."""
+
+    remote: str
+    url: str
+
+
+class SyncCounts(NamedTuple):
+    remote: str
+    received: int
+    sent: int
+
 
 def local_tips(workspace: Workspace) -> list[Tip]:
-    """The local branches on which records can have been made."""
-    repo, branches = workspace.repo, workspace.tracker.branches
-    names = dict.fromkeys(filter(None, [*branches.marks, repo.branch, branches.default]))
-    return [Tip(tip, name, name) for name in names if (tip := repo.tip(f"refs/heads/{name}"))]
+    """Return the local branches on which records can have been made."""
+    repo, branches = workspace.repo, workspace.branches
+    tips = []
+    for name in dict.fromkeys([*branches.marks, repo.branch, branches.default]):
+        commit = repo.tip(LOCAL + name) if name else None
+        if name and commit:
+            tips.append(Tip(commit, name, name))
+    return tips
 
 
 def record_observations(workspace: Workspace, remote: str | None, tips: Sequence[Tip]) -> None:
-    if seen := list(sharing.observations(workspace.tracker, workspace.index, remote, tips)):
+    """Write down which work has landed on the remote's default branch, and which work these tips hold."""
+    observations = list(publish.observations(workspace.tracker.finder, workspace.index, remote, tips))
+    if observations:
         with writing(workspace) as writer:
-            for sighting in seen:
-                writer.observation(sighting)
+            for observation in observations:
+                writer.observation(observation)
 
 
-def publish(workspace: Workspace, remote: str, url: str, code_remote: str, tips: Sequence[Tip], timeout: float) -> int:
-    """Send the memory of what is being pushed, and return how many memories the remote learned of."""
-    # Sightings are written first: they are needed later even if the remote cannot be reached now.
+def _exchange(workspace: Workspace, destination: Destination, timeout: float | None) -> Exchange:
+    return Exchange(workspace.store, network.push_endpoint(workspace.repo, *destination), timeout)
+
+
+def publish_for_push(workspace: Workspace, destination: Destination, code_remote: str, tips: Sequence[Tip]) -> int:
+    """Send the memory of the branches that are being pushed, and return how many memories the remote learned of."""
+
+    def choose(unpublished: list[StoredRecord]) -> list[StoredRecord]:
+        return publish.records_to_push(workspace.tracker.finder, workspace.index, code_remote, tips, unpublished)
+
+    # Observations are written first: they are needed later even if the remote cannot be reached now.
     record_observations(workspace, code_remote, tips)
-    exchange = Exchange(workspace.store, network.push_endpoint(workspace.repo, remote, url), timeout)
+    exchange = _exchange(workspace, destination, workspace.settings.number("timeout"))
     exchange.fetch()
     if exchange.received:
         record_observations(workspace, code_remote, tips)
-    sent = exchange.publish(lambda records: sharing.due(workspace.tracker, workspace.index, code_remote, tips, records))
+    sent = exchange.publish(choose)
     return len({record.memory for record in sent if record.memory})
 
 
-def sync(workspace: Workspace, name: str | None) -> tuple[str, int, int]:
-    """Fetch everything and publish everything. Returns the remote, and the records received and sent."""
+def sync(workspace: Workspace, name: str | None) -> SyncCounts:
+    """Fetch every record and publish every record, whatever its branch."""
+    destination = _sync_destination(workspace, name)
+    code_remote = "origin" if separate.in_use(workspace.repo) else destination.remote
+    exchange = _exchange(workspace, destination, None)
+    try:
+        exchange.fetch()
+        record_observations(workspace, code_remote, local_tips(workspace))
+        sent = exchange.publish(lambda unpublished: unpublished)
+    except GitError as error:
+        hint = error.hint or "Your memory is safe in this clone. When the remote can take it, run: git mem sync"
+        raise GitError(f"Cannot sync with {destination.remote}: {error.message}", hint=hint) from error
+    return SyncCounts(destination.remote, exchange.received, len(sent))
+
+
+def _sync_destination(workspace: Workspace, name: str | None) -> Destination:
     repo = workspace.repo
     remote = remotes.choose(repo, name)
     if remote is None:
         raise NotFoundError("There is no remote to sync with", hint="Add one with: git remote add origin URL")
-    apart = separate.in_use(repo)
-    if apart and remote not in remotes.sharing(repo):
+    is_set_up = remote in remotes.sharing(repo)
+    if separate.in_use(repo) and not is_set_up:
         raise NotFoundError(
             f"Memory is kept apart from the code, and {remote} is not its remote",
             hint="Name that with: git mem init --remote NAME",
         )
     urls = remotes.opted_in_urls(repo, remote)
-    if not urls and remote in remotes.sharing(repo):
-        raise NotFoundError(
-            f"The URL of {remote} has changed since memory was set up", hint=remotes.init_command(remote)
-        )
-    url = (urls or network.push_urls(repo, remote))[0]
-    exchange = Exchange(workspace.store, network.push_endpoint(repo, remote, url), None)
-    try:
-        exchange.fetch()
-        record_observations(workspace, "origin" if apart else remote, local_tips(workspace))
-        sent = exchange.publish(lambda records: records)
-    except GitError as error:
-        hint = error.hint or "Your memory is safe in this clone. When the remote can take it, run: git mem sync"
-        raise GitError(f"Cannot sync with {remote}: {error.message}", hint=hint) from error
-    return remote, exchange.received, len(sent)
+    if is_set_up and not urls:
+        message = f"The URL of {remote} has changed since memory was set up"
+        raise NotFoundError(message, hint=remotes.init_command(remote))
+    return Destination(remote, (urls or network.push_urls(repo, remote))[0])
+
+
+def destinations(workspace: Workspace) -> list[Destination]:
+    """Return every place that memory may be published to."""
+    repo = workspace.repo
+    return [Destination(remote, url) for remote in remotes.sharing(repo) for url in remotes.opted_in_urls(repo, remote)]
 
 
 def publish_erasures(workspace: Workspace) -> tuple[list[str], list[str]]:
-    """Take erased records off every remote now. Returns the remotes that were reached, and the others."""
-    repo, reached = workspace.repo, []
-    for remote in remotes.sharing(repo):
-        for url in remotes.opted_in_urls(repo, remote):
-            endpoint = network.push_endpoint(repo, remote, url)
-            exchange = Exchange(workspace.store, endpoint, 3 * workspace.settings.number("timeout"))
-            try:
-                exchange.fetch()
-                exchange.publish(lambda records: [])
-                reached.append(remote)
-            except GitError as error:
-                workspace.warn(f"{remote} still has it: {error.message}. Finish with: git mem sync")
+    """Take erased records off every remote now. Return the remotes that were reached, and the others."""
+    reached = []
+    for destination in destinations(workspace):
+        exchange = _exchange(workspace, destination, _PATIENCE_FOR_A_PURGE * workspace.settings.number("timeout"))
+        try:
+            exchange.fetch()
+            exchange.publish(lambda unpublished: [])
+            reached.append(destination.remote)
+        except GitError as error:
+            workspace.warn(f"{destination.remote} still has it: {error.message}. Finish with: git mem sync")
     workspace.store.drop_outdated()
-    return list(dict.fromkeys(reached)), [remote for remote in remotes.sharing(repo) if remote not in reached]
+    unreached = [remote for remote in remotes.sharing(workspace.repo) if remote not in reached]
+    return list(dict.fromkeys(reached)), unreached
 
 
 def fetch(workspace: Workspace, remote: str, timeout: float | None) -> None:
-    """Fetch if the remote answers, and warn if it does not."""
+    """Fetch memory if the remote answers, and warn if it does not."""
     try:
         Exchange(workspace.store, network.Endpoint(remote), timeout).fetch()
     except GitError as error:

@@ -1,11 +1,11 @@
-"""Finding the memories that bear on a task. Nothing here writes a record."""
+"""Finding the memories that bear on a task."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
 
-from gitmem.anchors import parse as targets
+from gitmem.anchors import parse
 from gitmem.errors import InvalidInputError
 from gitmem.git import history
 from gitmem.git.workfiles import WorkFiles
@@ -14,24 +14,36 @@ from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.rank import Ranking
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 
-_MAX_CHANGED = 200
-_MAX_CALLERS = 20  # Files whose calls are followed.
+_MAX_CHANGED_FILES = 200
+_MAX_FILES_WITH_CALLS_FOLLOWED = 20
 
 
-def focus_on(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
-    """A path may name a file that is yet to be written, so one that does not exist only earns a warning."""
-    checkout = workspace.checkout
-    found = []
-    for anchor in dict.fromkeys(targets.parse(checkout, one) for one in typed):
-        if anchor.path != PROJECT:
-            if checkout.files.is_missing(anchor.path):
-                workspace.warn(f"There is no {anchor.path} in the work tree")
-            outline = checkout.outline(anchor.path) if anchor.symbol else None
-            names = targets.symbols_called(outline.symbols, anchor.symbol or "") if outline else []
-            found += [Anchor(anchor.path, name) for name in names] or [Anchor(anchor.path)]
-    return found
+def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[ResolvedMemory], Ranking]:
+    """Return the best fresh and stale memories for a query, and the ranking that chose them."""
+    check_limit(limit)
+    ranked = ranking(workspace, query, focus_on(workspace, paths), wanted=limit)
+    applying = (memory for memory in ranked.resolve(ranked.best_first()) if memory)
+    best = islice(applying, min(limit, len(ranked.hits)))
+    return [ranked.annotate(memory) for memory in best], ranked
+
+
+def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
+    """Return what an agent should know, packed into a budget, and the ranking that chose it.
+
+    With no task or path, the files changed on this branch are the focus. With none of those, the whole project is.
+    """
+    tokens = token_budget(workspace, budget)
+    if task.strip() or paths:
+        focus = focus_on(workspace, paths)
+    else:
+        focus = [Anchor(path) for path in changed_on_branch(workspace)]
+    focused = bool(task.strip() or focus)
+    ranked = ranking(workspace, task, focus, pinned_or_global=focused)
+    if not focused:
+        ranked.include_all("is in the project, and no task or change narrows that")
+    return pack(ranked, tokens, focused=focused), ranked
 
 
 def ranking(
@@ -43,48 +55,63 @@ def ranking(
     pinned_or_global: bool = False,
     wanted: int = 0,
 ) -> Ranking:
-    """With `standing`, it includes the project-wide and the pinned memories."""
-    found = Ranking(workspace.resolver(), workspace.index, task, focus, workspace.usage.opened())
-    if focus and workspace.index.count():
-        found.follow_calls(callees(workspace.checkout, focus[:_MAX_CALLERS]))
+    """Return the memories that bear on a task and on the code in focus, ranked.
+
+    `pinned_or_global` adds the pinned and the project-wide ones. `wanted` asks for so many matches, however weak.
+    """
+    index = workspace.index
+    ranked = Ranking(workspace.resolver(), index, task, focus, workspace.usage.opened())
+    if focus and index.count():
+        ranked.follow_calls(callees(workspace.checkout, focus[:_MAX_FILES_WITH_CALLS_FOLLOWED]))
     if by_meaning and task.strip() and workspace.settings.name("model"):
         from gitmem.operations.read.semantic import similar
 
-        found.weigh_meaning(similar(workspace, task))
+        ranked.weigh_meaning(similar(workspace, task))
     if pinned_or_global:
-        found.include(workspace.index.cards(pinned_or_global=True), "is project-wide")
-    found.match(wanted)
-    found.follow_relations()
-    return found
+        ranked.include(index.cards(pinned_or_global=True), "is project-wide")
+    ranked.match(wanted)
+    ranked.follow_relations()
+    return ranked
 
 
-def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> tuple[list[ResolvedMemory], Ranking]:
-    if limit < 1:
-        raise InvalidInputError(f"The limit must be at least 1, not {limit}")
-    found = ranking(workspace, query, focus_on(workspace, paths), wanted=limit)
-    best = map(found.annotate, filter(None, found.resolve(found.best_first())))
-    return list(islice(best, min(limit, len(found.hits)))), found
+def focus_on(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
+    """Return the files, folders and symbols that were typed. The root narrows nothing, and is left out.
 
-
-def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
-    if budget is not None and budget < 1:
-        raise InvalidInputError(f"The budget must be at least 1 token, not {budget}")
-    asked = bool(task.strip() or paths)
-    focus = focus_on(workspace, paths) if asked else list(map(Anchor, changed_on_branch(workspace)))
-    focused = bool(task.strip() or focus)
-    found = ranking(workspace, task, focus, pinned_or_global=focused)
-    if not focused:
-        found.include_all("is in the project, and no task or change narrows that")
-    return pack(found, budget or workspace.settings.number("budget"), focused=focused), found
+    A name may be of code that is yet to be written, so one that does not exist only earns a warning.
+    """
+    checkout = workspace.checkout
+    focus = []
+    for named in dict.fromkeys(parse.anchor(checkout, one) for one in typed):
+        if named.path == PROJECT:
+            continue
+        if checkout.files.is_missing(named.path):
+            workspace.warn(f"There is no {named.path} in the work tree")
+        outline = checkout.outline(named.path) if named.symbol else None
+        symbols = parse.symbols_called(outline.symbols, named.symbol or "") if outline else []
+        focus += [Anchor(named.path, symbol) for symbol in symbols] or [Anchor(named.path)]
+    return focus
 
 
 def changed_on_branch(workspace: Workspace, *, untracked: bool = True) -> list[str]:
-    """Uncommitted changes, then what this branch has changed since it left the default one."""
-    repo, checkout, branches = workspace.repo, workspace.checkout, workspace.tracker.branches
-    assert isinstance(checkout.files, WorkFiles)
+    """Return the files with uncommitted changes, then those that this branch has changed since the default one."""
+    repo, files = workspace.repo, workspace.checkout.files
+    assert isinstance(files, WorkFiles)
     if repo.head is None:
         return []
-    changed = list(checkout.files.uncommitted) if untracked else checkout.files.edited()
-    if (base := branches.base(repo.head)) and base != repo.head:
+    changed = list(files.uncommitted) if untracked else files.edited()
+    base = workspace.branches.base(repo.head)
+    if base and base != repo.head:
         changed += history.changed_paths(repo, base, repo.head)
-    return list(dict.fromkeys(changed))[:_MAX_CHANGED]
+    return list(dict.fromkeys(changed))[:_MAX_CHANGED_FILES]
+
+
+def token_budget(workspace: Workspace, asked: int | None) -> int:
+    """Return the budget that was asked for, or else the configured one."""
+    if asked is not None and asked < 1:
+        raise InvalidInputError(f"The budget must be at least 1 token, not {asked}")
+    return asked or workspace.settings.number("budget")
+
+
+def check_limit(limit: int) -> None:
+    if limit < 1:
+        raise InvalidInputError(f"The limit must be at least 1, not {limit}")

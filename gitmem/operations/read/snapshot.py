@@ -4,73 +4,84 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 
 from gitmem.anchors.diff import code_diff
-from gitmem.anchors.verify import Verdict
-from gitmem.model.records import Anchor, Scope
-from gitmem.operations import convert as present
+from gitmem.model.records import Scope
+from gitmem.operations import convert
 from gitmem.operations.workspace import Workspace
 from gitmem.results.memory import Memory
 from gitmem.results.snapshot import HistoryStep, MemoryWithHistory, Snapshot
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.progress import tracked
 from gitmem.util.text import timestamp
 
 
 def take(workspace: Workspace, *, private: bool) -> Snapshot:
-    """Without `private`, nothing in it tells that a private memory exists."""
+    """Return a snapshot of all memory. Without `private`, nothing in it tells that a private memory exists."""
     checkout, repo = workspace.checkout, workspace.repo
-    standings = workspace.resolve(workspace.index.memories())
+    resolved = workspace.resolve(workspace.index.memories())
     if not private:
-        standings = list(_shared(standings))
-    standings.sort(key=lambda standing: standing.version.moment, reverse=True)
-    memories = present.with_purges(workspace, _with_diffs(workspace, standings))
-    dossiers = [MemoryWithHistory(m, _places(s), tuple(_history(s))) for m, s in zip(memories, standings, strict=True)]
+        resolved = list(_without_private(resolved))
+    resolved.sort(key=lambda memory: memory.version.moment, reverse=True)
+    converted = convert.with_unsigned_purges(workspace, _with_diffs(workspace, resolved))
+    memories = [
+        MemoryWithHistory(public, _places(memory), tuple(_history(memory)))
+        for public, memory in zip(converted, resolved, strict=True)
+    ]
 
-    places = {place for dossier in dossiers for place in dossier.places}
-    named, files = {place.path for place in places}, checkout.files
+    places = {place for memory in memories for place in memory.places}
+    named = {place.path for place in places}
     # The names of untracked files are the user's own business, unless a memory gives them.
-    paths = sorted(path for path in files.paths if path in named or not files.is_untracked(path))
+    files = sorted(path for path in checkout.files.paths if path in named or not checkout.files.is_untracked(path))
     globs = sorted({place.path for place in places if place.form == "glob"})
-    matches = {glob: list(checkout.matching(glob, paths)) for glob in globs}
-    return Snapshot(os.path.basename(repo.root), repo.branch, repo.head, timestamp(), private, dossiers, paths, matches)
+    return Snapshot(
+        name=os.path.basename(repo.root),
+        branch=repo.branch,
+        commit=repo.head,
+        taken=timestamp(),
+        private=private,
+        memories=memories,
+        files=files,
+        globs={glob: list(checkout.matching(glob, files)) for glob in globs},
+    )
 
 
-def _shared(standings: list[ResolvedMemory]) -> Iterator[ResolvedMemory]:
-    hidden = {standing.id for standing in standings if standing.private}
-    for standing in standings:
-        link = standing.version.content.link
-        if hidden.isdisjoint([standing.id, *(link.memories if link else ())]):
-            yield standing._replace(
-                contradictions=tuple(clash for clash in standing.contradictions if not clash[1].private),
-                duplicates=tuple(echo for echo in standing.duplicates if not echo.private),
+def _without_private(memories: list[ResolvedMemory]) -> Iterator[ResolvedMemory]:
+    """Yield the shared memories, without their links to private ones or their conflicts with them."""
+    hidden = {memory.id for memory in memories if memory.private}
+    for memory in memories:
+        linked = memory.content.link.memories if memory.content.link else []
+        if hidden.isdisjoint([memory.id, *linked]):
+            yield memory._replace(
+                contradictions=tuple((why, other) for why, other in memory.contradictions if not other.private),
+                duplicates=tuple(other for other in memory.duplicates if not other.private),
             )
 
 
-def _with_diffs(workspace: Workspace, standings: list[ResolvedMemory]) -> Iterator[Memory]:
-    diff: Callable[[Anchor, Verdict], str | None] = cache(partial(code_diff, workspace.checkout))
-    for standing in tracked(workspace.progress, "Comparing changed code", standings):
-        memory = present.memory(standing)
-        if standing.state == "stale":
-            on = tuple(
-                evidence if verdict.holds else dataclasses.replace(evidence, diff=diff(anchor, verdict))
-                for evidence, (anchor, verdict) in zip(memory.on, standing.checks.verdicts, strict=True)
-            )
-            memory = dataclasses.replace(memory, on=on)
-        yield memory
+def _with_diffs(workspace: Workspace, memories: list[ResolvedMemory]) -> Iterator[Memory]:
+    """Yield the public form of each memory. Only stale ones have their code read, and shared code only once."""
+    diff_of = cache(partial(code_diff, workspace.checkout))
+    for memory in tracked(workspace.progress, "Comparing changed code", memories):
+        public = convert.memory(memory)
+        if memory.state == "stale":
+            on = list(public.on)
+            for at, (anchor, verdict) in enumerate(memory.checks.verdicts):
+                if not verdict.holds:
+                    on[at] = dataclasses.replace(on[at], diff=diff_of(anchor, verdict))
+            public = dataclasses.replace(public, on=tuple(on))
+        yield public
 
 
-def _places(standing: ResolvedMemory) -> tuple[Scope, ...]:
-    finding = standing.checks
-    evidence = [Scope(a.path, "symbol" if a.symbol else "file", symbol=a.symbol) for a in finding.anchors]
-    return (*evidence, *(reach._replace(samples=()) for reach in finding.scopes))
+def _places(memory: ResolvedMemory) -> tuple[Scope, ...]:
+    anchors = memory.checks.anchors
+    evidence = [Scope(anchor.path, "symbol" if anchor.symbol else "file", symbol=anchor.symbol) for anchor in anchors]
+    return *evidence, *(scope._replace(samples=()) for scope in memory.checks.scopes)
 
 
-def _history(standing: ResolvedMemory) -> Iterator[HistoryStep]:
-    lineage = standing.history
-    for entry in lineage.trusted:
-        before = next((parent.content for parent in lineage.parents(entry)), None)
-        in_force = entry.id == standing.version.id and standing.state != "elsewhere"
-        yield HistoryStep(present.event(entry.id, entry.record), entry.content, before, in_force)
+def _history(memory: ResolvedMemory) -> Iterator[HistoryStep]:
+    for version in memory.history.trusted:
+        before = next((parent.content for parent in memory.history.parents(version)), None)
+        in_force = version.id == memory.version.id and memory.state != "elsewhere"
+        yield HistoryStep(convert.event(version.id, version.record), version.content, before, in_force)

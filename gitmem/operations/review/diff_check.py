@@ -3,144 +3,151 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Literal, get_args
 
 from gitmem.anchors import fixes
 from gitmem.code.checkout import Checkout
-from gitmem.model.records import Anchor, MemoryId
-from gitmem.operations import convert as present
-from gitmem.operations.review import commit_range as ranges
+from gitmem.model.records import Anchor
+from gitmem.operations import convert
+from gitmem.operations.review import commit_range
 from gitmem.operations.review.commit_range import Side
+from gitmem.operations.review.staleness import memories_concerning, newly_stale
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.path_lookup import PathLookup
 from gitmem.results.history import Check, Diff
 from gitmem.results.memory import Memory
-from gitmem.state.resolver import MemoryResolver, ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolver import MemoryResolver
 
-_GOVERNING = ("decision", "gotcha", "convention")
+_Happening = Literal["added", "revised", "confirmed", "retired"]
+_GOVERNING_KINDS = ("decision", "gotcha", "convention")
 
 
 def diff(workspace: Workspace, typed: str | None) -> Diff:
-    old, new = ranges.resolve(workspace, typed)
-    # Strictly what each history holds: what landed on the default branch since is not this range's doing.
-    everything = workspace.index.memories()
-    pairs = zip(*(side.resolver(workspace, strict=True).resolve(everything) for side in (old, new)), strict=True)
-    groups: dict[str, list[ResolvedMemory]] = {"added": [], "revised": [], "confirmed": [], "retired": []}
+    """Return the memories that a range adds, revises, confirms, retires and makes stale."""
+    old, new = commit_range.sides(workspace, typed)
+    # Strictly what each history holds. What has landed on the default branch since is not this range's doing.
+    ids = workspace.index.memories()
+    at_start = old.resolver(workspace, strict=True).resolve(ids)
+    at_end = new.resolver(workspace, strict=True).resolve(ids)
+    groups: dict[_Happening, list[ResolvedMemory]] = {happening: [] for happening in get_args(_Happening)}
     previous: dict[str, str] = {}
-    for before, after in pairs:
-        if not after.private and (group := _what_happened(before, after)):
-            groups[group].append(after)
-            if group == "revised":
-                previous[after.id] = before.version.content.text
-    after_view = new.resolver(workspace)
-    stale = _left_stale(workspace, old.resolver(workspace), after_view, ranges.changed_paths(workspace, old, new))
-    shown = {name: _present(standings, new) for name, standings in groups.items()}
-    return Diff(base=old.commit or "", stale=_present(stale, new), previous=previous, **shown)
+    for before, after in zip(at_start, at_end, strict=True):
+        happening = _what_happened(before, after)
+        if happening and not after.private:
+            groups[happening].append(after)
+            if happening == "revised":
+                previous[after.id] = before.content.text
+
+    changed = commit_range.changed_paths(old, new)
+    stale = newly_stale(workspace, old.resolver(workspace), new.resolver(workspace), changed)
+    return Diff(
+        base=old.commit or "",
+        added=_public(groups["added"], new),
+        revised=_public(groups["revised"], new),
+        confirmed=_public(groups["confirmed"], new),
+        retired=_public(groups["retired"], new),
+        stale=_public(stale, new),
+        previous=previous,
+    )
 
 
-def _what_happened(before: ResolvedMemory, after: ResolvedMemory) -> str | None:
+def _what_happened(before: ResolvedMemory, after: ResolvedMemory) -> _Happening | None:
     if not before.applies:
         return "added" if after.applies else None
     if not after.applies:
         return "retired" if after.state == "retired" else None
     if before.heads == after.heads:
         return None
-    edited = (
-        before.history.edits(before.version) != after.history.edits(after.version)
-        or before.competing_versions != after.competing_versions
-    )
-    return "revised" if edited else "confirmed"
+    edited = before.history.edits(before.version) != after.history.edits(after.version)
+    return "revised" if edited or list(before.competing_versions) != list(after.competing_versions) else "confirmed"
 
 
 def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
-    old, new = ranges.resolve(workspace, typed, only_staged=staged)
+    """Return the fixes that a range undoes, the memories that it leaves stale, and those that govern its code."""
+    old, new = commit_range.sides(workspace, typed, only_staged=staged)
     before, after = old.resolver(workspace), new.resolver(workspace)
-    changed = ranges.changed_paths(workspace, old, new)
+    changed = commit_range.changed_paths(old, new)
+    stale = newly_stale(workspace, before, after, changed)
 
-    known = workspace.index.of_kind("fix")
-    stale = _left_stale(workspace, before, after, changed)
-    regressions = _undone(after, [*stale, *_without(after.resolve(known), stale)])
-    # With no range and no commits to compare, the question can only be whether every fix still stands.
+    regressions = _undone_fixes(workspace, after, first=stale)
+    # A fix that was undone already is not this range's fault. But with no range and no commits to compare, the
+    # question can only be whether every fix still stands.
     if typed or staged or old.commit != new.commit:
-        regressions = _without(regressions, _undone(before, before.resolve(known)))
-    shown = _present(regressions, new)
+        regressions = _without(regressions, _undone_fixes(workspace, before))
+    shown_regressions = _public(regressions, new)
     if not typed and not staged:  # What is staged may differ from both the commit and the work tree.
-        index, head = ranges.staged(workspace), ranges.committed(workspace, "HEAD")
-        undone = [_undone(view, view.resolve(known)) for view in (index.resolver(workspace), head.resolver(workspace))]
-        only_staged = _without(undone[0], undone[1], regressions)
-        regressions, shown = regressions + only_staged, shown + _present(only_staged, index)
+        index, head = commit_range.staged(workspace), commit_range.committed(workspace, "HEAD")
+        in_head = _undone_fixes(workspace, head.resolver(workspace))
+        only_staged = _without(_undone_fixes(workspace, index.resolver(workspace)), [*in_head, *regressions])
+        regressions += only_staged
+        shown_regressions += _public(only_staged, index)
 
-    places = PathLookup(after, workspace.index)
+    lookup = PathLookup(after, workspace.index)
+    concerned = (memory for memory in after.resolve(memories_concerning(lookup, changed)) if memory.applies)
     governing = [
-        standing
-        for standing in after.resolve(_concerning(places, changed))
-        if standing.applies
-        and standing.version.content.kind in _GOVERNING
-        and _governs(places, standing, old.checkout, new.checkout, changed)
+        memory
+        for memory in concerned
+        if memory.content.kind in _GOVERNING_KINDS and _is_touched(lookup, memory, old.checkout, new.checkout, changed)
     ]
     return Check(
         base=old.commit or "",
         changed=tuple(changed),
-        regressions=shown,
-        stale=_present(_without(stale, regressions), new),
-        governing=_present(governing, new),
+        regressions=shown_regressions,
+        stale=_public(_without(stale, regressions), new),
+        governing=_public(governing, new),
     )
 
 
-def _present(standings: Iterable[ResolvedMemory], side: Side) -> tuple[Memory, ...]:
-    """This output goes to pull requests and CI logs, so private memories are left out."""
-    ordered = sorted(standings, key=lambda standing: (standing.checks.specs, standing.history.versions[0].moment))
-    return tuple(present.memory(standing, side.checkout) for standing in ordered if not standing.private)
-
-
-def _without(standings: Iterable[ResolvedMemory], *others: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
-    excluded = {standing.id for group in others for standing in group}
-    return [standing for standing in standings if standing.id not in excluded]
-
-
-def _undone(view: MemoryResolver, standings: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
-    return [
-        standing
-        for standing in standings
-        if standing.state == "stale"
-        and standing.version.content.kind == "fix"
-        and any(fixes.undone(view.verifier, *pair) for pair in standing.checks.verdicts)
-    ]
-
-
-def _concerning(places: PathLookup, paths: Iterable[str]) -> list[MemoryId]:
-    return sorted({place.card.memory for path in paths for place in places.concerning(path)})
-
-
-def _left_stale(
-    workspace: Workspace, before: MemoryResolver, after: MemoryResolver, changed: Sequence[str]
+def _undone_fixes(
+    workspace: Workspace, resolver: MemoryResolver, first: Sequence[ResolvedMemory] = ()
 ) -> list[ResolvedMemory]:
-    """What was true at the start, or was recorded on the way, and is not true at the end."""
-    concerned = _concerning(PathLookup(before, workspace.index), changed)
-    found = []
-    for then, now in zip(before.resolve(concerned), after.resolve(concerned), strict=True):
-        if now.state == "stale" and then.state != "stale":
-            found.append(now)
-        elif now.state == "elsewhere" and then.state == "fresh":
-            # It landed after this branch began, so it applies here only while it holds. Merged, it is stale.
-            finding = after.judge(then.version)
-            if not finding.holds:
-                found.append(then._replace(state="stale", checks=finding))
-    return found
+    """Return the fixes whose code is back to what it was before. Memories in `first` are taken as they are given."""
+    all_fixes = resolver.resolve(workspace.index.of_kind("fix"))
+    undone = []
+    for memory in (*first, *_without(all_fixes, first)):
+        is_stale_fix = memory.state == "stale" and memory.content.kind == "fix"
+        verdicts = memory.checks.verdicts
+        if is_stale_fix and any(fixes.is_undone(resolver.verifier, anchor, verdict) for anchor, verdict in verdicts):
+            undone.append(memory)
+    return undone
 
 
-def _governs(
-    places: PathLookup, standing: ResolvedMemory, old: Checkout, new: Checkout, changed: Sequence[str]
+def _is_touched(
+    lookup: PathLookup, memory: ResolvedMemory, old: Checkout, new: Checkout, changed: Sequence[str]
 ) -> bool:
-    """Reach governs every file in it, but evidence only its own code, not the rest of its file."""
-    finding = standing.checks
-    if any(places.reaches(standing, path) for path in changed):
+    """Return whether the change touches this memory.
+
+    An `--about` path matches any changed file under it. An `--on` anchor matches only if the anchored code itself
+    changed, and not just the rest of its file.
+    """
+    if any(lookup.reaches(memory, path) for path in changed):
         return True
-    return any(
-        now.path in changed and (not verdict.holds if now.lines else _identity(old, now) != _identity(new, now))
-        for now, verdict in zip(finding.anchors, finding.on, strict=True)
-    )
+    for anchor, verdict in zip(memory.checks.anchors, memory.checks.on, strict=True):
+        if anchor.path not in changed:
+            continue
+        if anchor.lines and not verdict.holds:
+            return True
+        if not anchor.lines and _fingerprint(old, anchor) != _fingerprint(new, anchor):
+            return True
+    return False
 
 
-def _identity(checkout: Checkout, anchor: Anchor) -> str | None:
-    measured = checkout.symbol(anchor.path, anchor.symbol) if anchor.symbol else checkout.outline(anchor.path)
-    return measured.fingerprint if measured else None if anchor.symbol else checkout.files.id(anchor.path)
+def _fingerprint(checkout: Checkout, anchor: Anchor) -> str | None:
+    """Return a hash of a symbol or a file as one checkout has it, or None if it is absent."""
+    if anchor.symbol:
+        symbol = checkout.symbol(anchor.path, anchor.symbol)
+        return symbol.fingerprint if symbol else None
+    outline = checkout.outline(anchor.path)
+    return outline.fingerprint if outline else checkout.files.id(anchor.path)
+
+
+def _public(memories: Iterable[ResolvedMemory], side: Side) -> tuple[Memory, ...]:
+    """Return memories sorted by their code. This goes to pull requests and CI logs, so private ones are left out."""
+    ordered = sorted(memories, key=lambda memory: (memory.checks.specs, memory.first_recorded))
+    return tuple(convert.memory(memory, side.checkout) for memory in ordered if not memory.private)
+
+
+def _without(memories: Iterable[ResolvedMemory], others: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
+    excluded = {memory.id for memory in others}
+    return [memory for memory in memories if memory.id not in excluded]

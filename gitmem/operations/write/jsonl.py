@@ -11,32 +11,38 @@ from gitmem.model.drafts import Draft
 from gitmem.util.text import timestamp
 from gitmem.util.textfiles import decode
 
-_TEXTS = ("text", "kind", "why", "outcome", "created")
-_LISTS = ("on", "about", "tags")
+_STRING_KEYS = ("text", "kind", "why", "outcome", "created")
+_LIST_KEYS = ("on", "about", "tags")
+_KNOWN_KEYS = frozenset({*_STRING_KEYS, *_LIST_KEYS, "pinned"})
+_UNKNOWN_KEYS_SHOWN = 10
 _EXAMPLE = 'Write one object a line, as in {"text": "...", "on": ["src/pay.py::capture"]}'
 
 
 def drafts(data: bytes | str, warn: Callable[[str], None]) -> list[Draft]:
+    """Return a draft for each line that is not blank. Unknown keys earn a warning, and any other fault an error."""
     text = decode(data, "The input") if isinstance(data, bytes) else data
-    found, unknown = [], set()
-    for number, line in enumerate(text.split("\n"), 1):
-        if line := line.strip().removeprefix("\ufeff"):  # Joined files keep their byte order marks.
-            try:
-                fields = _fields(line)
-                created = None if fields.get("created") is None else timestamp(fields["created"])
-            except InvalidInputError as error:
-                raise InvalidInputError(f"Line {number}: {error.message}", hint=error.hint or _EXAMPLE) from None
-            given = {key: value for key, value in fields.items() if key in (*_TEXTS, *_LISTS, "pinned")}
-            unknown |= fields.keys() - given.keys()
-            found.append(Draft(**{**given, "created": created}, source=f"Line {number}"))
-    if unknown:
-        warn(f"Ignored unknown keys: {', '.join(sorted(unknown)[:10])}")
+    found = []
+    unknown_keys: set[str] = set()
+    for number, raw_line in enumerate(text.split("\n"), 1):
+        line = raw_line.strip().removeprefix("\ufeff")  # Files that were joined keep their byte order marks.
+        if not line:
+            continue
+        try:
+            fields = _read_fields(line)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"Line {number}: {error.message}", hint=error.hint or _EXAMPLE) from None
+        unknown_keys |= fields.keys() - _KNOWN_KEYS
+        known = {key: value for key, value in fields.items() if key in _KNOWN_KEYS}
+        found.append(Draft(**known, source=f"Line {number}"))
+    if unknown_keys:
+        warn(f"Ignored unknown keys: {', '.join(sorted(unknown_keys)[:_UNKNOWN_KEYS_SHOWN])}")
     return found
 
 
-def _fields(line: str) -> dict[str, Any]:
+def _read_fields(line: str) -> dict[str, Any]:
+    """Return a line's fields, checked. One that is null counts as left out."""
     try:
-        parsed = json.loads(line, object_pairs_hook=_unique)
+        parsed = json.loads(line, object_pairs_hook=_refuse_repeated_keys)
     except (ValueError, RecursionError) as error:
         raise InvalidInputError(f"not valid JSON ({getattr(error, 'msg', 'too large')})") from None
     if not isinstance(parsed, dict):
@@ -45,20 +51,24 @@ def _fields(line: str) -> dict[str, Any]:
     if "text" not in fields:
         raise InvalidInputError('"text" is missing')
     for key, value in fields.items():
-        if key in _TEXTS and not isinstance(value, str):
-            raise InvalidInputError(f'"{key}" must be a string')
-        if key in _LISTS and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
-            raise InvalidInputError(f'"{key}" must be a list of strings')
-        if key == "private" and value is not False:
-            raise InvalidInputError(
-                "it is marked private", hint="Add such lines apart, without that key and with --private"
-            )
-        if key == "pinned" and not isinstance(value, bool):
-            raise InvalidInputError('"pinned" must be true or false')
+        _check_field(key, value)
+    if "created" in fields:
+        fields["created"] = timestamp(fields["created"])
     return fields
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _check_field(key: str, value: object) -> None:
+    if key in _STRING_KEYS and not isinstance(value, str):
+        raise InvalidInputError(f'"{key}" must be a string')
+    if key in _LIST_KEYS and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+        raise InvalidInputError(f'"{key}" must be a list of strings')
+    if key == "pinned" and not isinstance(value, bool):
+        raise InvalidInputError('"pinned" must be true or false')
+    if key == "private" and value is not False:  # Ignoring this key would publish the line.
+        raise InvalidInputError("it is marked private", hint="Add such lines apart, without that key and with --private")
+
+
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         raise InvalidInputError("a key is given twice")

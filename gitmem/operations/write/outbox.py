@@ -7,22 +7,28 @@ from collections.abc import Sequence
 
 from gitmem.model.drafts import Draft
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write import add
+from gitmem.operations.write import pinned, policy
+from gitmem.operations.write.policy import Author
+from gitmem.operations.write.prepare import prepare
 
 
-def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], via: str) -> list[dict[str, object]]:
-    """Check the drafts, append a line for each to the file, and return those lines as objects."""
-    rows = [_row(workspace, draft, via) for draft in drafts]
+def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], author: Author) -> list[dict[str, object]]:
+    """Check the drafts, append a line for each to the file, and return those lines as objects.
+
+    A draft that only repeats a pinned memory is left out.
+    """
+    rows = []
+    for draft in drafts:
+        content, on, about = prepare(workspace, draft)
+        policy.check_new(author, content)
+        if pinned.already_says(workspace, author, draft):
+            continue
+        fields = {name: getattr(content, name) for name in ("text", "kind", "why", "tags", "outcome", "pinned")}
+        fields["created"] = draft.created
+        row = {name: value for name, value in fields.items() if value}
+        row["on"] = [anchor.spec for anchor in on]
+        row["about"] = [scope.path for scope in about]
+        rows.append(row)
     with open(path, "a", encoding="utf-8") as file:
         file.write("".join(f"{json.dumps(row)}\n" for row in rows))
     return rows
-
-
-def _row(workspace: Workspace, draft: Draft, via: str) -> dict[str, object]:
-    content, on, about = add.resolve(workspace, draft)
-    fields = {name: getattr(content, name) for name in ("text", "kind", "why", "tags", "outcome", "pinned")}
-    fields["created"] = draft.created
-    row = {name: value for name, value in fields.items() if value}
-    row["on"] = [anchor.spec for anchor in on]
-    row["about"] = [scope.path for scope in about]
-    return row

@@ -3,10 +3,16 @@
 Clients allow a hook about a second at the end of a session, so it only notes where the transcript is.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from gitmem.cache.result_cache import key_of
 from gitmem.git.repo import Repo
-from gitmem.operations.workspace import Workspace
 from gitmem.store.inbox import SESSIONS, Inbox
+
+if TYPE_CHECKING:
+    from gitmem.operations.workspace import Workspace
 
 
 def add(repo: Repo, transcript: str) -> None:

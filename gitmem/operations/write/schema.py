@@ -13,31 +13,42 @@ from gitmem.operations.settings import TEAM_FILE, Settings
 _TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "number": (int, float), "boolean": (bool,), "list": (list,)}
 
 
-class Rule(NamedTuple):
+class _Declaration(NamedTuple):
+    """What the schema says of one key."""
+
     type: str
-    values: list[Any] | None = None  # Those allowed; for a list, those of its items.
+    values: list[Any] | None = None  # Those allowed. For a list, those allowed as its items.
 
 
-def parse(typed: str, kind: str | None = None) -> Value:
-    """A value as it is typed. With no declared type, only what JSON would print back unchanged is a number,
-    so that the version 1.10 stays as it is."""
+def parse_value(typed: str, declared_type: str | None = None) -> Value:
+    """Return a typed value as JSON reads it, or else as a list of words or a string."""
     text = typed.strip()
     try:
         value = json.loads(text, parse_constant=str)
     except (ValueError, RecursionError):
+        is_bracketed = text.startswith("[") and text.endswith("]")
+        if is_bracketed and declared_type != "string":
+            return _items(text[1:-1])
         value = text
-    if isinstance(value, dict) or value is None or (kind == "string" and not isinstance(value, str)):
+
+    if value is None or isinstance(value, dict):
         return text
-    if type(value) in (int, float) and kind is None and json.dumps(value) != text:
+    if declared_type == "string" and not isinstance(value, str):
         return text
-    bracketed = value is text and text.startswith("[") and text.endswith("]") and kind != "string"
-    if bracketed or (kind == "list" and not isinstance(value, list)):
-        return [item.strip() for item in (text[1:-1] if bracketed else text).split(",") if item.strip()]
+    if declared_type == "list" and not isinstance(value, list):
+        return _items(text)
+    # With no declared type, only what JSON prints back unchanged is a number, so the version 1.10 stays as it is.
+    if declared_type is None and type(value) in (int, float) and json.dumps(value) != text:
+        return text
     result: Value = value
     return result
 
 
-def _is_plain(value: object) -> bool:
+def _items(text: str) -> Value:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _is_scalar(value: object) -> bool:
     return isinstance(value, str | bool | int) or (isinstance(value, float) and math.isfinite(value))
 
 
@@ -45,42 +56,43 @@ class Schema:
     """`[properties]` in .gitmem.toml. Once it declares any key, it must declare all that are set."""
 
     def __init__(self, settings: Settings) -> None:
-        declared = settings.team.get("properties", {})
-        if not isinstance(declared, dict):
+        table = settings.team.get("properties", {})
+        if not isinstance(table, dict):
             raise _malformed("properties")
-        self._rules = {key: _rule(key, entry) for key, entry in declared.items()}
+        self._declarations = {key: _read_declaration(key, entry) for key, entry in table.items()}
 
     def parse(self, key: str, typed: str) -> Value:
-        return parse(typed, self._rules[key].type if key in self._rules else None)
+        """Return a typed value, read as the type that is declared for its key."""
+        declared = self._declarations.get(key)
+        return parse_value(typed, declared.type if declared else None)
 
     def check(self, key: str, value: Value) -> None:
+        """Refuse a value that the schema does not allow."""
         items = value if isinstance(value, list) else [value]
-        if not all(map(_is_plain, items)):
+        if not all(_is_scalar(item) for item in items):
             raise InvalidInputError(f"{key} must be a string, a number, true or false, or a flat list of those")
-        if self._rules and key not in self._rules:
-            hint = f"Use one of: {', '.join(self._rules)}; or declare it there under [properties]"
+        if not self._declarations:
+            return
+        declared = self._declarations.get(key)
+        if declared is None:
+            hint = f"Use one of: {', '.join(self._declarations)}; or declare it there under [properties]"
             raise InvalidInputError(f"{TEAM_FILE} does not declare the property {key!r}", hint=hint)
-        rule = self._rules.get(key)
-        if rule and type(value) not in _TYPES[rule.type]:
-            raise InvalidInputError(f"{key} must be a {rule.type}, not {value!r}", hint=f"{TEAM_FILE} says so")
-        if rule and rule.values and (wrong := [item for item in items if item not in rule.values]):
-            raise InvalidInputError(
-                f"{key} cannot be {wrong[0]!r}", hint=f"Use one of: {', '.join(map(str, rule.values))}"
-            )
+        if type(value) not in _TYPES[declared.type]:
+            raise InvalidInputError(f"{key} must be a {declared.type}, not {value!r}", hint=f"{TEAM_FILE} says so")
+        for item in items:
+            if declared.values and item not in declared.values:
+                hint = f"Use one of: {', '.join(map(str, declared.values))}"
+                raise InvalidInputError(f"{key} cannot be {item!r}", hint=hint)
 
 
-def _rule(key: str, entry: object) -> Rule:
+def _read_declaration(key: str, entry: object) -> _Declaration:
     fields: dict[str, Any] = entry if isinstance(entry, dict) else {"type": entry}
-    rule = Rule(fields.get("type", "string"), fields.get("values"))
-    known = fields.keys() <= {"type", "values", "description"}
-    if (
-        not known
-        or not isinstance(rule.type, str)
-        or rule.type not in _TYPES
-        or not isinstance(rule.values, list | None)
-    ):
+    type_name, values = fields.get("type", "string"), fields.get("values")
+    has_known_keys = fields.keys() <= {"type", "values", "description"}
+    has_known_type = isinstance(type_name, str) and type_name in _TYPES
+    if not (has_known_keys and has_known_type and isinstance(values, list | None)):
         raise _malformed(f"properties.{key}")
-    return rule
+    return _Declaration(type_name, values)
 
 
 def _malformed(name: str) -> InvalidInputError:

@@ -1,0 +1,55 @@
+"""Carrying out proposals that a person has accepted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gitmem.errors import InvalidInputError
+from gitmem.model.drafts import Draft, Revision
+from gitmem.operations.workspace import Workspace
+from gitmem.operations.write import add, edit, proposals
+from gitmem.operations.write.policy import Author
+from gitmem.results.history import Proposal
+from gitmem.state.resolved import ResolvedMemory
+
+
+def accept(
+    workspace: Workspace, prefixes: Sequence[str], text: str | None, *, private: bool, everywhere: bool
+) -> list[ResolvedMemory]:
+    """Carry proposals out, and return their memories. A single one may be given another `text`.
+
+    The code as it is now becomes the evidence. The quotation is dropped: it is never stored with a memory.
+    """
+    if text is not None and len(prefixes) != 1:
+        raise InvalidInputError("A new text is for one proposal")
+    accepted = []
+    for proposal in proposals.find(workspace, prefixes):
+        final_text = proposal.text if text is None else text
+        accepted.append(_carry_out(workspace, proposal, final_text, private, everywhere))
+        # A change may be needed again later, when the code has changed again.
+        proposals.close(workspace, proposal, for_good=not proposal.target)
+    return accepted
+
+
+def _carry_out(workspace: Workspace, proposal: Proposal, text: str, private: bool, everywhere: bool) -> ResolvedMemory:
+    specs, paths = proposals.existing_code(workspace, proposal)
+    on = [proposals.from_root(spec) for spec in specs]
+    about = [proposals.from_root(path) for path in paths]
+    if proposal.target is None:
+        draft = Draft(text, proposal.kind, on, about, proposal.why, proposal.tags, outcome=proposal.outcome)
+        [stored] = add.add(workspace, [draft], Author(proposal.via, everywhere, approved=True), private=private)
+        return stored.memory
+
+    author = Author("agent", everywhere, approved=True)
+    if proposal.action == "forget":
+        return edit.forget(workspace, [proposal.target], proposal.why, author)[0]
+    revision = Revision(
+        text,
+        proposal.kind,
+        on=on or None,
+        about=about or None,
+        why=proposal.why or None,
+        tags=proposal.tags or None,
+        outcome=proposal.outcome,
+    )
+    return edit.revise(workspace, proposal.target, revision, author)

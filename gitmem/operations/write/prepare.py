@@ -1,0 +1,96 @@
+"""From a draft to content that is ready to be stored: checked, tidied, and tied to the code as it is now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from gitmem.anchors import parse
+from gitmem.anchors.capture import capture, capture_scope
+from gitmem.anchors.infer import infer
+from gitmem.model import validate
+from gitmem.model.drafts import Draft
+from gitmem.model.records import Anchor, Content, Scope
+from gitmem.model.sealing import texts_of
+from gitmem.model.vocabulary import KINDS, OUTCOMES, AttemptOutcome
+from gitmem.operations.workspace import Workspace
+
+
+class Prepared(NamedTuple):
+    """A draft's checked content, and the names of the code that it is to be tied to."""
+
+    content: Content
+    on: list[Anchor]
+    about: list[Scope]
+
+
+def prepare(workspace: Workspace, draft: Draft) -> Prepared:
+    """Check a draft, and look up the code that it names. If it names none, its text is searched for some."""
+    content = content_of(draft)
+    validate.check_typed([*(draft.on or ()), *(draft.about or ())])
+    workspace.settings.secret_scanner.check(texts_of(draft))  # Before any error message can repeat a credential.
+    if draft.on is None and draft.about is None:
+        on, about = infer(workspace.checkout, content.text, content.kind)
+    else:
+        on, about = AnchorBuilder(workspace).parse(draft.on or (), draft.about or ())
+    return Prepared(content, on, about)
+
+
+def content_of(draft: Draft) -> Content:
+    """Return what a draft says, checked, without its code."""
+    default_kind = "attempt" if draft.outcome else "fact"
+    kind = validate.check_choice("kind", draft.kind or default_kind, KINDS)
+    return tidy(Content(draft.text, kind, draft.why, tuple(draft.tags), outcome_of(draft.outcome), draft.pinned))
+
+
+def outcome_of(typed: str | None) -> AttemptOutcome | None:
+    return None if typed is None else validate.check_choice("outcome", typed, OUTCOMES)
+
+
+def tidy(content: Content) -> Content:
+    """Return content without stray spacing or repeated tags. It is validated here, before any work is spent on it."""
+    tags = (tag.strip() for tag in content.tags)
+    tidied = content._replace(
+        text=content.text.replace("\r\n", "\n").strip(),
+        why=(content.why or "").strip() or None,
+        tags=tuple(dict.fromkeys(tag for tag in tags if tag)),
+    )
+    validate.check_content(tidied)
+    return tidied
+
+
+class AnchorBuilder:
+    """Turns typed anchors and scopes into recorded ones. Code that several memories name is read only once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._checkout = workspace.checkout
+        self._capture = cache(partial(capture, self._checkout))
+        self._capture_scope = cache(partial(capture_scope, self._checkout))
+
+    def parse(self, on: Sequence[str], about: Sequence[str]) -> tuple[list[Anchor], list[Scope]]:
+        """Return the code that `--on` and `--about` name. The root is no scope, and is left out."""
+        validate.check_typed([*on, *about])
+        anchors = [parse.evidence(self._checkout, typed) for typed in on]
+        scopes = (parse.scope(self._checkout, typed) for typed in about)
+        return anchors, [scope for scope in scopes if scope]
+
+    def attach(self, content: Content, on: Iterable[Anchor], about: Iterable[Scope]) -> Content:
+        """Return content with the code as it is now. What an anchor knows of the code before a fix is kept."""
+        anchors = [self._capture(target)._replace(before=target.before) for target in dict.fromkeys(on)]
+        if content.kind == "fix":
+            anchors = [self._with_unfixed_code(anchor) for anchor in anchors]
+        scopes = [self._capture_scope(scope) for scope in dict.fromkeys(about)]
+        return content._replace(on=tuple(anchors), about=tuple(scopes))
+
+    def _with_unfixed_code(self, anchor: Anchor) -> Anchor:
+        if anchor.before or not anchor.blob:
+            return anchor
+        from gitmem.anchors import fixes
+
+        repo, branches = self._workspace.repo, self._workspace.branches
+        fork = None
+        if repo.head and repo.branch != branches.default:
+            fork = branches.fork_point(repo.branch, repo.head, branches.base(repo.head))
+        return anchor._replace(before=fixes.before(self._checkout, anchor, fork))
