@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gitmem.agents.what_to_recall import Skip
     from gitmem.operations.workspace import Workspace
     from gitmem.recall.pack import Packed
-    from gitmem.state.resolver import ResolvedMemory
+    from gitmem.state.resolved import ResolvedMemory
 
 _LOCK_WAIT = 1  # Seconds.
 _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
@@ -120,7 +120,7 @@ def _recall(spec: ClientSpec, event: HookEvent, workspace: Workspace) -> str:
         builder = _ContextBuilder(workspace, spec, event, sent)
         text = builder.build()
     # Compacting the usage log reads all of it, which no prompt or tool call should wait for.
-    workspace.usage.note("hook", builder.memory_ids, estimate(text), fold=event.moment == "start")
+    workspace.usage.note("hook", builder.memory_ids, estimate(text), compact=event.moment == "start")
     return text
 
 

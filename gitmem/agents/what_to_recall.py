@@ -6,14 +6,14 @@ import re
 import time
 from collections.abc import Callable, Sequence
 
-from gitmem.anchors.parse import root_path
+from gitmem.anchors.parse import path_from_root
 from gitmem.errors import GitmemError
 from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.read import search
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import Packed, pack
 from gitmem.recall.rank import Ranking, Signal
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.inbox import PROPOSALS, SESSIONS
 from gitmem.sync import remotes
 from gitmem.util.text import plural
@@ -103,7 +103,7 @@ class Recaller:
         anchors: dict[str, Anchor] = {}
         for word in dict.fromkeys(words):
             with contextlib.suppress(GitmemError):
-                path = root_path(self._workspace.repo, word)
+                path = path_from_root(self._workspace.repo, word)
                 if path != PROJECT and self._is_known_file(path):
                     anchors[path] = Anchor(path)
         return list(anchors.values())[:_MAX_PATHS]
@@ -112,4 +112,4 @@ class Recaller:
         files = self._workspace.checkout.files
         if files.is_file(path):
             return True
-        return files.is_missing(path) and bool(self._workspace.index.places_at(path))
+        return files.is_missing(path) and bool(self._workspace.index.locations_at(path))

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import ending_of, language_of
 from gitmem.code.reader import source_of
-from gitmem.code.sketch import likeness
+from gitmem.code.sketch import similarity
 from gitmem.model.records import Anchor
 
 _ALIKE = 0.5  # The share of lines that a moved file must keep, as in git's own rename detection.
@@ -78,11 +78,11 @@ def _likeness_of_new_files(checkout: Checkout, anchor: Anchor, since: str | None
         existed = path in anchor.twins or (old_files is not None and path in old_files.paths)
         file = checkout.files.read(path) if path.endswith(endings) and not existed else None
         if file and file.id != anchor.blob:
-            yield path, likeness(anchor.sketch, source_of(file) or b"")
+            yield path, similarity(anchor.sketch, source_of(file) or b"")
 
 
 def _possible_endings(anchor: Anchor) -> tuple[str, ...]:
-    return ending_of(anchor.path), *language_of(anchor.path).kin
+    return ending_of(anchor.path), *language_of(anchor.path).related_endings
 
 
 def _file_name(path: str) -> str:
@@ -98,7 +98,8 @@ def _closest(old: str, paths: Sequence[str]) -> str | None:
     """Return the path that is most like the old one: by its end first, then by its beginning."""
 
     def shared_length(one: str, other: str) -> int:
-        return len(os.path.commonprefix([one, other]))
+        differences = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+        return next(differences, len(one))
 
     def closeness(path: str) -> tuple[int, int]:
         return shared_length(old[::-1], path[::-1]), shared_length(old, path)
@@ -135,7 +136,7 @@ def _other_changed_files(checkout: Checkout, anchor: Anchor, since: str | None) 
     files, old_files = checkout.files, checkout.earlier(since)
     if old_files is None:
         return []
-    endings = language_of(anchor.path).kin
+    endings = language_of(anchor.path).related_endings
     others = (path for path in files.paths if path.endswith(endings) and path != anchor.path)
     return [path for path in others if files.differs(old_files, path)][:_MAX_FILES_PARSED]
 

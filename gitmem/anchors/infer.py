@@ -88,7 +88,7 @@ def _path(checkout: Checkout, word: str, marked: bool) -> Anchor | Scope | None:
             spellings.append(f":/{ending_so[0]}")
     for spelling in spellings:
         with contextlib.suppress(GitmemError):
-            stored = parse.root_path(files.repo, spelling)
+            stored = parse.path_from_root(files.repo, spelling)
             # "tests" and "docs" are ordinary words too.
             if stored in files.paths or "*" in path or (stored in files.folders and (marked or "/" in path)):
                 return parse.evidence(checkout, f"{spelling}:{part}") if colon else parse.scope(checkout, spelling)
@@ -108,7 +108,7 @@ def symbols_named(checkout: Checkout, name: str) -> list[Anchor]:
     if not re.fullmatch(_NAME, name):
         return []
     *qualifiers, last = [part for part in name.split(".") if part not in ("self", "this", "cls")] or [name]
-    endings = tuple(ending for language in LANGUAGES if not language.data for ending in language.endings)
+    endings = tuple(ending for language in LANGUAGES if not language.is_data for ending in language.endings)
     paths = checkout.mentioning(last, endings)
     if len(paths) > _MAX_LOOKUPS and not qualifiers:
         return []  # A word this common is the language's, or a library's.

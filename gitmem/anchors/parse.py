@@ -20,7 +20,7 @@ _OTHER_SEPARATORS = r"::|#|->|\\"  # How other languages write the dot in `Gatew
 _SUGGESTIONS = 3
 
 
-def root_path(repo: Repo, typed: str) -> str:
+def path_from_root(repo: Repo, typed: str) -> str:
     """Return a path that was typed in the current folder, as it is stored. As in git, `:/` stands for the root."""
     if "\0" in typed or not typed.strip():
         raise InvalidInputError(f"{typed!r} is not a path", hint="Name a file or a folder")
@@ -50,14 +50,14 @@ def anchor(checkout: Checkout, typed: str) -> Anchor:
     if separator:
         if not symbol.strip():
             raise InvalidInputError(f"{typed!r} names no symbol", hint=f"Write it as {path}::name")
-        return Anchor(root_path(repo, path), symbol.strip())
+        return Anchor(path_from_root(repo, path), symbol.strip())
     lines = re.fullmatch(_LINE_RANGE, typed)
-    if lines is None or checkout.files.is_file(root_path(repo, typed)):
-        return Anchor(root_path(repo, typed))
+    if lines is None or checkout.files.is_file(path_from_root(repo, typed)):
+        return Anchor(path_from_root(repo, typed))
     first, last = int(lines["first"]), int(lines["last"] or lines["first"])
     if not 0 < first <= last:
         raise InvalidInputError(f"{typed!r} is not a range of lines", hint=f"Write it as {lines['path']}:40-55")
-    return Anchor(root_path(repo, lines["path"]), lines=(first, last))
+    return Anchor(path_from_root(repo, lines["path"]), lines=(first, last))
 
 
 def evidence(checkout: Checkout, typed: str) -> Anchor:
@@ -79,7 +79,7 @@ def scope(checkout: Checkout, typed: str) -> Scope | None:
             f"{typed!r} names a symbol, and a scope must be a file, a folder or a glob",
             hint=f"Tie the memory to it with: --on {shell_word(typed)}",
         )
-    path = root_path(files.repo, typed)
+    path = path_from_root(files.repo, typed)
     if path == PROJECT:
         return None
     _refuse_submodule(checkout, path)
@@ -139,7 +139,7 @@ def _as_typed(checkout: Checkout, path: str) -> str:
 
 
 def _refuse_submodule(checkout: Checkout, path: str) -> None:
-    """No commit here holds a submodule's file, so it would be gone in every range and wherever it is not checked out."""
+    """No commit here holds a submodule's file, so it would be gone in every range and in a plain clone."""
     submodule = checkout.files.submodule_around(path)
     if submodule:
         typed = shell_word(_as_typed(checkout, submodule))

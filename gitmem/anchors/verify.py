@@ -147,8 +147,8 @@ class Verifier:
             return None
         old, current = reader.outline(path, old_file), checkout.outline(path)
         if old and current and old.scheme != current.scheme:  # One of them was cached under an earlier grammar.
-            old = reader.outline(path, old_file, anew=True)
-            checkout.outline(path, anew=True)
+            old = reader.outline(path, old_file, reparse=True)
+            checkout.outline(path, reparse=True)
         if old is None:
             return None
         if anchor.lines:

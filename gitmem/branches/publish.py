@@ -43,7 +43,7 @@ def observations(
     Only the remote's default branch counts for a landing, since a local merge can still be undone.
     """
     branches = finder.branches
-    origins = index.open_works()
+    origins = index.unsettled_origins()
     remote_default = None
     if remote and origins:
         remote_default = next(iter(branches.default_tips(f"{REMOTE}{remote}/")), None)
@@ -121,14 +121,14 @@ def records_to_push(
     if not unpublished:
         return []
     covers = index.covered_by(record.id for record in unpublished)
-    keys = {record.work for record in unpublished if record.work}.union(*covers.values())
+    keys = {record.origin_key for record in unpublished if record.origin_key}.union(*covers.values())
     shared = _shared_works(finder, index.origins(keys), remote, tips)
 
     chosen = set()
     for record in unpublished:
         is_observation_of_shared = not shared.isdisjoint(covers.get(record.id, ()))
         # Records of a newer release are always passed on.
-        if record.work in shared or is_observation_of_shared or record.type == "foreign":
+        if record.origin_key in shared or is_observation_of_shared or record.type == "foreign":
             chosen.add(record.id)
     chosen |= _replaced_versions(index, [record for record in unpublished if record.id in chosen])
     return [record for record in unpublished if record.id in chosen]

@@ -31,7 +31,7 @@ class StoredRecord(NamedTuple):
     blob: str
     memory: MemoryId | None
     type: IndexedType
-    work: str | None  # The key of its origin, if it is a version.
+    origin_key: str | None  # The key of its origin, if it is a version.
     commit: str | None  # The commit whose note lists it.
 
 
@@ -86,7 +86,7 @@ class Index(Lookup):
         query = f"SELECT id, origin_key, raw FROM {_WITH_BYTES} WHERE id IN {LIST}"
         return [_load_version(*row) for row in self._rows(query, as_json_list(records))]
 
-    def worded(self, keys: Iterable[str]) -> list[MemoryId]:
+    def with_wording(self, keys: Iterable[str]) -> list[MemoryId]:
         """Return the memories with a version whose text has one of these keys, which `rows.wording_key` makes."""
         query = f"SELECT DISTINCT memory FROM records WHERE wording_key IN {LIST} AND {LIVE}"
         return self._column(query, as_json_list(keys))
@@ -137,7 +137,7 @@ class Index(Lookup):
         """Return the origins with these keys."""
         return self._origins(f"origin_key IN {LIST}", as_json_list(works))
 
-    def open_works(self) -> dict[str, Origin]:
+    def unsettled_origins(self) -> dict[str, Origin]:
         """Return the origins whose work is not yet known to be on the shared default branch, by their keys."""
         return self._origins("NOT settled")
 
@@ -165,7 +165,7 @@ class Index(Lookup):
         condition = f"number IN ({elsewhere} EXCEPT {here}) AND {not_purged} AND NOT private"
         return self._stored_records(condition, source, source)
 
-    def held_by(self, source: str, records: Iterable[RecordId]) -> list[RecordId]:
+    def present_in(self, source: str, records: Iterable[RecordId]) -> list[RecordId]:
         """Return those of the records that a source has."""
         query = f"SELECT id FROM records WHERE id IN {LIST} AND {_IS_IN_SOURCE}"
         return self._column(query, as_json_list(records), source)

@@ -27,11 +27,11 @@ _NO_LIMIT = -1
 class IndexRow(NamedTuple):
     """What ranking needs to know of a version."""
 
-    row: int  # The record's number in this index.
+    number: int  # The record's number in this index.
     memory: MemoryId
     kind: str
     created: str
-    general: bool  # Whether it is project-wide.
+    project_wide: bool  # Whether it is project-wide.
     pinned: bool
 
 
@@ -41,7 +41,7 @@ class LocationRow(NamedTuple):
     path: str
     form: ScopeForm
     symbol: str | None
-    card: IndexRow
+    index_row: IndexRow
 
     @property
     def spec(self) -> str:
@@ -103,11 +103,11 @@ class Lookup:
         query = f"SELECT {_INDEX_ROW_COLUMNS} FROM records WHERE {LIVE} AND {condition}"
         return list(map(IndexRow._make, self._rows(query, *values)))
 
-    def cards(self, *, pinned_or_global: bool) -> list[IndexRow]:
+    def index_rows(self, *, pinned_or_global: bool) -> list[IndexRow]:
         """Return all versions, or only the project-wide and pinned ones."""
         return self._index_rows("(project_wide OR pinned)" if pinned_or_global else "TRUE")
 
-    def cards_of(self, memories: Iterable[MemoryId]) -> list[IndexRow]:
+    def index_rows_of(self, memories: Iterable[MemoryId]) -> list[IndexRow]:
         """Return all versions of these memories."""
         return self._index_rows(f"memory IN {LIST}", as_json_list(memories))
 
@@ -118,21 +118,21 @@ class Lookup:
             found += self._index_rows(f"kind = ? AND type != 'retire' {_NEWEST_FIRST} LIMIT ?", kind, limit)
         return found
 
-    def newest_rows(self, rows: Iterable[int], limit: int) -> list[int]:
+    def newest_numbers(self, rows: Iterable[int], limit: int) -> list[int]:
         """Return the newest `limit` of these record numbers."""
         query = f"SELECT number FROM records WHERE number IN {LIST} {_NEWEST_FIRST} LIMIT ?"
         return self._column(query, as_json_list(rows), limit)
 
-    def rows_of(self, memories: Iterable[MemoryId]) -> list[int]:
+    def numbers_of(self, memories: Iterable[MemoryId]) -> list[int]:
         """Return the numbers of the records of these memories."""
         return self._column(f"SELECT number FROM records WHERE memory IN {LIST}", as_json_list(memories))
 
-    def rows_of_kinds(self, kinds: Iterable[str]) -> set[int]:
+    def numbers_of_kinds(self, kinds: Iterable[str]) -> set[int]:
         """Return the numbers of the versions of these kinds."""
         query = f"SELECT json_group_array(number) FROM records WHERE kind IN {LIST}"
         return set(json.loads(self._value(query, as_json_list(kinds))))
 
-    def stated(self) -> dict[RecordId, IndexRow]:
+    def statements(self) -> dict[RecordId, IndexRow]:
         """Return the versions that say something, which are all but the retirements."""
         query = f"SELECT id, {_INDEX_ROW_COLUMNS} FROM records WHERE type != 'retire' AND {LIVE}"
         return {record_id: IndexRow._make(columns) for record_id, *columns in self._rows(query)}
@@ -145,7 +145,7 @@ class Lookup:
 
     # Words
 
-    def holders(self, term: str) -> list[int]:
+    def numbers_with_term(self, term: str) -> list[int]:
         """Return the numbers of the versions that contain a term, in ascending order."""
         query = "SELECT json_group_array(rowid) FROM search_terms WHERE search_terms MATCH ?"
         numbers: list[int] = json.loads(self._value(query, _any_of([term])))
@@ -184,13 +184,13 @@ class Lookup:
             locations.append(LocationRow(decoded[path], form, symbol or None, IndexRow._make(version)))
         return locations
 
-    def places_at(self, path: str, symbols: Iterable[str] | None = None) -> list[LocationRow]:
+    def locations_at(self, path: str, symbols: Iterable[str] | None = None) -> list[LocationRow]:
         """Return all locations with this path, or only those on these symbols. The empty symbol is the path itself."""
         if symbols is None:
             return self._locations("path = ?", os.fsencode(path))
         return self._locations(f"path = ? AND symbol IN {LIST}", os.fsencode(path), as_json_list(symbols))
 
-    def places_under(self, folder: str, limit: int = _NO_LIMIT, first: Iterable[int] = ()) -> list[LocationRow]:
+    def locations_under(self, folder: str, limit: int = _NO_LIMIT, first: Iterable[int] = ()) -> list[LocationRow]:
         """Return the locations inside a folder.
 
         Those of the record numbers in `first` lead, then the pinned ones, then gotchas and fixes, then the newest.
@@ -199,13 +199,7 @@ class Lookup:
         condition = f"path > ? AND path < ? ORDER BY {order} LIMIT ?"
         return self._locations(condition, *_bounds_of(folder), as_json_list(first), limit)
 
-    def unlike(self, path: str, symbols: Iterable[tuple[str, str]]) -> list[MemoryId]:
-        """Return the memories on a path, except where the evidence is one of these (symbol, fingerprint) pairs."""
-        evidence = "coalesce(symbol || ' ' || fingerprint, '')"
-        query = f"SELECT memory FROM locations WHERE path = ? AND {evidence} NOT IN {LIST}"
-        return self._column(query, os.fsencode(path), as_json_list(map(" ".join, symbols)))
-
-    def glob_places(self) -> list[LocationRow]:
+    def glob_locations(self) -> list[LocationRow]:
         """Return the locations whose path is a glob."""
         return self._locations("form = 'glob'")
 
@@ -217,16 +211,16 @@ class Lookup:
         """Return whether any memory names a symbol."""
         return bool(self._column("SELECT 1 FROM named_code WHERE symbol > '' LIMIT 1"))
 
-    def sites(self, symbols: Iterable[str]) -> list[tuple[str, str, str]]:
+    def symbol_blobs(self, symbols: Iterable[str]) -> list[tuple[str, str, str]]:
         """Return each (path, symbol, blob) under which one of these symbols was recorded. The blob may be empty."""
         rows = self._rows(f"SELECT path, symbol, blob FROM named_code WHERE symbol IN {LIST}", as_json_list(symbols))
         return [(os.fsdecode(path), symbol, blob) for path, symbol, blob in rows]
 
-    def whole_paths(self) -> list[str]:
+    def paths_named_whole(self) -> list[str]:
         """Return the files and folders that memories name without a symbol."""
         return self._paths("SELECT path FROM named_code WHERE symbol = ''")
 
-    def place_paths(self) -> list[str]:
+    def named_paths(self) -> list[str]:
         """Return all files and folders that memories name."""
         return self._paths("SELECT DISTINCT path FROM named_code")
 

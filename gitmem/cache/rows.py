@@ -126,7 +126,7 @@ class _RowBuilder:
         return _NO_VERSION_COLUMNS
 
     def _add_version(self, number: int, record: Record, content: Content) -> Row:
-        origin_key = codec.work_key(record.origin)
+        origin_key = codec.origin_key_of(record.origin)
         encoded_gist = _encoded_gist(content)
         if not record.private:  # Others need not be told where the work behind a private record went.
             self.rows["origins"].append((origin_key, number, record.origin.universal))
@@ -143,7 +143,7 @@ class _RowBuilder:
             wording_key(content.text),
             encoded_gist,
             content.key,
-            content.general,
+            content.project_wide,
             content.pinned,
         )
 
@@ -152,13 +152,12 @@ class _RowBuilder:
         for anchor in content.on:
             path, symbol = os.fsencode(anchor.path), storable(anchor.symbol or "")
             form = "symbol" if anchor.symbol or anchor.lines else "file"
-            fingerprint = anchor.fingerprint and storable(anchor.fingerprint)
-            self.rows["locations"].append((path, symbol, form, *version, fingerprint))
+            self.rows["locations"].append((path, symbol, form, *version))
             blob = anchor.blob if symbol else None  # Only a symbol is looked for in the blob that it was in.
             self.rows["named_code"].append((symbol, path, blob or ""))
         for scope in content.about:
             path, symbol = os.fsencode(scope.path), storable(scope.symbol or "")
-            self.rows["locations"].append((path, symbol, storable(scope.form), *version, None))
+            self.rows["locations"].append((path, symbol, storable(scope.form), *version))
             if scope.form != "glob":
                 self.rows["named_code"].append((symbol, path, ""))
 

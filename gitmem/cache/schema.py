@@ -55,7 +55,7 @@ STATEMENTS = (
     # of a file is read from a few pages. The empty symbol stands for none.
     """CREATE TABLE locations (
         path BLOB, symbol TEXT, form TEXT, record INTEGER, memory TEXT, kind TEXT, created TEXT, pinned INTEGER,
-        gist TEXT, fingerprint TEXT, PRIMARY KEY (path, symbol, form, record)
+        gist TEXT, PRIMARY KEY (path, symbol, form, record)
     ) WITHOUT ROWID""",
     "CREATE INDEX glob_locations ON locations (path) WHERE form = 'glob'",
     # The code that memories name, just once for each blob that it was recorded in. The empty symbol stands for none.

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Literal
 
 from gitmem.clients.settings import Edit, YamlItemEdit
-from gitmem.clients.spec import ClientSpec, ExportFormat, Setup
+from gitmem.clients.spec import ClientSetup, ClientSpec, ExportFormat
 from gitmem.clients.transcripts import FoundSession, Recorder, TextFormat, Transcripts, configured_path
 
 _SETTINGS = ".aider.conf.yml"
@@ -77,7 +77,7 @@ def _read_notice(line: str, recorder: Recorder) -> None:
 
 
 SPEC = ClientSpec(
-    setup=Setup(signs=(_SETTINGS, _HISTORY), programs=("aider",), edits=_edits, export="aider"),
+    setup=ClientSetup(signs=(_SETTINGS, _HISTORY), programs=("aider",), edits=_edits, export="aider"),
     export=ExportFormat(_MEMORY),
     transcripts=Transcripts(find=_find, format=TextFormat(_recognises, _read), other_rule_files=("CONVENTIONS.md",)),
 )

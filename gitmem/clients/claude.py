@@ -9,13 +9,13 @@ from functools import partial
 from gitmem.clients.rows import Row, as_list, at, prose, string
 from gitmem.clients.settings import STANDARD_SERVER, Edit, JsonEdit, standard_hooks
 from gitmem.clients.spec import (
+    ClientSetup,
     ClientSpec,
     ExportFormat,
     Headless,
     Hooks,
     RuleFile,
     Rules,
-    Setup,
     reply_with_top_level_context,
 )
 from gitmem.clients.transcripts import (
@@ -117,7 +117,7 @@ def _read_result(block: object, recorder: Recorder) -> None:
 
 
 SPEC = ClientSpec(
-    setup=Setup(
+    setup=ClientSetup(
         signs=(".claude", "CLAUDE.md"),
         programs=("claude",),
         edits=_edits,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitmem.clients.rows import Row, at, first_string, parsed, prose, string, texts
 from gitmem.clients.settings import Edit, JsonEdit, TomlServerEdit, standard_hooks
-from gitmem.clients.spec import ClientSpec, Headless, Hooks, RuleFile, Rules, Setup, standard_reply
+from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, Hooks, RuleFile, Rules, standard_reply
 from gitmem.clients.tool_calls import reports_failure
 from gitmem.clients.transcripts import (
     FoundSession,
@@ -121,7 +121,7 @@ class _RolloutReader:
 
 
 SPEC = ClientSpec(
-    setup=Setup(
+    setup=ClientSetup(
         signs=(".codex",),
         programs=("codex",),
         edits=_edits,

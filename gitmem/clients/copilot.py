@@ -16,13 +16,13 @@ from gitmem.clients.settings import (
     hook_command,
 )
 from gitmem.clients.spec import (
+    ClientSetup,
     ClientSpec,
     ExportFormat,
     Headless,
     Hooks,
     RuleFile,
     Rules,
-    Setup,
     reply_with_top_level_context,
 )
 from gitmem.clients.transcripts import (
@@ -106,7 +106,7 @@ def _read_event(kind: str, data: object, recorder: Recorder) -> None:
 
 
 SPEC = ClientSpec(
-    setup=Setup(
+    setup=ClientSetup(
         signs=(
             ".github/copilot-instructions.md",
             ".github/instructions",

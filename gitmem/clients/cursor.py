@@ -7,7 +7,7 @@ from functools import partial
 
 from gitmem.clients.rows import Row, at, objects, prose, string
 from gitmem.clients.settings import HOOK_SECONDS, STANDARD_SERVER, Edit, JsonEdit, JsonValues, hook_command
-from gitmem.clients.spec import ClientSpec, ExportFormat, Hooks, Reply, RuleFile, Rules, Setup
+from gitmem.clients.spec import ClientSetup, ClientSpec, ExportFormat, Hooks, Reply, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, glob_in
 
 _EVENTS = (
@@ -86,7 +86,7 @@ def _read(rows: Iterator[Row], recorder: Recorder) -> None:
 
 
 SPEC = ClientSpec(
-    setup=Setup(
+    setup=ClientSetup(
         signs=(".cursor", ".cursorrules"),
         programs=("cursor", "cursor-agent"),
         edits=_edits,

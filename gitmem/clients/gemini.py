@@ -6,7 +6,7 @@ from functools import partial
 
 from gitmem.clients.rows import Row, at, first_string, objects, prose, string, texts
 from gitmem.clients.settings import HOOK_SECONDS, STANDARD_SERVER, Edit, JsonEdit, standard_hooks
-from gitmem.clients.spec import ClientSpec, ExportFormat, Headless, Hooks, RuleFile, Rules, Setup
+from gitmem.clients.spec import ClientSetup, ClientSpec, ExportFormat, Headless, Hooks, RuleFile, Rules
 from gitmem.clients.transcripts import (
     FoundSession,
     JsonFormat,
@@ -84,7 +84,7 @@ def _remove_message(message_id: str, recorder: Recorder) -> None:
 
 
 SPEC = ClientSpec(
-    setup=Setup(
+    setup=ClientSetup(
         signs=(".gemini", "GEMINI.md"),
         programs=("gemini",),
         edits=_edits,

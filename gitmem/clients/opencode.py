@@ -8,7 +8,7 @@ from functools import partial
 
 from gitmem.clients.rows import Row, at, first_string, objects, parsed, string
 from gitmem.clients.settings import SERVER_NAME, Edit, JsonEdit, OwnFile, existing_or
-from gitmem.clients.spec import ClientSpec, Headless, RuleFile, Rules, Setup
+from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, configured_path
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 
@@ -101,7 +101,7 @@ def _read_tool(part: Row, recorder: Recorder) -> None:
 
 
 SPEC = ClientSpec(
-    setup=Setup(signs=(".opencode", "opencode.json", "opencode.jsonc"), programs=("opencode",), edits=_edits),
+    setup=ClientSetup(signs=(".opencode", "opencode.json", "opencode.jsonc"), programs=("opencode",), edits=_edits),
     rules=Rules(files=(RuleFile("AGENTS.md", "nested"), RuleFile("CLAUDE.md", "nested", hidden_by="AGENTS.md"))),
     transcripts=Transcripts(find=_find, format=JsonFormat(_recognises, _read), stored=_stored),
     headless=Headless(("opencode", "run", "--pure"), env={"OPENCODE_PERMISSION": _NO_TOOLS}),

@@ -19,7 +19,7 @@ Moment = Literal["start", "compact", "prompt", "before-tool", "after-tool", "end
 Reply = dict[str, object]
 
 
-class Setup(NamedTuple):
+class ClientSetup(NamedTuple):
     """How to tell that a client is in use, and what `git mem setup` does for it."""
 
     signs: tuple[str, ...] = ()  # Paths in the project. Any one of them shows that the client is in use.
@@ -92,7 +92,7 @@ class Headless(NamedTuple):
 class ClientSpec(NamedTuple):
     """Everything that is particular to one client. Leave out the parts that it does not have."""
 
-    setup: Setup
+    setup: ClientSetup
     hooks: Hooks = Hooks()
     rules: Rules = Rules()
     export: ExportFormat | None = None

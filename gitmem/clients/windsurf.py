@@ -14,7 +14,7 @@ from gitmem.clients.settings import (
     hook_command,
     standard_hooks,
 )
-from gitmem.clients.spec import ClientSpec, ExportFormat, Hooks, RuleFile, Rules, Setup
+from gitmem.clients.spec import ClientSetup, ClientSpec, ExportFormat, Hooks, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, glob_in, path_named_in
 
 _CASCADE_RESPONDED = "post_cascade_response_with_transcript"
@@ -67,7 +67,7 @@ def _read(rows: Iterator[Row], recorder: Recorder) -> None:
 
 
 SPEC = ClientSpec(
-    setup=Setup(
+    setup=ClientSetup(
         signs=(".windsurf", ".windsurfrules", ".devin"),
         programs=("windsurf",),
         edits=_edits,

@@ -42,11 +42,11 @@ class Checkout:
 
     # Symbols
 
-    def outline(self, path: str, *, anew: bool = False) -> Outline | None:
-        """Return a file's symbols, or None if it is absent, binary or too large. `anew` passes the cache by."""
-        if anew or path not in self._outlines:
+    def outline(self, path: str, *, reparse: bool = False) -> Outline | None:
+        """Return a file's symbols, or None if it is absent, binary or too large. `reparse` passes the cache by."""
+        if reparse or path not in self._outlines:
             file = self.files.read(path)
-            self._outlines[path] = self.reader.outline(path, file, anew=anew) if file else None
+            self._outlines[path] = self.reader.outline(path, file, reparse=reparse) if file else None
         return self._outlines[path]
 
     def outlines(self, paths: Sequence[str]) -> Iterator[Outline | None]:
@@ -106,7 +106,7 @@ class Checkout:
 
     def namesakes(self, name: str, path: str) -> Iterator[tuple[str, Symbol]]:
         """Yield each other file in the language of `path` that defines a symbol of exactly this name, with it."""
-        for other in self.mentioning(name, language_of(path).kin):
+        for other in self.mentioning(name, language_of(path).related_endings):
             symbol = self.symbol(other, name) if other != path else None
             if symbol:
                 yield other, symbol
@@ -139,7 +139,7 @@ class Checkout:
         return example is not None
 
     def has_tracked(self, path: str) -> bool:
-        """Return whether a file is surely among `files.paths`, without listing them. An untracked one may be ignored."""
+        """Return whether a file is surely among `files.paths`, without listing them all."""
         files = self.files
         if not files.is_file(path):
             return False

@@ -15,7 +15,7 @@ class Language(NamedTuple):
     module: str | None  # The module in gitmem.code.adapters that defines ADAPTER. It is free to be renamed.
     endings: tuple[str, ...]  # Extensions, or whole names of files that have none.
     family: str = ""  # Code moves between the languages of one family.
-    data: bool = False  # Its symbols are keys or headings, which prose does not name reliably.
+    is_data: bool = False  # Its symbols are keys or headings, which prose does not name reliably.
 
     @property
     def scheme(self) -> str:
@@ -33,7 +33,7 @@ class Language(NamedTuple):
         return adapter
 
     @property
-    def kin(self) -> tuple[str, ...]:
+    def related_endings(self) -> tuple[str, ...]:
         """The endings of the files that its code could move to."""
         endings: list[str] = []
         for other in LANGUAGES:
@@ -61,10 +61,10 @@ LANGUAGES = (
     Language("kotlin", 1, module="kotlin", endings=(".kt", ".kts")),
     Language("swift", 1, module="swift", endings=(".swift",)),
     Language("bash", 1, module="bash", endings=(".sh", ".bash")),
-    Language("json_keys", 1, module="json_keys", endings=(".json", ".jsonc"), data=True),
-    Language("toml_keys", 1, module="toml_keys", endings=(".toml",), data=True),
-    Language("yaml_keys", 1, module="yaml_keys", endings=(".yaml", ".yml"), data=True),
-    Language("markdown_sections", 1, module="markdown_sections", endings=(".md", ".markdown"), data=True),
+    Language("json_keys", 1, module="json_keys", endings=(".json", ".jsonc"), is_data=True),
+    Language("toml_keys", 1, module="toml_keys", endings=(".toml",), is_data=True),
+    Language("yaml_keys", 1, module="yaml_keys", endings=(".yaml", ".yml"), is_data=True),
+    Language("markdown_sections", 1, module="markdown_sections", endings=(".md", ".markdown"), is_data=True),
 )
 
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}

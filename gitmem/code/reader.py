@@ -44,13 +44,13 @@ class Reader:
         self._tokens_key = ""
         self._tokens: list[Token] = []
 
-    def outline(self, path: str, file: File, *, anew: bool = False) -> Outline | None:
+    def outline(self, path: str, file: File, *, reparse: bool = False) -> Outline | None:
         """Return a file's outline, or None if it is not text.
 
-        `anew` parses even a file that is cached, which an older grammar may have read.
+        `reparse` parses even a file that is cached, which an older grammar may have read.
         """
         key = _cache_key(path, file)
-        if not anew:
+        if not reparse:
             if key in self._outlines:
                 return self._outlines[key]
             cached = self._cache.get(key)

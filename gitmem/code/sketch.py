@@ -19,7 +19,7 @@ def sketch(source: bytes) -> tuple[int, ...]:
     return tuple(sorted(_line_hashes(source))[:_SAMPLE_SIZE])
 
 
-def likeness(sample: Sequence[int], source: bytes) -> float:
+def similarity(sample: Sequence[int], source: bytes) -> float:
     """Return an estimate of the share of lines that the sampled file and this one have in common."""
     if not sample:
         return 0.0

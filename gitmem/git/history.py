@@ -172,7 +172,9 @@ def patches_since(repo: Repo, base: str | None, tip: str, paths: Collection[str]
     """Return what every commit after `base` did to any of the paths."""
     stop = [f"^{base}"] if base else []
     pathspecs = [literal(path) for path in paths]
-    commits = repo.git.run("rev-list", "--no-merges", "--full-history", f"-{_MAX_COMMITS}", tip, *stop, "--", *pathspecs)
+    commits = repo.git.run(
+        "rev-list", "--no-merges", "--full-history", f"-{_MAX_COMMITS}", tip, *stop, "--", *pathspecs
+    )
     if not commits:
         return []
     command = ("diff-tree", "--stdin", "--root", "-r", *_PATCH_OPTIONS, "--", *pathspecs)

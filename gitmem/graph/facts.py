@@ -61,7 +61,7 @@ class Facts(NamedTuple):
 def family_of(path: str) -> str | None:
     """Return the group of languages whose names a file can use, or None if it is not code."""
     language = language_of(path)
-    if language is TEXT or language.data:
+    if language is TEXT or language.is_data:
         return None
     return language.family or language.name
 

@@ -55,7 +55,9 @@ def _unless_pinned(repo: Backend, write: Callable[[], View]) -> View:
     except PinnedError as error:
         memory = repo.get(error.memory)
         if error.proposal is None:
-            return _answer("rejected", memory) | {"note": "It is pinned, and the user has already rejected this change."}
+            return _answer("rejected", memory) | {
+                "note": "It is pinned, and the user has already rejected this change."
+            }
         note = "It is pinned, so it is unchanged. Your change is a proposal for the user to accept in `git mem review`."
         return _answer("proposed", memory) | {"proposal": error.proposal[:SHORT_ID], "note": note}
 

@@ -27,7 +27,7 @@ def digest(data: bytes, length: int = 32) -> str:
 
 
 @lru_cache(maxsize=256)
-def work_key(origin: Origin) -> str:
+def origin_key_of(origin: Origin) -> str:
     """Return an origin's key, which the records that were made at the same point of the same work share."""
     return digest(pack(origin), _ORIGIN_KEY_BYTES)
 

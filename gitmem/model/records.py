@@ -121,7 +121,7 @@ class Content(NamedTuple):
     link: RelationEnds | None = None  # Of a relation.
 
     @property
-    def general(self) -> bool:
+    def project_wide(self) -> bool:
         """Whether the memory is project-wide: it names no code and no other memory."""
         return not (self.on or self.about or self.link)
 
@@ -211,7 +211,7 @@ class Version(NamedTuple):
     """One version of a memory, as the index hands it out. This wrapper is not stored."""
 
     id: RecordId
-    work: str  # The key of its origin.
+    origin_key: str  # The key of its origin.
     record: Record
     content: Content
 

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cache, lru_cache
 from itertools import chain
+from typing import TypeVar
 
 from gitmem.errors import InvalidInputError
 from gitmem.model.records import Anchor, Content, Origin, Record, RelationEnds
 from gitmem.model.vocabulary import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS
+
+Choice = TypeVar("Choice", bound=str)
 
 MAX_TEXT = 4_000
 MAX_NOTE_BYTES = 256 * 1024
@@ -66,10 +69,12 @@ def check(record: Record) -> None:
         raise InvalidInputError(f"The {record.type} record names no memory")
 
 
-def check_choice(name: str, value: str, choices: Sequence[str]) -> None:
-    """Refuse a value that is not one of the choices. `name` is what the error calls it."""
-    if value not in choices:
-        raise InvalidInputError(f"Unknown {name} {value!r}", hint=f"Use one of: {', '.join(choices)}")
+def check_choice(name: str, value: str, choices: Sequence[Choice]) -> Choice:
+    """Return a value as the choice that it is, or refuse it. `name` is what the error calls it."""
+    for choice in choices:
+        if value == choice:
+            return choice
+    raise InvalidInputError(f"Unknown {name} {value!r}", hint=f"Use one of: {', '.join(choices)}")
 
 
 def check_content(content: Content) -> None:

@@ -48,6 +48,9 @@ AddAction = Literal["add", "confirm", "revise", "unchanged"]
 # Where a setting's value comes from: its default, .gitmem.toml, or git config.
 SettingSource = Literal["default", "team", "git"]
 
+# One of our git hooks: in place, managed by another tool that must be told to call it, overwritten, or absent.
+HookState = Literal["installed", "manual", "replaced", "missing"]
+
 # The part of a clone in which `doctor` found a problem.
 DoctorArea = Literal["hooks", "refspecs", "agents", "records", "cache"]
 

@@ -33,7 +33,7 @@ def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: 
         why=content.why,
         state=resolved.state,
         on=tuple(_evidence(anchor, verdict, checkout) for anchor, verdict in resolved.checks.verdicts),
-        about=tuple(resolved.checks.places),
+        about=tuple(resolved.checks.scope_specs),
         tags=content.tags,
         author=worded.author,
         via=worded.via,
@@ -129,7 +129,7 @@ def _link(resolved: ResolvedMemory) -> gitmem.Link | None:
     relation = resolved.content.link
     if relation is None:
         return None
-    source, target = relation.ends(resolved.checks.places)
+    source, target = relation.ends(resolved.checks.scope_specs)
     return gitmem.Link(source=source, type=relation.type, target=target)
 
 

@@ -55,7 +55,7 @@ _NOT_OWN_WORK = rf"(^|/)({_EXAMPLE_FOLDERS}|{_VENDORED_FOLDERS}|{_BUILT_FOLDERS}
 _Target = tuple[str, str | None]  # A file and one of its symbols, or None for the file as a whole.
 
 
-class Ranked(NamedTuple):
+class RankedSymbol(NamedTuple):
     """A symbol that has a rank."""
 
     path: str
@@ -79,7 +79,7 @@ class Centrality(NamedTuple):
     """The ranking of a repository, or of the code around some files."""
 
     files: list[str]  # The project's own files that define something, best first.
-    symbols: list[Ranked]  # Best first.
+    symbols: list[RankedSymbol]  # Best first.
     total: int  # How many files have a ranked symbol, or were not read.
 
     def shortlist(self, length: int, focus: Collection[str]) -> Centrality:
@@ -118,9 +118,9 @@ def rank(
     received = graph.pass_to_symbols(ranks, callers)
     paths = [path for path in graph.paths if ranks[path] and overview.definitions.get(path)]
 
-    scored: list[tuple[float, Ranked]] = []
+    scored: list[tuple[float, RankedSymbol]] = []
     for path in paths:
-        symbols = [Ranked(path, *definition) for definition in overview.definitions[path]]
+        symbols = [RankedSymbol(path, *definition) for definition in overview.definitions[path]]
         scored += _score_symbols(symbols, ranks[path], received, graph.worth(path) * graph.breadth(path))
     best_symbols = [symbol for _, symbol in sorted(scored, key=itemgetter(0), reverse=True)]
 
@@ -215,8 +215,8 @@ def _page_rank(links: Mapping[str, Mapping[str, float]], starts: Mapping[str, fl
 
 
 def _score_symbols(
-    symbols: Sequence[Ranked], file_rank: float, received: Mapping[_Target, float], file_factor: float
-) -> list[tuple[float, Ranked]]:
+    symbols: Sequence[RankedSymbol], file_rank: float, received: Mapping[_Target, float], file_factor: float
+) -> list[tuple[float, RankedSymbol]]:
     """Return the score of each of one file's symbols that is not local to a function."""
     interests = _interests(symbols)
     presence = file_rank * _PRESENCE_SHARE / max(len(interests), 1)
@@ -226,7 +226,7 @@ def _score_symbols(
     return [(score * file_factor / sqrt(position), symbol) for position, (score, symbol) in enumerate(scored, 1)]
 
 
-def _interests(symbols: Sequence[Ranked]) -> dict[Ranked, float]:
+def _interests(symbols: Sequence[RankedSymbol]) -> dict[RankedSymbol, float]:
     """Return a weight for each symbol that is not local to a function, by its kind, length and privacy."""
     kinds = {symbol.name: symbol.kind for symbol in symbols}
     visible = [symbol for symbol in symbols if kinds.get(_owner(symbol)) not in ("function", "method")]
@@ -241,7 +241,7 @@ def _interests(symbols: Sequence[Ranked]) -> dict[Ranked, float]:
     return interests
 
 
-def _lengths(in_order: Sequence[Ranked]) -> Counter[str]:
+def _lengths(in_order: Sequence[RankedSymbol]) -> Counter[str]:
     """Return about how many lines each symbol has, with those of its members."""
     lengths: Counter[str] = Counter()
     for symbol, following in zip_longest(in_order, in_order[1:]):
@@ -252,5 +252,5 @@ def _lengths(in_order: Sequence[Ranked]) -> Counter[str]:
     return lengths
 
 
-def _owner(symbol: Ranked) -> str:
+def _owner(symbol: RankedSymbol) -> str:
     return symbol.name.rpartition(".")[0]

@@ -48,7 +48,7 @@ def path_signals(
             strengths[memory] = strengths.get(memory, 0) + rarity * closeness
             locations[memory] = location
     signals = [
-        (location.card, Signal(strengths[memory] / total_rarity, f"is on {location.spec}"))
+        (location.index_row, Signal(strengths[memory] / total_rarity, f"is on {location.spec}"))
         for memory, location in locations.items()
     ]
     return PathSignals(signals, left_out)
@@ -58,7 +58,7 @@ def _closest_locations(anchor: Anchor, locations: Sequence[LocationRow]) -> dict
     """Return, for each memory, how close it comes to the anchor and at which of its locations."""
     closest: dict[MemoryId, tuple[float, LocationRow]] = {}
     for location in locations:
-        memory = location.card.memory
+        memory = location.index_row.memory
         closeness = _closeness(anchor, location)
         best_so_far, _ = closest.get(memory, (0.0, None))
         if closeness >= best_so_far:
@@ -87,7 +87,7 @@ def call_signals(lookup: PathLookup, focus: Sequence[Anchor], callees: Callees) 
         for location in lookup.on_symbols(path, _with_enclosing(used)):
             strength = _call_strength(location, used)
             if strength:
-                yield location.card, Signal(strength, f"is on {location.spec}, which this code uses")
+                yield location.index_row, Signal(strength, f"is on {location.spec}, which this code uses")
 
 
 def _with_enclosing(symbols: Collection[str]) -> set[str]:
@@ -104,7 +104,7 @@ def _call_strength(location: LocationRow, used: Mapping[str, bool]) -> float:
     """Return 0 if the memory does not bear on the uses. `used` tells of each symbol whether it was resolved."""
     if location.symbol and location.symbol in used:
         return ONE_STEP if used[location.symbol] else TWO_STEPS
-    if location.card.kind != "gotcha" or location.form not in ("file", "symbol"):
+    if location.index_row.kind != "gotcha" or location.form not in ("file", "symbol"):
         return 0
     prefix = f"{location.symbol}." if location.symbol else ""
     encloses_a_use = any(resolved and name.startswith(prefix) for name, resolved in used.items())

@@ -10,7 +10,8 @@ from gitmem.cache.index import Index
 from gitmem.model.gist import Gist, gist
 from gitmem.model.records import Anchor, MemoryId, Scope
 from gitmem.model.vocabulary import COMPATIBLE
-from gitmem.state.resolver import MemoryResolver, ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolver import MemoryResolver
 
 # With this many numbers in one sentence frame, it is a list ("step 1 ...", "step 2 ..."), not a dispute.
 _SERIES = 4

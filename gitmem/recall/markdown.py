@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from gitmem.model.vocabulary import what_changed
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.markdown import code, quote
 from gitmem.util.text import SHORT_ID, summary
 
@@ -78,7 +78,7 @@ def _labels(memory: ResolvedMemory) -> list[str]:
         evidence = [code(anchor.spec) for anchor in memory.checks.anchors]
         if evidence:
             labels.append(f"on {_first_few(evidence)}")
-        scopes = [code(spec) for spec in memory.checks.places]
+        scopes = [code(spec) for spec in memory.checks.scope_specs]
         if scopes:
             labels.append(f"about {_first_few(scopes)}")
     if memory.private:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gitmem.code.reader import source_of
 from gitmem.git.files import Files
-from gitmem.recall.centrality import Centrality, Ranked
+from gitmem.recall.centrality import Centrality, RankedSymbol
 from gitmem.recall.signatures import signature
 from gitmem.recall.tokens import estimate
 from gitmem.util.markdown import code, inline
@@ -24,7 +24,7 @@ _FOOTER_SHARE = 4
 _INDENT = "  "
 
 
-class Known(NamedTuple):
+class FileMemories(NamedTuple):
     """How many memories are tied to a file."""
 
     memories: int
@@ -36,7 +36,7 @@ class Known(NamedTuple):
 class Outliner:
     """Fills a budget with the symbols that it is offered. `known` is asked only about the files that are considered."""
 
-    def __init__(self, files: Files, ranked: Centrality, known: Callable[[str], Known], budget: int) -> None:
+    def __init__(self, files: Files, ranked: Centrality, known: Callable[[str], FileMemories], budget: int) -> None:
         self._files = files
         self._known = known
         self._budget = budget
@@ -45,9 +45,9 @@ class Outliner:
         self._lines_of: dict[str, list[bytes]] = {}
         self._without_memory = ""
         self.room = budget - estimate(_TITLE) - estimate(_footer(self._total))
-        self.chosen: dict[str, dict[Ranked, str]] = {}  # The signatures to show, by file.
+        self.chosen: dict[str, dict[RankedSymbol, str]] = {}  # The signatures to show, by file.
 
-    def name_bare(self, paths: Sequence[str]) -> None:
+    def name_without_memory(self, paths: Sequence[str]) -> None:
         """Set room aside to name these modules as having no memory, as many as a quarter of the budget allows."""
         for count in range(len(paths), 0, -1):
             line = f"\nCentral modules with no memory: {', '.join(map(code, paths[:count]))}\n"
@@ -56,7 +56,7 @@ class Outliner:
                 self.room -= estimate(line)
                 return
 
-    def offer(self, symbols: Iterable[Ranked], *, keep: int = 0) -> None:
+    def offer(self, symbols: Iterable[RankedSymbol], *, keep: int = 0) -> None:
         """Take what fits, in order, and leave `keep` tokens."""
         misses = 0
         for symbol in symbols:
@@ -69,7 +69,7 @@ class Outliner:
             if misses == _MAX_MISSES:
                 return
 
-    def symbols(self, path: str) -> list[tuple[Ranked, str]]:
+    def symbols(self, path: str) -> list[tuple[RankedSymbol, str]]:
         """Return the chosen symbols of a file with their signatures, in the order of the file."""
         chosen = self.chosen[path]
         return [(symbol, chosen[symbol]) for symbol in sorted(chosen, key=lambda symbol: (symbol.line, symbol.name))]
@@ -86,7 +86,7 @@ class Outliner:
         body = "".join(self._heading(path) + self._quoted(self.symbols(path)) for path in self.chosen)
         return _TITLE + body + self._without_memory + _footer(self.omitted)
 
-    def _take(self, symbol: Ranked, room: int) -> bool:
+    def _take(self, symbol: RankedSymbol, room: int) -> bool:
         """Add a symbol with its parents and its file's heading, if all that is new of those fits. Return whether so."""
         shown = self.chosen.get(symbol.path, {})
         new = {needed: self._signature(needed) for needed in (*self._parents(symbol), symbol) if needed not in shown}
@@ -98,17 +98,17 @@ class Outliner:
         self.chosen[symbol.path] = shown | new
         return True
 
-    def _parents(self, symbol: Ranked) -> list[Ranked]:
+    def _parents(self, symbol: RankedSymbol) -> list[RankedSymbol]:
         return [self._by_key[key] for key in symbol.parents if key in self._by_key]
 
-    def _signature(self, symbol: Ranked) -> str:
+    def _signature(self, symbol: RankedSymbol) -> str:
         if symbol.path not in self._lines_of:
             file = self._files.read(symbol.path)
             source = source_of(file) if file else None
             self._lines_of[symbol.path] = (source or b"").split(b"\n")
         return signature(self._lines_of[symbol.path], symbol.line, symbol.name, symbol.kind)
 
-    def _quoted(self, signatures: Iterable[tuple[Ranked, str]]) -> str:
+    def _quoted(self, signatures: Iterable[tuple[RankedSymbol, str]]) -> str:
         """Return a quoted line for each signature, with members indented."""
         lines = []
         for symbol, text in signatures:
@@ -123,7 +123,7 @@ class Outliner:
         return f"- {code(path)} ({', '.join(remarks)})\n"
 
 
-def _remarks(known: Known) -> list[str]:
+def _remarks(known: FileMemories) -> list[str]:
     """Return what a file's heading says of its memories."""
     remarks = []
     if known.memories:

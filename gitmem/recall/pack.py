@@ -10,7 +10,7 @@ from gitmem.recall.markdown import Section
 from gitmem.recall.rank import Ranking
 from gitmem.recall.signals import Hit
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.text import SHORT_ID
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
@@ -49,8 +49,8 @@ def pack(
         limits["project"] = budget // _SIDE_SHARE
     packer = _Packer(ranking, budget, limits, skip)
     pinned_first = sorted(ranking.best_first(convincing=True), key=lambda hit: not hit.index_row.pinned)
-    packer.offer([hit for hit in pinned_first if hit.index_row.general])
-    packer.offer([hit for hit in pinned_first if not hit.index_row.general])
+    packer.offer([hit for hit in pinned_first if hit.index_row.project_wide])
+    packer.offer([hit for hit in pinned_first if not hit.index_row.project_wide])
     return packer.result()
 
 
@@ -114,7 +114,7 @@ class _Packer:
         little = 1 - _NEARLY_FULL
         if self._room < little * self._capacity:
             return True
-        if memory.content.general and "project" in self._limits:
+        if memory.content.project_wide and "project" in self._limits:
             return self._room_in["project"] < little * self._limits["project"]
         return False
 

@@ -13,7 +13,8 @@ from gitmem.cache.index import Index
 from gitmem.cache.lookup import LocationRow
 from gitmem.code.reader import source_of
 from gitmem.model.records import Anchor, MemoryId
-from gitmem.state.resolver import MemoryResolver, ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolver import MemoryResolver
 from gitmem.util.paths import folders_of, is_within
 
 _WHOLE_PATH = ""  # The symbol under which the index lists a file or a folder itself.
@@ -37,10 +38,10 @@ class PathLookup:
         At most `limit` are taken from inside a folder, beginning with the rows in `first`.
         """
         files_inside = [] if self._files.is_file(path) else self._files.under(path)
-        locations = self._index.places_at(path)
+        locations = self._index.locations_at(path)
         for folder in folders_of(path):
-            locations += self._index.places_at(folder)
-        locations += self._index.places_under(path, limit, first)
+            locations += self._index.locations_at(folder)
+        locations += self._index.locations_under(path, limit, first)
         locations += [glob for glob in self._globs if self._matches_any(glob.path, files_inside or [path])]
         if files_inside:
             return locations + self._moved_to(path, self._on_missing_paths())
@@ -49,7 +50,7 @@ class PathLookup:
 
     def on_symbols(self, path: str, symbols: Collection[str]) -> list[LocationRow]:
         """Return the locations on these symbols of a file, or on the whole file."""
-        return self._index.places_at(path, [_WHOLE_PATH, *symbols]) + self._moved_to_file(path, symbols)
+        return self._index.locations_at(path, [_WHOLE_PATH, *symbols]) + self._moved_to_file(path, symbols)
 
     def departed(self, symbols: Iterable[str], but: str | None = None) -> list[LocationRow]:
         """Return the locations on symbols of these names that are no longer in their files, except in the file `but`.
@@ -58,18 +59,18 @@ class PathLookup:
         """
         in_changed_files = {
             (path, name)
-            for path, name, blob in self._index.sites(symbols)
+            for path, name, blob in self._index.symbol_blobs(symbols)
             if path != but and self._files.id(path) != blob
         }
         locations = []
         for path, name in sorted(in_changed_files):
             if not self._checkout.symbol(path, name):
-                locations += self._index.places_at(path, [name])
+                locations += self._index.locations_at(path, [name])
         return locations
 
     @cached_property
     def _globs(self) -> list[LocationRow]:
-        return self._index.glob_places()
+        return self._index.glob_locations()
 
     def _matches_any(self, glob: str, paths: Iterable[str]) -> bool:
         return any(self._checkout.matching(glob, paths))
@@ -78,11 +79,11 @@ class PathLookup:
 
     def _moved_to(self, path: str, suspects: Sequence[LocationRow]) -> list[LocationRow]:
         """Return the suspects whose code has moved to, into or above a path. Each has its present path."""
-        memory_ids = dict.fromkeys(suspect.card.memory for suspect in suspects)
+        memory_ids = dict.fromkeys(suspect.index_row.memory for suspect in suspects)
         memories = {memory.id: memory for memory in self._resolver.resolve(memory_ids)}
         moved = []
         for suspect in suspects:
-            memory = memories.get(suspect.card.memory)
+            memory = memories.get(suspect.index_row.memory)
             if memory is None:
                 continue
             for recorded, present in memory.checks.moves:
@@ -97,23 +98,23 @@ class PathLookup:
     def _on_missing_paths(self) -> list[LocationRow]:
         """Return every location whose file or folder is no longer there."""
         locations = []
-        for path in self._files.missing(self._index.place_paths()):
-            locations += self._index.places_at(path)
+        for path in self._files.missing(self._index.named_paths()):
+            locations += self._index.locations_at(path)
         return _without_globs(locations)
 
     @cached_property
     def _vanished(self) -> list[LocationRow]:
         """The locations that name a file or a folder as a whole, where that is no longer there."""
         locations = []
-        for path in self._files.missing(self._index.whole_paths()):
-            locations += self._index.places_at(path, [_WHOLE_PATH])
+        for path in self._files.missing(self._index.paths_named_whole()):
+            locations += self._index.locations_at(path, [_WHOLE_PATH])
         return _without_globs(locations)
 
     @cached_property
     def _recorded_files(self) -> dict[MemoryId, list[Anchor]]:
         """What each memory on a vanished path recorded of its files."""
         recorded = {}
-        histories = self._index.histories(location.card.memory for location in self._vanished)
+        histories = self._index.histories(location.index_row.memory for location in self._vanished)
         for memory, history in histories.items():
             content = history.versions[-1].content
             recorded[memory] = list(content.on)
@@ -128,30 +129,30 @@ class PathLookup:
         file = self._files.read(path)
         if file is None:
             return []
-        from gitmem.code.sketch import likeness
+        from gitmem.code.sketch import similarity
 
         name = path.rpartition("/")[2]
         source = source_of(file) or b""
 
         def resembles(anchor: Anchor) -> bool:
             same_name = anchor.path.rpartition("/")[2] == name
-            return anchor.blob == file.id or same_name or likeness(anchor.sketch, source) > 0
+            return anchor.blob == file.id or same_name or similarity(anchor.sketch, source) > 0
 
         return [
             location
             for location in self._vanished
-            if location.form == "folder" or any(map(resembles, self._recorded_files.get(location.card.memory, ())))
+            if location.form == "folder" or any(map(resembles, self._recorded_files.get(location.index_row.memory, ())))
         ]
 
     # From a memory to paths
 
     def applies_to(self, memory: ResolvedMemory, path: str) -> bool:
         """Return whether the version in force is on a path or inside it, or has a scope that covers it."""
-        return any(is_within(own, path) for own in memory.checks.paths) or self.reaches(memory, path)
+        return any(is_within(own, path) for own in memory.checks.paths) or self.scope_covers(memory, path)
 
-    def reaches(self, memory: ResolvedMemory, path: str) -> bool:
+    def scope_covers(self, memory: ResolvedMemory, path: str) -> bool:
         """Return whether one of a memory's `--about` scopes covers a path. A glob need only match a file inside it."""
-        if any(is_within(path, scope) for scope in memory.checks.places):
+        if any(is_within(path, scope) for scope in memory.checks.scope_specs):
             return True
         globs = [scope.path for scope in memory.checks.version.content.about if scope.form == "glob"]
         return any(self._matches_any(glob, [path, *self._files.under(path)]) for glob in globs)

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from gitmem.cache.index import Index
 from gitmem.model.records import PROJECT
-from gitmem.state.resolver import MemoryResolver, ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolver import MemoryResolver
 from gitmem.util.paths import folders_of
 
 # The properties of one entity, oldest first. A key has several when clones set it without knowing of each other.
@@ -16,7 +17,7 @@ ByKey = dict[str, list[ResolvedMemory]]
 
 def entity_of(memory: ResolvedMemory) -> str:
     """Return the entity that a property is set on, where that is now."""
-    scopes = memory.checks.places
+    scopes = memory.checks.scope_specs
     return scopes[0] if scopes else PROJECT
 
 

@@ -25,7 +25,8 @@ from gitmem.recall.relation_signals import relation_signals
 from gitmem.recall.scoring import Scorer
 from gitmem.recall.signals import ONE_STEP, Hit, Signal, SignalSource
 from gitmem.recall.wording import Wording, query_terms
-from gitmem.state.resolver import MemoryResolver, ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolver import MemoryResolver
 
 __all__ = ["Ranking", "Signal"]
 
@@ -34,9 +35,9 @@ _RELATED_COSINE = 0.25  # Unrelated sentences seldom reach this,
 _SAME_SUBJECT_COSINE = 0.45  # and those on one subject pass this.
 
 # How many candidates are taken from the index at first.
-_IN_A_FOLDER = 500  # More than any budget holds.
+_MAX_IN_A_FOLDER = 500  # More than any budget holds.
 _OF_A_KIND = 100
-_WORDED = 200  # Those that share words with the task.
+_MAX_WORD_MATCHES = 200  # Those that share words with the task.
 # If fewer than `_ENOUGH` of them apply, the limits above are multiplied by the next of these.
 _SCALES = (1, 10, 100)
 _ENOUGH = 10
@@ -85,9 +86,9 @@ class Ranking:
         convincing_only = not wanted and all(files.is_file(anchor.path) for anchor in self._focus)
         for scale in self._widening(wanted or _ENOUGH):
             self.hits = {}
-            limit = max(_WORDED, 2 * wanted) * scale
+            limit = max(_MAX_WORD_MATCHES, 2 * wanted) * scale
             word_matches = self._wording.candidates(limit, convincing=convincing_only)
-            on_focus = path_signals(self._index, self._lookup, self._focus, _IN_A_FOLDER * scale, word_matches)
+            on_focus = path_signals(self._index, self._lookup, self._focus, _MAX_IN_A_FOLDER * scale, word_matches)
             self.unranked = on_focus.left_out
             self._add_all("path", on_focus.signals)
             self._weigh_words([*self.hits, *earlier], word_matches)
@@ -108,8 +109,8 @@ class Ranking:
         Within a kind, only pins, age and use order memories. So the pinned, the opened and the newest are enough.
         """
         index = self._index
-        self.include(index.cards(pinned_or_global=True), reason)
-        self.include(index.cards_of(self._opened), reason)
+        self.include(index.index_rows(pinned_or_global=True), reason)
+        self.include(index.index_rows_of(self._opened), reason)
         for scale in self._widening(_ENOUGH):
             self.include(index.newest(_OF_A_KIND * scale), reason)
             accounted_for = index.ever_retired() | self.hits.keys()
@@ -146,7 +147,7 @@ class Ranking:
 
     def _weigh_words(self, memories: Collection[MemoryId], more_rows: Iterable[int] = ()) -> None:
         """Match the task's words with every version of these memories, since any may be the one in force."""
-        versions = self._index.rows_of(memories) if self._terms else ()
+        versions = self._index.numbers_of(memories) if self._terms else ()
         for match in self._wording.matches({*more_rows, *versions}):
             reason = f"has {', '.join(match.words)}"
             self.add(match.index_row, "words", Signal(match.score, reason, match.convincing))
@@ -203,7 +204,7 @@ class Ranking:
         if all(other.statement == content.statement for other in others):
             return True
         unfocused = not self._terms and not self._focus
-        if "background" in hit.signals and (content.pinned or content.general or unfocused):
+        if "background" in hit.signals and (content.pinned or content.project_wide or unfocused):
             return True
         if "path" in hit.signals and any(self._lookup.applies_to(memory, anchor.path) for anchor in self._focus):
             return True

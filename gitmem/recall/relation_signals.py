@@ -8,7 +8,8 @@ from gitmem.cache.index import Index
 from gitmem.cache.lookup import IndexRow
 from gitmem.model.vocabulary import COMPATIBLE
 from gitmem.recall.signals import ONE_STEP, Hit, Signal
-from gitmem.state.resolver import MemoryResolver, ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolver import MemoryResolver
 from gitmem.util.text import SHORT_ID
 
 _FOLLOWED_HITS = 20  # Only the relations of so many of the best hits are followed.
@@ -34,7 +35,7 @@ def relation_signals(resolver: MemoryResolver, index: Index, hits: Sequence[Hit]
         joined = [relation.id, *link.memories]
         strength = ONE_STEP * max(strengths.get(memory, 0) for memory in joined)
         signal = Signal(strength, f"is linked by the {link.type} relation {relation.id[:SHORT_ID]}")
-        for row in [*index.cards_of(joined), *_on_joined_entities(index, relation)]:
+        for row in [*index.index_rows_of(joined), *_on_joined_entities(index, relation)]:
             if strengths.get(row.memory, 0) < strength:
                 yield row, signal
 
@@ -46,6 +47,6 @@ def _bears_on_the_task(hit: Hit) -> bool:
 def _on_joined_entities(index: Index, relation: ResolvedMemory) -> Iterator[IndexRow]:
     """Yield the statements on exactly the files, folders and symbols that a relation joins."""
     for scope in relation.checks.scopes:
-        for location in index.places_at(scope.path):
-            if scope.symbol in (None, location.symbol) and location.card.kind not in ("relation", "property"):
-                yield location.card
+        for location in index.locations_at(scope.path):
+            if scope.symbol in (None, location.symbol) and location.index_row.kind not in ("relation", "property"):
+                yield location.index_row

@@ -25,10 +25,10 @@ class Scorer:
     def score(self, hit: Hit) -> float:
         """Return the number by which a hit is ranked."""
         row = hit.index_row
-        factor = self._factors.get(row.row)
+        factor = self._factors.get(row.number)
         if factor is None:
             factor = decay.weight(row.kind) * decay.fading(row, self._age_in_days(row))
-            self._factors[row.row] = factor
+            self._factors[row.number] = factor
         return hit.relevance * factor
 
     def best_first(self, hits: Iterable[Hit]) -> list[Hit]:

@@ -72,10 +72,10 @@ class Wording:
         self._index = index
         self._total = total
         self._best_score = 0.0
-        self._rows_with = {term: index.holders(term) for term in wanted}
+        self._rows_with = {term: index.numbers_with_term(term) for term in wanted}
         self._rarity = {term: _rarity(len(rows), total) for term, rows in self._rows_with.items()}
         if kinds:
-            of_kinds = index.rows_of_kinds(kinds)
+            of_kinds = index.numbers_of_kinds(kinds)
             self._rows_with = {term: sorted(of_kinds.intersection(rows)) for term, rows in self._rows_with.items()}
 
     def candidates(self, limit: int, *, convincing: bool = False) -> set[int]:
@@ -90,7 +90,7 @@ class Wording:
         tied = [row for row, weight in weights.items() if weight == cutoff]
         room = max(limit, _MAX_TIED - _TIED_PER_BETTER_ROW * len(ahead))
         if len(tied) > room:
-            tied = self._index.newest_rows(tied, room)
+            tied = self._index.newest_numbers(tied, room)
         return ahead.union(tied)
 
     def matches(self, rows: set[int]) -> list[WordMatch]:
@@ -105,7 +105,7 @@ class Wording:
         matches = []
         for index_row, score in sorted(scored, key=lambda pair: -pair[1]):
             self._best_score = max(self._best_score, score)
-            words = words_of[index_row.row]
+            words = words_of[index_row.number]
             matches.append(WordMatch(index_row, score / self._best_score, words, self._is_convincing(words)))
         return matches
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmem.model.vocabulary import DoctorArea, SettingSource
+from gitmem.model.vocabulary import DoctorArea, HookState, SettingSource
 from gitmem.results.memory import Memory
 
 
@@ -13,7 +13,7 @@ class Hook:
     """`state` is `installed`, `missing`, `replaced` (by another tool) or `manual`; `fix` says what to do."""
 
     name: str
-    state: str
+    state: HookState
     fix: str | None = None
 
 

@@ -36,7 +36,7 @@ class Passage(NamedTuple):
 def passages(checkout: Checkout, path: str) -> list[Passage]:
     """Return a passage for each symbol of a file, from the cache if it has them. What is not code has none."""
     language = language_of(path)
-    if language is TEXT or language.data:
+    if language is TEXT or language.is_data:
         return []
     blob = checkout.files.id(path)
     if blob is None:
@@ -45,12 +45,12 @@ def passages(checkout: Checkout, path: str) -> list[Passage]:
     stamp = f"{_VERSION}/{language.scheme}/{blob}"
     rows = checkout.cache.get(key, stamp)
     if rows is None:
-        rows = [list(passage) for passage, _ in worded(checkout, path)]
+        rows = [list(passage) for passage, _ in with_texts(checkout, path)]
         checkout.cache.put(key, rows, stamp)
     return [Passage(*row) for row in rows]
 
 
-def worded(checkout: Checkout, path: str) -> Iterator[tuple[Passage, str]]:
+def with_texts(checkout: Checkout, path: str) -> Iterator[tuple[Passage, str]]:
     """Yield each symbol with its text: its name, its file, its documentation and the first words of its body."""
     outline, file = checkout.outline(path), checkout.files.read(path)
     if outline is None or file is None:

@@ -17,7 +17,7 @@ from gitmem.model.records import Anchor, Content, Origin, PatchSignature, Scope
 _FILES_OF_A_GLOB = 3
 
 
-class _Position(NamedTuple):
+class _HeadPosition(NamedTuple):
     """Where HEAD stands. It is the same for all records of one write."""
 
     origin: Origin  # That of a record whose evidence is all committed.
@@ -61,26 +61,26 @@ class OriginBuilder:
         return reflog.cursor(self._branches)
 
     @cached_property
-    def _position(self) -> _Position:
+    def _position(self) -> _HeadPosition:
         repo, branches = self._repo, self._branches
         head, branch = repo.head, repo.branch
         origin = Origin(head, branch=branch, clone=branches.clone_id(create=True))
 
         # 1. Before the first commit.
         if head is None:
-            return _Position(origin._replace(trunk=True))
+            return _HeadPosition(origin._replace(trunk=True))
         origin = origin._replace(time=history.commit_time(repo, head))
 
         # 2. On the default branch. Commits that are not pushed yet may still be rebased, so they get a signature.
         if branch is not None and branch == branches.default:
             pushed = history.merge_base(repo, head, branches.default_tips(REMOTE))
             unpushed = (self._signatures.of_range(pushed, head),) if pushed and pushed != head else ()
-            return _Position(origin._replace(trunk=True, base=pushed, witnesses=unpushed))
+            return _HeadPosition(origin._replace(trunk=True, base=pushed, witnesses=unpushed))
 
         # 3. On a detached HEAD that is a commit of the default branch, as in CI.
         base = branches.base(head)
         if branch is None and base == head:
-            return _Position(origin._replace(trunk=True, base=base))
+            return _HeadPosition(origin._replace(trunk=True, base=base))
 
         # 4. On another branch, or a detached HEAD with commits of its own.
         fork = branches.fork_point(branch, head, base)
@@ -93,7 +93,7 @@ class OriginBuilder:
             cursor=self._cursor,
             witnesses=self._sign_branch(head, fork, base),
         )
-        return _Position(origin, fork)
+        return _HeadPosition(origin, fork)
 
     def _sign_branch(self, head: str, fork: str | None, base: str | None) -> tuple[PatchSignature, ...]:
         """Return the signature of a branch's whole work, for a squash, and that of its last commit, for a pick."""

@@ -61,7 +61,7 @@ class AnchorChecks(NamedTuple):
         return [now or scope for scope, now in zip(self.version.content.about, self.about, strict=True)]
 
     @property
-    def places(self) -> list[str]:
+    def scope_specs(self) -> list[str]:
         """The scopes as they are typed."""
         return [scope.spec for scope in self.scopes]
 
@@ -73,12 +73,12 @@ class AnchorChecks(NamedTuple):
     @property
     def specs(self) -> list[str]:
         """The evidence as it is typed, then the scopes."""
-        return [anchor.spec for anchor in self.anchors] + self.places
+        return [anchor.spec for anchor in self.anchors] + self.scope_specs
 
     @property
     def entities(self) -> list[str]:
         """The symbols, files and folders that the evidence and the scopes name."""
-        return [anchor.entity for anchor in self.anchors] + self.places
+        return [anchor.entity for anchor in self.anchors] + self.scope_specs
 
     @property
     def subjects(self) -> tuple[str, ...]:
@@ -117,7 +117,7 @@ class ResolvedMemory(NamedTuple):
     def text(self) -> str:
         """The memory's text. A relation is worded by where its ends are now."""
         link = self.content.link
-        return link.describe(self.checks.places, SHORT_ID) if link else self.content.text
+        return link.describe(self.checks.scope_specs, SHORT_ID) if link else self.content.text
 
     @property
     def short_id(self) -> str:

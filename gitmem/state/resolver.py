@@ -75,7 +75,11 @@ class MemoryResolver:
 
     def _load_statuses(self, histories: Iterable[VersionHistory]) -> None:
         versions = (version for history in histories for version in history.versions)
-        origins = {version.work: version.record.origin for version in versions if version.work not in self._statuses}
+        origins = {
+            version.origin_key: version.record.origin
+            for version in versions
+            if version.origin_key not in self._statuses
+        }
         self._statuses |= self._tracker.statuses(origins, self.head, self._branch)
 
     def check(self, version: Version) -> AnchorChecks:
@@ -102,13 +106,13 @@ class MemoryResolver:
 
     def _resolve_trusted(self, memory: MemoryId, history: VersionHistory) -> ResolvedMemory:
         def applies(version: Version) -> bool:
-            return rules.applies(version, history, self._statuses[version.work], self, strict=self._strict)
+            return rules.applies(version, history, self._statuses[version.origin_key], self, strict=self._strict)
 
         heads = history.heads(applies)
         if heads:
             return self._from_heads(memory, history, heads, orphan=False)
 
-        orphan = rules.is_orphan(self._statuses[version.work] for version in history.trusted)
+        orphan = rules.is_orphan(self._statuses[version.origin_key] for version in history.trusted)
         if orphan and not self._strict:
             heads = history.heads(lambda version: rules.orphan_applies(version, history, self))
         if heads:

@@ -169,7 +169,7 @@ def _may_have_arrived(anchor: Anchor, path: str, before: Verifier, after: Verifi
     """Return whether a file is worth parsing: it holds the symbol's name, or for other evidence, it is new."""
     if not anchor.symbol:
         return before.checkout.files.id(path) is None
-    if not path.endswith(language_of(anchor.path).kin):
+    if not path.endswith(language_of(anchor.path).related_endings):
         return False
     file = after.checkout.files.read(path)
     return file is not None and os.fsencode(anchor.symbol.rpartition(".")[2]) in (file.data or b"")

@@ -23,7 +23,7 @@ _OPENED_KEPT = 1_500  # How many memories stay when the file is shortened.
 # The log
 LOG_VERSION = 1
 ID_DIGITS = 16
-FOLD_BYTES = 1024 * 1024  # How much the log grows before it is compacted.
+COMPACT_AFTER_BYTES = 1024 * 1024  # How much the log grows before it is compacted.
 _LOCK_WAIT = 0.5  # Seconds.
 _APPEND_TRIES = 3
 
@@ -56,14 +56,14 @@ class Usage:
 
     # The log
 
-    def note(self, use: str, memories: Iterable[str], tokens: int = 0, *, fold: bool = True) -> None:
-        """Log one use of some memories. With `fold`, a log that has grown long is also compacted."""
+    def note(self, use: str, memories: Iterable[str], tokens: int = 0, *, compact: bool = True) -> None:
+        """Log one use of some memories. With `compact`, a log that has grown long is also compacted."""
         ids = list(dict.fromkeys(memory[:ID_DIGITS] for memory in memories))
         with contextlib.suppress(OSError):
             if ids:
                 # The newline in front ends whatever a killed writer left unfinished.
                 self._append(b"\n" + log_line(use=use, at=timestamp(), count=1, tokens=tokens, ids=ids))
-            if fold and os.stat(self.log_path).st_size > FOLD_BYTES:
+            if compact and os.stat(self.log_path).st_size > COMPACT_AFTER_BYTES:
                 from gitmem.store import usagelog
 
                 usagelog.compact(self.log_path)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from gitmem.store.usage import FOLD_BYTES, LOG_VERSION, TIME_PATTERN, lock_log, log_line
+from gitmem.store.usage import COMPACT_AFTER_BYTES, LOG_VERSION, TIME_PATTERN, lock_log, log_line
 from gitmem.util.text import timestamp
 from gitmem.util.textfiles import write_atomically
 
@@ -71,7 +71,7 @@ def compact(path: str) -> None:
     with open(path, "r+b") as file:  # For writing, so that no work is spent on a log that cannot be replaced.
         status = os.fstat(file.fileno())
         compacted_size = _parse_line(file.readline(_MAX_HEADER_BYTES)).get("bytes")
-        if isinstance(compacted_size, int) and compacted_size <= status.st_size <= compacted_size + FOLD_BYTES:
+        if isinstance(compacted_size, int) and compacted_size <= status.st_size <= compacted_size + COMPACT_AFTER_BYTES:
             return
 
         # 1. Sum up the older lines, which no writer changes. This is slow, so it is done without the lock.

@@ -46,7 +46,7 @@ class Exchange:
         self._repo = store.repo
         self._endpoint = endpoint
         self._deadline = None if timeout is None else time.monotonic() + timeout
-        self._remote_ref = remotes.carrier(self._repo, endpoint.remote)
+        self._remote_ref = remotes.remote_ref(self._repo, endpoint.remote)
         self._tracking_ref = remotes.tracking_ref(self._repo, endpoint.remote)
         self._ledger = remotes.Ledger(self._repo, self._tracking_ref)
         self.received = 0  # How many new records all fetches have brought.

@@ -7,9 +7,10 @@ import shlex
 import sys
 from itertools import count
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gitmem.git.repo import Repo
+from gitmem.model.vocabulary import HookState
 from gitmem.sync.config_hooks import ConfigHooks
 from gitmem.sync.hook_managers import HookManagers, read_or_empty
 from gitmem.util import system
@@ -18,7 +19,6 @@ from gitmem.util.textfiles import write_atomically
 NAMES = ("pre-push", "post-merge", "post-rewrite", "post-commit")
 
 # `manual`: another tool owns the hook, and the user has yet to add gitmem. `replaced`: another script is in its place.
-HookState = Literal["installed", "manual", "replaced", "missing"]
 
 _START_MARK = b"# gitmem hook:"
 _END_MARK = b"# End of the gitmem hook.\n"

@@ -66,7 +66,7 @@ class LocalRef:
 
         # 1. Note which remote had each record. After the move they would no longer stand out as fetched.
         for ref in fetched:
-            remotes.Ledger(repo, ref).add(index.held_by(ref, (record.id for record in missing)))
+            remotes.Ledger(repo, ref).add(index.present_in(ref, (record.id for record in missing)))
 
         # 2. Drop other refs to purged records. After the move nothing would show that this is still to do.
         purging = self._index.is_purge_pending(LOCAL_REF)

@@ -62,7 +62,7 @@ class RecordStore:
             with contextlib.suppress(UnwritableError, GitError, OSError), self.writing(wait=0):
                 pass
 
-    def indexed(self) -> dict[str, str]:
+    def source_trees(self) -> dict[str, str]:
         """Return the tree of each source that the index covers."""
         return self.indexer.all_trees()
 

@@ -78,13 +78,13 @@ def _free_namespace(repo: Repo, remote: str) -> str:
     return next(name for name in numbered if name not in taken)
 
 
-def carrier(repo: Repo, remote: str) -> str:
+def remote_ref(repo: Repo, remote: str) -> str:
     """Return the ref that holds memory on the remote."""
     refspec = _refspec_of(repo, remote)
-    return refspec.remote_ref if refspec else known_carrier(repo, remote)
+    return refspec.remote_ref if refspec else guess_remote_ref(repo, remote)
 
 
-def known_carrier(repo: Repo, remote: str) -> str:
+def guess_remote_ref(repo: Repo, remote: str) -> str:
     """Return the ref that a remote with no refspec seems to use: the memory branch if that was ever fetched."""
     return BRANCH_REF if repo.tip(f"refs/remotes/{remote}/{BRANCH}") else LOCAL_REF
 

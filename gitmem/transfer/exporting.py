@@ -15,10 +15,12 @@ from gitmem.model.records import RecordId
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import pack
 from gitmem.recall.rank import Ranking
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.sync import remotes
 
-MARK = "gitmem"  # The key that tells an exported record from any other line. Its value is the version of the line.
+VERSION_KEY = (
+    "gitmem"  # The key that tells an exported record from any other line. Its value is the version of the line.
+)
 _VERSION = 1
 NOWHERE = ""  # A source of records that holds none, so that every record is missing from it.
 
@@ -45,7 +47,7 @@ def records(workspace: Workspace, *, unpublished: bool = False) -> list[str]:
 def to_line(raw: bytes) -> str:
     """Return a stored record as a line of JSON. Its bytes go along only if its readable fields cannot restore them."""
     fields = _readable(raw)
-    row = {MARK: _VERSION, "id": codec.digest(raw), "record": fields}
+    row = {VERSION_KEY: _VERSION, "id": codec.digest(raw), "record": fields}
     if _packed(fields) != raw:
         row["bytes"] = base64.b64encode(raw).decode()
     return json.dumps(row)
@@ -53,7 +55,7 @@ def to_line(raw: bytes) -> str:
 
 def from_line(row: Mapping[str, Any]) -> tuple[RecordId, bytes]:
     """Return the id and the bytes that an exported line claims. What a reviewer reads in it is what would be stored."""
-    if row[MARK] != _VERSION:
+    if row[VERSION_KEY] != _VERSION:
         raise InvalidInputError("it was exported by a newer gitmem")
     try:
         raw = _from_bytes(row) if "bytes" in row else _from_fields(row)
@@ -90,7 +92,7 @@ def _packed(fields: Any) -> bytes:
         return b""
 
 
-def fresh(workspace: Workspace, budget: int, already_said: Callable[[str], bool]) -> list[ResolvedMemory]:
+def fresh_memories(workspace: Workspace, budget: int, already_said: Callable[[str], bool]) -> list[ResolvedMemory]:
     """Return the best fresh, shared memories that fit in `budget` tokens, oldest first, without those already said."""
 
     def is_left_out(memory: ResolvedMemory) -> bool:
@@ -98,7 +100,7 @@ def fresh(workspace: Workspace, budget: int, already_said: Callable[[str], bool]
 
     # What this user has opened has no say in a file that the team shares.
     ranking = Ranking(workspace.resolver(), workspace.index, "", [], {})
-    ranking.include(workspace.index.cards(pinned_or_global=False), "is in the project")
+    ranking.include(workspace.index.index_rows(pinned_or_global=False), "is in the project")
     packed = pack(ranking, budget, focused=False, skip=is_left_out)
     memories = map(_without_private_contradictions, packed.served)
     return sorted(memories, key=lambda memory: memory.history.versions[0].moment)

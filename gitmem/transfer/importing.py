@@ -15,7 +15,8 @@ from gitmem.model import codec, sealing, validate
 from gitmem.model.drafts import Draft
 from gitmem.model.records import Content, Record, Scope, Version
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write import add
+from gitmem.operations.write.policy import Author
+from gitmem.operations.write.prepare import AnchorBuilder, prepare
 from gitmem.operations.writer import writing
 from gitmem.results.transfer import Added, Report
 from gitmem.store.inbox import IMPORTED
@@ -28,7 +29,7 @@ from gitmem.util.textfiles import decode
 _SOURCE_TAG_PREFIX = "from:"
 
 
-class Rule(NamedTuple):
+class ImportedRule(NamedTuple):
     """One thing that a file says."""
 
     file: str
@@ -40,7 +41,7 @@ class Rule(NamedTuple):
     lapsed: str | None = None  # Why it is not in force.
 
 
-class Line(NamedTuple):
+class ExportedLine(NamedTuple):
     """A line that `git mem export` wrote, which holds one record."""
 
     file: str
@@ -48,7 +49,7 @@ class Line(NamedTuple):
     row: Mapping[str, Any]
 
 
-def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *, dry_run: bool) -> None:
+def store_records(workspace: Workspace, lines: Sequence[ExportedLine], report: Report, *, dry_run: bool) -> None:
     """Store exported records byte for byte. This is the only way in for records that were sealed elsewhere."""
     if dry_run:
         new = _new_records(workspace, lines, report)
@@ -59,7 +60,7 @@ def store_records(workspace: Workspace, lines: Sequence[Line], report: Report, *
     report.records += len(new)
 
 
-def _new_records(workspace: Workspace, lines: Sequence[Line], report: Report) -> list[sealing.Sealed]:
+def _new_records(workspace: Workspace, lines: Sequence[ExportedLine], report: Report) -> list[sealing.Sealed]:
     """Return the records that this clone lacks and may take. The others are counted or listed in the report."""
     known_ids = {record.id for record in workspace.index.missing_from(exporting.NOWHERE)}
     purged = workspace.index.tombstones_missing_from(exporting.NOWHERE)
@@ -85,10 +86,10 @@ def _new_records(workspace: Workspace, lines: Sequence[Line], report: Report) ->
     return new
 
 
-def store_rules(workspace: Workspace, rules: Sequence[Rule], report: Report, *, dry_run: bool) -> None:
+def store_rules(workspace: Workspace, rules: Sequence[ImportedRule], report: Report, *, dry_run: bool) -> None:
     """Store the rules that are new, in one commit. One that is refused does not hold up the others."""
     past = _PastMemories(workspace)
-    anchors = add.AnchorBuilder(workspace)
+    anchors = AnchorBuilder(workspace)
     new = []
     for rule in tracked(workspace.progress, "Reading rules", _merged(rules)):
         with report.skipping(rule.file, rule.line):
@@ -104,7 +105,7 @@ def store_rules(workspace: Workspace, rules: Sequence[Rule], report: Report, *, 
         _write(workspace, new, past, report)
 
 
-def _rehearse(workspace: Workspace, new: Sequence[tuple[Rule, Content]], report: Report) -> None:
+def _rehearse(workspace: Workspace, new: Sequence[tuple[ImportedRule, Content]], report: Report) -> None:
     """Report what `_write` would add. Each record is sealed and thrown away, so that the same ones are refused."""
     for rule, content in new:
         with report.skipping(rule.file, rule.line):
@@ -113,22 +114,24 @@ def _rehearse(workspace: Workspace, new: Sequence[tuple[Rule, Content]], report:
             report.added.append(_added(rule, content, None))
 
 
-def _write(workspace: Workspace, new: Sequence[tuple[Rule, Content]], past: _PastMemories, report: Report) -> None:
+def _write(
+    workspace: Workspace, new: Sequence[tuple[ImportedRule, Content]], past: _PastMemories, report: Report
+) -> None:
     hashes = []
-    with writing(workspace, "import") as writer:
+    with writing(workspace, Author("import")) as writer:
         for rule, content in new:
             with report.skipping(rule.file, rule.line):
                 if past.includes(rule):  # Another import had the lock first.
                     report.known += 1
                     continue
-                memory_id = writer.version("add", content, created=rule.draft.created, private=rule.private)
+                memory_id = writer.add(content, created=rule.draft.created, private=rule.private)
                 report.added.append(_added(rule, content, memory_id))
                 hashes.append(_hash_of(rule))
     if hashes:
         workspace.inbox.put(IMPORTED, key_of(hashes), hashes)
 
 
-def _added(rule: Rule, content: Content, memory_id: str | None) -> Added:
+def _added(rule: ImportedRule, content: Content, memory_id: str | None) -> Added:
     return Added(
         file=rule.file,
         line=rule.line,
@@ -143,17 +146,17 @@ def _added(rule: Rule, content: Content, memory_id: str | None) -> Added:
     )
 
 
-def _hash_of(rule: Rule) -> str:
+def _hash_of(rule: ImportedRule) -> str:
     """Return what identifies a rule: its words, the code that its draft names, and whether it is private."""
     return key_of(wording_key(rule.draft.text), rule.draft.on, rule.draft.about, rule.private)
 
 
-def _merged(rules: Iterable[Rule]) -> list[Rule]:
+def _merged(rules: Iterable[ImportedRule]) -> list[ImportedRule]:
     """Return the rules with one for all that say the same, which applies wherever any of them does.
 
     A shared rule prevails over a private one, and a rule in force over a lapsed one.
     """
-    by_hash: dict[str, Rule] = {}
+    by_hash: dict[str, ImportedRule] = {}
     for rule in sorted(rules, key=lambda rule: (rule.private, bool(rule.lapsed))):
         key = _hash_of(rule._replace(private=False))
         first = by_hash.setdefault(key, rule)
@@ -168,14 +171,14 @@ def _joined_scope(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str,
     return tuple(dict.fromkeys(first + second))
 
 
-def _content_of(workspace: Workspace, anchors: add.AnchorBuilder, rule: Rule) -> Content:
+def _content_of(workspace: Workspace, anchors: AnchorBuilder, rule: ImportedRule) -> Content:
     """Return a rule as a memory's content, tied to the code that it names and to its scope."""
     if rule.prose is None:
-        content, on, about = add.resolve(workspace, rule.draft)
+        content, on, about = prepare(workspace, rule.draft)
         return anchors.attach(content, on, about)
     # With `on` given, no code is inferred from the whole text, which has examples and commands in it.
     draft = rule.draft._replace(on=(), tags=(*rule.draft.tags, _source_tag(rule)))
-    content, _, _ = add.resolve(workspace, draft)
+    content, _, _ = prepare(workspace, draft)
     on, about = infer(workspace.checkout, rule.prose, content.kind)
     if rule.scope:
         about = _matching_scopes(workspace, rule.scope)
@@ -196,7 +199,7 @@ def _matching_scopes(workspace: Workspace, patterns: Sequence[str]) -> list[Scop
     return scopes
 
 
-def _source_tag(rule: Rule) -> str:
+def _source_tag(rule: ImportedRule) -> str:
     """Return the tag that names a rule's file, such as `from:CLAUDE.md`. Of a long path it keeps the end."""
     room = validate.MAX_NAME - len(_SOURCE_TAG_PREFIX)
     return _SOURCE_TAG_PREFIX + rule.file[-room:].encode(errors="replace").decode()
@@ -217,13 +220,13 @@ class _PastMemories:
         self._any_purged = bool(workspace.index.tombstones_missing_from(exporting.NOWHERE))
         self._imported_texts: dict[str, str] = {}  # By source tag.
 
-    def includes(self, rule: Rule) -> bool:
+    def includes(self, rule: ImportedRule) -> bool:
         """Return whether a rule is or was a memory. Raises InvalidInputError if it may be one that was purged."""
         if _hash_of(rule) in self._imported_hashes:
             return True
         versions = self._versions_worded_like(rule)
         if rule.draft.on or rule.draft.about:  # The same words on other code are another memory.
-            _, on, about = add.resolve(self._workspace, rule.draft)
+            _, on, about = prepare(self._workspace, rule.draft)
             subjects = Content("", on=tuple(on), about=tuple(about)).subjects
             return any(version.content.subjects == subjects for version in versions)
         if versions:
@@ -232,7 +235,7 @@ class _PastMemories:
             raise InvalidInputError("it was there when the file was last imported, and may have been purged")
         return False
 
-    def describe_lapse(self, rule: Rule) -> str:
+    def describe_lapse(self, rule: ImportedRule) -> str:
         """Return why a rule is not in force, with the command to forget it if it is still a memory."""
         memory_ids = {version.record.memory for version in self._versions_worded_like(rule) if version.record.memory}
         memories = self._workspace.resolver().resolve(memory_ids)
@@ -241,15 +244,15 @@ class _PastMemories:
             return f"{rule.lapsed}, yet it is still a memory: git mem forget {in_force}"
         return f"{rule.lapsed}"
 
-    def _versions_worded_like(self, rule: Rule) -> list[Version]:
+    def _versions_worded_like(self, rule: ImportedRule) -> list[Version]:
         """Return all versions of the memories that ever had a rule's words. For a shared rule, only the shared ones."""
         index = self._workspace.index
         versions = []
-        for history in index.histories(index.worded([wording_key(rule.draft.text)])).values():
+        for history in index.histories(index.with_wording([wording_key(rule.draft.text)])).values():
             versions += [version for version in history.versions if rule.private or not version.record.private]
         return versions
 
-    def _text_when_imported(self, rule: Rule) -> str:
+    def _text_when_imported(self, rule: ImportedRule) -> str:
         """Return a rule's file without spacing, as it was committed each time that any clone imported it."""
         tag = _source_tag(rule)
         if tag not in self._imported_texts:

@@ -15,7 +15,7 @@ from gitmem.model.codec import digest
 from gitmem.operations.workspace import Workspace
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolver import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.transfer import exporting
 from gitmem.transfer.managed_block import BEGIN, END, ManagedFile
 from gitmem.util import paths
@@ -117,7 +117,7 @@ def _blocks(workspace: Workspace, target: _ExportTarget, budget: int | None) -> 
     budget = budget or workspace.settings.number("budget")
     room = budget
     while room > 0:
-        blocks = _lay_out(exporting.fresh(workspace, room, is_said), target.format, preface)
+        blocks = _lay_out(exporting.fresh_memories(workspace, room, is_said), target.format, preface)
         if _fits(blocks, budget, target.format):
             return blocks
         room -= max(room // 10, _LEAST_CUT)  # Markers, titles and escapes come on top of what the packer counted.

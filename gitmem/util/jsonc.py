@@ -119,7 +119,7 @@ def is_blank(text: str) -> bool:
     return _skip_gap(text, 0) == len(text)
 
 
-def is_hollow(text: str, route: Route) -> bool:
+def is_empty(text: str, route: Route) -> bool:
     """Return whether the container at `route` holds nothing, not even a comment."""
     node = _follow(_parse(text), route)
     return not text[node.start + 1 : node.end - 1].strip()

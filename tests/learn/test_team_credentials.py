@@ -7,7 +7,6 @@ import pytest
 from gitmem.learn.extract import delegate, rules
 from gitmem.learn.transcripts.turns import Transcript, Turn
 from gitmem.model.credentials import SecretScanner
-from gitmem.repository import run
 
 TOKEN = "acme-wombat-lantern"
 ALLOWED = "acme-sample-value"
@@ -28,7 +27,7 @@ def team(solo):
 
 @pytest.fixture
 def scanner(team) -> SecretScanner:
-    return run(team.api, lambda workspace: workspace.settings.secret_scanner)
+    return team.in_workspace(lambda workspace: workspace.settings.secret_scanner)
 
 
 @pytest.fixture

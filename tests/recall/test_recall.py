@@ -192,7 +192,7 @@ def sources(memory):
 
 
 def test_a_weak_word_picks_a_memory_out_of_a_crowded_folder(solo, monkeypatch):
-    monkeypatch.setattr("gitmem.recall.rank._IN_A_FOLDER", 12)
+    monkeypatch.setattr("gitmem.recall.rank._MAX_IN_A_FOLDER", 12)
     wanted = solo.add("Refunds are rounded down", on=[CAPTURE])
     add_many(solo, 60, "Unrelated", kind="gotcha", about=["src/ledger.py"])
     assert solo.api.context(WEAKLY).memories == ()
@@ -223,7 +223,7 @@ def test_a_crowd_of_forgotten_memories_hides_nothing(solo):
 
 def test_ties_among_common_words_go_to_the_newest_whatever_the_order_of_indexing(solo, monkeypatch):
     monkeypatch.setattr("gitmem.recall.wording._MAX_TIED", 0)
-    monkeypatch.setattr("gitmem.recall.rank._WORDED", 0)
+    monkeypatch.setattr("gitmem.recall.rank._MAX_WORD_MATCHES", 0)
     ids = add_many(solo, 40, "Retry")
     assert solo.api.search("retry", limit=1)[0].id in ids[-2:]
 
@@ -238,7 +238,7 @@ def test_the_pruning_of_common_words_keeps_exactly_the_best_rows():
         for rows in holders.values():
             weights.update(dict.fromkeys(rows, math.log(1 + 400 / len(rows))))
         least = min(weight for _, weight in weights.most_common(20))
-        wording = Wording(SimpleNamespace(holders=holders.get), list(holders), 400)
+        wording = Wording(SimpleNamespace(numbers_with_term=holders.get), list(holders), 400)
         assert wording.candidates(20) == {row for row, weight in weights.items() if weight > least - 1e-9}
         floor = 0.1 * math.log10(400) * sum(math.log(1 + 400 / len(rows)) for rows in holders.values())
         assert wording.candidates(400, convincing=True) == {row for row, weight in weights.items() if weight >= floor}

@@ -5,17 +5,8 @@ import pytest
 
 from gitmem import GitmemError
 from tests.support.plant import plant, raw_records, record_path
+from tests.support.signing import give_key
 from tests.support.terminal import Terminal
-from tests.support.tools import require
-
-
-def give_key(clone):
-    require("ssh-keygen")
-    key = clone.path.with_suffix(".key")
-    clone.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
-    clone.git("config", "gpg.format", "ssh")
-    clone.git("config", "user.signingKey", key)
-    return f"{clone.path.name}@example.com {key.with_suffix('.key.pub').read_text()}"
 
 
 @pytest.fixture

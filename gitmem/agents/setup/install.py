@@ -8,12 +8,14 @@ from typing import NamedTuple
 from gitmem import clients
 from gitmem.agents.setup.files import FILE_ERRORS, Presence, SettingsFiles, presence
 from gitmem.clients.settings import Edit, JsonEdit, TomlServerEdit
-from gitmem.clients.spec import Setup
+from gitmem.clients.spec import ClientSetup
 from gitmem.errors import GitmemError, NotFoundError
 from gitmem.operations.workspace import Workspace
 from gitmem.results.agents import FileAction, Outcome
+from gitmem.results.clone import Finding
 from gitmem.transfer import rule_files
 
+_NOT_SET_UP = "not set up"
 _NOT_ON_PATH = "git-mem is not on PATH, so hooks do nothing and the MCP server cannot start"
 _PUT_ON_PATH = "Put git-mem on the PATH that the agent starts with"
 
@@ -60,11 +62,23 @@ def states(root: str) -> list[ClientState]:
     return found
 
 
+def findings(root: str) -> list[Finding]:
+    """Return the problems in the clients' settings, for `doctor`. Project files are not ours to mend.
+
+    A client that is installed but was never set up is the user's choice, and no problem.
+    """
+    return [
+        Finding(area="agents", problem=f"{name}: {problem}", fix=fix, fixed=False)
+        for name, problem, fix in states(root)
+        if problem not in (None, _NOT_SET_UP)
+    ]
+
+
 def _clients_in_use(root: Path) -> list[str]:
     return [name for name, client in clients.load_all().items() if _is_in_use(root, client.setup)]
 
 
-def _is_in_use(root: Path, setup: Setup) -> bool:
+def _is_in_use(root: Path, setup: ClientSetup) -> bool:
     if any((root / sign).exists() for sign in setup.signs):
         return True
     return any(shutil.which(program) for program in setup.programs)
@@ -99,7 +113,7 @@ def _apply_to_client(workspace: Workspace, root: Path, name: str, *, remove: boo
     return outcome
 
 
-def _todo(name: str, setup: Setup, edits: Sequence[Edit]) -> list[str]:
+def _todo(name: str, setup: ClientSetup, edits: Sequence[Edit]) -> list[str]:
     """Return what the user has to do once a client is set up."""
     todo = list(setup.todo)
     if setup.export:
@@ -118,7 +132,7 @@ def _state(root: Path, name: str, edits: Sequence[Edit]) -> ClientState:
         except FILE_ERRORS as error:
             return ClientState(name, f"{edit.path} cannot be used: {_cause(error)}", f"Mend it, then run: {set_up}")
     if all(amount == "none" for amount in presences.values()):
-        return ClientState(name, "not set up", set_up)
+        return ClientState(name, _NOT_SET_UP, set_up)
     incomplete = [path for path, amount in presences.items() if amount != "all"]
     if incomplete:
         return ClientState(name, f"incomplete in {', '.join(incomplete)}", set_up)

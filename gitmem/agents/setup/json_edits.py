@@ -100,7 +100,7 @@ def _prune(text: str, route: _Route) -> str:
     """Return a text without a value, and without the containers that held nothing else."""
     text = jsonc.delete(text, route)
     container = route[:-1]
-    if not container or not jsonc.is_hollow(text, container):
+    if not container or not jsonc.is_empty(text, container):
         return text
     # An item of a list that held the container is a group of hooks. It has only its matcher left, and goes too.
     owner = container[:-1]

@@ -96,7 +96,7 @@ def _not_shared(repo: Repo) -> _Problem:
     opted_in = next((name for name in repo.remotes if remotes.opted_in_urls(repo, name)), None)
     if opted_in is None or separate.in_use(repo):
         return _Problem("refspecs", "Memory is not shared from this clone", "git mem init")
-    mend = partial(remotes.opt_in, repo, opted_in, remotes.known_carrier(repo, opted_in))
+    mend = partial(remotes.opt_in, repo, opted_in, remotes.guess_remote_ref(repo, opted_in))
     return _Problem("refspecs", f"{opted_in} has lost its fetch refspec for memory", mend=mend)
 
 
@@ -118,7 +118,7 @@ def _check_records_and_cache(workspace: Workspace) -> Iterator[_Problem]:
     with closing(in_memory.connection):
         with in_memory.writing() as connection:
             accepts = store.trust.accepts if store.trust else None
-            Ingest(connection, store.objects_of, accepts, workspace.progress).run(store.indexed())
+            Ingest(connection, store.objects_of, accepts, workspace.progress).run(store.source_trees())
         truth = Index(in_memory)
         for record, reason in truth.rejected().items():
             fix = "It has no effect. If another clone has it whole, that clone's next push restores it"

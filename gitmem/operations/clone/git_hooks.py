@@ -37,7 +37,7 @@ def has_work(repo: Repo, hook: str, args: Sequence[str]) -> bool:
 # Before a push
 
 
-class _Update(NamedTuple):
+class _RefUpdate(NamedTuple):
     """One line of what git gives a pre-push hook."""
 
     local_ref: str
@@ -53,7 +53,7 @@ def pre_push(workspace: Workspace, name: str, url: str, stdin: str) -> None:
     if flags.dry_run:
         return
     rows = (line.rsplit(" ", 3) for line in stdin.split("\n"))
-    updates = [_Update(*row) for row in rows if len(row) == len(_Update._fields)]
+    updates = [_RefUpdate(*row) for row in rows if len(row) == len(_RefUpdate._fields)]
     if separate.in_use(repo):  # Wherever the code goes, its memory goes to the one remote.
         destination = next(iter(remote.destinations(workspace)), None)
     else:
@@ -73,7 +73,7 @@ def pre_push(workspace: Workspace, name: str, url: str, stdin: str) -> None:
 
 
 def _destination(
-    workspace: Workspace, name: str, url: str, updates: Sequence[_Update], *, mirror: bool
+    workspace: Workspace, name: str, url: str, updates: Sequence[_RefUpdate], *, mirror: bool
 ) -> Destination | None:
     """Return where to publish, if this push goes to a URL that was opted in."""
     repo = workspace.repo
@@ -96,7 +96,7 @@ def _destination(
     return next((Destination(other, url) for other in sharing if url in network.push_urls(repo, other)), None)
 
 
-def _pushed_tips(repo: Repo, updates: Sequence[_Update]) -> list[Tip]:
+def _pushed_tips(repo: Repo, updates: Sequence[_RefUpdate]) -> list[Tip]:
     tips = []
     for update in updates:
         if update.remote_ref.startswith(LOCAL) and history.unless_zeros(update.local_commit):

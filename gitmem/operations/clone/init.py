@@ -62,7 +62,7 @@ def _branches_of(workspace: Workspace, remote: str) -> list[str] | None:
 
 def _opt_in(repo: Repo, remote: str, *, on_branch: bool, apart: bool) -> list[str]:
     """Have a remote carry memory, and return a sentence on that if anything changed."""
-    ref = BRANCH_REF if on_branch else remotes.carrier(repo, remote)
+    ref = BRANCH_REF if on_branch else remotes.remote_ref(repo, remote)
     if not remotes.opt_in(repo, remote, ref, separate=apart):
         return []
     if apart:

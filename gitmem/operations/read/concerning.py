@@ -17,9 +17,9 @@ def concerns(lookup: PathLookup, checkout: Checkout, memory: ResolvedMemory, ent
     One on `pay.py::to_cents` does not, nor does one on some lines of that function.
     """
     names = [_entity_of(checkout, anchor, verdict) for anchor, verdict in memory.checks.verdicts]
-    names += memory.checks.places
+    names += memory.checks.scope_specs
     nested = any(name in ancestry(entity.spec) or entity.spec in ancestry(name) for name in names)
-    return nested or lookup.reaches(memory, entity.path)
+    return nested or lookup.scope_covers(memory, entity.path)
 
 
 def _entity_of(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> str:

@@ -61,7 +61,7 @@ def _describe(workspace: Workspace, entity: Scope | None) -> Entity:
 
 def _on_entity(workspace: Workspace, resolver: MemoryResolver, entity: Scope) -> list[ResolvedMemory]:
     lookup = PathLookup(resolver, workspace.index)
-    ids = {location.card.memory for location in lookup.concerning(entity.path)}
+    ids = {location.index_row.memory for location in lookup.concerning(entity.path)}
     applying = (memory for memory in resolver.resolve(sorted(ids)) if memory.applies)
     return [memory for memory in applying if concerns(lookup, resolver.checkout, memory, entity)]
 
@@ -69,10 +69,10 @@ def _on_entity(workspace: Workspace, resolver: MemoryResolver, entity: Scope) ->
 def _on_project(workspace: Workspace, resolver: MemoryResolver) -> list[ResolvedMemory]:
     def is_on_project(memory: ResolvedMemory) -> bool:
         relation = memory.content.link
-        return memory.content.general or (relation is not None and PROJECT in (relation.source, relation.target))
+        return memory.content.project_wide or (relation is not None and PROJECT in (relation.source, relation.target))
 
     index = workspace.index
-    ids = {row.memory for row in index.cards(pinned_or_global=True)}.union(index.of_kind("relation"))
+    ids = {row.memory for row in index.index_rows(pinned_or_global=True)}.union(index.of_kind("relation"))
     return [memory for memory in resolver.resolve(sorted(ids)) if memory.applies and is_on_project(memory)]
 
 

@@ -74,8 +74,8 @@ def _memories(workspace: Workspace, target: Scope, calls: Sequence[Call]) -> lis
     resolver = workspace.resolver()
     lookup, comparer = PathLookup(resolver, workspace.index), Comparer(resolver, workspace.index)
     paths = {target.path, *(call.path for call in calls)}
-    ids = {location.card.memory for path in sorted(paths) for location in lookup.concerning(path)}
-    callers = set()
+    ids = {location.index_row.memory for path in sorted(paths) for location in lookup.concerning(path)}
+    callers: set[str] = set()
     for call in calls:
         callers.update(name for name in ancestry(Anchor(call.path, call.symbol).spec) if name.startswith(call.path))
 

@@ -77,7 +77,7 @@ def _symbol(workspace: Workspace, resolver: MemoryResolver, named: Anchor) -> Sc
     try:
         name = parse.evidence(resolver.checkout, f":/{named.spec}").symbol
     except NotFoundError:
-        remembered = {location.symbol for location in workspace.index.places_at(named.path) if location.symbol}
+        remembered = {location.symbol for location in workspace.index.locations_at(named.path) if location.symbol}
         matches = parse.symbols_called(remembered, named.symbol or "")
         if len(matches) != 1:
             raise
@@ -153,7 +153,9 @@ def log(
     index = workspace.index
     start = "" if since is None else parse_since(since)
     chosen = [workspace.identify(prefix)] if prefix else index.changed_since(start)
-    records = {version.id: version.record for history in index.histories(chosen).values() for version in history.trusted}
+    records = {
+        version.id: version.record for history in index.histories(chosen).values() for version in history.trusted
+    }
     if not prefix:
         records |= index.tombstones(trusted=True)
     name = (author or "").casefold()

@@ -8,109 +8,125 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from gitmem import __version__
-from gitmem.anchors import parse as targets
+from gitmem.anchors import parse
 from gitmem.cache.result_cache import key_of
-from gitmem.errors import InvalidInputError
 from gitmem.git.files import Files
 from gitmem.graph.facts import VERSION, family_of
+from gitmem.operations.read.search import token_budget
 from gitmem.operations.workspace import Workspace
 from gitmem.recall import centrality
-from gitmem.recall.centrality import Centrality, Ranked
-from gitmem.recall.outline import Known, Outliner
+from gitmem.recall.centrality import Centrality, RankedSymbol
+from gitmem.recall.outline import FileMemories, Outliner
 from gitmem.recall.path_lookup import PathLookup
 from gitmem.recall.tokens import estimate
 from gitmem.results.code import Map, MapFile, MapSymbol
 from gitmem.state.resolver import MemoryResolver
 
-_CENTRAL = 10
-_NAMED = 5
+_CENTRAL_FILES = 10
+_NAMED_WITHOUT_MEMORY = 5
 _SHORTLIST = 4000  # Symbols. Each costs several tokens, so all budgets up to this can share one cached ranking.
-_TRACED = 30  # Around more files than this, their users are ranked as files, not by the symbols that call.
+_MAX_FILES_TRACED = 30  # Around more files than this, their users are ranked as files, not by the symbols that call.
 _GENERATED = rb"(?im)^\W*(@generated|(code |this file (is|was) )?(auto-?|automatically )?generated\b.*do not edit)"
 _HEADER_BYTES = 600
 
 
 def outline(workspace: Workspace, typed: Sequence[str], budget: int | None) -> Map:
-    if budget is not None and budget < 1:
-        raise InvalidInputError(f"The budget must be at least 1 token, not {budget}")
-    files, view = workspace.checkout.files, workspace.resolver()
-    focus, wanted = _focus(workspace, typed)
-    budget = budget or workspace.settings.number("budget")
-    ranked = _ranked(workspace, focus, max(budget, _SHORTLIST))
-    known = cache(partial(_known, view, PathLookup(view, workspace.index)))
-    bare = [path for path in ranked.files[:_CENTRAL] if not known(path).memories]
+    """Return an outline of the most used code, or of that around the typed paths, within a budget."""
+    tokens = token_budget(workspace, budget)
+    focus, named_symbols = _focus(workspace, typed)
+    ranked = _ranked(workspace, focus, max(tokens, _SHORTLIST))
+    resolver = workspace.resolver()
+    memories_of = cache(partial(_memories_of, resolver, PathLookup(resolver, workspace.index)))
+    without_memory = [path for path in ranked.files[:_CENTRAL_FILES] if not memories_of(path).memories]
 
-    outliner = Outliner(files, ranked, known, budget)
-    outliner.name_bare(bare[:_NAMED])
+    outliner = Outliner(workspace.checkout.files, ranked, memories_of, tokens)
+    outliner.name_without_memory(without_memory[:_NAMED_WITHOUT_MEMORY])
     # What was asked for comes first, but leaves two fifths for the code around it.
     inside = [symbol for symbol in ranked.symbols if symbol.path in focus]
-    outliner.offer(symbol for symbol in inside if symbol[:2] in wanted)
+    outliner.offer(symbol for symbol in inside if symbol.key in named_symbols)
     outliner.offer(inside, keep=outliner.room * 2 // 5)
     outliner.offer(symbol for symbol in ranked.symbols if symbol.path not in focus)
     outliner.offer(inside)
 
     def shown(path: str) -> MapFile:
-        memories, stale, on, wider = known(path)
+        count, stale, by_symbol, inherited = memories_of(path)
         symbols = tuple(
-            MapSymbol(name=one.name, kind=one.kind, line=one.line, signature=text, memories=on[one.name])
-            for one, text in outliner.symbols(path)
+            MapSymbol(name=one.name, kind=one.kind, line=one.line, signature=signature, memories=by_symbol[one.name])
+            for one, signature in outliner.symbols(path)
         )
-        return MapFile(path=path, memories=memories, stale=stale, inherited=wider, symbols=symbols)
+        return MapFile(path=path, memories=count, stale=stale, inherited=inherited, symbols=symbols)
 
     text = outliner.text()
     return Map(
         text=text,
         tokens=estimate(text),
-        files=tuple(map(shown, outliner.chosen)),
-        without_memory=tuple(bare),
+        files=tuple(shown(path) for path in outliner.chosen),
+        without_memory=tuple(without_memory),
         omitted=outliner.omitted,
     )
 
 
 def _focus(workspace: Workspace, typed: Sequence[str]) -> tuple[set[str], set[tuple[str, str | None]]]:
-    """The files to centre on, and the symbols that were named. The root is the same as no path."""
+    """Return the files to centre on, and the symbols that were named. The root is the same as no path."""
     checkout = workspace.checkout
-    anchors = [targets.evidence(checkout, one) for one in typed if "::" in one]
-    paths = {anchor.path for anchor in anchors}
-    for one in typed:
-        if "::" not in one and (place := targets.scope(checkout, one)):
-            if place.form == "glob":
-                paths.update(checkout.matching(place.path, checkout.files.paths))
-            else:
-                paths.update(checkout.files.under(place.path) or [place.path])
-    return paths, {(anchor.path, anchor.symbol) for anchor in anchors}
+    paths: set[str] = set()
+    symbols = set()
+    for name in typed:
+        if "::" in name:
+            anchor = parse.evidence(checkout, name)
+            paths.add(anchor.path)
+            symbols.add((anchor.path, anchor.symbol))
+            continue
+        scope = parse.scope(checkout, name)
+        if scope and scope.form == "glob":
+            paths.update(checkout.matching(scope.path, checkout.files.paths))
+        elif scope:
+            paths.update(checkout.files.under(scope.path) or [scope.path])
+    return paths, symbols
 
 
 def _ranked(workspace: Workspace, focus: set[str], length: int) -> Centrality:
-    """The ranking of the whole repository is cached, and so is that around the last paths."""
+    """Return the most central files and symbols. The whole repository's are cached, and those of the last focus."""
     checkout = workspace.checkout
     key = key_of("map", bool(focus))
     stamp = key_of(__version__, VERSION, centrality.SCHEME, checkout.stamp, repr((sorted(focus), length)))
-    if cached := checkout.cache.get(key, stamp):
-        return Centrality(list(cached[0]), list(map(Ranked._make, cached[1])), cached[2])
-    from gitmem.graph.graph import Graph
-
-    # Around given paths every file is read, since any of them may be a caller.
-    unread = set() if focus else centrality.beyond_sample(filter(family_of, checkout.files.paths))
-    graph = Graph(checkout, workspace.progress, unread)
-    traced = sorted(focus) if len(focus) <= _TRACED else []
-    callers = [call for path in traced for call in graph.callers(path, None) if call.path not in focus]
-    found = centrality.rank(graph.overview(), focus, callers, partial(_generated, checkout.files), len(unread))
-    found = found.shortlist(length, focus)
-    checkout.cache.put(key, [found.files, list(map(list, found.symbols)), found.total], stamp)
+    cached = checkout.cache.get(key, stamp)
+    if cached:
+        files, symbols, total = cached
+        return Centrality(list(files), [RankedSymbol(*symbol) for symbol in symbols], total)
+    found = _rank(workspace, focus).shortlist(length, focus)
+    checkout.cache.put(key, [found.files, [list(symbol) for symbol in found.symbols], found.total], stamp)
     return found
 
 
-def _generated(files: Files, path: str) -> bool:
+def _rank(workspace: Workspace, focus: set[str]) -> Centrality:
+    from gitmem.graph.graph import Graph
+
+    files = workspace.checkout.files
+    # Around given paths every file is read, since any of them may be a caller.
+    unread = set() if focus else centrality.beyond_sample(path for path in files.paths if family_of(path))
+    graph = Graph(workspace.checkout, workspace.progress, unread)
+    callers = []
+    if len(focus) <= _MAX_FILES_TRACED:
+        for path in sorted(focus):
+            callers += [call for call in graph.callers(path, None) if call.path not in focus]
+    return centrality.rank(graph.overview(), focus, callers, partial(_is_generated, files), len(unread))
+
+
+def _is_generated(files: Files, path: str) -> bool:
+    """Return whether a file begins with one of the usual notices that a tool wrote it."""
     file = files.read(path)
     return bool(file and file.data and re.search(_GENERATED, file.data[:_HEADER_BYTES]))
 
 
-def _known(view: MemoryResolver, places: PathLookup, path: str) -> Known:
-    ids = sorted({place.card.memory for place in places.concerning(path)})
-    standings = [standing for standing in view.resolve(ids) if standing.applies and places.applies_to(standing, path)]
-    own = [standing for standing in standings if path in standing.checks.paths]
-    inside = f"{path}::"
-    specs = (spec for standing in own for spec in set(standing.checks.specs))
-    symbols = Counter(spec.removeprefix(inside) for spec in specs if spec.startswith(inside))
-    return Known(len(own), sum(standing.state == "stale" for standing in own), symbols, len(standings) - len(own))
+def _memories_of(resolver: MemoryResolver, lookup: PathLookup, path: str) -> FileMemories:
+    """Return how many memories a file has, in all and on each symbol, and how many it inherits."""
+    ids = sorted({location.index_row.memory for location in lookup.concerning(path)})
+    applying = [memory for memory in resolver.resolve(ids) if memory.applies and lookup.applies_to(memory, path)]
+    own = [memory for memory in applying if path in memory.checks.paths]
+    by_symbol: Counter[str] = Counter()
+    for memory in own:
+        specs = set(memory.checks.specs)
+        by_symbol.update(spec.removeprefix(f"{path}::") for spec in specs if spec.startswith(f"{path}::"))
+    stale = sum(memory.state == "stale" for memory in own)
+    return FileMemories(len(own), stale, by_symbol, len(applying) - len(own))

@@ -68,7 +68,7 @@ def ranking(
 
         ranked.weigh_meaning(similar(workspace, task))
     if pinned_or_global:
-        ranked.include(index.cards(pinned_or_global=True), "is project-wide")
+        ranked.include(index.index_rows(pinned_or_global=True), "is project-wide")
     ranked.match(wanted)
     ranked.follow_relations()
     return ranked

@@ -6,10 +6,11 @@ import heapq
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.anchors import parse as targets
+from gitmem.anchors import parse
 from gitmem.cache.lookup import IndexRow
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.model.records import PROJECT, RecordId
+from gitmem.operations.read.search import check_limit
 from gitmem.operations.workspace import Workspace
 from gitmem.results.code import CodeMatch
 from gitmem.util.progress import tracked
@@ -23,6 +24,7 @@ _INSTALL = "Install the extra from gitmem's source folder with: pip install '.[s
 
 
 def _encoder(workspace: Workspace, name: str) -> Encoder:
+    """Return the model of this name, ready to embed text."""
     try:
         from gitmem.semantic.encoder import Encoder
         from gitmem.semantic.model import locate
@@ -33,38 +35,43 @@ def _encoder(workspace: Workspace, name: str) -> Encoder:
 
 
 def similar(workspace: Workspace, query: str) -> list[tuple[IndexRow, float]]:
-    """The versions nearest in meaning, best first, with their cosines. Empty when off, or with a warning if broken."""
-    if not query.strip() or not (name := workspace.settings.name("model")):
+    """Return the versions nearest in meaning, best first, with their cosines.
+
+    There are none when no model is set. A model that fails only earns a warning.
+    """
+    name = workspace.settings.name("model")
+    if not query.strip() or not name:
         return []
-    cards = workspace.index.stated()
+    rows = workspace.index.statements()
 
     def texts(records: Sequence[str]) -> dict[str, str]:
-        entries = workspace.index.by_id(map(RecordId, records))
-        return {e.id: " ".join([e.content.text, e.content.why or "", *e.content.tags]) for e in entries}
+        contents = {version.id: version.content for version in workspace.index.by_id(map(RecordId, records))}
+        return {key: " ".join([content.text, content.why or "", *content.tags]) for key, content in contents.items()}
 
     try:
         encoder = _encoder(workspace, name)
         from gitmem.semantic.vector_cache import MEMORIES, VectorCache
         from gitmem.semantic.vectors import Corpus, similarities
 
-        corpus = Corpus("Embedding memories", VectorCache(workspace.repo.state_dir, MEMORIES), list(cards), texts)
+        corpus = Corpus("Embedding memories", VectorCache(workspace.repo.state_dir, MEMORIES), list(rows), texts)
         scores = similarities(encoder, query, corpus, workspace.progress)
     except GitmemError as error:
         workspace.warn(f"{error.message.rstrip('.')}. Going on with words alone. {error.hint}")
         return []
     best = heapq.nlargest(_NEAREST, scores, key=lambda record: (scores[record], record))
-    return [(cards[RecordId(record)], scores[record]) for record in best]
+    return [(rows[RecordId(record)], scores[record]) for record in best]
 
 
 def search_code(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -> list[CodeMatch]:
+    """Return the symbols of the work tree that are nearest in meaning to a query, best first."""
     from gitmem.semantic import passages
     from gitmem.semantic.model import EXAMPLE
 
-    if limit < 1:
-        raise InvalidInputError(f"The limit must be at least 1, not {limit}")
+    check_limit(limit)
     if not query.strip():
         raise InvalidInputError("The query is empty", hint="Say what the code does, in words")
-    if not (name := workspace.settings.name("model")):
+    name = workspace.settings.name("model")
+    if not name:
         raise GitmemError(
             "Searching code needs semantic search, which is off",
             hint=f"With the `semantic` extra installed, turn it on with: git mem config model {EXAMPLE}",
@@ -77,27 +84,35 @@ def search_code(workspace: Workspace, query: str, paths: Sequence[str], limit: i
     found: list[tuple[str, passages.Passage]] = []
     for path in tracked(workspace.progress, "Reading code", files):
         found += [(path, passage) for passage in passages.passages(checkout, path)]
-    homes = {passage.key: path for path, passage in found}
+    path_of = {passage.key: path for path, passage in found}
 
     def texts(keys: Sequence[str]) -> dict[str, str]:
-        wanted, changed = set(keys), dict.fromkeys(homes[key] for key in keys)
-        return {one.key: text for path in changed for one, text in passages.worded(checkout, path) if one.key in wanted}
+        """Return the text of the passages that have no vector yet."""
+        wanted = set(keys)
+        result: dict[str, str] = {}
+        for path in dict.fromkeys(path_of[key] for key in keys):
+            result |= {
+                passage.key: text for passage, text in passages.with_texts(checkout, path) if passage.key in wanted
+            }
+        return result
 
-    corpus = Corpus("Embedding code", VectorCache(workspace.repo.state_dir, CODE), list(homes), texts, _SPARE_SYMBOLS)
+    corpus = Corpus("Embedding code", VectorCache(workspace.repo.state_dir, CODE), list(path_of), texts, _SPARE_SYMBOLS)
     scores = similarities(encoder, query, corpus, workspace.progress)
     # A file that is edited during the search may leave a symbol with no score.
-    best = heapq.nlargest(limit, (one for one in found if one[1].key in scores), key=lambda one: scores[one[1].key])
-    return [
+    matches = (
         CodeMatch(path=path, symbol=one.symbol, kind=one.kind, line=one.line, score=round(scores[one.key], 4))
-        for path, one in best
-    ]
+        for path, one in found
+        if one.key in scores
+    )
+    return heapq.nlargest(limit, matches, key=lambda match: match.score)
 
 
 def _files(workspace: Workspace, typed: Sequence[str]) -> list[str]:
+    """Return the files within the typed paths, or all files if none was typed."""
     files = workspace.checkout.files
     found = set() if typed else set(files.paths)
     for one in typed:
-        path = targets.root_path(workspace.repo, one)
+        path = parse.path_from_root(workspace.repo, one)
         if path != PROJECT and not files.is_file(path) and not files.is_folder(path):
             raise NotFoundError(f"There is no {path} in the work tree", hint="Give --path a file or a folder")
         found.update(files.paths if path == PROJECT else files.under(path) or [path])

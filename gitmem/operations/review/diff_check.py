@@ -121,7 +121,7 @@ def _is_touched(
     An `--about` path matches any changed file under it. An `--on` anchor matches only if the anchored code itself
     changed, and not just the rest of its file.
     """
-    if any(lookup.reaches(memory, path) for path in changed):
+    if any(lookup.scope_covers(memory, path) for path in changed):
         return True
     for anchor, verdict in zip(memory.checks.anchors, memory.checks.on, strict=True):
         if anchor.path not in changed:

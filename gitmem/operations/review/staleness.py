@@ -31,4 +31,4 @@ def newly_stale(
 
 def memories_concerning(lookup: PathLookup, paths: Iterable[str]) -> list[MemoryId]:
     """Return the memories that any version ties to any of these files, sorted."""
-    return sorted({location.card.memory for path in paths for location in lookup.concerning(path)})
+    return sorted({location.index_row.memory for path in paths for location in lookup.concerning(path)})

@@ -86,7 +86,9 @@ def _already_known(
     workspace: Workspace, identities: Iterable[_Identity], private: bool
 ) -> dict[_Identity, ResolvedMemory]:
     """Return the memories that have any of these texts, by their text and where their code is now."""
-    candidates = workspace.resolver().resolve(workspace.index.worded({identity.wording for identity in identities}))
+    candidates = workspace.resolver().resolve(
+        workspace.index.with_wording({identity.wording for identity in identities})
+    )
     known = {}
     # One that applies here comes last, and so wins over one that does not.
     for memory in sorted(candidates, key=lambda memory: (memory.applies, memory.id)):

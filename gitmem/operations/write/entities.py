@@ -93,7 +93,7 @@ def _same_relation(workspace: Workspace, relation_type: str, ends: list[str]) ->
     same = []
     for memory in workspace.resolver().resolve(workspace.index.of_kind("relation")):
         other = memory.content.link
-        if other and other.type == relation_type and other.ends(memory.checks.places) == ends:
+        if other and other.type == relation_type and other.ends(memory.checks.scope_specs) == ends:
             same.append(memory)
     return max(same, key=lambda memory: memory.applies, default=None)
 

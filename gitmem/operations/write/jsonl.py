@@ -65,7 +65,9 @@ def _check_field(key: str, value: object) -> None:
     if key == "pinned" and not isinstance(value, bool):
         raise InvalidInputError('"pinned" must be true or false')
     if key == "private" and value is not False:  # Ignoring this key would publish the line.
-        raise InvalidInputError("it is marked private", hint="Add such lines apart, without that key and with --private")
+        raise InvalidInputError(
+            "it is marked private", hint="Add such lines apart, without that key and with --private"
+        )
 
 
 def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -28,11 +28,13 @@ def already_says(workspace: Workspace, author: Author, draft: Draft) -> Resolved
     if not author.is_unsupervised_agent:
         return None
     key = wording_key(draft.text)
-    candidates = workspace.resolver().resolve(workspace.index.worded([key]))
+    candidates = workspace.resolver().resolve(workspace.index.with_wording([key]))
     same_text = [memory for memory in candidates if memory.content.pinned and wording_key(memory.text) == key]
     if not same_text:
         return None
-    details = Revision(None, draft.kind, draft.on or None, draft.about or None, draft.why, draft.tags, None, draft.outcome)
+    details = Revision(
+        None, draft.kind, draft.on or None, draft.about or None, draft.why, draft.tags, None, draft.outcome
+    )
     holding = [memory for memory in same_text if policy.holds(memory)]
     for memory in holding:
         if _has_details(workspace, memory, details):
@@ -51,7 +53,7 @@ def _has_details(workspace: Workspace, memory: ResolvedMemory, details: Revision
         all(not given or given == known for given, known in single_values)
         and adds_nothing(details.tags or (), content.tags)
         and adds_nothing([anchor.spec for anchor in on], [anchor.spec for anchor in memory.checks.anchors])
-        and adds_nothing([scope.path for scope in about], memory.checks.places)
+        and adds_nothing([scope.path for scope in about], memory.checks.scope_specs)
     )
 
 

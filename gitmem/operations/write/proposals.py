@@ -151,7 +151,7 @@ def from_root(path: str) -> str:
 def _is_already_said(workspace: Workspace, text: str) -> bool:
     """Return whether any memory, even a forgotten one, says the same as a text."""
     index = workspace.index
-    if index.worded([wording_key(text)]):
+    if index.with_wording([wording_key(text)]):
         return True
     own = gist(text)
     if own is None:

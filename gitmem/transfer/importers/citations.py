@@ -21,7 +21,7 @@ from gitmem.model.records import Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.results.transfer import Gone, Report
 from gitmem.transfer.importers.cited_names import SOURCE_ENDINGS, Citation, citations_in
-from gitmem.transfer.importing import Rule
+from gitmem.transfer.importing import ImportedRule
 from gitmem.util.paths import folders_of
 
 # Limits on searching history.
@@ -33,7 +33,7 @@ _CLASS_WITHOUT_BASE = rb"\bclass \w+\s*[:{]?\s*$"
 _AFTER_MODULE_NAME = r"(/(__init__|index|mod))?\.\w+$"
 
 
-def drop_dead_references(workspace: Workspace, rules: Sequence[Rule], report: Report) -> list[Rule]:
+def drop_dead_references(workspace: Workspace, rules: Sequence[ImportedRule], report: Report) -> list[ImportedRule]:
     """Return the rules that cite nothing that is gone. What the others cite goes into the report."""
     code = _ProjectCode(workspace)
     absent: list[Citation] = []

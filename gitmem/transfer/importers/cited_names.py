@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitmem.code.languages import LANGUAGES
-from gitmem.transfer.importing import Rule
+from gitmem.transfer.importing import ImportedRule
 
-SOURCE_ENDINGS = tuple(ending for language in LANGUAGES if not language.data for ending in language.endings)
+SOURCE_ENDINGS = tuple(ending for language in LANGUAGES if not language.is_data for ending in language.endings)
 
 _MAX_NAME = 500  # Characters. A longer run is data, not a citation.
 
@@ -40,7 +40,7 @@ _PLACEHOLDER = r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx+|xyz|name
 class Citation(NamedTuple):
     """A word of a rule, read as a path, a symbol, or a symbol in a file."""
 
-    rule: Rule
+    rule: ImportedRule
     line: int
     name: str  # As it is written.
     sure: bool  # The sentence speaks of it as something that exists.
@@ -48,7 +48,7 @@ class Citation(NamedTuple):
     symbol: str | None = None  # Qualified with dots.
 
 
-def citations_in(rule: Rule) -> Iterator[Citation]:
+def citations_in(rule: ImportedRule) -> Iterator[Citation]:
     """Yield what a rule names, except in sentences that give an example or say that the thing is gone."""
     text = rule.prose or ""
     line_breaks = []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitmem.model.drafts import Draft
 from gitmem.transfer.importers.document import Document, inline, span
 from gitmem.transfer.importers.wording import prose
-from gitmem.transfer.importing import Rule
+from gitmem.transfer.importing import ImportedRule
 
 _MAX_EXCERPT = 1_200  # Characters. Later paragraphs are left to the record itself.
 
@@ -42,7 +42,7 @@ def is_record(name: str) -> bool:
     return bool(re.search(_RECORD_PATH, name)) and "template" not in file_name.lower()
 
 
-def read(name: str, text: str) -> list[Rule]:
+def read(name: str, text: str) -> list[ImportedRule]:
     """Return a record's decision as the only rule, or no rule if the file is not a decision record.
 
     A file in any other location counts as one if it has both a status and a decision.
@@ -58,7 +58,7 @@ def read(name: str, text: str) -> list[Rule]:
     statement = ": ".join(filter(None, [re.sub(_TITLE_NUMBER, "", title), _excerpt(decision)]))
     why = _excerpt(_section(sections, _REASON_HEADING)) or _excerpt(_section(sections, _CONTEXT_HEADING))
     draft = Draft(statement, "decision", why=why or None)
-    return [Rule(name, line, draft, prose(statement), lapsed=_why_not_in_force(status, decision))]
+    return [ImportedRule(name, line, draft, prose(statement), lapsed=_why_not_in_force(status, decision))]
 
 
 def _title_and_sections(document: Document) -> tuple[str, _Sections]:

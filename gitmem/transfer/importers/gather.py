@@ -10,7 +10,7 @@ from gitmem.operations.write import proposals
 from gitmem.results.transfer import Report
 from gitmem.transfer import importing
 from gitmem.transfer.importers import citations, commits, decisions, discovery, rules, stores
-from gitmem.transfer.importing import Line, Rule
+from gitmem.transfer.importing import ExportedLine, ImportedRule
 from gitmem.util import limits, textfiles
 
 _MAX_MARKDOWN = 1024 * 1024  # Characters.
@@ -30,10 +30,10 @@ def import_files(workspace: Workspace, given: Sequence[tuple[str, bytes]], *, hi
     """
     report = Report()
     items = _read_given(workspace, given, report) if given else _read_discovered(workspace, report)
-    lines = [item for item in items if isinstance(item, Line)]
+    lines = [item for item in items if isinstance(item, ExportedLine)]
     if lines:
         importing.store_records(workspace, lines, report, dry_run=dry_run)
-    found_rules = [item for item in items if isinstance(item, Rule)]
+    found_rules = [item for item in items if isinstance(item, ImportedRule)]
     live_rules = citations.drop_dead_references(workspace, found_rules, report)
     importing.store_rules(workspace, live_rules, report, dry_run=dry_run)
     report.skipped.sort(key=lambda skipped: (skipped.file, skipped.line))
@@ -46,20 +46,22 @@ def _limit(name: str, start: str) -> limits.Limit:
     return limits.IMPORT if stores.is_json(name, start) else limits.TEXT_FILE
 
 
-def _read_given(workspace: Workspace, given: Sequence[tuple[str, bytes]], report: Report) -> list[Rule | Line]:
+def _read_given(
+    workspace: Workspace, given: Sequence[tuple[str, bytes]], report: Report
+) -> list[ImportedRule | ExportedLine]:
     """Return what the named files say. One that cannot be used ends the import."""
     current_folder = Path(workspace.repo.root, workspace.repo.prefix)
-    items: list[Rule | Line] = []
+    items: list[ImportedRule | ExportedLine] = []
     for name, data in given:
         path = None if name == _STDIN else current_folder / name
         items += _read(workspace, path, data, report)
     return items
 
 
-def _read_discovered(workspace: Workspace, report: Report) -> list[Rule | Line]:
+def _read_discovered(workspace: Workspace, report: Report) -> list[ImportedRule | ExportedLine]:
     """Return what the repository's own files say. One that cannot be used is reported and skipped."""
     root = Path(workspace.repo.root)
-    items: list[Rule | Line] = []
+    items: list[ImportedRule | ExportedLine] = []
     for path in discovery.importable_files(workspace):
         with report.skipping(discovery.name_of(root, path), 1):
             try:
@@ -70,7 +72,7 @@ def _read_discovered(workspace: Workspace, report: Report) -> list[Rule | Line]:
     return items
 
 
-def _read(workspace: Workspace, path: Path | None, data: bytes, report: Report) -> list[Rule | Line]:
+def _read(workspace: Workspace, path: Path | None, data: bytes, report: Report) -> list[ImportedRule | ExportedLine]:
     """Return what one file says. Without a path, it came from stdin."""
     name = discovery.name_of(Path(workspace.repo.root), path) if path else _STDIN
     items = _parse(workspace, name, textfiles.decode(data, name), report)
@@ -79,7 +81,7 @@ def _read(workspace: Workspace, path: Path | None, data: bytes, report: Report) 
     return [_with_privacy(item, private=private) for item in items]
 
 
-def _parse(workspace: Workspace, name: str, text: str, report: Report) -> list[Rule | Line]:
+def _parse(workspace: Workspace, name: str, text: str, report: Report) -> list[ImportedRule | ExportedLine]:
     if "\0" in text:
         raise InvalidInputError(f"{name} is not a text file", hint="Name a Markdown, JSON or JSON Lines file")
     if stores.is_json(name, text):
@@ -96,8 +98,8 @@ def _is_shared(workspace: Workspace, path: Path) -> bool:
     return all(name in workspace.checkout.files.paths and ".local." not in name for name in names)
 
 
-def _with_privacy(item: Rule | Line, *, private: bool) -> Rule | Line:
+def _with_privacy(item: ImportedRule | ExportedLine, *, private: bool) -> ImportedRule | ExportedLine:
     """Return an item with its file's privacy. Our own formats are written to be shared, wherever the file is put."""
-    if isinstance(item, Rule) and item.prose is not None:
+    if isinstance(item, ImportedRule) and item.prose is not None:
         return item._replace(private=private)
     return item

@@ -15,7 +15,7 @@ from gitmem.model.drafts import Draft
 from gitmem.transfer.importers.document import Document, inline, span
 from gitmem.transfer.importers.rule_scope import scope_of
 from gitmem.transfer.importers.wording import kind_of, prose
-from gitmem.transfer.importing import Rule
+from gitmem.transfer.importing import ImportedRule
 
 _LISTS = ("bullet_list", "ordered_list")
 _EXAMPLES = ("fence", "code_block", "table")  # These belong to the text above them.
@@ -61,7 +61,7 @@ _MAX_LABEL_WORDS = 8
 _MAX_TAG = 60
 
 
-class _Passage(NamedTuple):
+class _TextBlock(NamedTuple):
     """A text that may be a rule."""
 
     line: int  # From 0.
@@ -69,7 +69,7 @@ class _Passage(NamedTuple):
     heading: str
 
 
-def read(name: str, text: str) -> Iterator[Rule]:
+def read(name: str, text: str) -> Iterator[ImportedRule]:
     """Yield the rules in a file, each tagged with its heading."""
     document = Document(name, text)
     scope = scope_of(name, document.fields)
@@ -78,7 +78,7 @@ def read(name: str, text: str) -> Iterator[Rule]:
             continue
         tag = "-".join(re.findall(_WORD, passage.heading.lower()))[:_MAX_TAG]
         kind = kind_of(passage.text, f"{passage.heading} {document.fields.get('type', '')}")
-        yield Rule(name, passage.line + 1, Draft(passage.text, kind, tags=(tag,)), prose(passage.text), scope)
+        yield ImportedRule(name, passage.line + 1, Draft(passage.text, kind, tags=(tag,)), prose(passage.text), scope)
 
 
 def _is_too_short(text: str) -> bool:
@@ -94,9 +94,9 @@ class _Splitter:
         self._document = document
         self._heading = ""
         self._group: list[SyntaxTreeNode] = []  # A heading stays in it only if the blocks that follow need it.
-        self._passages: list[_Passage] = []
+        self._passages: list[_TextBlock] = []
 
-    def split(self) -> list[_Passage]:
+    def split(self) -> list[_TextBlock]:
         """Return the document's passages, in order."""
         for block in self._document.blocks:
             self._take(block)
@@ -140,7 +140,7 @@ class _Splitter:
             heading = lead_in
             self._group.pop()
         self._close_group()
-        self._passages += [_Passage(line, text, heading) for line, text in items]
+        self._passages += [_TextBlock(line, text, heading) for line, text in items]
 
     def _continues_group(self, block: SyntaxTreeNode, lead_in: str) -> bool:
         if block.type in _EXAMPLES or (block.type in _LISTS and lead_in):
@@ -165,7 +165,7 @@ def _first_line(block: SyntaxTreeNode) -> int:
     return first
 
 
-def _passages_of_group(document: Document, group: list[SyntaxTreeNode], heading: str) -> list[_Passage]:
+def _passages_of_group(document: Document, group: list[SyntaxTreeNode], heading: str) -> list[_TextBlock]:
     """Return blocks that belong together as one passage, as one a line, or as none if they are only a label."""
     start = _first_line(group[0])
     text = document.source(group[0], group[-1])
@@ -177,10 +177,10 @@ def _passages_of_group(document: Document, group: list[SyntaxTreeNode], heading:
     lines = text.split("\n")
     # Some files are just one sentence a line, which Markdown takes for a paragraph.
     if all(re.fullmatch(_SENTENCE_LINE, line) and not re.match(_CONTINUES, line) for line in lines):
-        return [_Passage(start + offset, line, heading) for offset, line in enumerate(lines)]
+        return [_TextBlock(start + offset, line, heading) for offset, line in enumerate(lines)]
     if is_one_block and _is_label(text):
         return []
-    return [_Passage(start, text, heading)]
+    return [_TextBlock(start, text, heading)]
 
 
 def _independent_items(document: Document, block: SyntaxTreeNode, lead_in: str) -> list[tuple[int, str]]:

@@ -14,7 +14,7 @@ from gitmem.operations.write import jsonl
 from gitmem.results.transfer import Report, Skipped
 from gitmem.transfer import exporting
 from gitmem.transfer.importers.wording import kind_of, prose
-from gitmem.transfer.importing import Line, Rule
+from gitmem.transfer.importing import ExportedLine, ImportedRule
 from gitmem.util import jsonc
 from gitmem.util.text import timestamp
 
@@ -32,7 +32,7 @@ def is_json(name: str, text: str) -> bool:
     return name.lower().endswith(_ENDINGS) or re.match(_JSON_OPENING, text) is not None
 
 
-def read(name: str, text: str, report: Report, warn: Callable[[str], None]) -> Iterator[Rule | Line]:
+def read(name: str, text: str, report: Report, warn: Callable[[str], None]) -> Iterator[ImportedRule | ExportedLine]:
     """Yield the exported records and the rules in a file. An item that is neither is listed in the report."""
     warn_once = cache(warn)
     for line, value in _values_in_file(name, text, report):
@@ -103,13 +103,13 @@ def _items_in(value: Any) -> list[Any]:
     return items
 
 
-def _read_item(name: str, line: int, item: Any, warn: Callable[[str], None]) -> list[Rule | Line]:
+def _read_item(name: str, line: int, item: Any, warn: Callable[[str], None]) -> list[ImportedRule | ExportedLine]:
     if not isinstance(item, dict):
         raise InvalidInputError("it is not a JSON object")
-    if exporting.MARK in item:
-        return [Line(name, line, item)]
+    if exporting.VERSION_KEY in item:
+        return [ExportedLine(name, line, item)]
     if "text" in item:
-        return [Rule(name, line, _own_draft(item, warn), private=item.get("private") is True)]
+        return [ImportedRule(name, line, _own_draft(item, warn), private=item.get("private") is True)]
     return [_foreign_rule(name, line, text, item) for text in _foreign_statements(item)]
 
 
@@ -155,11 +155,11 @@ def _naming_entity(name: str, observation: str) -> str:
     return f"{name}: {observation}"
 
 
-def _foreign_rule(name: str, line: int, text: str, item: dict[str, Any]) -> Rule:
+def _foreign_rule(name: str, line: int, text: str, item: dict[str, Any]) -> ImportedRule:
     expires = _time(item.get("expiration_date"))
     lapsed = "it has expired" if expires and expires < timestamp() else None
     draft = Draft(text, kind_of(text), created=_time(item.get("created_at")))
-    return Rule(name, line, draft, prose(text), lapsed=lapsed)
+    return ImportedRule(name, line, draft, prose(text), lapsed=lapsed)
 
 
 def _time(value: object) -> str | None:

@@ -9,7 +9,7 @@ from gitmem.code.languages import LANGUAGES
 from gitmem.code.reader import parse
 from tests.code.languages.mutate import mutations
 
-NAMES = [language.name for language in LANGUAGES if not language.data]
+NAMES = [language.name for language in LANGUAGES if not language.is_data]
 
 
 @pytest.fixture(params=NAMES)

@@ -27,7 +27,9 @@ def all_commands():
 
 def _describe_command(command):
     parent = click.Context(cli, **cli.context_settings)  # It holds the names of the help option.
-    parameters = command.get_params(click.Context(command, parent))
+    # Click keeps a command's first help option, which another test may have made with other names.
+    help_option = click.Option(click.Context(command, parent).help_option_names, is_flag=True)
+    parameters = [*command.params, help_option] if command.add_help_option else command.params
     options = {}
     arguments = {}
     required = []

@@ -11,7 +11,7 @@ from gitmem.mcp.tools import Tools
 from gitmem.recall import markdown
 from gitmem.recall.tokens import estimate
 from gitmem.store import usagelog
-from gitmem.store.usage import FOLD_BYTES, Usage
+from gitmem.store.usage import COMPACT_AFTER_BYTES, Usage
 from tests.support.hooks import fire
 from tests.support.world import LEDGER, PAY, Clone
 
@@ -87,12 +87,12 @@ def test_it_counts_what_was_delivered_and_notes_only_ids(solo, monkeypatch):
 def test_a_hook_counts_only_what_it_sends_and_reads_the_log_only_at_a_start(solo, monkeypatch):
     ids = remember(solo, *({"text": f"Cents {word * 9}", "on": [CENTS]} for word in "abcdefghijkl"))
     monkeypatch.setattr("gitmem.agents.respond._MAX_BYTES", 800)
-    log_of(solo).write_bytes(b"x" * FOLD_BYTES)
+    log_of(solo).write_bytes(b"x" * COMPACT_AFTER_BYTES)
     wrapped = fire(solo, "UserPromptSubmit", prompt="look at src/pay.py")
     sent = wrapped.partition("\n")[2].rpartition("</")[0]  # The tags around it are not counted.
     quoted = {one for one in ids if f"- [{one[:8]}]" in sent}
     assert 0 < len(quoted) < len(ids)
-    assert log_of(solo).stat().st_size > FOLD_BYTES
+    assert log_of(solo).stat().st_size > COMPACT_AFTER_BYTES
     assert (fire(solo, "SessionStart"), log_of(solo).stat().st_size < 500) == ("", True)
     found = solo.api.stats()
     assert (found.answers["hook"], found.tokens, found.served) == (1, estimate(sent), len(quoted))
@@ -194,7 +194,7 @@ def test_folding_and_damage_lose_no_count_and_no_first_use(solo):
     log_of(solo).write_bytes(line("search", 500, early) + later + junk + line("hook", 9, *[often] * 50) * 1_000 + torn)
     before = solo.api.stats()
     solo.api.show(often)
-    assert (log_of(solo).stat().st_size < FOLD_BYTES // 3, later in log_of(solo).read_bytes()) == (True, True)
+    assert (log_of(solo).stat().st_size < COMPACT_AFTER_BYTES // 3, later in log_of(solo).read_bytes()) == (True, True)
     after = solo.api.stats()
     assert vars(after) == {**vars(before), "opened": 1}
     assert (after.recorded_since, after.tokens, [memory.id for memory in after.unused]) == (ago(500), 10_010, [never])

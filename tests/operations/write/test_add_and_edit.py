@@ -96,9 +96,9 @@ def test_the_same_text_on_the_same_code_is_one_memory_that_gathers_what_was_said
 
 def test_revising_replaces_only_what_is_given(solo):
     memory = solo.add("Old", on=[CENTS], about=["docs"], why="Because", tags=["a"], outcome="failed", pinned=True)
-    revised = solo.api.revise(memory, "New", via="agent")
+    revised = solo.api.revise(memory, "New", via="import")
     assert (revised.text, revised.why, revised.tags, revised.pinned) == ("New", "Because", ("a",), True)
-    assert (revised.via, ties(revised)) == ("agent", ([CENTS], ["docs"]))
+    assert (revised.via, ties(revised)) == ("import", ([CENTS], ["docs"]))
     assert ties(solo.api.revise(memory, on=[CAPTURE])) == ([CAPTURE], ["docs"])
     assert ties(solo.api.revise(memory, about=["src"])) == ([CAPTURE], ["src"])
     assert ties(solo.api.revise(memory, about=["."])) == ([], [])
