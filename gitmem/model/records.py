@@ -7,7 +7,7 @@ by `from __future__ import annotations`.
 from collections.abc import Sequence
 from typing import NamedTuple, NewType
 
-from gitmem.model.vocabulary import AttemptOutcome, Kind, RecordType, ScopeForm, Via
+from gitmem.model.vocabulary import AttemptOutcome, Basis, CitationForm, Kind, RecordType, ScopeForm, Via
 
 FORMAT = 1
 
@@ -28,6 +28,28 @@ class Before(NamedTuple):
     fingerprint: str | None = None
     added: tuple[int, ...] = ()  # Hashes of runs of tokens that the fix put in.
     removed: tuple[int, ...] = ()  # Hashes of runs of tokens that it took out.
+
+
+class Passage(NamedTuple):
+    """Some deciding lines, by their essence: their tokens without the types and modifiers. See `code/passages.py`."""
+
+    lines: tuple[int, ...]  # First and last.
+    fingerprint: str = ""
+    size: int = 0  # In tokens.
+    head: int = 0  # A hash of the first token, which makes the search quick.
+    edges: tuple[int, ...] = ()  # Hashes of the tokens before and after it.
+    guards: str = ""  # A hash of the conditions and loops around it.
+    in_symbol: int = 1  # How often it stood in its symbol, counting itself.
+    in_file: int = 1  # How often it stood in its file.
+
+
+class Citation(NamedTuple):
+    """A name, path or value that a memory's text cites, and that was in the repository when it was written."""
+
+    word: str
+    form: CitationForm
+    path: str  # A file that held it, or for a path, what it named.
+    blob: str | None = None  # That file's content then. While it is the same, nothing need be searched.
 
 
 class Anchor(NamedTuple):
@@ -53,6 +75,10 @@ class Anchor(NamedTuple):
     sketch: tuple[int, ...] = ()  # A sample of a file's line hashes.
     before: tuple[Before, ...] = ()  # Only on the evidence of a fix.
     new: bool = False  # The code was written as part of the work that this record belongs to.
+    # The first release ignores the rest, and judges the whole symbol or the exact range.
+    passages: tuple[Passage, ...] = ()  # The lines that decide: those of a range, or the chosen ones of a symbol.
+    keeps: tuple[str, ...] = ()  # Which of `types`, `modifiers` and `imports` count, as the text speaks of them.
+    cited: tuple[str, ...] = ()  # The names and values of the memory's text that this code held.
 
     @property
     def spec(self) -> str:
@@ -119,11 +145,21 @@ class Content(NamedTuple):
     key: str | None = None  # Of a property.
     value: str | None = None  # Of a property, as JSON.
     link: RelationEnds | None = None  # Of a relation.
+    # The first release ignores the rest, and drops it from the versions that it writes.
+    inferred: bool = False  # The author named no code, so gitmem looked for it. It may have found none.
+    cites: tuple[Citation, ...] | None = None  # None if the text was never examined, as by the first release.
 
     @property
     def project_wide(self) -> bool:
         """Whether the memory is project-wide: it names no code and no other memory."""
         return not (self.on or self.about or self.link)
+
+    @property
+    def basis(self) -> Basis:
+        """Who chose the memory's evidence, if it has any."""
+        if not self.on:
+            return "none"
+        return "inferred" if self.inferred else "cited"
 
     @property
     def statement(self) -> tuple[object, ...]:

@@ -22,6 +22,15 @@ VIAS: tuple[Via, ...] = get_args(Via)
 State = Literal["fresh", "stale", "elsewhere", "retired"]
 STATES: tuple[State, ...] = get_args(State)
 
+# Who chose a memory's evidence: its author, gitmem, or nobody.
+Basis = Literal["cited", "inferred", "none"]
+
+# Why a memory is stale. Something that its text cites is gone or has another value, or else its evidence changed.
+Doubt = Literal["contradicted", "touched"]
+
+# What a memory's text can cite.
+CitationForm = Literal["name", "path", "value"]
+
 # What became of one piece of evidence.
 EvidenceState = Literal["fresh", "moved", "changed", "renamed", "gone", "unparsable", "unverifiable"]
 HOLDING: tuple[EvidenceState, ...] = ("fresh", "moved")

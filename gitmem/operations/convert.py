@@ -52,6 +52,10 @@ def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: 
         value=json.loads(content.value) if content.value else None,
         link=_link(resolved),
         ranking=ranking,
+        basis=content.basis,
+        doubt=resolved.doubt,
+        unchecked=resolved.unchecked,
+        missing=resolved.checks.missing if resolved.state == "stale" else (),
     )
 
 
@@ -103,6 +107,7 @@ def event(record_id: str, record: Record) -> gitmem.Event:
 
 def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gitmem.Evidence:
     now = verdict.now
+    shown = now or anchor
     diff = None
     if checkout and not verdict.holds:
         from gitmem.anchors.diff import code_diff
@@ -115,6 +120,7 @@ def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gi
         path=now.path if now else None,
         line=_first_line(now, checkout) if now else None,
         diff=diff,
+        deciding=tuple(Anchor(shown.path, lines=passage.lines).spec for passage in shown.passages),
     )
 
 

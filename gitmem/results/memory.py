@@ -5,7 +5,25 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gitmem.model.records import Value
-from gitmem.model.vocabulary import AddAction, AttemptOutcome, ConflictReason, EvidenceState, Kind, State, Via
+from gitmem.model.vocabulary import (
+    AddAction,
+    AttemptOutcome,
+    Basis,
+    ConflictReason,
+    Doubt,
+    EvidenceState,
+    Kind,
+    State,
+    Via,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    """A commit that changed some code."""
+
+    commit: str
+    subject: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +41,7 @@ class Evidence:
     path: str | None
     line: int | None
     diff: str | None
+    deciding: tuple[str, ...] = ()  # The lines that are compared, as `FILE:FIRST-LAST`. Empty if all of it is.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +121,12 @@ class Memory:
     value: Value | None
     link: Link | None  # Of a relation.
     ranking: tuple[str, ...]  # Why it was chosen, in words, when that was asked.
+    basis: Basis = "none"
+    doubt: Doubt | None = None
+    unchecked: bool = False  # It states a fact, and has no evidence that could show it false.
+    missing: tuple[str, ...] = ()  # The names, paths and values that its text cites and that are gone.
+    runners_up: tuple[str, ...] = ()  # Other code that it may be about, just after its evidence was inferred.
+    offered: tuple[str, ...] = ()  # In `review`, evidence that was found for an older memory that has none.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from gitmem.anchors.verify import Verdict
 from gitmem.model.history import VersionHistory
+from gitmem.model.mood import is_rule
 from gitmem.model.records import Anchor, Content, MemoryId, Scope, Version, subjects_of
-from gitmem.model.vocabulary import ConflictReason, State
+from gitmem.model.vocabulary import ConflictReason, Doubt, State
 from gitmem.util.text import SHORT_ID
 
 
@@ -18,11 +19,12 @@ class AnchorChecks(NamedTuple):
     version: Version
     on: tuple[Verdict, ...]  # One for each piece of evidence.
     about: tuple[Scope | None, ...]  # Where each scope is now. None if nothing is left of it.
+    missing: tuple[str, ...] = ()  # The names, paths and values that its text cites and that are gone.
 
     @property
     def holds(self) -> bool:
         """Whether the version is fresh here."""
-        return self._has_somewhere_to_apply and self.evidence_holds
+        return self._has_somewhere_to_apply and self.evidence_holds and not self.missing
 
     @property
     def evidence_holds(self) -> bool:
@@ -46,9 +48,9 @@ class AnchorChecks(NamedTuple):
 
     @property
     def first_cause(self) -> str:
-        """The name of the first piece of evidence that no longer holds, or else of a scope."""
+        """The name of the first piece of evidence that no longer holds, or else of what is gone."""
         changed = (anchor.spec for anchor, verdict in self.verdicts if not verdict.holds)
-        return next(changed, self.specs[-1])
+        return next(changed, None) or (self.missing or self.specs)[-1]
 
     # Where the memory's code is now, or last was.
 
@@ -133,9 +135,32 @@ class ResolvedMemory(NamedTuple):
         return self.state in ("fresh", "stale")
 
     @property
+    def doubt(self) -> Doubt | None:
+        """Why the memory is stale, or None if it is not."""
+        if self.state != "stale":
+            return None
+        return "contradicted" if self.checks.missing else "touched"
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether the memory says what to do, which no code can make false."""
+        return is_rule(self.content.kind, self.content.text)
+
+    @property
+    def unchecked(self) -> bool:
+        """Whether the memory states a fact and is fresh only because it has no evidence that could say otherwise."""
+        states_a_fact = self.content.kind in ("fact", "gotcha", "fix", "note") and not self.is_rule
+        return self.state == "fresh" and not self.content.on and states_a_fact
+
+    @property
     def first_recorded(self) -> tuple[str, str, str]:
         """A key by which memories sort oldest first, the same in every clone."""
         return self.history.versions[0].moment
+
+
+def worst_first(memories: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
+    """Return the contradicted memories, then the others, each in the order given. Every queue is sorted this way."""
+    return sorted(memories, key=lambda memory: memory.doubt != "contradicted")
 
 
 def oldest_first(memories: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
