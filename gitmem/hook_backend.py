@@ -48,6 +48,7 @@ def run_git_hook(
     from gitmem.util.text import summary
 
     repo = Repo()
+    repo.load()
     if not git_hooks.has_work(repo, name, args):
         return []
 

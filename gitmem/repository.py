@@ -86,6 +86,7 @@ class Repository:
     def _run(self, operation: Callable[[Workspace], T], *, remind: bool = True) -> T:
         """Run an operation and return its result. With `remind`, warn if this clone has not run `init`."""
         repo = self._repo.reopened()
+        repo.load()
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return run_in_workspace(repo, self._warn, _LOCK_WAIT, operation, self._progress)

@@ -97,6 +97,7 @@ def _run_or_index_later(repo: Repo, operation: Callable[[Workspace], str]) -> st
     """Return an operation's result. If the hook's time ends while memory is indexed, finish that in the background."""
     from gitmem.operations.workspace import run_in_workspace
 
+    repo.load()
     indexing = False
 
     def watch(stage: str, done: int, total: int) -> None:

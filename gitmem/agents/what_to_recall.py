@@ -89,12 +89,12 @@ class Recaller:
 
     def for_output(self, output: str, budget: int, skip: Skip) -> Packed:
         """Return the fixes, gotchas and attempts that quote an error in a command's output."""
-        from gitmem.recall import errors
+        from gitmem.recall import quoted_errors
 
         resolver = self._workspace.resolver()
         index = self._workspace.index
         ranking = Ranking(resolver, index, "", (), {})
-        for row, strength in errors.remembered(resolver, index, output):
+        for row, strength in quoted_errors.remembered(resolver, index, output):
             ranking.add(row, "error", Signal(strength, "quotes this error"))
         return pack(ranking, budget, focused=False, skip=skip, recheck_share=1)
 

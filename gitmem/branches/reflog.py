@@ -66,33 +66,36 @@ def follow(branches: Branches, origin: Origin) -> FollowedWork:
     if origin.uncommitted:
         first = _first_commit_of_evidence(branches, origin, steps)
         if first is None:
-            return FollowedWork(branch, own_branches, [], True, in_this_worktree)
+            return FollowedWork(branch, own_branches, [], is_uncommitted=True, made_in_this_worktree=in_this_worktree)
         branch, since = steps[first].branch, steps[first].entry.oid
         steps = steps[first + 1 :]
         commits.append(since)
         if branch != origin.branch and branch not in own_branches:
             own_branches = [branch] if branch and _has_been_at(branches, branch, since) else []
-    has_work = bool(commits) or not origin.start  # Whether `since` is part of the work, or only where it began.
+    since_is_work = bool(commits) or not origin.start  # Whether `since` is part of the work, or only where it began.
 
     # 3. If the branch has been deleted, HEAD's reflog tells what was committed while it was checked out.
     if not own_branches:
         entries_on_branch = _while_on(branches, branch, since, steps) if steps else _merge_of(branches, origin)
-        commits += _own_commits(_until_dropped(branches, since, entries_on_branch, has_work), has_work)
+        commits += _own_commits(_until_dropped(branches, since, entries_on_branch, since_is_work), since_is_work)
 
     # 4. If it exists, its own reflog tells. Its tip holds the work too, unless a reset threw that away.
     for name in list(own_branches):
         later = _entries_after(branches, name, since)
-        kept = _until_dropped(branches, since, later, has_work)
-        commits += _own_commits(kept, has_work)
+        kept = _until_dropped(branches, since, later, since_is_work)
+        commits += _own_commits(kept, since_is_work)
         tip = branches.repo.tip(LOCAL + name)
         if kept != later:
+            # A reset dropped the work. A topic branch is still the record's own, but main has disowned it.
             if name == branches.default:
                 own_branches.remove(name)
         elif tip and name == branches.default:
+            commits.append(tip)  # Whatever main has become since, by rebasing too, holds the work.
+        elif tip and (since_is_work or commits) and branches.base(tip) != tip:
+            # So does a topic branch that has work of its own. A tip that main contains may only be a reset to main.
             commits.append(tip)
-        elif tip and (has_work or commits) and branches.base(tip) != tip:
-            commits.append(tip)  # Not a tip that main contains, which may only have been reset to main.
-    return FollowedWork(branch, own_branches, list(dict.fromkeys(commits)), False, in_this_worktree)
+    commits = list(dict.fromkeys(commits))
+    return FollowedWork(branch, own_branches, commits, is_uncommitted=False, made_in_this_worktree=in_this_worktree)
 
 
 def _own_branches(branches: Branches, origin: Origin) -> list[str]:
@@ -197,7 +200,7 @@ def _merge_of(branches: Branches, origin: Origin) -> list[ReflogEntry]:
 
 
 def _until_dropped(
-    branches: Branches, since: str | None, entries: list[ReflogEntry], has_work: bool
+    branches: Branches, since: str | None, entries: list[ReflogEntry], since_is_work: bool
 ) -> list[ReflogEntry]:
     """Return the entries before a reset that threw the work away.
 
@@ -208,7 +211,7 @@ def _until_dropped(
         if not entry.message.startswith("reset: "):
             continue
         old_tip = entries[at - 1].oid if at else since
-        work = since if has_work else next(iter(_own_commits(entries[:at], has_work)), None)
+        work = since if since_is_work else next(iter(_own_commits(entries[:at], since_is_work)), None)
         if old_tip and work and _reset_drops(branches, work, old_tip, entry.oid, entries[at + 1 :]):
             return entries[:at]
     return entries
@@ -227,12 +230,12 @@ def _reset_drops(branches: Branches, work: str, old_tip: str, new_tip: str, late
     return bool(dropped) and not history.blobs_written(repo, next_commit, dropped[:_MAX_PATHS])
 
 
-def _own_commits(entries: Sequence[ReflogEntry], has_work: bool) -> list[str]:
+def _own_commits(entries: Sequence[ReflogEntry], since_is_work: bool) -> list[str]:
     """Return the first and the last commit of a branch's own making. Resets and fast-forwards bring other people's."""
     made: list[str] = []
     for entry in entries:
         # The end of a rebase counts only if the branch had something of its own to rebase.
-        rebased_own_work = "(finish)" in entry.message and (has_work or made)
+        rebased_own_work = "(finish)" in entry.message and (since_is_work or made)
         if _makes_a_commit(entry) or rebased_own_work:
             made.append(entry.oid)
     return made[:1] + made[-1:]

@@ -3,7 +3,7 @@
 A record belongs to the work during which it was made, and applies wherever that work is. In the examples, Ana
 records something on her branch `fix`. The record applies when any one of these rules holds:
 
-1. Everywhere. It was made with `--everywhere`, or before the repository's first commit.
+1. Everywhere. It was made with `--everywhere`, or before the repository's first commit and tied to no file.
 2. Its work is in HEAD's history. `fix` was merged, so its commit is an ancestor of HEAD. Or `fix` was squashed,
    rebased or cherry-picked, and HEAD's history makes the same changes.
 3. This is the very branch. HEAD is `fix` itself, even if it has no commit yet or was amended beyond recognition.
@@ -17,13 +17,14 @@ If no version of a memory applies by those rules, there is a last one:
 
 7. An orphan that holds. `fix` was deleted and is not known to have been merged. Its memory is still served, with a
    label, if it is an `attempt` or its evidence matches. This never admits a revision or a retirement.
+   So an orphan that was revised is judged by its first version, and one that was retired is not served.
 
 One exception overrides them all:
 
 8. A discarded edit. A revision or a retirement was made on uncommitted code, that code is gone again, and the code
    of the earlier version is back. Then the earlier version applies in its place.
 
-A memory with no version that applies is `elsewhere`.
+"Matches" also asks that the memory's scopes still exist. A memory with no version that applies is `elsewhere`.
 
 `git mem diff` asks what a history holds by itself. That is the `strict` reading, which leaves out rules 6 and 7.
 """
@@ -40,7 +41,7 @@ class MergeStatus(NamedTuple):
 
     in_history: bool = False  # HEAD's history holds it.
     on_own_branch: bool = False  # HEAD is the very branch on which it was done.
-    landed: bool = False  # The default branch holds it.
+    landed: bool = False  # The default branch holds it. This is not looked for once `in_history` is known.
     on_live_branch: bool = False  # Some branch that this clone can see holds it.
     left_uncommitted: bool = False  # Its evidence was written in this worktree, and has not been committed.
 

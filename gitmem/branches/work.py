@@ -15,7 +15,7 @@ from gitmem.git.objects import Objects
 from gitmem.model.records import Origin, PatchSignature, Record
 
 if TYPE_CHECKING:
-    from gitmem.branches.witness import PatchSignatures
+    from gitmem.branches.patch_signatures import PatchSignatures
 
 _NOT_CUT_OFF = -1  # Earlier than any commit's time.
 
@@ -54,7 +54,7 @@ class WorkFinder:
 
     @cached_property
     def signatures(self) -> PatchSignatures:
-        from gitmem.branches.witness import PatchSignatures
+        from gitmem.branches.patch_signatures import PatchSignatures
 
         return PatchSignatures(self._repo, self._objects, self._cache)
 
@@ -105,7 +105,7 @@ class WorkFinder:
         """
         if origin.commit is None or origin.commit == origin.base:
             return False
-        if origin.clone == self.branches.clone_id():
+        if origin.clone == self.branches.clone_id():  # `reflog.follow` drops main from these after such a reset.
             return not work.own_branches and origin.branch is not None
         on_some_branch = history.is_reachable(self._repo, origin.commit, self.branches.tips())
         return on_some_branch and not history.is_reachable(self._repo, origin.commit, self.branches.default_tips())
@@ -114,7 +114,7 @@ class WorkFinder:
         for branch in set(self.branches.by_ref.values()):
             if branch.name not in names or branch.name == self.branches.default:
                 continue
-            if self.merged_into({"": work}, branch.tip):
+            if self._is_merged_into(work, branch.tip):
                 work.on_branch_of_its_name = True
                 if branch.tip not in work.commits:
                     work.signatures += self.signatures_of_branch(None, branch.tip, origin.commit)
@@ -152,6 +152,9 @@ class WorkFinder:
             return any(self.signatures.appears(signature, after, tip) for signature, after in work.signatures)
 
         return {key for key, work in works.items() if is_merged(work)}
+
+    def _is_merged_into(self, work: Work, tip: str) -> bool:
+        return bool(self.merged_into({"this one": work}, tip))
 
     def _cut_off_at(self, tip: str) -> int:
         """Return the time at which a shallow history begins, if it begins on the default branch.

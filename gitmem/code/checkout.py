@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -88,12 +89,25 @@ class Checkout:
         """Return the files with one of these endings that hold every word of a name."""
         words = re.findall(_WORD, name)
         self._searches[endings] += 1
-        if not words or self._searches[endings] <= _SEARCHES:
-            return self.files.containing(words or [name], endings)
+        if not words:
+            return self.files.containing([name], endings)
+        if self._searches[endings] <= _SEARCHES:
+            # Git takes twice as long for several words as for one, so it gets the longest, and the rest is done here.
+            longest = max(words, key=lambda word: len(word.strip("_")))
+            rest = set(words) - {longest}
+            return [path for path in self.files.containing([longest], endings) if self.holds_words(path, rest)]
         if endings not in self._files_by_word:
             self._files_by_word[endings] = self._index_words(endings)
         rarest, *others = sorted((self._files_by_word[endings].get(word.encode(), []) for word in words), key=len)
         return sorted(set(rarest).intersection(*others))
+
+    def holds_words(self, path: str, words: Iterable[str]) -> bool:
+        """Return whether a file holds every one of these as a whole word."""
+        for word in words:
+            file = self.files.read(path)
+            if file is None or not has_word(file.data or b"", word):
+                return False
+        return True
 
     def _index_words(self, endings: Endings) -> dict[bytes, list[str]]:
         files_by_word: dict[bytes, list[str]] = {}
@@ -152,3 +166,10 @@ class Checkout:
             tracked = not files.is_untracked(path)
             self.cache.put(key, tracked, stamp)
         return bool(tracked)
+
+
+def has_word(source: bytes, word: str) -> bool:
+    """Return whether a word stands in some source, and not just as a part of a longer one."""
+    escaped = re.escape(os.fsencode(word))
+    # The word comes first in the pattern, so that it is searched for as plain text.
+    return re.search(rb"%s(?!\w)(?<!\w%s)" % (escaped, escaped), source) is not None

@@ -61,8 +61,8 @@ class Files(ABC):
         """Return the files that git stores under this id."""
 
     @abstractmethod
-    def containing(self, words: Sequence[str], endings: Sequence[str], *, every: bool = True) -> list[str]:
-        """Return the files with one of these endings that hold every one of the whole words, or else any of them."""
+    def containing(self, words: Sequence[str], endings: Sequence[str]) -> list[str]:
+        """Return the files with one of these endings that hold any of the whole words."""
 
     @abstractmethod
     def _load(self, path: str) -> File | None: ...
@@ -141,25 +141,6 @@ class Files(ABC):
     def _sorted_paths(self) -> list[str]:
         return sorted(self.paths)
 
-    def _grep(
-        self, words: Sequence[str], endings: Sequence[str], *options: str, every: bool, commit: str | None = None
-    ) -> list[str]:
-        """Return the files in which `git grep` finds every word, or else any.
-
-        It is not told to pass over binary files, since it would take a file marked `-diff` for one.
-        """
-        command = ["grep", "-lzFw", "--no-color", "--no-recurse-submodules", *options]
-        if every:
-            command.append("--all-match")
-        command += [f"-e{word}" for word in words]
-        if commit:
-            command.append(commit)
-        globs = [f"*{ending}" for ending in endings]
-        found = split_fields(self.repo.git.attempt(*command, "--", *globs).out)
-        if commit:
-            found = [path.removeprefix(f"{commit}:") for path in found]
-        return list(dict.fromkeys(found))  # A file with a merge conflict is listed once for each side.
-
 
 class StoredFiles(Files):
     """The files of a commit, or of the index when no commit is given."""
@@ -211,10 +192,11 @@ class StoredFiles(Files):
     def with_blob(self, blob: str) -> Sequence[str]:
         return self._by_blob.get(blob, ())
 
-    def containing(self, words: Sequence[str], endings: Sequence[str], *, every: bool = True) -> list[str]:
+    def containing(self, words: Sequence[str], endings: Sequence[str]) -> list[str]:
+        found = split_fields(self.repo.git.attempt(*grep_command(words, endings, self.commit or "--cached")).out)
         if self.commit:
-            return self._grep(words, endings, every=every, commit=self.commit)
-        return self._grep(words, endings, "--cached", every=every)
+            found = [path.removeprefix(f"{self.commit}:") for path in found]
+        return sorted(set(found))  # A file with a merge conflict is listed once for each side.
 
     def id(self, path: str) -> str | None:
         entry = self.entry(path)
@@ -246,6 +228,16 @@ class ListedFiles(StoredFiles):
 
     def entry(self, path: str) -> TreeEntry | None:
         return self.paths.get(path)
+
+
+def grep_command(words: Sequence[str], endings: Sequence[str], *where: str) -> list[str]:
+    """Return the command that lists the files with any of the words. `where` is a commit, or an option like `--cached`.
+
+    It is not told to pass over binary files, since it would take a file marked `-diff` for one.
+    """
+    patterns = [f"-e{word}" for word in words]
+    globs = [f"*{ending}" for ending in endings]
+    return ["grep", "-lzFw", "--no-color", "--no-recurse-submodules", *patterns, *where, "--", *globs]
 
 
 def group_by_blob(paths_and_blobs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from gitmem.errors import GitError
 from gitmem.git import history
@@ -49,6 +49,10 @@ class PartialGit(Git):
             except GitError:
                 self._remotes = []
         return result
+
+    def attempt_together(self, *commands: Sequence[str]) -> list[Output]:
+        """Run the commands in turn, since any of them may have to fetch."""
+        return [self.attempt(*args) for args in commands]
 
     def complete(self, commits: Collection[str]) -> None:
         """Fetch all that these commits' trees lack: the trees first, which name the blobs."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from gitmem.errors import GitError
 from gitmem.util import process
@@ -42,6 +42,13 @@ class Git:
             return process.run(["git", "-C", self.cwd, *args], stdin=stdin, env=env, timeout=timeout)
         except TimeoutError:
             raise GitError(f"no answer within {timeout:.0f} s") from None
+        except OSError as error:
+            raise _cannot_run(error) from error
+
+    def attempt_together(self, *commands: Sequence[str]) -> list[Output]:
+        """Run several commands that only read, at the same time, and return the output of each."""
+        try:
+            return process.run_together([["git", "-C", self.cwd, *args] for args in commands], self.env)
         except OSError as error:
             raise _cannot_run(error) from error
 

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from gitmem.errors import GitError, NotFoundError
-from gitmem.git.process import Git, as_lines, error_line
+from gitmem.git.process import Git, as_lines, error_line, split_fields
+from gitmem.util.process import Output
 
 # Options that make git sync what it writes to disk before it returns.
 DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference")
@@ -24,6 +25,7 @@ _LOCATE = (
     "--show-object-format",
     "--show-prefix",
 )
+_LIST_CONFIG = ("config", "-z", "--list")
 _LIST_REFS = (
     "for-each-ref",
     "--format=%(HEAD)%(refname) %(objectname) %(tree) %(symref)",
@@ -79,7 +81,13 @@ class Repo:
         self._refs: Mapping[str, Ref] | None = None
         self._head: _Head | None = None
         self._shallow: tuple[str, ...] | None = None
-        self._identities: dict[Role, str | None] = {}
+        self._identities: dict[Role, Output] = {}
+
+    def load(self) -> None:
+        """Read config and refs at the same time, since every operation needs both. A failure shows when one is used."""
+        config, refs = self.git.attempt_together(_LIST_CONFIG, _LIST_REFS)
+        self._config = None if config.code else _parse_config(config.out)
+        self._refs = None if refs.code else _parse_refs(refs.out)
 
     def reload_refs(self) -> None:
         self._refs = None
@@ -93,11 +101,7 @@ class Repo:
     def config(self) -> Mapping[str, list[str]]:
         """Every value of every key. Git lower-cases section and variable names, but not subsections."""
         if self._config is None:
-            config: dict[str, list[str]] = {}
-            for entry in self.git.fields("config", "-z", "--list"):
-                key, has_value, value = entry.partition("\n")
-                config.setdefault(key, []).append(value if has_value else "true")
-            self._config = config
+            self._config = _parse_config(self.git.run(*_LIST_CONFIG))
         return self._config
 
     def setting(self, key: str) -> str | None:
@@ -131,16 +135,17 @@ class Repo:
 
     def identity(self, role: Role) -> str:
         """Return `Name <email> time zone`, as git would write it in a commit."""
-        if role not in self._identities:
-            self._identities[role] = self.git.maybe("var", f"GIT_{role.upper()}_IDENT")
+        if not self._identities:  # Whoever needs one is about to commit, and will need the other.
+            author, committer = self.git.attempt_together(("var", "GIT_AUTHOR_IDENT"), ("var", "GIT_COMMITTER_IDENT"))
+            self._identities = {"author": author, "committer": committer}
         found = self._identities[role]
-        if found is None:
+        if found.code:
             raise GitError(
                 "git does not know who you are, and every memory names its author",
                 hint='Tell it with: git config --global user.name "Your Name" '
                 "&& git config --global user.email you@example.com",
             )
-        return found
+        return os.fsdecode(found.out).removesuffix("\n")
 
     def ignores_any(self, paths: list[str]) -> bool:
         return self.git.maybe("check-ignore", "--", *paths) is not None
@@ -154,11 +159,7 @@ class Repo:
             listed = self.git.attempt(*_LIST_REFS)
             if listed.code:
                 raise GitError(f"Cannot read the refs: {error_line(listed)}", hint="Find the damage with: git fsck")
-            refs = {}
-            for line in os.fsdecode(listed.out).split("\n")[:-1]:
-                name, oid, tree, target = line[1:].split(" ")
-                refs[name] = Ref(oid, tree, target, checked_out=line.startswith("*"))
-            self._refs = refs
+            self._refs = _parse_refs(listed.out)
         return self._refs
 
     def tip(self, ref: str) -> str | None:
@@ -235,6 +236,22 @@ class Repo:
         if found is None:
             raise NotFoundError(f"No commit is named {revision!r}", hint="See the history with: git log --oneline")
         return found
+
+
+def _parse_config(listed: bytes) -> dict[str, list[str]]:
+    config: dict[str, list[str]] = {}
+    for entry in split_fields(listed):
+        key, has_value, value = entry.partition("\n")
+        config.setdefault(key, []).append(value if has_value else "true")
+    return config
+
+
+def _parse_refs(listed: bytes) -> dict[str, Ref]:
+    refs = {}
+    for line in os.fsdecode(listed).split("\n")[:-1]:
+        name, oid, tree, target = line[1:].split(" ")
+        refs[name] = Ref(oid, tree, target, checked_out=line.startswith("*"))
+    return refs
 
 
 def _update_instruction(ref: str, new: str | None, old: str | None) -> str:

@@ -7,8 +7,9 @@ import stat
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, group_by_blob
+from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, grep_command, group_by_blob
 from gitmem.git.objects import Objects, object_id, streamed_id
+from gitmem.git.process import split_fields
 from gitmem.git.repo import Repo
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
@@ -22,6 +23,7 @@ class WorkFiles(Files):
         super().__init__(repo, objects)
         self._index = StoredFiles(repo, objects, None)
         self._real_folders = {"": True}
+        self._untracked: list[str] | None = None
         self._filtered_blobs: dict[str, str] = {}
         self.signatures: dict[str, tuple[int, ...]] = {}  # Of each path that has been looked at.
         self.listed = False  # Whether anything so far has needed to know of all files.
@@ -78,18 +80,20 @@ class WorkFiles(Files):
         clean = [path for path in self._index.with_blob(blob) if path not in self.dirty]
         return [*clean, *self._dirty_by_blob.get(blob, ())]
 
-    def containing(self, words: Sequence[str], endings: Sequence[str], *, every: bool = True) -> list[str]:
-        found = set(self._grep(words, endings, every=every))
-        # `--untracked` cannot replace that search: it passes over tracked files that .gitignore matches.
+    def containing(self, words: Sequence[str], endings: Sequence[str]) -> list[str]:
+        git, in_tracked = self.repo.git, grep_command(words, endings)
+        if self._untracked is None:  # Finding those takes longer than the search, so both run at once.
+            tracked, untracked = git.attempt_together(in_tracked, ("ls-files", "-oz", "--exclude-standard"))
+            self._untracked = split_fields(untracked.out)
+        else:
+            tracked = git.attempt(*in_tracked)
+        found = set(split_fields(tracked.out))
+        # `--untracked` cannot replace the first search: it passes over tracked files that .gitignore matches.
         if any(path.endswith(tuple(endings)) for path in self._untracked):
-            found.update(self._grep(words, endings, "--untracked", every=every))
+            found.update(split_fields(git.attempt(*grep_command(words, endings, "--untracked")).out))
         if self._outside_sparse_checkout:
-            found.update(self._outside_sparse_checkout & set(self._index.containing(words, endings, every=every)))
+            found.update(self._outside_sparse_checkout.intersection(self._index.containing(words, endings)))
         return sorted(found)
-
-    @cached_property
-    def _untracked(self) -> list[str]:
-        return self.repo.git.fields("ls-files", "-oz", "--exclude-standard")
 
     def missing(self, paths: Iterable[str]) -> list[str]:
         # Most are there, which is quicker to learn than their modes.

@@ -108,9 +108,7 @@ class Graph:
             stem = parts[-1].partition(".")[0]
             return stem in used_names, len(own_folders.intersection(parts))
 
-        mentioning = checkout.files.containing(
-            sorted(used_names)[:_MAX_NAMES], language_of(path).related_endings, every=False
-        )
+        mentioning = checkout.files.containing(sorted(used_names)[:_MAX_NAMES], language_of(path).related_endings)
         found = sorted(mentioning, key=likeliness, reverse=True)[:_MAX_FILES]
         checkout.cache.put(key, found, checkout.stamp)
         return found

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitmem.anchors.verify import Verifier
 from gitmem.branches import reflog
 from gitmem.branches.branches import REMOTE, Branches
-from gitmem.branches.witness import PatchSignatures
+from gitmem.branches.patch_signatures import PatchSignatures
 from gitmem.code.checkout import Checkout
 from gitmem.git import history
 from gitmem.git.workfiles import WorkFiles

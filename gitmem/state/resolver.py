@@ -160,9 +160,10 @@ class MemoryResolver:
         files, origin = self.checkout.files, version.record.origin
         if not isinstance(files, WorkFiles):
             return False
+        # 4a. The reflog says that the evidence was written in this worktree, and has not been committed since.
         paths = list(origin.uncommitted) if status.left_uncommitted else []
-        # The signature of a record made at a branch's start may be of a stray edit that has nothing to do with it.
-        # That edit would take the record along to every branch.
+        # 4b. The files have just the content that the whole work gave them. Its signature is always the first.
+        # At a branch's start, though, that may be of a stray edit, which would take the record to every branch.
         if origin.witnesses and (origin.uncommitted or not origin.start):
             changes = origin.witnesses[0].changes
             if all(files.id(change.path) == change.blob for change in changes):

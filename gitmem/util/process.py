@@ -3,7 +3,7 @@
 import contextlib
 import subprocess
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import IO, NamedTuple
 
 from gitmem.util import system
@@ -43,6 +43,19 @@ def run(
                 raise TimeoutError from None
             raise
     return Output(process.returncode, out, err)
+
+
+def run_together(commands: Sequence[list[str]], env: Mapping[str, str]) -> list[Output]:
+    """Run several programs at the same time, with no input, and return the output of each."""
+    with contextlib.ExitStack() as stack:
+        processes = []
+        for command in commands:
+            pipe = subprocess.PIPE
+            process = stack.enter_context(system.spawn(command, env=env, stdin=pipe, stdout=pipe, stderr=pipe))
+            stack.callback(_stop, process, detached=False)
+            processes.append(process)
+        streams = [process.communicate() for process in processes]
+    return [Output(process.returncode, *printed) for process, printed in zip(processes, streams, strict=True)]
 
 
 def run_on_terminal(command: list[str]) -> int:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.branches.witness import shows_work
+from gitmem.branches.patch_signatures import shows_work
 from gitmem.git.history import Patch
 
 LINES = [f"limit_{name} = {len(name)}000" for name in ("capture", "refund", "payout")]

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import gitmem
-from gitmem.sync.pushing import PushFlags, parse
+from gitmem.sync.push_flags import PushFlags, parse
 from tests.support.plant import REF
 from tests.support.world import Clone
 

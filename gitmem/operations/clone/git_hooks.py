@@ -18,7 +18,7 @@ from gitmem.operations.review.staleness import newly_stale
 from gitmem.operations.workspace import Workspace
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
-from gitmem.sync import pushing, remotes, separate
+from gitmem.sync import push_flags, remotes, separate
 from gitmem.util.text import plural
 
 
@@ -49,7 +49,7 @@ class _RefUpdate(NamedTuple):
 def pre_push(workspace: Workspace, name: str, url: str, stdin: str) -> None:
     """Publish the memory of the branches that are being pushed to the remote of this name and URL."""
     repo = workspace.repo
-    flags = pushing.flags_of_calling_push()
+    flags = push_flags.flags_of_calling_push()
     if flags.dry_run:
         return
     rows = (line.rsplit(" ", 3) for line in stdin.split("\n"))

@@ -9,7 +9,6 @@ from gitmem.anchors import parse
 from gitmem.errors import InvalidInputError
 from gitmem.git import history
 from gitmem.git.workfiles import WorkFiles
-from gitmem.graph.callees import callees
 from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import Packed, pack
@@ -62,6 +61,8 @@ def ranking(
     index = workspace.index
     ranked = Ranking(workspace.resolver(), index, task, focus, workspace.usage.opened())
     if focus and index.count():
+        from gitmem.graph.callees import callees
+
         ranked.follow_calls(callees(workspace.checkout, focus[:_MAX_FILES_WITH_CALLS_FOLLOWED]))
     if by_meaning and task.strip() and workspace.settings.name("model"):
         from gitmem.operations.read.semantic import similar
