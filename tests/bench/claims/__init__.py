@@ -1,0 +1,1 @@
+"""Statements as people write them, on real projects: which false ones are caught, and which reach a prompt."""
