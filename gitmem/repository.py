@@ -163,6 +163,7 @@ class Repository:
         tags: Sequence[str] = (),
         pinned: bool = False,
         outcome: str | None = None,
+        commit: str | None = None,
         private: bool = False,
         everywhere: bool = False,
         via: str = "human",
@@ -170,11 +171,12 @@ class Repository:
         """Remember something. With neither `on` nor `about`, they are read from the text.
 
         The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
-        this clone.
+        this clone. `commit` makes it a fix that guards that commit's change.
         """
         from gitmem.operations.write import add
 
-        draft = Draft(text, kind, _strings_if_given(on), _strings_if_given(about), why, _strings(tags), pinned, outcome)
+        on, about = _strings_if_given(on), _strings_if_given(about)
+        draft = Draft(text, kind, on, about, why, _strings(tags), pinned, outcome, commit=commit)
         [stored] = self._run(lambda workspace: add.add(workspace, [draft], Author(via, everywhere), private=private))
         return convert.memory(stored.memory)
 
@@ -272,6 +274,7 @@ class Repository:
         tags: Sequence[str] | None = None,
         pinned: bool | None = None,
         outcome: str | None = None,
+        commit: str | None = None,
         everywhere: bool = False,
         via: str = "human",
     ) -> gitmem.Memory:
@@ -279,7 +282,7 @@ class Repository:
         from gitmem.operations.write import edit
 
         on, about, tags = _strings_if_given(on), _strings_if_given(about), _strings_if_given(tags)
-        revision = Revision(text, kind, on, about, why, tags, pinned, outcome)
+        revision = Revision(text, kind, on, about, why, tags, pinned, outcome, commit)
         author = Author(via, everywhere)
         return convert.memory(self._run(lambda workspace: edit.revise(workspace, id, revision, author)))
 

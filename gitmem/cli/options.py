@@ -41,6 +41,9 @@ def content(command: F) -> F:
         click.option("--why", metavar="TEXT", help="The reason behind it."),
         click.option("--tag", "tags", multiple=True, metavar="TAG", help="A label to search by."),
         click.option("--outcome", type=click.Choice(OUTCOMES), help="How an attempt ended."),
+        click.option(
+            "--commit", metavar="REV", help="The commit that made a fix. Without --on, what it changed is the evidence."
+        ),
     ]
     for add_option in reversed(in_order_of_help):  # Decorators apply from the bottom up.
         command = add_option(command)

@@ -33,6 +33,7 @@ On = Annotated[
 About = Annotated[tuple[str, ...], Field(description="Files, folders or globs where it applies, whatever they hold.")]
 Why = Annotated[str | None, Field(description="The reason.")]
 Outcome = Annotated[AttemptOutcome | None, Field(description="Of an attempt.")]
+Commit = Annotated[str | None, Field(description="The commit that made a fix, if it is committed.")]
 
 
 class Tools:
@@ -113,6 +114,7 @@ class Tools:
         why: Why = None,
         tags: Annotated[tuple[str, ...], Field(description="Extra words to find it by.")] = (),
         outcome: Outcome = None,
+        commit: Commit = None,
     ) -> CallToolResult:
         """Keep what a later session should know and the code does not say: a user's correction, a decision and
         its reason, a convention, a gotcha, a fix or a failed attempt.
@@ -120,7 +122,7 @@ class Tools:
         It is shared with the team, so leave out secrets and the progress of this task. With neither `on` nor
         `about`, the code that the text names is used. If the result lists `conflicts`, revise or forget the wrong one.
         """
-        draft = Draft(text, kind=kind, on=on, about=about, why=why, tags=tags, outcome=outcome)
+        draft = Draft(text, kind=kind, on=on, about=about, why=why, tags=tags, outcome=outcome, commit=commit or None)
         return self.call(lambda repo: writes.remember(repo, draft, self._outbox))
 
     def confirm(self, id: Id) -> CallToolResult:
@@ -136,10 +138,11 @@ class Tools:
         about: About = (),
         why: Why = None,
         outcome: Outcome = None,
+        commit: Commit = None,
     ) -> CallToolResult:
         """Correct a memory, or tie it to other code. What you leave out is kept, and so is its history."""
         changes = {"text": text, "kind": kind, "on": on or None, "about": about or None, "why": why, "outcome": outcome}
-        return self.call(lambda repo: writes.revise(repo, id, changes))
+        return self.call(lambda repo: writes.revise(repo, id, changes | {"commit": commit or None}))
 
     def forget(self, id: Id, why: Why = None) -> CallToolResult:
         """Retire a memory that is wrong or no longer matters. Its history stays, and `confirm` restores it."""

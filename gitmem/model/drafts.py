@@ -17,6 +17,7 @@ class Draft(NamedTuple):
     outcome: str | None = None
     created: str | None = None
     source: str | None = None  # Where it came from, for error messages.
+    commit: str | None = None  # The revision that made a fix. Without `on`, what it changed is the evidence.
 
 
 class Revision(NamedTuple):
@@ -30,3 +31,4 @@ class Revision(NamedTuple):
     tags: Sequence[str] | None = None
     pinned: bool | None = None
     outcome: str | None = None
+    commit: str | None = None

@@ -19,6 +19,13 @@ PROJECT = "."  # The path, and the entity, that stands for the whole project.
 Value = str | int | float | bool | list[str | int | float | bool]  # Of a property.
 
 
+class Commit(NamedTuple):
+    """A commit with its subject, which still says something after a squash or a rebase has taken the id away."""
+
+    id: str
+    subject: str = ""
+
+
 class Before(NamedTuple):
     """Anchored code as it was before a fix."""
 
@@ -28,6 +35,7 @@ class Before(NamedTuple):
     fingerprint: str | None = None
     added: tuple[int, ...] = ()  # Hashes of runs of tokens that the fix put in.
     removed: tuple[int, ...] = ()  # Hashes of runs of tokens that it took out.
+    commit: Commit | None = None  # The fix, if it was committed by then. The first release ignores this.
 
 
 class Passage(NamedTuple):
@@ -148,6 +156,7 @@ class Content(NamedTuple):
     # The first release ignores the rest, and drops it from the versions that it writes.
     inferred: bool = False  # The author named no code, so gitmem looked for it. It may have found none.
     cites: tuple[Citation, ...] | None = None  # None if the text was never examined, as by the first release.
+    candidates: tuple[Commit, ...] = ()  # Of a fix that guards nothing yet: the commits that it may be.
 
     @property
     def project_wide(self) -> bool:

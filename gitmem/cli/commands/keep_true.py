@@ -107,6 +107,7 @@ def revise(
     why: str | None,
     tags: tuple[str, ...],
     outcome: AttemptOutcome | None,
+    commit: str | None,
     pinned: bool | None,
     everywhere: bool,
     via: Via,
@@ -119,7 +120,7 @@ def revise(
     """
     repo = open_repository()
     # An empty --why and --no-pin are changes too.
-    has_other_changes = any((kind, on, about, tags, outcome)) or why is not None or pinned is not None
+    has_other_changes = any((kind, on, about, tags, outcome, commit)) or why is not None or pinned is not None
     text_source: AbstractContextManager[str | None]
     if text is not None:
         text_source = inputs.text(text)
@@ -139,6 +140,7 @@ def revise(
             tags=tags or None,
             pinned=pinned,
             outcome=outcome,
+            commit=commit,
             everywhere=everywhere,
             via=via,
         )

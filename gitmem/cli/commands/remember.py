@@ -37,6 +37,7 @@ class _AddOptions(NamedTuple):
     why: str | None
     tags: tuple[str, ...]
     outcome: AttemptOutcome | None
+    commit: str | None
     pinned: bool
     # Other sources of memories.
     jsonl: str | None
@@ -53,7 +54,7 @@ class _AddOptions(NamedTuple):
 
     def has_content(self) -> bool:
         """Return whether any option describes the memory itself."""
-        return any((self.kind, self.on, self.about, self.why, self.tags, self.outcome, self.pinned))
+        return any((self.kind, self.on, self.about, self.why, self.tags, self.outcome, self.commit, self.pinned))
 
     def draft(self, text: str) -> Draft:
         """Return the memory that the options describe."""
@@ -66,6 +67,7 @@ class _AddOptions(NamedTuple):
             tags=self.tags,
             pinned=self.pinned,
             outcome=self.outcome,
+            commit=self.commit,
         )
 
 
@@ -137,7 +139,7 @@ def _add_text(repo: Backend, given: _AddOptions) -> None:
     if given.as_json:
         show_json(remembered.memory)
     else:
-        _show_remembered(remembered, code_was_given=bool(given.on or given.about))
+        _show_remembered(remembered, code_was_given=bool(given.on or given.about or given.commit))
 
 
 def _add_batch(repo: Backend, given: _AddOptions, path: str) -> None:

@@ -42,7 +42,7 @@ def add(workspace: Workspace, drafts: Sequence[Draft], author: Author, *, privat
     done: dict[_Identity, tuple[MemoryId, AddAction]] = {}
     for draft in tracked(workspace.progress, "Reading code", drafts):
         with _naming_source(draft):
-            content = builder.attach(*prepare(workspace, draft))
+            content = builder.attach(*prepare(workspace, draft), draft.commit)
             pinned_memory = pinned.already_says(workspace, author, draft)
         identity = _Identity(wording_key(content.text), content.subjects)
         identities.append(identity)
@@ -100,9 +100,11 @@ def _already_known(
 def _reinforce(writer: Writer, known: ResolvedMemory, draft: Draft, content: Content) -> tuple[MemoryId, AddAction]:
     """Confirm a memory that was learned again, or revise it if the draft says more."""
     old = known.content
-    kind = content.kind if draft.kind or draft.outcome else old.kind
+    kind = content.kind if draft.kind or draft.outcome or draft.commit else old.kind
     recorded = known.checks.version.content.on
     before_fix = {now.spec: anchor.before for now, anchor in zip(known.checks.anchors, recorded, strict=True)}
+    if draft.commit:
+        before_fix = {}
     merged = content._replace(
         on=tuple(anchor._replace(before=before_fix.get(anchor.spec) or anchor.before) for anchor in content.on),
         text=old.text,
@@ -111,6 +113,7 @@ def _reinforce(writer: Writer, known: ResolvedMemory, draft: Draft, content: Con
         tags=tuple(dict.fromkeys(old.tags + content.tags)),
         outcome=content.outcome or (old.outcome if kind == old.kind else None),
         pinned=content.pinned or old.pinned,
+        candidates=() if any(before_fix.values()) else content.candidates,
     )
     # Saying it again settles no conflict, so competing versions stay heads.
     parents = [head for head in known.heads if head not in known.competing_versions]

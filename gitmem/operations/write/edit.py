@@ -15,7 +15,7 @@ from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import pinned, policy, renew
 from gitmem.operations.write.policy import Author
-from gitmem.operations.write.prepare import AnchorBuilder, outcome_of, tidy
+from gitmem.operations.write.prepare import AnchorBuilder, kind_of, outcome_of, tidy
 from gitmem.operations.writer import Writer, writing
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.inbox import DECIDED
@@ -64,7 +64,7 @@ def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author
             raise _in_conflict(memory)
         content = _revised_content(memory, revision)
         on, about = _revised_code(workspace, builder, memory, revision)
-        writer.change("revise", memory, builder.attach(content, on, about))
+        writer.change("revise", memory, builder.attach(content, on, about, revision.commit))
     return workspace.resolve([memory.id])[0]
 
 
@@ -76,7 +76,8 @@ def _revised_content(memory: ResolvedMemory, revision: Revision) -> Content:
         raise InvalidInputError(
             f"Memory {memory.short_id} is a {old.kind}, and has no text to revise", hint=f"Use: git mem {command}"
         )
-    kind = old.kind if revision.kind is None else validate.check_choice("kind", revision.kind, KINDS)
+    given_kind = kind_of(revision)
+    kind = old.kind if given_kind is None else validate.check_choice("kind", given_kind, KINDS)
     kept_outcome = old.outcome if kind == "attempt" else None
     revised = old._replace(
         text=old.text if revision.text is None else revision.text,

@@ -11,7 +11,7 @@ from gitmem.model.drafts import Draft
 from gitmem.util.text import timestamp
 from gitmem.util.textfiles import decode
 
-_STRING_KEYS = ("text", "kind", "why", "outcome", "created")
+_STRING_KEYS = ("text", "kind", "why", "outcome", "created", "commit")
 _LIST_KEYS = ("on", "about", "tags")
 _KNOWN_KEYS = frozenset({*_STRING_KEYS, *_LIST_KEYS, "pinned"})
 _UNKNOWN_KEYS_SHOWN = 10

@@ -9,7 +9,7 @@ from gitmem.model.drafts import Draft
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import pinned, policy
 from gitmem.operations.write.policy import Author
-from gitmem.operations.write.prepare import prepare
+from gitmem.operations.write.prepare import AnchorBuilder, prepare
 
 
 def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], author: Author) -> list[dict[str, object]]:
@@ -25,6 +25,9 @@ def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], auth
             continue
         fields = {name: getattr(content, name) for name in ("text", "kind", "why", "tags", "outcome", "pinned")}
         fields["created"] = draft.created
+        if draft.commit is not None:
+            AnchorBuilder(workspace).attach(content, on, about, draft.commit)  # A wrong one would spoil the batch.
+            fields["commit"] = workspace.repo.commit(draft.commit)
         row = {name: value for name, value in fields.items() if value}
         row["on"] = [anchor.spec for anchor in on]
         row["about"] = [scope.path for scope in about]

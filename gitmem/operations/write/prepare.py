@@ -9,8 +9,9 @@ from typing import NamedTuple
 from gitmem.anchors import parse
 from gitmem.anchors.capture import capture, capture_scope
 from gitmem.anchors.infer import infer
+from gitmem.errors import InvalidInputError
 from gitmem.model import validate
-from gitmem.model.drafts import Draft
+from gitmem.model.drafts import Draft, Revision
 from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.sealing import texts_of
 from gitmem.model.vocabulary import KINDS, OUTCOMES, AttemptOutcome
@@ -30,7 +31,7 @@ def prepare(workspace: Workspace, draft: Draft) -> Prepared:
     content = content_of(draft)
     validate.check_typed([*(draft.on or ()), *(draft.about or ())])
     workspace.settings.secret_scanner.check(texts_of(draft))  # Before any error message can repeat a credential.
-    if draft.on is None and draft.about is None:
+    if draft.on is None and draft.about is None and draft.commit is None:
         on, about = infer(workspace.checkout, content.text, content.kind)
     else:
         on, about = AnchorBuilder(workspace).parse(draft.on or (), draft.about or ())
@@ -40,8 +41,17 @@ def prepare(workspace: Workspace, draft: Draft) -> Prepared:
 def content_of(draft: Draft) -> Content:
     """Return what a draft says, checked, without its code."""
     default_kind = "attempt" if draft.outcome else "fact"
-    kind = validate.check_choice("kind", draft.kind or default_kind, KINDS)
+    kind = validate.check_choice("kind", kind_of(draft) or default_kind, KINDS)
     return tidy(Content(draft.text, kind, draft.why, tuple(draft.tags), outcome_of(draft.outcome), draft.pinned))
+
+
+def kind_of(given: Draft | Revision) -> str | None:
+    """Return the kind that was given, or that a commit implies."""
+    if given.commit is None:
+        return given.kind
+    if given.kind not in (None, "fix"):
+        raise InvalidInputError("Only a fix guards a commit", hint="Leave out --commit, or use: --kind fix")
+    return "fix"
 
 
 def outcome_of(typed: str | None) -> AttemptOutcome | None:
@@ -76,21 +86,18 @@ class AnchorBuilder:
         scopes = (parse.scope(self._checkout, typed) for typed in about)
         return anchors, [scope for scope in scopes if scope]
 
-    def attach(self, content: Content, on: Iterable[Anchor], about: Iterable[Scope]) -> Content:
-        """Return content with the code as it is now. What an anchor knows of the code before a fix is kept."""
+    def attach(
+        self, content: Content, on: Iterable[Anchor], about: Iterable[Scope], commit: str | None = None
+    ) -> Content:
+        """Return content with the code as it is now. What an anchor knows of the code before a fix is kept.
+
+        With `commit`, a fix guards that commit's change instead. If `on` is empty, it is the code that this changed.
+        """
         anchors = [self._capture(target)._replace(before=target.before) for target in dict.fromkeys(on)]
-        if content.kind == "fix":
-            anchors = [self._with_unfixed_code(anchor) for anchor in anchors]
         scopes = [self._capture_scope(scope) for scope in dict.fromkeys(about)]
-        return content._replace(on=tuple(anchors), about=tuple(scopes))
+        attached = content._replace(on=tuple(anchors), about=tuple(scopes))
+        if content.kind != "fix":
+            return attached._replace(candidates=())
+        from gitmem.operations.write import guard
 
-    def _with_unfixed_code(self, anchor: Anchor) -> Anchor:
-        if anchor.before or not anchor.blob:
-            return anchor
-        from gitmem.anchors import fixes
-
-        repo, branches = self._workspace.repo, self._workspace.branches
-        fork = None
-        if repo.head and repo.branch != branches.default:
-            fork = branches.fork_point(repo.branch, repo.head, branches.base(repo.head))
-        return anchor._replace(before=fixes.before(self._checkout, anchor, fork))
+        return guard.guarded(self._workspace, attached, content.on, commit)
