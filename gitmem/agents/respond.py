@@ -17,6 +17,7 @@ from gitmem.agents.events import HookEvent
 from gitmem.clients.spec import CONTEXT_TAG, EXTRACTING, ClientSpec
 from gitmem.errors import GitError, GitmemError
 from gitmem.git.repo import Repo
+from gitmem.store import recent_files
 from gitmem.util import textfiles
 from gitmem.util.progress import INDEXING
 
@@ -32,7 +33,8 @@ _STARTED = "started"  # Stands among a session's sent memories once its start ha
 _KEY_DIGITS = 16
 _ADVICE = (
     "When you learn something that a later session should know (a decision and its reason, a hazard, a fix), record "
-    'it: `git mem add "..." --kind KIND --on FILE::SYMBOL --via agent`, or the `remember` tool.'
+    'it: `git mem add "..." --kind KIND --on FILE:FIRST-LAST --via agent`, or the `remember` tool. Cite the deciding '
+    "lines: the few that make the statement true, also where they are in a constant or a callee."
 )
 _REPAIR = "Your edit may be the cause. Confirm, revise or forget these now, while you know why the code changed.\n"
 
@@ -137,6 +139,7 @@ class _ContextBuilder:
         self._recaller = Recaller(workspace)
         self._budget = workspace.settings.number("budget")
         self._files = self._recaller.files_among(event.paths)
+        recent_files.note(workspace.repo.git_dir, [file.path for file in self._files])
         self._loaded = LoadedRules(spec.rules, workspace.repo, [file.path for file in self._files])
         self._parts: list[str] = []
         self.memory_ids: list[str] = []

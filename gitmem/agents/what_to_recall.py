@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from gitmem.anchors.parse import path_from_root
 from gitmem.errors import GitmemError
+from gitmem.model.mood import is_standing
 from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.read import search
 from gitmem.operations.workspace import Workspace
@@ -66,10 +67,12 @@ class Recaller:
         return notices
 
     def at_start(self, budget: int, skip: Skip) -> Packed:
-        """Return project-wide and pinned memory, and that of the tracked files which this branch has changed."""
-        changed = [Anchor(path) for path in search.changed_on_branch(self._workspace, untracked=False)]
-        ranking = search.ranking(self._workspace, "", changed, pinned_or_global=True)
-        return pack(ranking, budget, focused=False, skip=skip)
+        """Return the pinned memories, and the rules and properties of the whole project."""
+        workspace = self._workspace
+        ranking = Ranking(workspace.resolver(), workspace.index, "", (), workspace.usage.opened())
+        ranking.include(workspace.index.standing_rows(), "is project-wide")
+        # The index covers earlier versions too, so a memory may have ceased to be a rule.
+        return pack(ranking, budget, focused=False, skip=lambda memory: skip(memory) or not is_standing(memory.content))
 
     def for_prompt(self, prompt: str, budget: int, skip: Skip) -> Packed:
         """Return the memory that matches a prompt's words, and that of the files which it names."""

@@ -107,6 +107,11 @@ class Lookup:
         """Return all versions, or only the project-wide and pinned ones."""
         return self._index_rows("(project_wide OR pinned)" if pinned_or_global else "TRUE")
 
+    def standing_rows(self) -> list[IndexRow]:
+        """Return the versions that are pinned, or are rules or properties of the whole project."""
+        # The first condition is implied by the second, but SQLite needs it to use the partial index.
+        return self._index_rows("(project_wide OR pinned) AND standing")
+
     def index_rows_of(self, memories: Iterable[MemoryId]) -> list[IndexRow]:
         """Return all versions of these memories."""
         return self._index_rows(f"memory IN {LIST}", as_json_list(memories))

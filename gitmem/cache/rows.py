@@ -13,6 +13,7 @@ from gitmem.cache.lookup import storable
 from gitmem.errors import InvalidInputError
 from gitmem.model import codec, sealing, validate
 from gitmem.model.gist import gist
+from gitmem.model.mood import is_standing
 from gitmem.model.records import Content, MemoryId, Record, RecordId
 from gitmem.model.terms import terms
 from gitmem.model.vocabulary import OBSERVATION_TYPES, VERSION_TYPES
@@ -22,7 +23,7 @@ MISSING = "it is missing from this clone"
 Row = tuple[object, ...]
 RowsByTable = Mapping[str, Sequence[Row]]
 
-_NO_VERSION_COLUMNS = (None,) * 9  # For the columns of `records` from `origin_key` on.
+_NO_VERSION_COLUMNS = (None,) * 10  # For the columns of `records` from `origin_key` on.
 _KINDS_WITHOUT_GIST = ("note", "property", "relation")
 _WORDING_KEY_BYTES = 8
 _ROWS_PER_STATEMENT = 500
@@ -145,6 +146,7 @@ class _RowBuilder:
             content.key,
             content.project_wide,
             content.pinned,
+            is_standing(content),
         )
 
     def _add_locations(self, number: int, record: Record, content: Content, encoded_gist: str | None) -> None:

@@ -6,7 +6,7 @@ clone to clone. Paths are blobs, since they need not be UTF-8.
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 7
+VERSION = 8
 
 STATEMENTS = (
     # The trees that records are read from: the local ref, each fetched ref, and the private store.
@@ -14,10 +14,11 @@ STATEMENTS = (
     "CREATE TABLE sources (number INTEGER PRIMARY KEY, name TEXT UNIQUE, tree TEXT)",
     # Every record, tombstones aside. The columns from `origin_key` on are NULL unless it is a version of a memory.
     # `type` is `purged` if a tombstone erased its memory, and `foreign` if a newer release wrote it.
+    # `standing` is what `mood.is_standing` says.
     """CREATE TABLE records (
         number INTEGER PRIMARY KEY, id TEXT UNIQUE, blob TEXT, memory TEXT, type TEXT, origin_commit TEXT,
         private INTEGER, origin_key TEXT, kind TEXT, created TEXT, nonce TEXT, wording_key TEXT, gist TEXT,
-        property_key TEXT, project_wide INTEGER, pinned INTEGER
+        property_key TEXT, project_wide INTEGER, pinned INTEGER, standing INTEGER
     )""",
     "CREATE INDEX records_by_memory ON records (memory)",
     """CREATE INDEX records_by_commit ON records (origin_commit, created, nonce)

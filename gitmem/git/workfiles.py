@@ -37,10 +37,6 @@ class WorkFiles(Files):
         rows = self.repo.git.fields(*_STATUS, "--untracked-files=all")
         return {row[3:]: row[:2] for row in rows if not row.endswith("/")}
 
-    def edited(self) -> list[str]:
-        """Return the tracked files that differ from HEAD. Git finds these in a third of the time of `uncommitted`."""
-        return [row[3:] for row in self.repo.git.fields(*_STATUS, "--untracked-files=no")]
-
     @cached_property
     def dirty(self) -> Mapping[str, bool]:
         """The files that may differ from the index, each with whether it exists."""

@@ -27,7 +27,8 @@ Kind = Annotated[
 On = Annotated[
     tuple[str, ...],
     Field(
-        description="The code that makes it true: FILE::SYMBOL, FILE or FILE:10-20. It goes stale when that changes."
+        description="The deciding lines, as FILE:FIRST-LAST: the few that make it true, also in a constant or a "
+        "callee. It goes stale when they change. FILE::SYMBOL or FILE watches all of that code."
     ),
 ]
 About = Annotated[tuple[str, ...], Field(description="Files, folders or globs where it applies, whatever they hold.")]
@@ -119,8 +120,9 @@ class Tools:
         """Keep what a later session should know and the code does not say: a user's correction, a decision and
         its reason, a convention, a gotcha, a fix or a failed attempt.
 
-        It is shared with the team, so leave out secrets and the progress of this task. With neither `on` nor
-        `about`, the code that the text names is used. If the result lists `conflicts`, revise or forget the wrong one.
+        It is shared with the team, so leave out secrets and the progress of this task. For a statement about code,
+        give its deciding lines in `on`. With neither `on` nor `about`, they are looked for by the words of the text.
+        If the result lists `conflicts`, revise or forget the wrong one.
         """
         draft = Draft(text, kind=kind, on=on, about=about, why=why, tags=tags, outcome=outcome, commit=commit or None)
         return self.call(lambda repo: writes.remember(repo, draft, self._outbox))

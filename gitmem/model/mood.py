@@ -2,6 +2,8 @@
 
 import re
 
+from gitmem.model.records import Content
+
 _ORDERS = (
     "add always ask avoid be check choose comment commit consider create document don't ensure favor favour follow "
     "include keep leave make name never no only open please prefer put read remember report respond review run stick "
@@ -17,6 +19,13 @@ _OBLIGES = r"(?i)\b(?:should|shall|must)\b|^\W*we (?:always|never|prefer|don't|d
 def is_rule(kind: str, text: str) -> bool:
     """Return whether a memory says what to do. A convention or a decision does, and so does any text that orders."""
     return kind in ("convention", "decision") or gives_an_order(text)
+
+
+def is_standing(content: Content) -> bool:
+    """Return whether a memory holds whatever the task: it is pinned, or a rule or a property of the whole project."""
+    if content.pinned:
+        return True
+    return content.project_wide and (content.kind == "property" or is_rule(content.kind, content.text))
 
 
 def gives_an_order(text: str) -> bool:

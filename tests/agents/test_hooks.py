@@ -122,7 +122,9 @@ def test_what_the_client_loads_itself_is_not_repeated_unless_it_went_stale(known
 
 def test_it_stays_under_the_cap_and_keeps_the_rest_for_later(solo):
     solo.api.configure("budget", 50_000)
-    solo.api.add_jsonl("\n".join(json.dumps({"text": f"规则{n}：" + "必须先对账。" * 20}) for n in range(100)))
+    solo.api.add_jsonl(
+        "\n".join(json.dumps({"text": f"规则{n}：" + "必须先对账。" * 20, "kind": "convention"}) for n in range(100))
+    )
     session = Session(solo)
     first = session.start()
     assert (6_000 < len(first.encode()) < 10_000, "more left out" in first) == (True, True)
@@ -132,7 +134,7 @@ def test_it_stays_under_the_cap_and_keeps_the_rest_for_later(solo):
 
 def test_the_start_fetches_now_and_then(alice, bob):
     for text in ("First of the day", "Second of the day"):
-        alice.add(text)
+        alice.add(text, kind="convention")
         alice.api.sync()
         assert quoted(Session(bob, name=text).start()) == ["First of the day"]
 

@@ -93,13 +93,13 @@ def focus_on(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
     return focus
 
 
-def changed_on_branch(workspace: Workspace, *, untracked: bool = True) -> list[str]:
+def changed_on_branch(workspace: Workspace) -> list[str]:
     """Return the files with uncommitted changes, then those that this branch has changed since the default one."""
     repo, files = workspace.repo, workspace.checkout.files
     assert isinstance(files, WorkFiles)
     if repo.head is None:
         return []
-    changed = list(files.uncommitted) if untracked else files.edited()
+    changed = list(files.uncommitted)
     base = workspace.branches.base(repo.head)
     if base and base != repo.head:
         changed += history.changed_paths(repo, base, repo.head)
