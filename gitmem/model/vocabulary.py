@@ -81,3 +81,8 @@ def what_changed(anchor: str, state: str, now: str | None) -> str:
     if now and now != anchor:
         return f"{anchor} {_CHANGES[state]} and moved to {now}"
     return f"{anchor} {_CHANGES[state]}"
+
+
+def what_is_missing(names: str, count: int) -> str:
+    """Return a sentence on the things that a memory's text cites and that are gone. The names arrive ready to show."""
+    return f"{names}, which it cites, {'is' if count == 1 else 'are'} gone"

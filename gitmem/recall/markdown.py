@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from gitmem.model.vocabulary import what_changed
+from gitmem.model.vocabulary import what_changed, what_is_missing
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.markdown import code, quote
 from gitmem.util.text import SHORT_ID, summary
@@ -81,6 +81,10 @@ def _labels(memory: ResolvedMemory) -> list[str]:
         scopes = [code(spec) for spec in memory.checks.scope_specs]
         if scopes:
             labels.append(f"about {_first_few(scopes)}")
+    if memory.unchecked:
+        labels.append("(unchecked)")
+    if memory.doubt == "contradicted":
+        labels.append("(contradicted)")
     if memory.private:
         labels.append("(private to this user)")
     if memory.orphan:
@@ -109,9 +113,11 @@ def _conflict_lines(memory: ResolvedMemory) -> list[str]:
 
 
 def _changes(memory: ResolvedMemory) -> list[str]:
-    """Return why a memory is stale: the evidence that no longer holds, or else the scopes that are gone."""
+    """Return why a memory is stale: what it cites in vain and the evidence that fails, or else the lost scopes."""
     checks = memory.checks
     changes = []
+    if checks.missing:
+        changes.append(what_is_missing(_first_few([code(name) for name in checks.missing]), len(checks.missing)))
     for anchor, verdict in checks.verdicts:
         if not verdict.holds:
             present = code(verdict.now.spec) if verdict.now else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gitmem.cli.terminal.output import paint
-from gitmem.model.vocabulary import COMPATIBLE, HOLDING, what_changed
+from gitmem.model.vocabulary import COMPATIBLE, HOLDING, what_changed, what_is_missing
 from gitmem.util.text import SHORT_ID, one_line, shell_word, summary, visible
 
 if TYPE_CHECKING:
@@ -73,6 +73,15 @@ def _state(memory: Memory) -> str:
     return paint(memory.state, _STATE_COLOURS[memory.state])
 
 
+def _certainty(memory: Memory) -> list[str]:
+    """Return the flag that qualifies a memory's state, if it has one."""
+    if memory.doubt == "contradicted":
+        return [paint("[contradicted]", "red", bold=True)]
+    if memory.unchecked:
+        return [paint("[unchecked]", "yellow")]
+    return []
+
+
 def _writer(name: str, via: str) -> str:
     """Return an author's name, with a mark if an agent or an import wrote in that name."""
     if via == "human":
@@ -89,7 +98,7 @@ def _indented(text: str) -> list[str]:
 
 def heading(memory: Memory) -> str:
     """Return the line that names a memory: its id, state, kind, code and flags."""
-    parts = [short_id(memory.id), _state(memory), _kind(memory), paint(where(memory), dim=True)]
+    parts = [short_id(memory.id), _state(memory), _kind(memory), paint(where(memory), dim=True), *_certainty(memory)]
     if memory.private:
         parts.append("[private]")
     if memory.pinned:
@@ -129,9 +138,11 @@ def memory_section(title: str, memories: Sequence[Memory]) -> Iterator[str]:
 def caveats(memory: Memory) -> Iterator[str]:
     """Yield each reason why a memory is not simply true in this checkout."""
     if memory.state == "stale":
+        if memory.missing:
+            yield what_is_missing(_first_few(memory.missing), len(memory.missing))
         changes = [_change(evidence) for evidence in memory.on if evidence.state not in HOLDING]
         yield from changes
-        if not changes:
+        if not changes and not memory.missing:
             yield f"nothing is left at {_first_few(memory.about)}"
     for event in memory.unsigned:
         yield _unsigned_change(event)
@@ -193,7 +204,7 @@ def event_list(events: Iterable[Event], *, repeat_texts: bool = True) -> Iterato
 
 def in_full(memory: Memory) -> Iterator[str]:
     """Yield all of a memory, with the diff of any code that has changed."""
-    yield f"{paint(memory.id, 'yellow')}  {_state(memory)}  {_kind(memory)}"
+    yield "  ".join([paint(memory.id, "yellow"), _state(memory), _kind(memory), *_certainty(memory)])
     for label, value in _fields(memory):
         yield f"{label:<9}{one_line(value)}"
     yield ""
@@ -228,6 +239,8 @@ def _fields(memory: Memory) -> Iterator[tuple[str, str]]:
             yield "On:", evidence.anchor
         else:
             yield "On:", f"{evidence.now} (was {evidence.anchor})"
+        if evidence.deciding and evidence.deciding != (evidence.now or evidence.anchor,):
+            yield "Lines:", ", ".join(evidence.deciding)
     for scope in memory.about:
         yield "About:", scope
     if memory.tags:
