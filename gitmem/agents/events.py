@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitmem.clients import tool_calls
+from gitmem.clients.lines_read import Lines, lines_read
 from gitmem.clients.rows import Row, first_string, string
 from gitmem.clients.spec import CONTEXT_TAG, Hooks, Moment
 
@@ -41,6 +42,7 @@ class HookEvent(NamedTuple):
     restarted: bool  # The model has lost what it was sent.
     prompt: str
     paths: list[str]  # What a tool touched, with every word of a command. Those that name no file are dropped later.
+    parts: list[tuple[str, Lines]]  # Those of them that it read only in part, each with the lines.
     writes: bool
     output: str  # Where an error may show: what a command printed, or why a tool failed.
     transcript: str | None
@@ -62,6 +64,7 @@ def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
         restarted=moment == "compact" or starts_afresh,
         prompt=_without_hook_replies(string(payload, "prompt"), hooks),
         paths=[*call.paths, *tool_calls.operands(call.command)],
+        parts=lines_read(call, arguments),
         writes=call.action == "edit",
         output=_output(payload, call),
         transcript=transcript or None,

@@ -149,10 +149,13 @@ class _ContextBuilder:
         event = self._event
         if event.restarted:
             self._sent.clear()
-        if self._opens_session():
-            self._add_opening()
+        opens_session = self._opens_session()
+        if opens_session:
+            self._open_session()
         if event.moment == "prompt":
             self._add(partial(self._recaller.for_prompt, event.prompt), self._budget // 2)
+        if opens_session:
+            self._add_rules()
         if event.output.strip():
             self._add(partial(self._recaller.for_output, event.output), self._budget // 4)
         if self._files:
@@ -167,16 +170,21 @@ class _ContextBuilder:
             return bool(self._event.session)
         return self._event.moment == "start"
 
-    def _add_opening(self) -> None:
+    def _open_session(self) -> None:
         self._sent.add(_STARTED)
         self._recaller.fetch_if_due()
         self._parts += [f"{notice}\n" for notice in self._recaller.notices()]
+
+    def _add_rules(self) -> None:
         budget = self._budget if self._event.moment == "start" else self._budget // 2
         if self._add(self._recaller.at_start, budget):
             self._parts.append(f"\n{_ADVICE}\n")
 
     def _add_files(self) -> None:
-        packed = self._add(partial(self._recaller.for_files, self._files), self._budget // 2)
+        parts = self._recaller.parts_among(self._event.parts)
+        read_in_part = {part.path for part in parts}
+        focus = parts + [file for file in self._files if file.path not in read_in_part]
+        packed = self._add(partial(self._recaller.for_files, focus), self._budget // 2)
         has_edited = self._event.writes and self._event.moment == "after-tool"
         if has_edited and packed and packed.recheck:
             self._parts.append(_REPAIR)

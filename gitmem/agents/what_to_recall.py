@@ -5,8 +5,10 @@ import os
 import re
 import time
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from gitmem.anchors.parse import path_from_root
+from gitmem.clients.lines_read import Lines
 from gitmem.errors import GitmemError
 from gitmem.model.mood import is_standing
 from gitmem.model.records import PROJECT, Anchor
@@ -110,6 +112,11 @@ class Recaller:
                 if path != PROJECT and self._is_known_file(path):
                     anchors[path] = Anchor(path)
         return list(anchors.values())[:_MAX_PATHS]
+
+    def parts_among(self, parts: Sequence[tuple[str, Lines]]) -> list[Anchor]:
+        """Return an anchor for each range of lines whose word names such a file."""
+        anchors = (file._replace(lines=lines) for word, lines in parts for file in self.files_among([word]))
+        return list(islice(anchors, _MAX_PATHS))
 
     def _is_known_file(self, path: str) -> bool:
         files = self._workspace.checkout.files

@@ -14,7 +14,9 @@ F = TypeVar("F", bound=Callable[..., None])
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 ids = click.argument("ids", nargs=-1, required=True, metavar="ID...")
-paths = click.option("--path", "paths", multiple=True, metavar="PATH", help="A file or folder being worked on.")
+paths = click.option(
+    "--path", "paths", multiple=True, metavar="PATH", help="A file, folder or FILE:FIRST-LAST being worked on."
+)
 remote = click.option("--remote", metavar="NAME", help="The remote that carries memory; origin by default.")
 everywhere = click.option("--everywhere", is_flag=True, help="Apply on every branch now, not once this work is merged.")
 via = click.option("--via", type=click.Choice(VIAS), default="human", help="Who is writing; human by default.")

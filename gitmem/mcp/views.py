@@ -100,6 +100,7 @@ def entity(found: Entity) -> View:
     """Return the memories of every kind on a folder, file or symbol, and what depends on it."""
     properties = [item.memory for item in found.properties]
     memories = [*found.facts, *found.notes, *found.relations, *properties]
+    memories.sort(key=lambda item: not (item.on or item.about))  # Project-wide ones must not crowd out its own.
     lists = _shortened(memories=[memory(item) for item in memories], dependents=found.dependents)
     return {"entity": found.entity, **lists}
 

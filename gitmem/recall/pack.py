@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from gitmem.model.records import MemoryId
 from gitmem.recall import markdown
 from gitmem.recall.markdown import Section
 from gitmem.recall.rank import Ranking
@@ -22,6 +23,9 @@ _MISS_WHEN_NEARLY_FULL = 20
 _ALWAYS_READ = 20  # If only so many hits remain they are read anyway, which makes the count of those left out exact.
 
 _NEXT_BEST = 3  # How many of the memories that were left out are named by id.
+
+# The order of the sections for a task, so that the rules of the project follow all that matches it.
+_NARROWEST_FIRST: tuple[Section, ...] = ("symbol", "file", "folder", "relation", "project", "recheck")
 
 Skip = Callable[[ResolvedMemory], bool]
 
@@ -42,16 +46,26 @@ def pack(
     """Return the best memories of a ranking that fit into `budget` tokens.
 
     With `focused`, there is a task or a path, and project-wide memory must leave room for what bears on it.
+    Pins are taken first. Then, for a task or some lines, come its own matches, and they also lead in the text.
     `skip` tells which memories the reader already has. Stale ones get at most the budget divided by `recheck_share`.
     """
     limits: dict[Section, int] = {"recheck": budget // recheck_share}
     if focused:
         limits["project"] = budget // _SIDE_SHARE
     packer = _Packer(ranking, budget, limits, skip)
-    pinned_first = sorted(ranking.best_first(convincing=True), key=lambda hit: not hit.index_row.pinned)
-    packer.offer([hit for hit in pinned_first if hit.index_row.project_wide])
-    packer.offer([hit for hit in pinned_first if not hit.index_row.project_wide])
-    return packer.result()
+    hits = ranking.best_first(convincing=True)
+    if not ranking.is_pointed:
+        pinned_first = sorted(hits, key=lambda hit: not hit.index_row.pinned)
+        packer.offer([hit for hit in pinned_first if hit.index_row.project_wide])
+        packer.offer([hit for hit in pinned_first if not hit.index_row.project_wide])
+        return packer.result(list(markdown.SECTIONS), pinned_first)
+
+    matches = [hit for hit in hits if hit.bears_on_task]
+    background = sorted((hit for hit in hits if not hit.bears_on_task), key=lambda hit: not hit.index_row.pinned)
+    packer.offer([hit for hit in matches + background if hit.index_row.pinned])
+    packer.offer([hit for hit in matches if not hit.index_row.pinned])
+    packer.offer([hit for hit in background if not hit.index_row.pinned])
+    return packer.result(_NARROWEST_FIRST, matches + background)
 
 
 class _Packer:
@@ -68,7 +82,7 @@ class _Packer:
         self._room_in = dict.fromkeys(markdown.SECTIONS, budget) | limits
         self._statements: set[tuple[object, ...]] = set()
         self._chosen: dict[Section, list[ResolvedMemory]] = {section: [] for section in markdown.SECTIONS}
-        self._texts = dict.fromkeys(markdown.SECTIONS, "")
+        self._items: dict[MemoryId, str] = {}
         self._omitted = ranking.unranked
         self._next_best: list[ResolvedMemory] = []  # What did not fit and still holds.
 
@@ -87,19 +101,22 @@ class _Packer:
                 self._omitted += self._ranking.count_unretired(hits[read:])
                 return
 
-    def result(self) -> Packed:
-        """Return what was taken."""
-        served = []
-        for section, memories in self._chosen.items():
+    def result(self, sections: Sequence[Section], hits: Sequence[Hit]) -> Packed:
+        """Return what was taken, in the order of these sections, and within each in the order of these hits."""
+        places = {hit.index_row.memory: place for place, hit in enumerate(hits)}
+        served, body = [], ""
+        for section in sections:
+            memories = self._chosen[section]
+            memories.sort(key=lambda memory: places[memory.id])
+            if memories:
+                body += markdown.SECTIONS[section] + "".join(self._items[memory.id] for memory in memories)
             if section != "recheck":
                 served += memories
-        text = self._text()
+        text = self._text(body)
         return Packed(text, estimate(text), served, self._chosen["recheck"], self._omitted)
 
-    def _text(self) -> str:
-        text = "".join(self._texts.values())
-        if text:
-            text = markdown.TITLE + text
+    def _text(self, body: str) -> str:
+        text = markdown.TITLE + body if body else ""
         text += markdown.footer(self._omitted)
         room = self._budget - estimate(text)
         if room < 0:  # Not even the footer fits.
@@ -109,12 +126,16 @@ class _Packer:
     def _is_skipped(self, memory: ResolvedMemory) -> bool:
         return self._skip is not None and self._skip(memory)
 
+    def _is_background(self, memory: ResolvedMemory) -> bool:
+        """Return whether a memory is offered whatever the task. A project-wide one that matches the task is not."""
+        return not self._ranking.hits[memory.id].bears_on_task
+
     def _is_nearly_full(self, memory: ResolvedMemory) -> bool:
         """Return whether little room is left for such a memory. Project-wide ones may have a share of their own."""
         little = 1 - _NEARLY_FULL
         if self._room < little * self._capacity:
             return True
-        if memory.content.project_wide and "project" in self._limits:
+        if memory.content.project_wide and "project" in self._limits and self._is_background(memory):
             return self._room_in["project"] < little * self._limits["project"]
         return False
 
@@ -127,7 +148,8 @@ class _Packer:
             return True
 
         heading = "" if self._chosen[section] else markdown.SECTIONS[section]
-        room = min(self._room, self._room_in[section])
+        is_limited = section != "project" or self._is_background(memory)
+        room = min(self._room, self._room_in[section]) if is_limited else self._room
         text = heading + markdown.item(memory)
         cost = estimate(text)
         # Looking for conflicts is the costly part, and can only make an item longer.
@@ -143,10 +165,11 @@ class _Packer:
             return False
 
         self._room -= cost
-        self._room_in[section] -= cost
+        if is_limited:
+            self._room_in[section] -= cost
         self._statements.add(statement)
         self._chosen[section].append(memory)
-        self._texts[section] += text
+        self._items[memory.id] = text.removeprefix(heading)
         return True
 
 

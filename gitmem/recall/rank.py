@@ -55,6 +55,7 @@ class Ranking:
         self._index = index
         self._terms = query_terms(task)
         self._focus = focus
+        self._has_lines = any(anchor.lines for anchor in focus)
         self._opened = opened
         self._scorer = Scorer(opened)
         self._lookup = PathLookup(resolver, index)
@@ -62,6 +63,11 @@ class Ranking:
         self._properties = Properties(resolver, index)
         self.hits: dict[MemoryId, Hit] = {}
         self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
+
+    @property
+    def is_pointed(self) -> bool:
+        """Whether there is a task or some lines. Whole files and folders only ask for what is known there."""
+        return bool(self._terms) or self._has_lines
 
     # 1. Gathering signals
 
@@ -122,6 +128,12 @@ class Ranking:
         """Add the memories on the symbols that the focus uses, and the gotchas on their classes and files."""
         self._add_all("calls", call_signals(self._lookup, self._focus, callees))
 
+    def weigh_lines(self) -> None:
+        """Add the memories whose evidence is at the lines in focus."""
+        from gitmem.recall.line_signals import line_signals
+
+        self._add_all("lines", line_signals(self._resolver, self._lookup, self._focus))
+
     def weigh_meaning(self, similar: Iterable[tuple[IndexRow, float]]) -> None:
         """Add the memories that are near the task in meaning, given the cosine of each with it."""
         for row, cosine in similar:
@@ -170,8 +182,11 @@ class Ranking:
         return self._scorer.score(hit)
 
     def best_first(self, *, convincing: bool = False) -> list[Hit]:
-        """Return the hits in order: all of them, or only the convincing ones."""
-        return self._scorer.best_first(hit for hit in self.hits.values() if not convincing or hit.convincing)
+        """Return the hits in order: all of them, or only the convincing ones. Those at the lines in focus lead."""
+        hits = self._scorer.best_first(hit for hit in self.hits.values() if not convincing or hit.convincing)
+        if self._has_lines:
+            hits.sort(key=lambda hit: -hit.at_lines)
+        return hits
 
     def explain(self, memory: MemoryId) -> tuple[str, ...]:
         """Return the lines that say how a memory got its score."""

@@ -20,7 +20,7 @@ def relation_signals(resolver: MemoryResolver, index: Index, hits: Sequence[Hit]
 
     `hits` are in order, best first.
     """
-    seeds = [hit for hit in hits if _bears_on_the_task(hit)]
+    seeds = [hit for hit in hits if hit.bears_on_task]
     strengths = {hit.index_row.memory: min(1.0, hit.relevance) for hit in seeds}
     on_the_focus = [hit.index_row.memory for hit in seeds if hit.index_row.kind == "relation" and "path" in hit.signals]
     on_the_best = index.linking(hit.index_row.memory for hit in seeds[:_FOLLOWED_HITS])
@@ -38,10 +38,6 @@ def relation_signals(resolver: MemoryResolver, index: Index, hits: Sequence[Hit]
         for row in [*index.index_rows_of(joined), *_on_joined_entities(index, relation)]:
             if strengths.get(row.memory, 0) < strength:
                 yield row, signal
-
-
-def _bears_on_the_task(hit: Hit) -> bool:
-    return any(signal.convincing and source != "background" for source, signal in hit.signals.items())
 
 
 def _on_joined_entities(index: Index, relation: ResolvedMemory) -> Iterator[IndexRow]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from gitmem.cache.lookup import IndexRow
 
 # What `--explain` calls each signal. A `background` memory is offered whatever the task, as a pinned one is.
-SignalSource = Literal["words", "path", "calls", "relation", "meaning", "error", "background"]
+SignalSource = Literal["words", "path", "lines", "calls", "relation", "meaning", "error", "background"]
 
 # What is one step away counts half: a folder above the file, a callee, the other end of a relation, a paraphrase.
 ONE_STEP = 0.5
@@ -42,3 +42,13 @@ class Hit(NamedTuple):
     def convincing(self) -> bool:
         """Whether any of its signals is."""
         return any(map(_convincing, self.signals.values()))
+
+    @property
+    def bears_on_task(self) -> bool:
+        """Whether something ties it to the task or the focus, so that it is more than background."""
+        return any(signal.convincing and source != "background" for source, signal in self.signals.items())
+
+    @property
+    def at_lines(self) -> float:
+        """How much of its evidence is at the lines in focus."""
+        return self.signals["lines"].strength if "lines" in self.signals else 0

@@ -20,7 +20,10 @@ class Property:
 
 @dataclass(frozen=True, kw_only=True)
 class Entity:
-    """What is known of the `project`, or of a `folder`, `file` or `symbol`, as `form` says."""
+    """What is known of the `project`, or of a `folder`, `file` or `symbol`, as `form` says.
+
+    In `facts` and `notes`, an entity's own come first, then the project-wide rules and pins.
+    """
 
     entity: str
     form: str

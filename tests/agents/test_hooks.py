@@ -58,8 +58,8 @@ def test_each_memory_arrives_at_its_moment_and_only_once(known):
     assert quoted(session.use("Read", "src/ledger.py")) == ["Reconcile after touching the books"]
     assert session.use("Read", "src/pay.py") == session.prompt("zero amounts") == session.start("resume") == ""
     assert quoted(Session(known, name="two").prompt("look at src/ledger.py")) == [
-        "Use uv for everything",
         "Reconcile after touching the books",
+        "Use uv for everything",
     ]
 
 

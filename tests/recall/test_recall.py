@@ -180,8 +180,8 @@ def test_weak_words_count_for_a_memory_that_is_served_anyway_however_many_match_
     add_many(solo, 250, "Retry capture gateway", about=["src/ledger.py"])
     wanted = solo.add("Every retry is logged")
     solo.add("Names are in English", kind="convention")
-    found = solo.api.context("retry capture gateway", explain=True).memories
-    assert (found[0].id, sources(found[0])) == (wanted, ["words", "background"])
+    found = solo.api.context("retry capture gateway", budget=50_000, explain=True).memories
+    assert (found[-2].id, sources(found[-2])) == (wanted, ["words", "background"])
 
 
 WEAKLY = "support partial refunds for gift cards in kiosks, vouchers, coupons, rebates and escrow"

@@ -12,7 +12,7 @@ from gitmem.cli.terminal.output import paint
 from gitmem.util.text import one_line
 
 if TYPE_CHECKING:
-    from gitmem import Caller, CodeMatch, Entity, Impact, Property
+    from gitmem import Caller, CodeMatch, Entity, Impact, Memory, Property
 
 _DEPENDENTS_SHOWN = 20
 _IMPACT_LINES_SHOWN = 40  # Under one heading.
@@ -26,8 +26,10 @@ def entity_lines(entity: Entity) -> Iterator[str]:
         yield section_title("Properties")
         for found in entity.properties:
             yield _property_line(found, entity)
-    yield from memory_section("Facts", entity.facts)
-    yield from memory_section("Notes", entity.notes)
+    facts = [memory for memory in entity.facts if not _is_inherited(memory, entity)]
+    notes = [memory for memory in entity.notes if not _is_inherited(memory, entity)]
+    yield from memory_section("Facts", facts)
+    yield from memory_section("Notes", notes)
     yield from memory_section("Relations", entity.relations)
     if entity.dependents:
         yield ""
@@ -36,9 +38,15 @@ def entity_lines(entity: Entity) -> Iterator[str]:
             yield f"    {one_line(name)}"
         if len(entity.dependents) > _DEPENDENTS_SHOWN:
             yield f"    and {len(entity.dependents) - _DEPENDENTS_SHOWN} more"
-    if not (entity.properties or entity.facts or entity.notes or entity.relations):
+    if not (entity.properties or facts or notes or entity.relations):
         yield ""
         yield "Nothing is remembered of it yet"
+    inherited = [memory for memory in (*entity.facts, *entity.notes) if _is_inherited(memory, entity)]
+    yield from memory_section("Project-wide rules and pins", inherited)
+
+
+def _is_inherited(memory: Memory, entity: Entity) -> bool:
+    return entity.form != "project" and not (memory.on or memory.about)
 
 
 def _property_line(found: Property, entity: Entity) -> str:

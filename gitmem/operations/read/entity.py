@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 
 from gitmem.graph.graph import Graph
+from gitmem.model.mood import is_standing
 from gitmem.model.records import PROJECT, Anchor, Scope
 from gitmem.operations import convert, names
 from gitmem.operations.read.concerning import concerns
@@ -33,8 +34,11 @@ def _describe(workspace: Workspace, entity: Scope | None) -> Entity:
     name = entity.spec if entity else PROJECT
     resolver = workspace.resolver()
     comparer = Comparer(resolver, workspace.index)
-    found = _on_entity(workspace, resolver, entity) if entity else _on_project(workspace, resolver)
-    memories = [convert.memory(comparer.annotate(memory)) for memory in oldest_first(found)]
+    if entity:
+        found = oldest_first(_on_entity(workspace, resolver, entity)) + oldest_first(_rules(workspace, resolver))
+    else:
+        found = oldest_first(_on_project(workspace, resolver))
+    memories = [convert.memory(comparer.annotate(memory)) for memory in found]
     relations = [memory for memory in memories if memory.link]
 
     properties = []
@@ -64,6 +68,13 @@ def _on_entity(workspace: Workspace, resolver: MemoryResolver, entity: Scope) ->
     ids = {location.index_row.memory for location in lookup.concerning(entity.path)}
     applying = (memory for memory in resolver.resolve(sorted(ids)) if memory.applies)
     return [memory for memory in applying if concerns(lookup, resolver.checkout, memory, entity)]
+
+
+def _rules(workspace: Workspace, resolver: MemoryResolver) -> list[ResolvedMemory]:
+    """Return the project-wide rules and pins, which apply to every entity."""
+    ids = {row.memory for row in workspace.index.standing_rows() if row.project_wide}
+    applying = (memory for memory in resolver.resolve(sorted(ids)) if memory.applies)
+    return [memory for memory in applying if memory.content.project_wide and is_standing(memory.content)]
 
 
 def _on_project(workspace: Workspace, resolver: MemoryResolver) -> list[ResolvedMemory]:

@@ -14,7 +14,7 @@ from gitmem.operations.read.concerning import concerns
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.compare import Comparer
 from gitmem.recall.path_lookup import PathLookup
-from gitmem.recall.properties import ancestry
+from gitmem.recall.properties import Properties, ancestry
 from gitmem.results.code import Caller, Impact
 from gitmem.state.resolved import ResolvedMemory, oldest_first
 from gitmem.util.paths import is_test_file
@@ -79,9 +79,14 @@ def _memories(workspace: Workspace, target: Scope, calls: Sequence[Call]) -> lis
     for call in calls:
         callers.update(name for name in ancestry(Anchor(call.path, call.symbol).spec) if name.startswith(call.path))
 
+    properties = Properties(resolver, workspace.index)
+
+    def is_overridden(memory: ResolvedMemory) -> bool:
+        return bool(memory.content.key) and memory.state == "fresh" and not properties.in_force(memory, target.spec)
+
     on_target, on_callers = [], []
     for memory in oldest_first(memory for memory in resolver.resolve(sorted(ids)) if memory.applies):
-        if concerns(lookup, resolver.checkout, memory, target):
+        if concerns(lookup, resolver.checkout, memory, target) and not is_overridden(memory):
             on_target.append(memory)
         elif not callers.isdisjoint(memory.checks.entities):
             on_callers.append(memory)

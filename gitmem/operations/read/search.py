@@ -70,13 +70,15 @@ def ranking(
         ranked.weigh_meaning(similar(workspace, task))
     if pinned_or_global:
         ranked.include(index.index_rows(pinned_or_global=True), "is project-wide")
+    if any(anchor.lines for anchor in focus):
+        ranked.weigh_lines()
     ranked.match(wanted)
     ranked.follow_relations()
     return ranked
 
 
 def focus_on(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
-    """Return the files, folders and symbols that were typed. The root narrows nothing, and is left out.
+    """Return the files, folders, symbols and lines that were typed. The root narrows nothing, and is left out.
 
     A name may be of code that is yet to be written, so one that does not exist only earns a warning.
     """
@@ -89,7 +91,7 @@ def focus_on(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
             workspace.warn(f"There is no {named.path} in the work tree")
         outline = checkout.outline(named.path) if named.symbol else None
         symbols = parse.symbols_called(outline.symbols, named.symbol or "") if outline else []
-        focus += [Anchor(named.path, symbol) for symbol in symbols] or [Anchor(named.path)]
+        focus += [Anchor(named.path, symbol) for symbol in symbols] or [Anchor(named.path, lines=named.lines)]
     return focus
 
 
