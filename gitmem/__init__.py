@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gitmem.results.clone import Finding, Hook, Purged, Remote, Setting, Setup, Stats, Status, Synced
     from gitmem.results.code import Caller, CodeMatch, Entity, Impact, Map, MapFile, MapSymbol, Property
     from gitmem.results.history import Check, Diff, Proposal
-    from gitmem.results.memory import Cause, Conflict, Context, Event, Evidence, Link, Memory
+    from gitmem.results.memory import Cause, CodeLine, Conflict, Context, Event, Evidence, Link, Memory
 
 __version__ = "0.1.0"
 
@@ -20,6 +20,7 @@ __all__ = [
     "Caller",
     "Cause",
     "Check",
+    "CodeLine",
     "CodeMatch",
     "Conflict",
     "Context",

@@ -410,7 +410,7 @@ class Repository:
 
         def read(workspace: Workspace) -> list[gitmem.Memory]:
             waiting = listing.needing_review(workspace, path, mine=mine)
-            return convert.with_unsigned_purges(workspace, convert.memories(waiting))
+            return convert.with_unsigned_purges(workspace, convert.queue(workspace, waiting))
 
         return self._run(read)
 

@@ -30,8 +30,23 @@ class OldCode(NamedTuple):
     file: File
 
 
+class Sides(NamedTuple):
+    """The lines of some evidence as they were recorded, and the lines that stand in their place."""
+
+    old: OldCode
+    before: list[Line]
+    after: list[Line]
+    names: tuple[str, str]  # Of the two sides, as a diff's header has them.
+
+
 def code_diff(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> str | None:
     """Return a unified diff, or None when the old code is not in this clone or is not text."""
+    found = sides(checkout, anchor, verdict)
+    return unified(found) if found else None
+
+
+def sides(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Sides | None:
+    """Return what there is to compare, or None when the old code is not in this clone or is not text."""
     old = old_code(checkout, anchor)
     if old is None:
         return None
@@ -41,15 +56,25 @@ def code_diff(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> str | Non
     now = verdict.now
     file = checkout.files.read(now.path) if now else None
     if now is None or file is None:
-        return _unified(before, [], anchor.spec, now.spec if now else "/dev/null")
+        return Sides(old, before, [], (anchor.spec, now.spec if now else "/dev/null"))
 
     after = _replacing_lines(old.file, old.anchor.lines, file) if now.lines else excerpt(checkout, now, file)
     if after is None:
         return None
     if _texts(before) == _texts(after):
         # What changed lies outside its lines, as a build directive or a class's name does.
-        before, after = lines_of(old.file) or [], lines_of(file) or []
-    return _unified(before, after, anchor.spec, now.spec)
+        before, after = _surroundings(checkout, old, now, file)
+    return Sides(old, before, after, (anchor.spec, now.spec))
+
+
+def _surroundings(checkout: Checkout, old: OldCode, now: Anchor, file: File) -> tuple[list[Line], list[Line]]:
+    """Return both versions of the symbol around a range if that has changed, or else of the whole file."""
+    if old.anchor.within and now.within:
+        before = excerpt(checkout, Anchor(old.anchor.path, old.anchor.within), old.file)
+        after = excerpt(checkout, Anchor(now.path, now.within), file)
+        if before and after and _texts(before) != _texts(after):
+            return before, after
+    return lines_of(old.file) or [], lines_of(file) or []
 
 
 def old_code(checkout: Checkout, anchor: Anchor) -> OldCode | None:
@@ -129,13 +154,19 @@ def range_now(checkout: Checkout, anchor: Anchor, path: str) -> tuple[int, ...]:
     return replacing_span(old.file, old.anchor.lines, file) if old and file else ()
 
 
-def _unified(before: list[Line], after: list[Line], old_name: str, new_name: str) -> str:
+def line_matcher(before: Sequence[Line], after: Sequence[Line]) -> difflib.SequenceMatcher[str]:
+    """Return the comparison of two runs of lines."""
+    return difflib.SequenceMatcher(None, _texts(before), _texts(after), autojunk=len(before) > _MAX_EXACT_LINES)
+
+
+def unified(compared: Sides) -> str:
     """Return the diff as difflib would write it, but with the files' own line numbers."""
-    matcher = difflib.SequenceMatcher(None, _texts(before), _texts(after), autojunk=len(before) > _MAX_EXACT_LINES)
+    _, before, after, (old_name, new_name) = compared
+    matcher = line_matcher(before, after)
     out = [f"--- {old_name}", f"+++ {new_name}"]
     for hunk in matcher.get_grouped_opcodes():
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
-        out.append(f"@@ -{_position(before[old_start:old_end])} +{_position(after[new_start:new_end])} @@")
+        out.append(f"@@ -{position(before[old_start:old_end])} +{position(after[new_start:new_end])} @@")
         for tag, old_start, old_end, new_start, new_end in hunk:
             if tag == "equal":
                 out += [f" {line.text}" for line in before[old_start:old_end]]
@@ -145,5 +176,6 @@ def _unified(before: list[Line], after: list[Line], old_name: str, new_name: str
     return "\n".join(out)
 
 
-def _position(lines: Sequence[Line]) -> str:
+def position(lines: Sequence[Line]) -> str:
+    """Return where some lines start and how many they are, as the header of a hunk has it."""
     return f"{lines[0].number if lines else 0},{len(lines)}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from gitmem import Context, Entity, Impact, Map, Memory
+from gitmem import Context, Entity, Evidence, Impact, Map, Memory
 from gitmem.model.vocabulary import HOLDING
 from gitmem.util.markdown import inline
 from gitmem.util.text import SHORT_ID, summary
@@ -13,6 +13,7 @@ from gitmem.util.text import SHORT_ID, summary
 View = dict[str, Any]  # The JSON object with which a tool answers.
 
 _MOST_LISTED = 50
+_MOST_CAUSES = 10
 
 
 def inert(value: Any) -> Any:
@@ -63,16 +64,27 @@ def memory_list(memories: Sequence[Memory]) -> View:
 
 
 def in_full(found: Memory) -> View:
-    """Return a memory with its whole text, its author, and the diff of each piece of evidence that has changed."""
-    changes = [
-        _without_empty(anchor=evidence.anchor, state=evidence.state, diff=evidence.diff)
-        for evidence in found.on
-        if evidence.state not in HOLDING
-    ]
+    """Return a memory with its whole text, its author, and what happened to each piece of evidence that has changed."""
+    changes = [_change(evidence) for evidence in found.on if evidence.state not in HOLDING]
     details = _without_empty(
         text=found.text, tags=found.tags, author=found.author, via=found.via, updated=found.updated, changes=changes
     )
     return memory(found) | details
+
+
+def _change(evidence: Evidence) -> View:
+    return _without_empty(
+        anchor=evidence.anchor,
+        state=evidence.state,
+        diff=evidence.short_diff,
+        left_out=evidence.left_out,
+        present=[f"{line.path}:{line.line}: {line.text.strip()}" for line in evidence.present],
+        causes=[
+            {"commit": cause.commit[:SHORT_ID], "subject": cause.subject} for cause in evidence.causes[-_MOST_CAUSES:]
+        ],
+        uncommitted=evidence.uncommitted,
+        went_to=evidence.went_to,
+    )
 
 
 def context(found: Context) -> View:

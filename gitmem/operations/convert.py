@@ -16,9 +16,11 @@ from gitmem.model.records import Anchor, MemoryId, Record
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.rank import Ranking
 from gitmem.state.resolved import ResolvedMemory
+from gitmem.util.progress import tracked
 
 # The log calls these two by the commands that write them.
 _ACTION_NAMES = {"retire": "forget", "erase": "purge"}
+_EXPLAINED_IN_QUEUE = 50
 
 
 def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> gitmem.Memory:
@@ -32,7 +34,7 @@ def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: 
         text=resolved.text,
         why=content.why,
         state=resolved.state,
-        on=tuple(_evidence(anchor, verdict, checkout) for anchor, verdict in resolved.checks.verdicts),
+        on=tuple(_evidence(resolved, anchor, verdict, checkout) for anchor, verdict in resolved.checks.verdicts),
         about=tuple(resolved.checks.scope_specs),
         tags=content.tags,
         author=worded.author,
@@ -61,6 +63,19 @@ def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: 
 
 def memories(resolved: Iterable[ResolvedMemory]) -> list[gitmem.Memory]:
     return [memory(one) for one in resolved]
+
+
+def explained(workspace: Workspace, resolved: Sequence[ResolvedMemory]) -> list[gitmem.Memory]:
+    """Return the public form of memories, with the changes behind the stale ones explained."""
+    return [
+        memory(one, workspace.checkout if one.state == "stale" else None)
+        for one in tracked(workspace.progress, "Comparing changed code", resolved)
+    ]
+
+
+def queue(workspace: Workspace, resolved: Sequence[ResolvedMemory]) -> list[gitmem.Memory]:
+    """Return the public form of memories that wait for a decision. Only the first are explained, as that takes time."""
+    return explained(workspace, resolved[:_EXPLAINED_IN_QUEUE]) + memories(resolved[_EXPLAINED_IN_QUEUE:])
 
 
 def ranked(resolved: Sequence[ResolvedMemory], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:
@@ -105,22 +120,41 @@ def event(record_id: str, record: Record) -> gitmem.Event:
     )
 
 
-def _evidence(anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gitmem.Evidence:
+def _evidence(resolved: ResolvedMemory, anchor: Anchor, verdict: Verdict, checkout: Checkout | None) -> gitmem.Evidence:
     now = verdict.now
     shown = now or anchor
-    diff = None
-    if checkout and not verdict.holds:
-        from gitmem.anchors.diff import code_diff
-
-        diff = code_diff(checkout, anchor, verdict)
-    return gitmem.Evidence(
+    evidence = gitmem.Evidence(
         anchor=anchor.spec,
         now=now.spec if now else None,
         state=verdict.state if anchor.blob else "gone",
         path=now.path if now else None,
         line=_first_line(now, checkout) if now else None,
-        diff=diff,
+        diff=None,
         deciding=tuple(Anchor(shown.path, lines=passage.lines).spec for passage in shown.passages),
+    )
+    if checkout is None or verdict.holds:
+        return evidence
+    return _explained(evidence, resolved, anchor, verdict, checkout)
+
+
+def _explained(
+    evidence: gitmem.Evidence, resolved: ResolvedMemory, anchor: Anchor, verdict: Verdict, checkout: Checkout
+) -> gitmem.Evidence:
+    """Return changed evidence with its diff, and with what helps to judge that."""
+    import dataclasses
+
+    from gitmem.anchors.diff import code_diff
+
+    found = resolved.checks.explain(checkout, anchor, verdict)
+    return dataclasses.replace(
+        evidence,
+        diff=code_diff(checkout, anchor, verdict),
+        short_diff=found.short_diff,
+        left_out=found.left_out,
+        present=tuple(gitmem.CodeLine(path=path, line=line, text=text) for path, line, text in sorted(found.present)),
+        causes=tuple(gitmem.Cause(commit=cause.id, subject=cause.subject) for cause in found.causes),
+        uncommitted=found.uncommitted,
+        went_to=tuple(found.went_to),
     )
 
 

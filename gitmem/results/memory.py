@@ -27,12 +27,21 @@ class Cause:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CodeLine:
+    """A line of a file as it is now."""
+
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evidence:
     """One anchor of a memory.
 
     `state` is `fresh` or `moved` when it holds; otherwise `changed`, `renamed`, `gone`, `unparsable` or
-    `unverifiable`. `now` is where the code is, and `path` its file. `diff`, and a symbol's `line`, are filled in
-    only by `get`, `diff` and `check`.
+    `unverifiable`. `now` is where the code is, and `path` its file. A symbol's `line`, `diff` and what explains
+    that diff are filled in only by `get`, `review`, `diff` and `check`.
     """
 
     anchor: str
@@ -42,6 +51,12 @@ class Evidence:
     line: int | None
     diff: str | None
     deciding: tuple[str, ...] = ()  # The lines that are compared, as `FILE:FIRST-LAST`. Empty if all of it is.
+    short_diff: str | None = None  # The few changed lines that bear on the memory's text.
+    left_out: int = 0  # How many changed lines `short_diff` lacks.
+    present: tuple[CodeLine, ...] = ()  # The lines that bear on the text, as they are now.
+    causes: tuple[Cause, ...] = ()  # The commits that changed it, oldest first.
+    uncommitted: bool = False  # Some of the change is in no commit yet.
+    went_to: tuple[str, ...] = ()  # Where removed code seems to be now, as `FILE::SYMBOL` or `FILE:LINE`.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.anchors.verify import Verdict
 from gitmem.model.history import VersionHistory
@@ -11,6 +11,10 @@ from gitmem.model.mood import is_rule
 from gitmem.model.records import Anchor, Content, MemoryId, Scope, Version, subjects_of
 from gitmem.model.vocabulary import ConflictReason, Doubt, State
 from gitmem.util.text import SHORT_ID
+
+if TYPE_CHECKING:
+    from gitmem.anchors.explanation import Explanation
+    from gitmem.code.checkout import Checkout
 
 
 class AnchorChecks(NamedTuple):
@@ -51,6 +55,13 @@ class AnchorChecks(NamedTuple):
         """The name of the first piece of evidence that no longer holds, or else of what is gone."""
         changed = (anchor.spec for anchor, verdict in self.verdicts if not verdict.holds)
         return next(changed, None) or (self.missing or self.specs)[-1]
+
+    def explain(self, checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Explanation:
+        """Return what helps to judge the text, now that this piece of its evidence no longer holds."""
+        from gitmem.anchors.explanation import explain
+
+        changed = sum(not other.holds for other in self.on)
+        return explain(checkout, anchor, verdict, self.version.content.text, self.version.record.origin, among=changed)
 
     # Where the memory's code is now, or last was.
 

@@ -11,7 +11,7 @@ import click
 from gitmem import GitmemError
 from gitmem.cli import options
 from gitmem.cli.connect import open_repository
-from gitmem.cli.render.memories import heading, headings, memory_list
+from gitmem.cli.render.memories import explained_list, heading, headings, memory_list
 from gitmem.cli.render.status import status_lines
 from gitmem.cli.terminal import inputs
 from gitmem.cli.terminal.output import note, show_json, show_lines, show_result
@@ -47,7 +47,7 @@ def status(as_json: bool) -> None:
 def review(path: str | None, mine: bool, as_json: bool) -> None:
     """Go through proposals and stale, conflicting or orphaned memory.
 
-    Each memory is shown with the diff of its code. One key confirms, revises, re-anchors, forgets or skips it, and each
+    Each memory is shown with what changed in its code. One key confirms, revises, re-anchors, forgets or skips it, and each
     answer is stored at once. Without a terminal, they are only listed.
     """
     from gitmem.cli.dialogs import proposals as proposal_dialog
@@ -72,7 +72,7 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
     elif inputs.attended():
         review_dialog.walk(repo, memories)
     else:
-        show_lines(memory_list(memories))
+        show_lines(explained_list(memories))
         note("Run this in a terminal to go through them, or use: git mem confirm, revise or forget")
 
 

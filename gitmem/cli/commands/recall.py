@@ -128,12 +128,13 @@ def list_(
 
 @click.command()
 @click.argument("name", metavar="ID|ENTITY")
+@click.option("--full", is_flag=True, help="Print the whole diff of a stale memory's code.")
 @options.as_json
-def show(name: str, as_json: bool) -> None:
+def show(name: str, full: bool, as_json: bool) -> None:
     """Show a memory, or all that is known of an entity.
 
-    A memory comes with its history and the diff that made it stale. For a folder, file or symbol, one card has
-    its facts, notes, properties, relations and dependents.
+    A memory comes with its history and, if it is stale, the changed lines that bear on it and the commits that
+    changed them. For a folder, file or symbol, one card has its facts, notes, properties, relations and dependents.
     """
     from gitmem import Entity
     from gitmem.cli.render.code import entity_lines
@@ -146,7 +147,7 @@ def show(name: str, as_json: bool) -> None:
     if isinstance(found, Entity):
         show_lines(entity_lines(found))
         return
-    show_lines(in_full(found))
+    show_lines(in_full(found, whole_diff=full))
     events = repo.log(found.id)
     if len(events) > 1:
         show_lines(["", "History:", *event_list(events, repeat_texts=False)])

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.cli.render.memories import SHORT_COMMIT, diffs, heading, memory_list, section_title, summary_line
+from gitmem.cli.render.explanation import SHORT_COMMIT, explanation
+from gitmem.cli.render.memories import explained_list, heading, memory_list, section_title, summary_line
 from gitmem.cli.terminal.output import paint
 from gitmem.util.text import SHORT_ID, one_line, plural, summary
 
@@ -45,6 +46,9 @@ def diff_lines(diff: Diff) -> Iterator[str]:
         if index > 0:
             yield ""
         yield section_title(title)
+        if title == MADE_STALE:
+            yield from explained_list(memories)
+            continue
         for memory in memories:
             yield from memory_list([memory])
             earlier = earlier_summary(diff, memory) if title == REVISED else None
@@ -64,14 +68,14 @@ def check_lines(check: Check) -> Iterator[str]:
         yield ""
     if check.stale:
         yield paint("Left stale:", "yellow", bold=True)
-        yield from memory_list(check.stale)
+        yield from explained_list(check.stale)
         yield "Confirm, revise or forget them with: git mem review"
         yield ""
     for memory in check.regressions:
         yield paint("This change undoes a fix:", "red", bold=True)
         yield heading(memory)
         yield summary_line(memory)
-        yield from diffs(memory)
+        yield from explanation(memory)
         yield f"Restore the fix. If it is meant to go: git mem forget {memory.id[:SHORT_ID]}"
         yield ""
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.cli.render.changes import MADE_STALE, REVISED, diff_sections, earlier_summary
+from gitmem.cli.render.explanation import MOST_EXPLAINED, plain_explanation
 from gitmem.cli.render.memories import caveats, where
 from gitmem.util.paths import is_within
 from gitmem.util.text import SHORT_ID, one_line, summary
@@ -41,11 +42,13 @@ def markdown(diff: Diff) -> Iterator[str]:
         yield ""
         yield f"### {title} ({len(memories)})"
         yield ""
-        for memory in memories[:_MEMORIES_LISTED]:
+        for number, memory in enumerate(memories[:_MEMORIES_LISTED]):
             yield f"- **{memory.kind}** `{memory.id[:SHORT_ID]}`: {_code_span(summary(memory.kind, memory.text))}"
             for label, value in _details(diff, title, memory):
                 if value:
                     yield f"  - {label}: {_code_span(value)}"
+            if title == MADE_STALE and number < MOST_EXPLAINED:
+                yield from _code_block(plain_explanation(memory))
         if len(memories) > _MEMORIES_LISTED:
             yield f"- and {len(memories) - _MEMORIES_LISTED} more"
 
@@ -68,6 +71,15 @@ def _code_span(text: str) -> str:
     longest_run = max(len(run) for run in re.findall("`+", line))
     fence = "`" * (longest_run + 1)
     return f"{fence} {line} {fence}"
+
+
+def _code_block(lines: Sequence[str]) -> list[str]:
+    """Return lines as a block inside a list item, with a fence that none of them can close."""
+    if not lines:
+        return []
+    longest_run = max(map(len, re.findall("`+", "\n".join(lines))), default=0)
+    fence = "`" * max(3, longest_run + 1)
+    return [f"  {line}" for line in (f"{fence}diff", *lines, fence)]
 
 
 def github_annotations(check: Check, *, strict: bool) -> Iterator[str]:

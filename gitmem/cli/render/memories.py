@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from gitmem.cli.render.explanation import MOST_EXPLAINED, SHORT_COMMIT, explanation
 from gitmem.cli.terminal.output import paint
 from gitmem.model.vocabulary import COMPATIBLE, HOLDING, what_changed, what_is_missing
 from gitmem.util.text import SHORT_ID, one_line, shell_word, summary, visible
@@ -13,10 +14,8 @@ if TYPE_CHECKING:
     from gitmem import Conflict, Event, Evidence, Memory
 
 NO_MEMORY_YET = 'No memory yet. Add one with: git mem add "..."'
-SHORT_COMMIT = 10  # Characters of a commit's id.
 
 _STATE_COLOURS = {"fresh": "green", "stale": "red", "elsewhere": "blue", "retired": None}
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}  # By the first character of a line.
 _NAMES_SHOWN = 3
 _UNSIGNED_TEXT_WIDTH = 200
 _CONFLICT_TEXT_WIDTH = 100
@@ -127,6 +126,20 @@ def memory_list(memories: Iterable[Memory]) -> Iterator[str]:
             yield paint(f"  · {one_line(reason)}", dim=True)
 
 
+def explained_list(memories: Sequence[Memory]) -> Iterator[str]:
+    """Yield a list of memories in which the first stale ones come with what has changed in their code."""
+    explained = 0
+    for number, memory in enumerate(memories, 1):
+        yield from memory_list([memory])
+        lines = list(explanation(memory)) if memory.state == "stale" and explained < MOST_EXPLAINED else []
+        explained += bool(lines)
+        yield from (f"    {line}" for line in lines)
+        if lines and number < len(memories):
+            yield ""
+    if explained == MOST_EXPLAINED < sum(memory.state == "stale" for memory in memories):
+        yield paint("See what changed for the others with: git mem show ID", dim=True)
+
+
 def memory_section(title: str, memories: Sequence[Memory]) -> Iterator[str]:
     """Yield an empty line, a title and a list of memories; or nothing if there are none."""
     if memories:
@@ -202,8 +215,8 @@ def event_list(events: Iterable[Event], *, repeat_texts: bool = True) -> Iterato
 # One memory
 
 
-def in_full(memory: Memory) -> Iterator[str]:
-    """Yield all of a memory, with the diff of any code that has changed."""
+def in_full(memory: Memory, *, whole_diff: bool = False) -> Iterator[str]:
+    """Yield all of a memory, with what has changed in its code."""
     yield "  ".join([paint(memory.id, "yellow"), _state(memory), _kind(memory), *_certainty(memory)])
     for label, value in _fields(memory):
         yield f"{label:<9}{one_line(value)}"
@@ -222,7 +235,7 @@ def in_full(memory: Memory) -> Iterator[str]:
     for reason in reasons:
         yield paint(reason, bold=True)
     if memory.state == "stale":
-        yield from diffs(memory)
+        yield from explanation(memory, whole_diff=whole_diff)
 
 
 def _fields(memory: Memory) -> Iterator[tuple[str, str]]:
@@ -259,16 +272,6 @@ def _conflict_in_full(memory: Memory, conflict: Conflict) -> Iterator[str]:
     other = "the revision" if conflict.id == memory.id else conflict.id[:SHORT_ID]
     yield paint(f"Conflicts with {other} by {author}:", "red")
     yield from _indented(conflict.text)
-
-
-def diffs(memory: Memory) -> Iterator[str]:
-    """Yield the diff of each piece of evidence that has changed."""
-    for evidence in memory.on:
-        if evidence.diff:
-            for line in visible(evidence.diff).split("\n"):
-                yield paint(f"    {line}".rstrip(), _DIFF_COLOURS.get(line[:1]))
-        elif evidence.state not in HOLDING:
-            yield f"(No diff for {one_line(evidence.anchor)}: the old code is not in this clone, or is not text)"
 
 
 def next_step(memory: Memory) -> str | None:

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Iterator
-from functools import cache, partial
 
-from gitmem.anchors.diff import code_diff
 from gitmem.model.records import Scope
 from gitmem.operations import convert
 from gitmem.operations.workspace import Workspace
-from gitmem.results.memory import Memory
 from gitmem.results.snapshot import HistoryStep, MemoryWithHistory, Snapshot
 from gitmem.state.resolved import ResolvedMemory
-from gitmem.util.progress import tracked
 from gitmem.util.text import timestamp
 
 
@@ -25,7 +20,7 @@ def take(workspace: Workspace, *, private: bool) -> Snapshot:
     if not private:
         resolved = list(_without_private(resolved))
     resolved.sort(key=lambda memory: memory.version.moment, reverse=True)
-    converted = convert.with_unsigned_purges(workspace, _with_diffs(workspace, resolved))
+    converted = convert.with_unsigned_purges(workspace, convert.explained(workspace, resolved))
     memories = [
         MemoryWithHistory(public, _places(memory), tuple(_history(memory)))
         for public, memory in zip(converted, resolved, strict=True)
@@ -58,20 +53,6 @@ def _without_private(memories: list[ResolvedMemory]) -> Iterator[ResolvedMemory]
                 contradictions=tuple((why, other) for why, other in memory.contradictions if not other.private),
                 duplicates=tuple(other for other in memory.duplicates if not other.private),
             )
-
-
-def _with_diffs(workspace: Workspace, memories: list[ResolvedMemory]) -> Iterator[Memory]:
-    """Yield the public form of each memory. Only stale ones have their code read, and shared code only once."""
-    diff_of = cache(partial(code_diff, workspace.checkout))
-    for memory in tracked(workspace.progress, "Comparing changed code", memories):
-        public = convert.memory(memory)
-        if memory.state == "stale":
-            on = list(public.on)
-            for at, (anchor, verdict) in enumerate(memory.checks.verdicts):
-                if not verdict.holds:
-                    on[at] = dataclasses.replace(on[at], diff=diff_of(anchor, verdict))
-            public = dataclasses.replace(public, on=tuple(on))
-        yield public
 
 
 def _places(memory: ResolvedMemory) -> tuple[Scope, ...]:

@@ -16,7 +16,7 @@ from gitmem.operations.workspace import Workspace
 from gitmem.recall.path_lookup import PathLookup
 from gitmem.results.history import Check, Diff
 from gitmem.results.memory import Memory
-from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.state.resolver import MemoryResolver
 
 _Happening = Literal["added", "revised", "confirmed", "retired"]
@@ -143,8 +143,11 @@ def _fingerprint(checkout: Checkout, anchor: Anchor) -> str | None:
 
 
 def _public(memories: Iterable[ResolvedMemory], side: Side) -> tuple[Memory, ...]:
-    """Return memories sorted by their code. This goes to pull requests and CI logs, so private ones are left out."""
-    ordered = sorted(memories, key=lambda memory: (memory.checks.specs, memory.first_recorded))
+    """Return memories sorted by their code, the contradicted first.
+
+    This goes to pull requests and CI logs, so private ones are left out.
+    """
+    ordered = worst_first(sorted(memories, key=lambda memory: (memory.checks.specs, memory.first_recorded)))
     return tuple(convert.memory(memory, side.checkout) for memory in ordered if not memory.private)
 
 

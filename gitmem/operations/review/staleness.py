@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from gitmem.model.records import MemoryId
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.path_lookup import PathLookup
-from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.state.resolver import MemoryResolver
 
 
@@ -26,7 +26,7 @@ def newly_stale(
             checks = after.check(then.version)
             if not checks.holds:
                 found.append(then._replace(state="stale", checks=checks))
-    return found
+    return worst_first(found)
 
 
 def memories_concerning(lookup: PathLookup, paths: Iterable[str]) -> list[MemoryId]:

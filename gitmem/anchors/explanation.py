@@ -1,0 +1,95 @@
+"""What a reader needs to judge a sentence whose evidence no longer holds. It is cached by content and commit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from gitmem.anchors.verify import Verdict
+from gitmem.cache.result_cache import key_of
+from gitmem.code.checkout import Checkout
+from gitmem.git.files import StoredFiles
+from gitmem.model.records import Anchor, Origin
+
+_ROOM = (12, 8, 6)  # The lines of diff for each piece of evidence, when a memory has one, two, or more to explain.
+
+
+class PresentLine(NamedTuple):
+    path: str
+    number: int
+    text: str
+
+
+class Commit(NamedTuple):
+    id: str
+    subject: str
+    weight: int  # How many of the lines that bear on the sentence it changed.
+
+
+class Explanation(NamedTuple):
+    """Any part may be empty: the old code or its history may not be in this clone, and code may not be text."""
+
+    short_diff: str | None = None
+    left_out: int = 0  # The changed lines that the short diff lacks.
+    present: Sequence[PresentLine] = ()  # The lines as they are now, those that matter most first.
+    dropped: str | None = None  # The best line of a change that only removed code.
+    causes: Sequence[Commit] = ()  # Oldest first.
+    uncommitted: bool = False
+    went_to: Sequence[str] = ()  # Where removed code seems to be.
+
+
+class Question(NamedTuple):
+    """One piece of evidence that no longer holds, with the sentence that it stood for."""
+
+    anchor: Anchor
+    now: Anchor | None
+    sentence: str
+    origin: Origin
+    room: int
+    tip: str | None  # The commit that the checkout is, or stands on.
+
+
+def explain(
+    checkout: Checkout, anchor: Anchor, verdict: Verdict, sentence: str, origin: Origin, *, among: int = 1
+) -> Explanation:
+    """Return what changed in a piece of evidence, who did it, and what is there now.
+
+    `among` is how many pieces of the same memory have changed. The more they are, the less is shown of each.
+    """
+    files, cache = checkout.files, checkout.cache
+    tip = (files.commit if isinstance(files, StoredFiles) else None) or files.repo.head
+    question = Question(anchor, verdict.now, sentence, origin, _ROOM[min(among, len(_ROOM)) - 1], tip)
+    key = key_of("explanation", anchor, sentence, origin.commit, question.room, files.repo.git_dir)
+    place = verdict.now or anchor
+    stamp = key_of(tip, files.repo.shallow, place.spec, files.id(place.path))
+    cached = cache.get(key, stamp)
+    if cached:
+        explanation = _from_cache(cached[0])
+        if cached[1] == _other_files_stamp(checkout, explanation):
+            return explanation
+
+    from gitmem.anchors.explain import work_out
+
+    explanation = work_out(checkout, question, verdict)
+    cache.put(key, [_for_cache(explanation), _other_files_stamp(checkout, explanation)], stamp)
+    return explanation
+
+
+def _other_files_stamp(checkout: Checkout, explanation: Explanation) -> str:
+    """Return a stamp of the files that are quoted. While a change is under way, code may yet arrive in any file."""
+    if explanation.uncommitted:
+        return checkout.stamp
+    return key_of([checkout.files.id(line.path) for line in explanation.present])
+
+
+def _for_cache(explanation: Explanation) -> list[object]:
+    present = [list(line) for line in explanation.present]
+    causes = [list(commit) for commit in explanation.causes]
+    return list((explanation._asdict() | {"present": present, "causes": causes}).values())
+
+
+def _from_cache(row: Sequence[Any]) -> Explanation:
+    flat = Explanation._make(row)
+    return flat._replace(
+        present=list(map(PresentLine._make, flat.present)), causes=list(map(Commit._make, flat.causes))
+    )
