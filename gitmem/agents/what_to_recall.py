@@ -71,7 +71,9 @@ class Recaller:
     def at_start(self, budget: int, skip: Skip) -> Packed:
         """Return the pinned memories, and the rules and properties of the whole project."""
         workspace = self._workspace
-        ranking = Ranking(workspace.resolver(), workspace.index, "", (), workspace.usage.opened())
+        ranking = Ranking(
+            workspace.resolver(), workspace.index, "", (), workspace.usage.opened(), mask=workspace.settings.mask
+        )
         ranking.include(workspace.index.standing_rows(), "is project-wide")
         # The index covers earlier versions too, so a memory may have ceased to be a rule.
         return pack(ranking, budget, focused=False, skip=lambda memory: skip(memory) or not is_standing(memory.content))
@@ -98,7 +100,7 @@ class Recaller:
 
         resolver = self._workspace.resolver()
         index = self._workspace.index
-        ranking = Ranking(resolver, index, "", (), {})
+        ranking = Ranking(resolver, index, "", (), {}, mask=self._workspace.settings.mask)
         for row, strength in quoted_errors.remembered(resolver, index, output):
             ranking.add(row, "error", Signal(strength, "quotes this error"))
         return pack(ranking, budget, focused=False, skip=skip, recheck_share=1)

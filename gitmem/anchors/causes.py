@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.anchors.diff import Line, OldCode, excerpt, lines_of, replacing_span
@@ -50,7 +50,8 @@ class CauseFinder:
         self._paths = list(dict.fromkeys([(now or anchor).path, anchor.path]))
         self._tip = tip
         self._readings: dict[tuple[str, str], _Reading | None] = {}
-        self._by_text: dict[bytes, _Reading] = {}  # A version that holds one of these texts need not be parsed.
+        # A version that holds all the texts of one of these keys need not be parsed.
+        self._by_texts: dict[tuple[bytes, ...], _Reading] = {}
 
     def is_uncommitted(self) -> bool:
         """Return whether the evidence differs from what the last commit has."""
@@ -128,16 +129,27 @@ class CauseFinder:
         if source is None:
             return _Reading(file.id, frozenset(), file.id == self._anchor.blob)
         framed = b"\0" + source + b"\0"
-        for text, reading in reversed(self._by_text.items()):
-            if text in framed:
+        for texts, reading in reversed(self._by_texts.items()):
+            if all(text in framed for text in texts):
                 return reading
         essence, lines = self._locate(path, file)
         if not lines:
             return None
         reading = _Reading(essence, frozenset(line.text.strip() for line in lines), self._holds(path, file))
         first, last = lines[0].number, lines[-1].number
-        self._by_text[b"\n".join(framed.split(b"\n")[max(0, first - 1 - _MARGIN) : last + _MARGIN])] = reading
+        rows = framed.split(b"\n")
+        own_text = b"\n".join(rows[max(0, first - 1 - _MARGIN) : last + _MARGIN])
+        self._by_texts[own_text, *self._headers(path, file, rows, first)] = reading
         return reading
+
+    def _headers(self, path: str, file: File, rows: Sequence[bytes], number: int) -> Iterator[bytes]:
+        """Yield the row that names each symbol around a line. Under another class, the same text is another symbol."""
+        outline = self._checkout.reader.outline(path, file)
+        for symbol in outline.symbols.values() if outline else ():
+            name = symbol.name.rpartition(".")[2].encode(errors="replace")
+            for first, last in symbol.spans:
+                if first < number <= last:
+                    yield next((row for row in rows[first - 1 : last] if name in row), b"")
 
     def _locate(self, path: str, file: File) -> tuple[object, list[Line]]:
         """Return the essence of the evidence in a file, and its lines. There are none if it is not there."""

@@ -37,6 +37,7 @@ class Sides(NamedTuple):
     before: list[Line]
     after: list[Line]
     names: tuple[str, str]  # Of the two sides, as a diff's header has them.
+    is_widened: bool = False  # Its own lines are the same, so these are the ones around them.
 
 
 def code_diff(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> str | None:
@@ -63,7 +64,7 @@ def sides(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Sides | None:
         return None
     if _texts(before) == _texts(after):
         # What changed lies outside its lines, as a build directive or a class's name does.
-        before, after = _surroundings(checkout, old, now, file)
+        return Sides(old, *_surroundings(checkout, old, now, file), (anchor.spec, now.spec), is_widened=True)
     return Sides(old, before, after, (anchor.spec, now.spec))
 
 
@@ -161,12 +162,12 @@ def line_matcher(before: Sequence[Line], after: Sequence[Line]) -> difflib.Seque
 
 def unified(compared: Sides) -> str:
     """Return the diff as difflib would write it, but with the files' own line numbers."""
-    _, before, after, (old_name, new_name) = compared
+    before, after, (old_name, new_name) = compared.before, compared.after, compared.names
     matcher = line_matcher(before, after)
     out = [f"--- {old_name}", f"+++ {new_name}"]
     for hunk in matcher.get_grouped_opcodes():
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
-        out.append(f"@@ -{position(before[old_start:old_end])} +{position(after[new_start:new_end])} @@")
+        out.append(f"@@ -{_position(before[old_start:old_end])} +{_position(after[new_start:new_end])} @@")
         for tag, old_start, old_end, new_start, new_end in hunk:
             if tag == "equal":
                 out += [f" {line.text}" for line in before[old_start:old_end]]
@@ -176,6 +177,5 @@ def unified(compared: Sides) -> str:
     return "\n".join(out)
 
 
-def position(lines: Sequence[Line]) -> str:
-    """Return where some lines start and how many they are, as the header of a hunk has it."""
+def _position(lines: Sequence[Line]) -> str:
     return f"{lines[0].number if lines else 0},{len(lines)}"

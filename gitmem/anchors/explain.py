@@ -43,6 +43,8 @@ def work_out(checkout: Checkout, question: Question, verdict: Verdict) -> Explan
     removed: list[Line] = []
     places: list[Place] = []
     if sides:
+        if verdict.state == "renamed" and sides.is_widened:  # Its class or its file has a new name, and that is all.
+            sides = sides._replace(before=[], after=[])
         sides = sides._replace(before=_clipped(sides.before), after=_clipped(sides.after))
         ignores_types = language_of(anchor.path).name in _ANNOTATED_LANGUAGES and "types" not in anchor.keeps
         syntax = Syntax(_tokens(checkout, sides.old.anchor.path, sides.old.file), tokens, ignores_types)
@@ -109,4 +111,5 @@ def _best_lines(added: Sequence[Line], around: Sequence[Line], relevance: Releva
     strong = sorted((line for line in scores if scores[line] >= _WEAK * best), key=lambda line: -scores[line])
     if added and not best:
         return list(added)
-    return [*added[:2], *strong[:1], *added[2:], *strong[1:]]
+    telling = [line for line in added[2:] if relevance.of(line.text)]
+    return [*added[:1], *strong[:1], *added[1:2], *telling, *strong[1:]]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from gitmem.anchors.diff import Line, Sides, line_matcher, position, unified
+from gitmem.anchors.diff import Line, Sides, line_matcher, unified
 from gitmem.anchors.relevance import Relevance, likeness, stems
 
 _SPARE_LINES = 4  # Beyond the room for changes, for context and the headers of hunks.
@@ -61,7 +61,7 @@ class ShortDiff(NamedTuple):
 
 
 def short_diff(sides: Sides, syntax: Syntax, relevance: Relevance, deciding: Collection[int], room: int) -> ShortDiff:
-    """Return about `room` lines of a diff. `deciding` has the numbers of the old lines that decide, if any are known."""
+    """Return about `room` lines of a diff. `deciding` has the numbers of the old lines that decide, if known."""
     rows = _rows(sides)
     hunks = {hunk: list(group) for hunk, group in groupby(range(len(rows)), key=lambda at: rows[at].hunk)}
     changed = [at for at, row in enumerate(rows) if row.mark != " "]
@@ -156,11 +156,12 @@ def _companions(rows: Sequence[Row], at: int, hunk: Sequence[int], scores: dict[
     alike = {other: likeness(rows[at].text, rows[other].text) for other in opposite}
     if alike and max(alike.values()) >= _SAME_LINE:
         return [max(alike, key=alike.__getitem__)]
-    return sorted((other for other in opposite if other in scores), key=lambda other: -scores[other])[:1]
+    telling = [other for other in opposite if scores.get(other, 0) >= scores[at] / 2]
+    return sorted(telling, key=lambda other: -scores[other])[:1]
 
 
 def _runs(chosen: Collection[int]) -> list[range]:
-    """Return the runs of rows that show the chosen ones. A gap of one row is no longer than a header, so it is filled."""
+    """Return the runs of rows that show the chosen ones. A gap of one row is filled, which spares a header."""
     runs: list[range] = []
     for at in sorted(chosen):
         if runs and at - runs[-1].stop <= 1:
@@ -187,9 +188,28 @@ def _with_context(rows: Sequence[Row], best_first: Sequence[int], room: int) -> 
 
 def _text(rows: Sequence[Row], shown: Collection[int], names: tuple[str, str]) -> str:
     out = [f"--- {names[0]}", f"+++ {names[1]}"]
+    parts: list[list[int]] = []
     for run in _runs(shown):
-        part = rows[run.start : run.stop]
-        before, after = [row.old for row in part if row.old], [row.new for row in part if row.new]
-        out.append(f"@@ -{position(before)} +{position(after)} @@")
-        out += [row.mark + row.text for row in part]
+        if parts and rows[parts[-1][-1]].hunk == rows[run.start].hunk and _is_unbroken(rows, [*parts[-1], *run]):
+            parts[-1] += run
+        else:
+            parts.append(list(run))
+    old_side, new_side = [row.old for row in rows], [row.new for row in rows]
+    for part in parts:
+        out.append(f"@@ -{_position(old_side, part)} +{_position(new_side, part)} @@")
+        out += [rows[at].mark + rows[at].text for at in part]
     return "\n".join(out)
+
+
+def _is_unbroken(rows: Sequence[Row], part: Sequence[int]) -> bool:
+    """Return whether some rows skip no line on either side, and so can share a header."""
+    old = [line.number for at in part if (line := rows[at].old)]
+    new = [line.number for at in part if (line := rows[at].new)]
+    return all(numbers[-1] - numbers[0] < len(numbers) for numbers in (old, new) if numbers)
+
+
+def _position(side: Sequence[Line | None], part: Sequence[int]) -> str:
+    """Return where a hunk starts on one side, and its length. With no lines there, it follows the line before."""
+    lines = [line for at in part if (line := side[at])]
+    start = lines[0] if lines else next(filter(None, reversed(side[: part[0]])), None)
+    return f"{start.number if start else 0},{len(lines)}"

@@ -17,7 +17,8 @@ from gitmem.util.paths import is_test_file
 
 _NAME = r"[A-Za-z_]\w+|\d+"
 # These come and go when code is moved into a function of its own.
-_NO_NAMES = frozenset("self this return const let var if else for in not is and or def func function".split())
+_KEYWORDS = "self this return const let var if else for in not is and or def func function"
+_NO_NAMES = frozenset(_KEYWORDS.split())
 _LEAST_LETTERS = 12  # In the names of a line. With fewer, such a line may stand anywhere.
 _ENOUGH_LETTERS = 24  # In all the lines that were found in one place.
 _SAME_LINE = 0.7  # The share of names that two lines must have in common.
@@ -97,7 +98,7 @@ def _candidates(checkout: Checkout, home: str, wanted: Sequence[frozenset[str]],
 def _places_in(
     checkout: Checkout, path: str, wanted: Sequence[frozenset[str]], known: Counter[str], skipped: Collection[int]
 ) -> Iterator[tuple[int, Place]]:
-    """Yield each symbol of a file that has some of the wanted lines, with a score. Lines `known` before do not count."""
+    """Yield each symbol of a file that has some of the wanted lines, with a score. `known` lines do not count."""
     file = checkout.files.read(path)
     lines = [line for line in (lines_of(file) if file else None) or [] if line.number not in skipped]
     gained = Counter(line.text.strip() for line in lines) - known

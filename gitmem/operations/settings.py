@@ -116,6 +116,15 @@ class Settings:
                 hint="Under [credentials], write patterns = { name = 'REGEX' } or allow = ['REGEX']",
             ) from None
 
+    def mask(self, text: str) -> str:
+        """Return a text without its credentials. If the team's patterns are broken, the common shapes still apply."""
+        from gitmem.model.credentials import SecretScanner
+
+        try:
+            return self.secret_scanner.mask(text)
+        except InvalidInputError:
+            return SecretScanner().mask(text)
+
     # Writing
 
     def store(self, key: str, value: SettingValue, *, team: bool) -> None:

@@ -45,11 +45,13 @@ def section_of(memory: ResolvedMemory) -> Section:
     return "project"
 
 
-def item(memory: ResolvedMemory) -> str:
+def item(memory: ResolvedMemory, account: str = "") -> str:
     """Return a memory as a list item, such as:
 
     - [1a2b3c4d] gotcha on `src/pay.py::capture`
       > Amounts are in cents.
+
+    `account` tells of the code behind a stale memory. See `recheck.py`.
     """
     content = memory.content
     short_id = memory.id[:SHORT_ID]
@@ -60,6 +62,7 @@ def item(memory: ResolvedMemory) -> str:
     if memory.state == "stale":
         advice = f"Check, then `git mem confirm {short_id}` or `git mem revise {short_id}`"
         lines.append(f"  {_first_few(_changes(memory))}. {advice}\n")
+        lines.append(account)
     return "".join(lines)
 
 

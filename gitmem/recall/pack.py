@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from gitmem.model.records import MemoryId
@@ -11,7 +12,7 @@ from gitmem.recall.markdown import Section
 from gitmem.recall.rank import Ranking
 from gitmem.recall.signals import Hit
 from gitmem.recall.tokens import estimate
-from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.util.text import SHORT_ID
 
 _SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
@@ -22,6 +23,7 @@ _NEARLY_FULL = 0.85
 _MISS_WHEN_NEARLY_FULL = 20
 _ALWAYS_READ = 20  # If only so many hits remain they are read anyway, which makes the count of those left out exact.
 
+_BEST = 16  # So many hits are resolved together anyway.
 _NEXT_BEST = 3  # How many of the memories that were left out are named by id.
 
 # The order of the sections for a task, so that the rules of the project follow all that matches it.
@@ -83,13 +85,14 @@ class _Packer:
         self._statements: set[tuple[object, ...]] = set()
         self._chosen: dict[Section, list[ResolvedMemory]] = {section: [] for section in markdown.SECTIONS}
         self._items: dict[MemoryId, str] = {}
+        self._fuller_items: dict[MemoryId, list[str]] = {}  # Of each stale memory, longest first.
         self._omitted = ranking.unranked
         self._next_best: list[ResolvedMemory] = []  # What did not fit and still holds.
 
     def offer(self, hits: Sequence[Hit]) -> None:
         """Take each hit that fits, in order, until it is no longer worth resolving more."""
         misses = 0
-        for read, memory in enumerate(self._ranking.resolve(hits), 1):
+        for read, memory in enumerate(self._worst_first_among_best(hits), 1):
             if memory is not None and not self._is_skipped(memory):
                 if self._take(memory):
                     misses = 0
@@ -104,10 +107,11 @@ class _Packer:
     def result(self, sections: Sequence[Section], hits: Sequence[Hit]) -> Packed:
         """Return what was taken, in the order of these sections, and within each in the order of these hits."""
         places = {hit.index_row.memory: place for place, hit in enumerate(hits)}
+        self._tell_more_of_code()
         served, body = [], ""
         for section in sections:
             memories = self._chosen[section]
-            memories.sort(key=lambda memory: places[memory.id])
+            memories.sort(key=lambda memory: (memory.doubt != "contradicted", places[memory.id]))
             if memories:
                 body += markdown.SECTIONS[section] + "".join(self._items[memory.id] for memory in memories)
             if section != "recheck":
@@ -122,6 +126,14 @@ class _Packer:
         if room < 0:  # Not even the footer fits.
             return ""
         return (text + _next_best_line(self._next_best, room)).lstrip("\n")
+
+    def _worst_first_among_best(self, hits: Sequence[Hit]) -> Iterator[ResolvedMemory | None]:
+        """Yield the memory of each hit. Among the best hits, contradicted memories take the first turns of the stale."""
+        memories = self._ranking.resolve(hits)
+        best = list(islice(memories, _BEST))
+        stale = iter(worst_first(memory for memory in best if memory and memory.doubt))
+        yield from (next(stale) if memory and memory.doubt else memory for memory in best)
+        yield from memories
 
     def _is_skipped(self, memory: ResolvedMemory) -> bool:
         return self._skip is not None and self._skip(memory)
@@ -158,6 +170,9 @@ class _Packer:
             if memory.contradictions:
                 text = heading + markdown.item(memory)
                 cost = estimate(text)
+        if cost <= room and section == "recheck":
+            text = heading + self._with_its_code(memory, room - estimate(heading))
+            cost = estimate(text)
         if cost > room:
             self._omitted += 1
             if section != "recheck":
@@ -171,6 +186,21 @@ class _Packer:
         self._chosen[section].append(memory)
         self._items[memory.id] = text.removeprefix(heading)
         return True
+
+    def _with_its_code(self, memory: ResolvedMemory, room: int) -> str:
+        """Return a stale memory with a brief account of its code, or with the briefest if there is no room for that."""
+        *fuller, brief, briefest = (markdown.item(memory, account) for account in self._ranking.accounts(memory))
+        self._fuller_items[memory.id] = fuller
+        return brief if estimate(brief) <= room else briefest
+
+    def _tell_more_of_code(self) -> None:
+        """Spend the room that is left on fuller accounts of the code behind the stale memories."""
+        room = min(self._room, self._room_in["recheck"])
+        for memory in self._chosen["recheck"]:
+            available = room + estimate(self._items[memory.id])
+            fitting = (item for item in self._fuller_items[memory.id] if estimate(item) <= available)
+            self._items[memory.id] = next(fitting, self._items[memory.id])
+            room = available - estimate(self._items[memory.id])
 
 
 def _next_best_line(left_out: Sequence[ResolvedMemory], room: int) -> str:

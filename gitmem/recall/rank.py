@@ -9,7 +9,7 @@ A ranking has three steps:
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -46,11 +46,22 @@ _RESOLVED_TOGETHER = 16
 
 
 class Ranking:
-    """The memories that bear on one task. `opened` has the time at which memories were last opened."""
+    """The memories that bear on one task. `opened` has the time at which memories were last opened.
+
+    `mask` takes the credentials out of any code that is quoted.
+    """
 
     def __init__(
-        self, resolver: MemoryResolver, index: Index, task: str, focus: Sequence[Anchor], opened: Mapping[MemoryId, str]
+        self,
+        resolver: MemoryResolver,
+        index: Index,
+        task: str,
+        focus: Sequence[Anchor],
+        opened: Mapping[MemoryId, str],
+        *,
+        mask: Callable[[str], str] = str,
     ) -> None:
+        self._mask = mask
         self._resolver = resolver
         self._index = index
         self._terms = query_terms(task)
@@ -206,6 +217,12 @@ class Ranking:
     def annotate(self, memory: ResolvedMemory) -> ResolvedMemory:
         """Return the memory with its contradictions and duplicates filled in."""
         return self._comparer.annotate(memory)
+
+    def accounts(self, memory: ResolvedMemory) -> list[str]:
+        """Return ever shorter accounts of what the code behind a stale memory is now."""
+        from gitmem.recall.recheck import accounts
+
+        return list(accounts(self._resolver.checkout, memory, self._mask))
 
     def count_unretired(self, hits: Sequence[Hit]) -> int:
         """Return how many of the hits could be served, without the cost of resolving each."""

@@ -54,7 +54,7 @@ def _code_lines(lines: Sequence[PresentLine], safe: Mask) -> Iterator[str]:
 def _cause_lines(found: Sequence[Explanation], most: int, safe: Mask) -> Iterator[str]:
     """Yield the subjects of the commits that changed most of the lines that matter, oldest first."""
     causes = list({cause.id: cause for explanation in found for cause in explanation.causes}.values())
-    best = sorted(reversed(causes), key=lambda cause: -cause.weight)[:most]
+    best = sorted(causes, key=lambda cause: cause.weight)[-most:]
     if best:
         yield "  Changed by:\n"
         yield from (quote(safe(cause.subject)) for cause in causes if cause in best)

@@ -47,8 +47,8 @@ def status(as_json: bool) -> None:
 def review(path: str | None, mine: bool, as_json: bool) -> None:
     """Go through proposals and stale, conflicting or orphaned memory.
 
-    Each memory is shown with what changed in its code. One key confirms, revises, re-anchors, forgets or skips it, and each
-    answer is stored at once. Without a terminal, they are only listed.
+    Each memory is shown with what changed in its code. One key confirms, revises, re-anchors, forgets or skips it,
+    and each answer is stored at once. Without a terminal, they are only listed.
     """
     from gitmem.cli.dialogs import proposals as proposal_dialog
     from gitmem.cli.dialogs import review as review_dialog

@@ -59,7 +59,7 @@ def ranking(
     `pinned_or_global` adds the pinned and the project-wide ones. `wanted` asks for so many matches, however weak.
     """
     index = workspace.index
-    ranked = Ranking(workspace.resolver(), index, task, focus, workspace.usage.opened())
+    ranked = Ranking(workspace.resolver(), index, task, focus, workspace.usage.opened(), mask=workspace.settings.mask)
     if focus and index.count():
         from gitmem.graph.callees import callees
 
