@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmem.anchors.diff import Line, OldCode, excerpt, lines_of, replacing_span
+from gitmem.anchors.diff import Line, OldCode, excerpt, lines_of, standing_for
 from gitmem.anchors.verify import Verifier
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
@@ -159,12 +159,13 @@ class CauseFinder:
             return None, []
         names = [named.symbol or named.within for named in (anchor, self._now or anchor)]
         symbol = next((outline.symbols[name] for name in names if name and name in outline.symbols), None)
-        if anchor.symbol and symbol is None:
+        if symbol is None and (anchor.symbol or (anchor.within and self._old)):
             return None, []
         if self._old and (anchor.lines or anchor.passages):
             spans = [passage.lines for passage in self._old.anchor.passages] or [self._old.anchor.lines]
-            found = [replacing_span(self._old.file, span, file) for span in spans]
-            numbers = {number for span in found if span for number in range(span[0], span[1] + 1)}
+            here = Anchor(path, symbol.name if symbol else None)
+            found = [standing_for(self._checkout, self._old, span, here, file) or [] for span in spans]
+            numbers = {line.number for lines in found for line in lines}
             tokens = [token.text for token in reader.tokens(path, file) if token.line in numbers]
             return tokens, [line for line in lines_of(file) or [] if line.number in numbers]
         if symbol:

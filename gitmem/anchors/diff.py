@@ -59,7 +59,7 @@ def sides(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Sides | None:
     if now is None or file is None:
         return Sides(old, before, [], (anchor.spec, now.spec if now else "/dev/null"))
 
-    after = _replacing_lines(old.file, old.anchor.lines, file) if now.lines else excerpt(checkout, now, file)
+    after = standing_for(checkout, old, old.anchor.lines, now, file) if now.lines else excerpt(checkout, now, file)
     if after is None:
         return None
     if _texts(before) == _texts(after):
@@ -124,12 +124,26 @@ def _texts(lines: Sequence[Line]) -> list[str]:
     return [line.text for line in lines]
 
 
-def _replacing_lines(old: File, span: tuple[int, ...], new: File) -> list[Line] | None:
-    """Return the lines of the new file that stand in place of a span of the old one. None if either is not text."""
-    before, after = lines_of(old), lines_of(new)
+def standing_for(checkout: Checkout, old: OldCode, span: tuple[int, ...], now: Anchor, file: File) -> list[Line] | None:
+    """Return the lines of a file that stand in place of a span of the old code. None if either is not text.
+
+    Where both versions have the symbol around the span, only that is compared, so it may have moved.
+    """
+    old_name, name = old.anchor.symbol or old.anchor.within, now.symbol or now.within
+    if old_name and name:
+        before = excerpt(checkout, Anchor(old.anchor.path, old_name), old.file)
+        after = excerpt(checkout, Anchor(now.path, name), file)
+        if before and after and before[0].number <= span[0] and span[1] <= before[-1].number:
+            return _replacing_lines(before, span, after)
+    return _replacing_lines(lines_of(old.file), span, lines_of(file))
+
+
+def _replacing_lines(before: list[Line] | None, span: tuple[int, ...], after: list[Line] | None) -> list[Line] | None:
+    """Return the new lines that stand in place of a span of the old ones. None if either side is not text."""
     if before is None or after is None:
         return None
-    span_start, span_end = span[0] - 1, span[1]
+    span_start = sum(line.number < span[0] for line in before)
+    span_end = sum(line.number <= span[1] for line in before)
     found: list[Line] = []
     matcher = difflib.SequenceMatcher(None, _texts(before), _texts(after), autojunk=False)
     for tag, start, end, new_start, new_end in matcher.get_opcodes():
@@ -145,7 +159,7 @@ def _replacing_lines(old: File, span: tuple[int, ...], new: File) -> list[Line] 
 
 def replacing_span(old: File, span: tuple[int, ...], new: File) -> tuple[int, ...]:
     """Return the first and last of the lines that stand in place of a span, or nothing when none do."""
-    lines = _replacing_lines(old, span, new)
+    lines = _replacing_lines(lines_of(old), span, lines_of(new))
     return (lines[0].number, lines[-1].number) if lines else ()
 
 

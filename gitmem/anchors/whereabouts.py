@@ -63,7 +63,15 @@ def whereabouts(
         scored += _places_in(checkout, path, wanted, known, {line.number for line in stayed if path == home})
     enough = max(_ENOUGH_LETTERS, _LEAST_SHARE * sum(map(_letters, wanted)))
     scored.sort(key=lambda entry: -entry[0])
-    return [place for score, place in scored[:_MAX_PLACES] if score >= max(enough, scored[0][0] / 2)]
+    places: list[Place] = []
+    accounted_for: list[frozenset[str]] = []
+    for _, place in scored:
+        found = [_names(line.text) for line in place.lines]
+        further = [names for names in found if not any(_is_same(names, other) for other in accounted_for)]
+        if sum(map(_letters, further)) >= enough:
+            places.append(place)
+            accounted_for += found
+    return places[:_MAX_PLACES]
 
 
 def _names(text: str) -> frozenset[str]:

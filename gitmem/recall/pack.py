@@ -128,7 +128,7 @@ class _Packer:
         return (text + _next_best_line(self._next_best, room)).lstrip("\n")
 
     def _worst_first_among_best(self, hits: Sequence[Hit]) -> Iterator[ResolvedMemory | None]:
-        """Yield the memory of each hit. Among the best hits, contradicted memories take the first turns of the stale."""
+        """Yield the memory of each hit. Among the best, contradicted memories take the first turns of the stale."""
         memories = self._ranking.resolve(hits)
         best = list(islice(memories, _BEST))
         stale = iter(worst_first(memory for memory in best if memory and memory.doubt))
