@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,15 +63,16 @@ class CauseFinder:
             return False
         return _essence(self._in_checkout(self._checkout)) != _essence(self._in_checkout(committed))
 
-    def changes(self, origin: Origin) -> list[Change]:
-        """Return the commits that changed the evidence since it last held, oldest first."""
+    def changes(self, origin: Origin, deadline: float | None) -> list[Change]:
+        """Return the commits that changed the evidence since it last held, oldest first, or raise TimeoutError."""
         if self._tip is None:
             return []
         committed = self._in_checkout(self._checkout.at(self._tip))
         if committed and committed.holds:
             return []
+        found = self._among(self._log(origin, merges=False), deadline)
         # If no ordinary commit did it, then a merge did, in settling a conflict.
-        return self._among(self._log(origin, merges=False)) or self._among(self._log(origin, merges=True))
+        return found or self._among(self._log(origin, merges=True), deadline)
 
     def _log(self, origin: Origin, *, merges: bool) -> list[LoggedCommit]:
         repo, cache = self._checkout.files.repo, self._checkout.cache
@@ -83,12 +85,14 @@ class CauseFinder:
             rows = [[*commit[:-1], [list(edit) for edit in commit.edits]] for commit in commits]
             cache.put(key, rows, stamp)
         return [
-            LoggedCommit(oid, time, subject, list(map(FileEdit._make, edits))) for oid, time, subject, edits in rows
+            LoggedCommit(oid, when, subject, list(map(FileEdit._make, edits))) for oid, when, subject, edits in rows
         ]
 
-    def _among(self, commits: Sequence[LoggedCommit]) -> list[Change]:
+    def _among(self, commits: Sequence[LoggedCommit], deadline: float | None) -> list[Change]:
         found: list[Change] = []
         for commit in commits:
+            if deadline is not None and time.monotonic() > deadline:
+                raise TimeoutError
             sources = [(edit.path, self._blob(edit.old)) for edit in commit.edits if edit.old]
             results = [(edit.path, self._blob(edit.new)) for edit in commit.edits if edit.new]
             if any(file is None for _, file in (*sources, *results)):  # A partial clone lacks it.

@@ -28,7 +28,7 @@ _WEAK = 0.5  # An unchanged line is quoted only if it scores this share of the b
 Tokens = dict[int, list[bytes]]  # By the number of their line.
 
 
-def work_out(checkout: Checkout, question: Question, verdict: Verdict) -> Explanation:
+def work_out(checkout: Checkout, question: Question, verdict: Verdict, deadline: float | None) -> Explanation:
     """Return the explanation of one piece of evidence."""
     anchor, now = question.anchor, question.now
     sides = diff.sides(checkout, anchor, verdict) if anchor.blob else None
@@ -62,12 +62,12 @@ def work_out(checkout: Checkout, question: Question, verdict: Verdict) -> Explan
     present = list(dict.fromkeys(line for line in in_turn if line))[: question.room // 2]
     explanation = explanation._replace(present=present)
 
-    with contextlib.suppress(GitError):  # History that cannot be read is no reason to withhold the rest.
+    with contextlib.suppress(GitError, TimeoutError):  # History that cannot be read is no reason to withhold the rest.
         finder = CauseFinder(checkout, anchor, now, sides.old if sides else None, question.tip)
         shown = {line.text.strip() for line in (*added, *removed)}
-        changes = finder.changes(question.origin)
+        changes = finder.changes(question.origin, deadline)
         causes = [Commit(change.commit, change.subject, len(change.lines & shown)) for change in changes]
-        explanation = explanation._replace(causes=causes, uncommitted=finder.is_uncommitted())
+        explanation = explanation._replace(causes=causes, uncommitted=finder.is_uncommitted(), has_history=True)
     return explanation
 
 

@@ -36,6 +36,7 @@ class Explanation(NamedTuple):
     causes: Sequence[Commit] = ()  # Oldest first.
     uncommitted: bool = False
     went_to: Sequence[str] = ()  # Where removed code seems to be.
+    has_history: bool = False  # There was time to look for the causes, and git could read them.
 
 
 class Question(NamedTuple):
@@ -50,11 +51,19 @@ class Question(NamedTuple):
 
 
 def explain(
-    checkout: Checkout, anchor: Anchor, verdict: Verdict, sentence: str, origin: Origin, *, among: int = 1
+    checkout: Checkout,
+    anchor: Anchor,
+    verdict: Verdict,
+    sentence: str,
+    origin: Origin,
+    *,
+    among: int = 1,
+    deadline: float | None = None,
 ) -> Explanation:
     """Return what changed in a piece of evidence, who did it, and what is there now.
 
     `among` is how many pieces of the same memory have changed. The more they are, the less is shown of each.
+    No more history is read after the `deadline`, a time of `time.monotonic`. The answer then has no causes.
     """
     files, cache = checkout.files, checkout.cache
     tip = (files.commit if isinstance(files, StoredFiles) else None) or files.repo.head
@@ -70,8 +79,9 @@ def explain(
 
     from gitmem.anchors.explain import work_out
 
-    explanation = work_out(checkout, question, verdict)
-    cache.put(key, [_for_cache(explanation), _other_files_stamp(checkout, explanation)], stamp)
+    explanation = work_out(checkout, question, verdict, deadline)
+    if explanation.has_history:
+        cache.put(key, [_for_cache(explanation), _other_files_stamp(checkout, explanation)], stamp)
     return explanation
 
 

@@ -85,7 +85,7 @@ class _Packer:
         self._statements: set[tuple[object, ...]] = set()
         self._chosen: dict[Section, list[ResolvedMemory]] = {section: [] for section in markdown.SECTIONS}
         self._items: dict[MemoryId, str] = {}
-        self._fuller_items: dict[MemoryId, list[str]] = {}  # Of each stale memory, longest first.
+        self._fuller_accounts: dict[MemoryId, list[str]] = {}  # Of the code behind each stale memory.
         self._omitted = ranking.unranked
         self._next_best: list[ResolvedMemory] = []  # What did not fit and still holds.
 
@@ -171,7 +171,8 @@ class _Packer:
                 text = heading + markdown.item(memory)
                 cost = estimate(text)
         if cost <= room and section == "recheck":
-            text = heading + self._with_its_code(memory, room - estimate(heading))
+            briefest, *self._fuller_accounts[memory.id] = self._ranking.accounts(memory)
+            text = heading + markdown.item(memory, briefest)
             cost = estimate(text)
         if cost > room:
             self._omitted += 1
@@ -187,20 +188,17 @@ class _Packer:
         self._items[memory.id] = text.removeprefix(heading)
         return True
 
-    def _with_its_code(self, memory: ResolvedMemory, room: int) -> str:
-        """Return a stale memory with a brief account of its code, or with the briefest if there is no room for that."""
-        *fuller, brief, briefest = (markdown.item(memory, account) for account in self._ranking.accounts(memory))
-        self._fuller_items[memory.id] = fuller
-        return brief if estimate(brief) <= room else briefest
-
     def _tell_more_of_code(self) -> None:
-        """Spend the room that is left on fuller accounts of the code behind the stale memories."""
+        """Spend the room that is left on fuller accounts of the code behind the stale memories, a step for each."""
         room = min(self._room, self._room_in["recheck"])
-        for memory in self._chosen["recheck"]:
-            available = room + estimate(self._items[memory.id])
-            fitting = (item for item in self._fuller_items[memory.id] if estimate(item) <= available)
-            self._items[memory.id] = next(fitting, self._items[memory.id])
-            room = available - estimate(self._items[memory.id])
+        stale = self._chosen["recheck"]
+        for accounts in zip(*(self._fuller_accounts[memory.id] for memory in stale), strict=True):
+            for memory, account in zip(stale, accounts, strict=True):
+                item = markdown.item(memory, account)
+                extra = estimate(item) - estimate(self._items[memory.id])
+                if extra <= room:
+                    self._items[memory.id] = item
+                    room -= extra
 
 
 def _next_best_line(left_out: Sequence[ResolvedMemory], room: int) -> str:

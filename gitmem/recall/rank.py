@@ -9,6 +9,7 @@ A ranking has three steps:
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -43,6 +44,7 @@ _SCALES = (1, 10, 100)
 _ENOUGH = 10
 
 _RESOLVED_TOGETHER = 16
+_HISTORY_SECONDS = 3  # After this, stale memories go without their commits. An agent is waiting.
 
 
 class Ranking:
@@ -62,6 +64,7 @@ class Ranking:
         mask: Callable[[str], str] = str,
     ) -> None:
         self._mask = mask
+        self._history_deadline = time.monotonic() + _HISTORY_SECONDS
         self._resolver = resolver
         self._index = index
         self._terms = query_terms(task)
@@ -219,10 +222,10 @@ class Ranking:
         return self._comparer.annotate(memory)
 
     def accounts(self, memory: ResolvedMemory) -> list[str]:
-        """Return ever shorter accounts of what the code behind a stale memory is now."""
+        """Return ever fuller accounts of what the code behind a stale memory is now."""
         from gitmem.recall.recheck import accounts
 
-        return list(accounts(self._resolver.checkout, memory, self._mask))
+        return list(accounts(self._resolver.checkout, memory, self._mask, self._history_deadline))
 
     def count_unretired(self, hits: Sequence[Hit]) -> int:
         """Return how many of the hits could be served, without the cost of resolving each."""

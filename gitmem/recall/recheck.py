@@ -12,19 +12,19 @@ from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.markdown import code, quote
 from gitmem.util.text import one_line
 
-# From the fullest account to the shortest: how many lines of code, how many subjects, and how long each may be.
-_SIZES = ((5, 3, 160), (3, 2, 120), (2, 1, 100), (1, 0, 80))
+# From the shortest account to the fullest: how many lines of code, how many subjects, and how long each may be.
+_SIZES = ((1, 0, 100), (2, 1, 100), (3, 2, 120), (5, 3, 160))
 _MOST_EXPLAINED = 3  # Pieces of evidence.
 _PART_OF_A_KEY = r"[A-Za-z0-9+/]{64,}=*"  # A scanner knows a private key only by its first line.
 
 Mask = Callable[[str], str]  # Returns a text without its credentials.
 
 
-def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask) -> Iterator[str]:
-    """Yield ever shorter accounts of what a memory's code is now, as lines to go below its text."""
+def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask, deadline: float) -> Iterator[str]:
+    """Yield ever fuller accounts of what a memory's code is now, as lines to go below its text."""
     checks = memory.checks
     changed = [(anchor, verdict) for anchor, verdict in checks.verdicts if not verdict.holds]
-    found = [checks.explain(checkout, anchor, verdict) for anchor, verdict in changed[:_MOST_EXPLAINED]]
+    found = [checks.explain(checkout, anchor, verdict, deadline) for anchor, verdict in changed[:_MOST_EXPLAINED]]
     in_turn = chain.from_iterable(zip_longest(*(explanation.present for explanation in found)))
     present = list(dict.fromkeys(line for line in in_turn if line))
     places = dict.fromkeys(place for explanation in found for place in explanation.went_to)
@@ -36,7 +36,7 @@ def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask) -> Iterator
             return one_line(re.sub(_PART_OF_A_KEY, "[secret]", mask(text)), width)
 
         parts = list(_code_lines(present[:lines], safe))
-        if dropped and subjects:
+        if dropped and (subjects or not present):
             parts += ["  No longer there:\n", quote(safe(dropped))]
         if places:
             parts.append(f"  Removed code seems to have gone to {', '.join(map(code, places))}\n")

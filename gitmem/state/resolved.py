@@ -56,12 +56,15 @@ class AnchorChecks(NamedTuple):
         changed = (anchor.spec for anchor, verdict in self.verdicts if not verdict.holds)
         return next(changed, None) or (self.missing or self.specs)[-1]
 
-    def explain(self, checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Explanation:
+    def explain(
+        self, checkout: Checkout, anchor: Anchor, verdict: Verdict, deadline: float | None = None
+    ) -> Explanation:
         """Return what helps to judge the text, now that this piece of its evidence no longer holds."""
         from gitmem.anchors.explanation import explain
 
         changed = sum(not other.holds for other in self.on)
-        return explain(checkout, anchor, verdict, self.version.content.text, self.version.record.origin, among=changed)
+        text, origin = self.version.content.text, self.version.record.origin
+        return explain(checkout, anchor, verdict, text, origin, among=changed, deadline=deadline)
 
     # Where the memory's code is now, or last was.
 

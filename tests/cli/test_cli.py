@@ -25,7 +25,11 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
     solo.edit("src/pay.py", "<= 0", "< 0")
     shown = solo.json("show", added["id"][:8])
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", shown.pop("created"))
-    assert "+        if amount < 0:" in shown["on"][0].pop("diff")
+    evidence = shown["on"][0]
+    assert "+        if amount < 0:" in evidence["diff"]
+    assert evidence.pop("short_diff") == evidence.pop("diff")
+    assert {"path": "src/pay.py", "line": 8, "text": "        if amount < 0:"} in evidence.pop("present")
+    assert [evidence.pop(key) for key in ("left_out", "causes", "uncommitted", "went_to")] == [0, [], True, []]
     assert shown == {
         "id": added["id"],
         "kind": "gotcha",
