@@ -37,7 +37,7 @@ def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask, deadline: f
 
         parts = list(_code_lines(present[:lines], safe))
         if dropped and (subjects or not present):
-            parts += ["  No longer there:\n", quote(safe(dropped))]
+            parts += ["  No longer there:\n", _quote(safe(dropped))]
         if places:
             parts.append(f"  Removed code seems to have gone to {', '.join(map(code, places))}\n")
         if subjects:
@@ -48,7 +48,7 @@ def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask, deadline: f
 def _code_lines(lines: Sequence[PresentLine], safe: Mask) -> Iterator[str]:
     for path, in_file in groupby(sorted(lines), key=lambda line: line.path):
         yield f"  Now, in {code(path)}:\n"
-        yield from (quote(f"{line.number}: {safe(line.text)}") for line in in_file)
+        yield from (_quote(f"{line.number}: {safe(line.text)}") for line in in_file)
 
 
 def _cause_lines(found: Sequence[Explanation], most: int, safe: Mask) -> Iterator[str]:
@@ -57,6 +57,11 @@ def _cause_lines(found: Sequence[Explanation], most: int, safe: Mask) -> Iterato
     best = sorted(causes, key=lambda cause: cause.weight)[-most:]
     if best:
         yield "  Changed by:\n"
-        yield from (quote(safe(cause.subject)) for cause in causes if cause in best)
+        yield from (_quote(safe(cause.subject)) for cause in causes if cause in best)
     if any(explanation.uncommitted for explanation in found):
         yield "  A further change is not committed yet.\n" if best else "  The change is not committed yet.\n"
+
+
+def _quote(text: str) -> str:
+    """Return a quotation that stands deeper than a memory's own text, so that it is not taken for one."""
+    return f"  {quote(text)}"
