@@ -56,7 +56,7 @@ class Backend(Repository):
         from gitmem.results.memory import Remembered
 
         [stored] = self._run(lambda workspace: add.add(workspace, [draft], Author(via, everywhere), private=private))
-        return Remembered(memory=convert.memory(stored.memory), action=stored.action)
+        return Remembered(memory=convert.written(stored), action=stored.action)
 
     def write_to_outbox(self, outbox: str, drafts: Sequence[Draft], *, via: str) -> list[OutboxRow]:
         """Check drafts and append them to a file, for where the repository cannot be written. Return the rows.

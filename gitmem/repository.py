@@ -168,7 +168,7 @@ class Repository:
         everywhere: bool = False,
         via: str = "human",
     ) -> gitmem.Memory:
-        """Remember something. With neither `on` nor `about`, they are read from the text.
+        """Remember something. With neither `on` nor `about`, the code that the text is about is searched for.
 
         The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
         this clone. `commit` makes it a fix that guards that commit's change.
@@ -178,7 +178,7 @@ class Repository:
         on, about = _strings_if_given(on), _strings_if_given(about)
         draft = Draft(text, kind, on, about, why, _strings(tags), pinned, outcome, commit=commit)
         [stored] = self._run(lambda workspace: add.add(workspace, [draft], Author(via, everywhere), private=private))
-        return convert.memory(stored.memory)
+        return convert.written(stored)
 
     def add_jsonl(
         self, data: bytes | str, *, private: bool = False, everywhere: bool = False, via: str = "human"
@@ -188,7 +188,7 @@ class Repository:
 
         def write(workspace: Workspace) -> list[gitmem.Memory]:
             added = add.add(workspace, jsonl.drafts(data, self._warn), Author(via, everywhere), private=private)
-            return convert.memories(stored.memory for stored in added)
+            return [convert.written(stored) for stored in added]
 
         return self._run(write)
 
@@ -284,7 +284,7 @@ class Repository:
         on, about, tags = _strings_if_given(on), _strings_if_given(about), _strings_if_given(tags)
         revision = Revision(text, kind, on, about, why, tags, pinned, outcome, commit)
         author = Author(via, everywhere)
-        return convert.memory(self._run(lambda workspace: edit.revise(workspace, id, revision, author)))
+        return convert.written(self._run(lambda workspace: edit.revise(workspace, id, revision, author)))
 
     def merge(self, keep: str, *others: str, everywhere: bool = False, via: str = "human") -> gitmem.Memory:
         """Keep one memory's text, give it the reasons, tags and code of the others, and retire those."""

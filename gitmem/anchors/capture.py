@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+from gitmem.anchors import deciding
 from gitmem.code import ranges
 from gitmem.code.checkout import Checkout
 from gitmem.code.reader import CONFLICTED, source_of
 from gitmem.code.sketch import sketch
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Scope
+from gitmem.model.records import Anchor, Passage, Scope
 
 _MAX_LISTED = 16  # Of twins, and of namesakes.
 _SAMPLES_OF_A_FOLDER = 3
 
 
 def capture(checkout: Checkout, target: Anchor) -> Anchor:
-    """Return the named code as it stands now. Code that is not there is recorded as absent."""
+    """Return the named code as it stands now. Code that is not there is recorded as absent.
+
+    A symbol may come with the lines of its passages, and either may say which asides it `keeps`.
+    """
     if checkout.files.blob(target.path) is None:
         return Anchor(target.path, target.symbol, target.lines)
     if target.lines:
         return _capture_range(checkout, target)
     if target.symbol is not None:
-        return _capture_symbol(checkout, target.path, target.symbol)
+        return _with_passages(checkout, _capture_symbol(checkout, target.path, target.symbol), target)
     anchor = _capture_content(checkout, target.path)
     outline = checkout.outline(target.path)
     if outline is None:
@@ -88,10 +92,27 @@ def _capture_range(checkout: Checkout, target: Anchor) -> Anchor:
     line_count = source.removesuffix(b"\n").count(b"\n") + 1
     if target.lines[1] > line_count:
         raise InvalidInputError(f"{target.spec} runs past the end of the file", hint=f"It has {line_count} lines")
-    anchor = _capture_content(checkout, path)._replace(lines=target.lines, scheme=outline.scheme)
-    measured = ranges.measure(anchor, checkout.reader.tokens(path, file), outline)
+    anchor = _capture_content(checkout, path)._replace(scheme=outline.scheme)
+    # A string is one token, so the first release must compare the whole of one in which the range begins or ends.
+    whole_tokens = deciding.string_cut_by(path, file, target.lines) or target.lines
+    exact = ranges.measure(anchor._replace(lines=whole_tokens), checkout.reader.tokens(path, file), outline)
+    within = ranges.symbol_around(outline, *target.lines)
+    wanted = (exact or anchor)._replace(
+        lines=target.lines, within=within, passages=(Passage(target.lines),), keeps=target.keeps
+    )
+    measured = deciding.measure(checkout.reader, wanted, file, outline)
     if measured is None:
         raise InvalidInputError(
             f"No code begins on {target.spec}; comments and blank lines are not compared", hint="Widen the range"
         )
     return measured
+
+
+def _with_passages(checkout: Checkout, anchor: Anchor, target: Anchor) -> Anchor:
+    """Return a symbol's anchor with the deciding lines that were chosen in it, if any were."""
+    file, outline = checkout.files.read(anchor.path), checkout.outline(anchor.path)
+    if not target.passages or anchor.blob is None or file is None or outline is None:
+        return anchor
+    spans = outline.symbols[anchor.symbol or ""].spans
+    wanted = anchor._replace(passages=target.passages, keeps=target.keeps, span=(spans[0][0], spans[-1][1]))
+    return deciding.measure(checkout.reader, wanted, file, outline) or anchor

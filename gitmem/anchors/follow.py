@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import ending_of, language_of
+from gitmem.code.outline import Outline, own_name
 from gitmem.code.reader import source_of
 from gitmem.code.sketch import similarity
 from gitmem.model.records import Anchor
@@ -130,6 +131,28 @@ def renamed_symbol(checkout: Checkout, anchor: Anchor, since: str | None) -> Anc
     if len(found) != 1 and anchor.size >= _DISTINCTIVE:
         found = _new_symbols_of_same_shape(checkout, anchor, _other_changed_files(checkout, anchor, since), since)
     return found[0] if len(found) == 1 else None
+
+
+def new_homes(checkout: Checkout, anchor: Anchor, since: str | None) -> list[str]:
+    """Return the files in which to look for deciding lines whose symbol cannot be followed as a whole.
+
+    If their file is gone, that is the file which took its place. If not, it is those that newly have such a name.
+    """
+    if checkout.files.id(anchor.path) is None:
+        path = similar_file(checkout, anchor, since)
+        if path:
+            return [path]
+    name = own_name(anchor.home or "")
+
+    def defines(outline: Outline | None) -> bool:
+        return outline is not None and any(own_name(symbol) == name for symbol in outline.symbols)
+
+    if since is None or checkout.earlier(since) is None:
+        return []
+    mentioning = checkout.mentioning(name, language_of(anchor.path).related_endings)
+    changed = [path for path in mentioning if checkout.files.differs(checkout.at(since).files, path)]
+    defining = [path for path in changed[:_MAX_FILES_PARSED] if defines(checkout.outline(path))]
+    return [path for path in defining if not defines(checkout.at(since).outline(path))]
 
 
 def _other_changed_files(checkout: Checkout, anchor: Anchor, since: str | None) -> list[str]:

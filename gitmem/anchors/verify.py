@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitmem.anchors import citations
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
-from gitmem.code.outline import Outline
+from gitmem.code.outline import Outline, own_name
 from gitmem.code.reader import CONFLICTED
 from gitmem.git.files import read_blob
-from gitmem.model.records import Anchor, Scope
+from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.vocabulary import HOLDING, EvidenceState
 
 
@@ -69,6 +71,8 @@ class Verifier:
         if self.checkout.files.id(path) is None:
             return None
         outline = self.checkout.outline(path)
+        if outline is not None and anchor.passages:
+            return self._compare_passages(anchor, path, outline)
         if outline is None or anchor.fingerprint is None:
             return self._compare_blobs(anchor, path)
         if outline.scheme == anchor.scheme:
@@ -105,6 +109,26 @@ class Verifier:
         if symbol.fingerprint == measured.fingerprint:
             return _unchanged(anchor, now)
         return Verdict("unparsable" if symbol.fingerprint == CONFLICTED else "changed", now)
+
+    def _compare_passages(self, anchor: Anchor, path: str, outline: Outline) -> Verdict | None:
+        """Judge a file by the deciding lines alone. Return None if both they and their symbol have left it."""
+        symbol = outline.symbols.get(anchor.home or "")
+        if symbol and symbol.fingerprint == CONFLICTED and anchor.symbol:
+            return Verdict("unparsable", anchor._replace(path=path))
+        cache = self.checkout.cache
+        key = key_of("passages", anchor, path, self.checkout.files.id(path), outline.scheme)
+        found = cache.get(key)
+        if found is None:
+            from gitmem.anchors import deciding
+
+            found = deciding.locate(self.checkout, anchor, path)
+            cache.put(key, tuple(found))
+        comparable, home, spans = found
+        if spans:
+            return _found_again(anchor, anchor.placed(path, home, spans))
+        if anchor.home and symbol is None:
+            return None
+        return Verdict("changed" if comparable else "unverifiable", anchor._replace(path=path))
 
     def _filtered_blob(self, path: str) -> str:
         """Return the blob that git would store. Text that a filter such as LFS rewrites differs from its blob."""
@@ -167,7 +191,7 @@ class Verifier:
     def _elsewhere(self, anchor: Anchor, since: str | None) -> Verdict:
         """Return the verdict on code that is not where it was. It is cached until any file changes."""
         checkout, cache = self.checkout, self.checkout.cache
-        key = key_of("away", anchor, since, language_of(anchor.path).scheme, checkout.files.repo.git_dir)
+        key = key_of("left", anchor, since, language_of(anchor.path).scheme, checkout.files.repo.git_dir)
 
         # Code that had no twin, and is still where it was last found, needs no list of all files.
         last_path = None if anchor.twin_count else cache.get(f"{key}/home")
@@ -178,14 +202,14 @@ class Verifier:
 
         cached = cache.get(key, checkout.stamp)
         if cached:
-            state, path, symbol, lines = cached
-            return Verdict(state, None if path is None else anchor._replace(path=path, symbol=symbol, lines=lines))
+            state, *place = cached
+            return Verdict(state, anchor.placed(*place) if place else None)
 
         verdict = self._search(anchor, since)
         now = verdict.now
         if now and verdict.holds:
             cache.put(f"{key}/home", now.path)
-        place = (now.path, now.symbol, now.lines) if now else (None, None, ())
+        place = (now.path, now.home, now.spans) if now else ()
         cache.put(key, (verdict.state, *place), checkout.stamp)
         return verdict
 
@@ -200,7 +224,10 @@ class Verifier:
         if path:
             return Verdict("moved", anchor._replace(path=path))
 
-        # 2. Its file was moved and edited. This is all that can be done for a file or a range.
+        if anchor.passages and anchor.home:
+            return self._search_passages(anchor, since)
+
+        # 2. Its file was moved and edited. This is all that can be done for a file, or a range with no symbol.
         if anchor.symbol is None:
             path = follow.similar_file(checkout, anchor, since)
             return (self.in_file(anchor, path) if path else None) or _GONE
@@ -225,6 +252,39 @@ class Verifier:
         # 6. It was moved to another file, and edited.
         path = follow.edited_symbol(checkout, anchor, [other for other in namesakes if other not in equal], since)
         return (namesakes[path] if path else None) or _GONE
+
+    def _search_passages(self, anchor: Anchor, since: str | None) -> Verdict:
+        """Search for deciding lines whose symbol has left its file. They are judged wherever that symbol went."""
+        from gitmem.anchors import follow
+
+        whole_symbol = anchor._replace(symbol=anchor.home, lines=(), passages=())
+        if anchor.lines:  # A range has no measures of its symbol, so they are taken from its old file.
+            whole_symbol = self.remeasured(whole_symbol._replace(twins=(), twin_count=0), anchor.path) or whole_symbol
+        followed = self._search(whole_symbol, since)
+        if followed.state == "unparsable":
+            return followed._replace(now=anchor)
+        paths = [followed.now.path] if followed.now else follow.new_homes(self.checkout, anchor, since)
+        verdicts = [verdict for path in paths if (verdict := self.in_file(anchor, path))]
+        holding = [verdict for verdict in verdicts if verdict.holds]
+        if len(holding) == 1:
+            return holding[0]
+        if len(verdicts) == 1:
+            return verdicts[0]
+        if followed.now:
+            return Verdict("changed", anchor.placed(followed.now.path, followed.now.symbol, anchor.spans))
+        still_has_a_file = anchor.lines and self.checkout.files.id(anchor.path)
+        return Verdict("changed", anchor) if still_has_a_file else _GONE
+
+    # Citations
+
+    def missing(self, content: Content, verdicts: Sequence[Verdict]) -> tuple[str, ...]:
+        """Return what a text cites that has left the repository, or has left the evidence that held it."""
+        checkout = self.checkout
+        gone = [citation.word for citation in content.cites or () if citations.is_gone(checkout, citation)]
+        for anchor, verdict in zip(content.on, verdicts, strict=True):
+            if anchor.cited and verdict.state in ("changed", "renamed", "gone"):
+                gone += citations.left_the_evidence(checkout, anchor, verdict.now)
+        return tuple(dict.fromkeys(gone))
 
     # Scopes
 
@@ -255,6 +315,14 @@ class Verifier:
         # One file that is still there spares a list of them all.
         paths = (scope.path, *(sample.path for sample in scope.samples))
         return any(files.is_file(path) for path in paths) or files.is_folder(scope.path)
+
+
+def _found_again(anchor: Anchor, now: Anchor) -> Verdict:
+    """Return the verdict on deciding lines that still stand. A new name matters if the text has the old one."""
+    old_name, new_name = own_name(anchor.home or ""), own_name(now.home or "")
+    if old_name != new_name and old_name in anchor.cited:
+        return Verdict("renamed", now)
+    return Verdict("fresh" if (now.path, now.home) == (anchor.path, anchor.home) else "moved", now)
 
 
 def _unchanged(anchor: Anchor, now: Anchor) -> Verdict:

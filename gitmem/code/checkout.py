@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from gitmem.cache.result_cache import ResultCache, key_of
-from gitmem.code.languages import language_of
+from gitmem.code.languages import ending_of, language_of
 from gitmem.code.outline import Outline, Symbol
 from gitmem.code.reader import Reader
 from gitmem.git import history
@@ -84,6 +84,13 @@ class Checkout:
         return bool(commit and self.earlier(commit) and self.at(commit).symbol(path, name))
 
     # Searching for words
+
+    @cached_property
+    def code_endings(self) -> Endings:
+        """The endings of this project's code and settings."""
+        from gitmem.code.prose import is_code_or_settings
+
+        return tuple(sorted({ending_of(path) for path in self.files.paths if is_code_or_settings(path)}))
 
     def mentioning(self, name: str, endings: Endings) -> list[str]:
         """Return the files with one of these endings that hold every word of a name."""

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from gitmem.model.codec import digest
 
 # The last two are found in data files and in Markdown. Variables and fields count as constants.
 SymbolKind = Literal["function", "method", "class", "type", "module", "constant", "key", "section"]
+AsideKind = Literal["types", "modifiers", "imports"]
 Span = tuple[int, int]  # A first and a last line, counted from 1.
+
+OPEN = b"\1"  # Begins the token that opens a node. The node's type follows.
 
 _FINGERPRINT_LENGTH = 16
 
@@ -43,6 +47,29 @@ class Token(NamedTuple):
     line: int | None
     depth: int = 0  # How deep it is indented, where that has meaning.
 
+    @property
+    def opens_a_node(self) -> bool:
+        return self.text.startswith(OPEN)
+
+
+class Aside(NamedTuple):
+    """A run of bytes that seldom decides what code does. `code/asides.py` finds them."""
+
+    kind: AsideKind
+    start: int
+    end: int
+
+
+def inside_any(asides: Sequence[Aside]) -> Callable[[int, int], bool]:
+    """Return a test of whether a run of bytes lies within one of some asides, which are in order."""
+    starts = [aside.start for aside in asides]
+
+    def is_inside(start: int, end: int) -> bool:
+        nearest = bisect_right(starts, start) - 1
+        return nearest >= 0 and end <= asides[nearest].end
+
+    return is_inside
+
 
 class Adapter(ABC):
     """Reads the files of one language. Sources arrive with LF line endings and no byte order mark."""
@@ -51,10 +78,18 @@ class Adapter(ABC):
     def outline(self, source: bytes, scheme: str) -> Outline:
         """Return a file's outline. Add to `scheme` whatever else its fingerprints depend on, such as the grammar."""
 
-    def tokens(self, source: bytes) -> list[Token]:
+    def tokens(self, source: bytes, ignored: Sequence[Aside] = ()) -> list[Token]:
         """Return the tokens by which a line range is compared. Without a grammar, they are the lines themselves."""
         lines = source.removesuffix(b"\n").split(b"\n")
         return [Token(line, number) for number, line in enumerate(lines, 1)]
+
+    def asides(self, source: bytes) -> list[Aside]:
+        """Return the declared types, modifiers and imports in a file, in order."""
+        return []
+
+    def string_around(self, source: bytes, line: int) -> Span | None:
+        """Return the lines of the string that runs on into a line from the one before, if any does."""
+        return None
 
 
 class TextAdapter(Adapter):
@@ -74,6 +109,11 @@ def fingerprint(tokens: Sequence[bytes]) -> str:
     return digest(b"\0".join(tokens), _FINGERPRINT_LENGTH)
 
 
+def own_name(symbol: str) -> str:
+    """Return a symbol's name without its class, and without the `#` of a private one: `run` for `Job.#run`."""
+    return symbol.rpartition(".")[2].removeprefix("#")
+
+
 class SymbolDraft(NamedTuple):
     """A symbol to which each definition of its name adds a span and tokens. The first definition gives the kind."""
 
@@ -83,8 +123,8 @@ class SymbolDraft(NamedTuple):
 
     def finish(self, name: str) -> Symbol:
         """Return the symbol, with its fingerprint and shape."""
-        own_name = name.rpartition(".")[2].encode(errors="replace")
-        nameless = [b"" if token == own_name else token for token in self.tokens]
+        name_token = name.rpartition(".")[2].encode(errors="replace")
+        nameless = [b"" if token == name_token else token for token in self.tokens]
         return Symbol(
             name,
             self.kind,

@@ -11,10 +11,12 @@ from gitmem.code.outline import Outline, Symbol, Token
 
 if TYPE_CHECKING:
     from gitmem.cache.result_cache import ResultCache
+    from gitmem.code.passages import Essence
     from gitmem.git.files import File
 
 CONFLICTED = "conflicted"  # Stands in for the fingerprint of a symbol that a merge conflict touches.
 
+_ESSENCES_KEPT = 16
 _BINARY_TEST_BYTES = 8000  # Like git, call a file binary if it has a NUL byte this early.
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -40,6 +42,7 @@ class Reader:
     def __init__(self, cache: ResultCache) -> None:
         self._cache = cache
         self._outlines: dict[str, Outline] = {}
+        self._essences: dict[tuple[str, tuple[str, ...], bool], Essence] = {}
         # Tokens are large, so only those of the latest file are kept.
         self._tokens_key = ""
         self._tokens: list[Token] = []
@@ -78,6 +81,17 @@ class Reader:
                 sources.append((path, source))
         for path, outline in map_files(parse, sources):
             self._cache.put(keys[path], _for_cache(outline))
+
+    def essence(self, path: str, file: File, keeps: tuple[str, ...], *, as_text: bool = False) -> Essence:
+        """Return what a file's deciding lines are compared by. Those of the last few files are kept."""
+        from gitmem.code.passages import Essence
+
+        key = (_cache_key(path, file), keeps, as_text)
+        if key not in self._essences:
+            if len(self._essences) >= _ESSENCES_KEPT:
+                del self._essences[next(iter(self._essences))]
+            self._essences[key] = Essence(path, source_of(file) or b"", keeps, as_text=as_text)
+        return self._essences[key]
 
     def tokens(self, path: str, file: File) -> list[Token]:
         """Return the tokens by which a file's line ranges are compared. A file that is not text has none."""

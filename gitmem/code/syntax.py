@@ -17,13 +17,24 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
-from gitmem.code.outline import Adapter, Outline, SymbolDraft, SymbolKind, Token, fingerprint
+from gitmem.code import asides
+from gitmem.code.outline import (
+    OPEN,
+    Adapter,
+    Aside,
+    Outline,
+    Span,
+    SymbolDraft,
+    SymbolKind,
+    Token,
+    fingerprint,
+    inside_any,
+)
 
 Part = Node | bytes
 Rule = Callable[[Node], Sequence[Part]]
 
 # Tokens that are not source text start with a control character.
-_OPEN = b"\1"  # Followed by the type of a node that has children.
 _CLOSE = b"\2"
 _UNPARSED = b"\3"  # Followed by the type of a missing node, or by text that did not parse.
 
@@ -102,13 +113,13 @@ def is_node(part: Part, node_type: str) -> bool:
 
 def group(node_type: str, parts: Iterable[Part]) -> list[Part]:
     """Return the parts as if they were the children of a node of this type."""
-    return [_OPEN + node_type.encode(), *parts, _CLOSE]
+    return [OPEN + node_type.encode(), *parts, _CLOSE]
 
 
 def keep(node: Node) -> Sequence[Part]:
     """The default rule: a node is its type around its children, and a leaf is its text."""
     if node.child_count:
-        return [_OPEN + node.type.encode(), *children(node), _CLOSE]
+        return [OPEN + node.type.encode(), *children(node), _CLOSE]
     if node.is_missing:
         return [_UNPARSED + node.type.encode()]
     return [text(node)]
@@ -144,7 +155,9 @@ def without(*punctuation: str) -> Rule:
 class _TokenStream:
     """The tokens below a node, where each came from, and which of them belong to the wanted nodes."""
 
-    def __init__(self, root: Node, rules: Mapping[str, Rule], wanted: Sequence[Node] = ()) -> None:
+    def __init__(
+        self, root: Node, rules: Mapping[str, Rule], wanted: Sequence[Node] = (), ignored: Sequence[Aside] = ()
+    ) -> None:
         # This loop runs once for each token, so it is one function and uses local names.
         tokens: list[bytes] = []
         offsets: list[int] = []
@@ -153,6 +166,7 @@ class _TokenStream:
         self.slices: dict[int, slice] = {}  # The tokens of each wanted node, by its id.
         wanted_ids = {node.id for node in wanted}
         wanted_starts = {node.start_byte for node in wanted}
+        is_ignored = inside_any(ignored) if ignored else None
         offset = 0
         stack: list[Any] = [root]  # Not recursion: generated code nests thousands deep.
         while stack:
@@ -164,6 +178,8 @@ class _TokenStream:
                 node_id, first_token = item
                 self.slices[node_id] = slice(first_token, len(tokens))
             else:  # A node.
+                if is_ignored and is_ignored(*item.byte_range):
+                    continue
                 offset, end = item.byte_range
                 if offset in wanted_starts and item.id in wanted_ids:
                     stack.append((item.id, len(tokens)))
@@ -174,7 +190,7 @@ class _TokenStream:
                 # Most nodes have no rule, and are spared the call of `keep`.
                 offsets.append(offset)
                 if item.child_count:
-                    tokens.append(_OPEN + item.type.encode())
+                    tokens.append(OPEN + item.type.encode())
                     stack.append(_CLOSE)
                     stack += reversed(children(item))
                 else:
@@ -197,7 +213,8 @@ class SyntaxAdapter(Adapter):
         self._grammar = grammar
         self._definitions = definitions
         self._rules = rules
-        self._indenting_tokens = {_OPEN + node_type.encode() for node_type in indented}
+        self._indenting_tokens = {OPEN + node_type.encode() for node_type in indented}
+        self._last_tree: tuple[bytes, Node] | None = None
 
     @cached_property
     def _language(self) -> Language:
@@ -207,7 +224,10 @@ class SyntaxAdapter(Adapter):
         """Return the root of a source's tree."""
         if not source.endswith(b"\n"):
             source += b"\n"  # Several grammars need the last line ended.
-        return Parser(self._language).parse(source).root_node
+        last = self._last_tree  # Deciding lines ask about one file many times.
+        if last is None or last[0] != source:
+            last = self._last_tree = (source, Parser(self._language).parse(source).root_node)
+        return last[1]
 
     def outline(self, source: bytes, scheme: str) -> Outline:
         root = self.parse(source)
@@ -231,17 +251,23 @@ class SyntaxAdapter(Adapter):
         whole = stream.tokens
         return Outline(self._with_grammar(scheme), fingerprint(whole), len(whole), symbols, broken=root.has_error)
 
-    def tokens(self, source: bytes) -> list[Token]:
-        stream = _TokenStream(self.parse(source), self._rules)
+    def asides(self, source: bytes) -> list[Aside]:
+        return asides.find(self.parse(source))
+
+    def string_around(self, source: bytes, line: int) -> Span | None:
+        return asides.string_around(self.parse(source), line)
+
+    def tokens(self, source: bytes, ignored: Sequence[Aside] = ()) -> list[Token]:
+        stream = _TokenStream(self.parse(source), self._rules, ignored=ignored)
         line_of = line_finder(source)
         tokens: list[Token] = []
         depths = [0]  # The indentation of each node that is open.
         for token, offset in zip(stream.tokens, stream.offsets, strict=True):
-            if token.startswith(_OPEN):
+            if token.startswith(OPEN):
                 depths.append(depths[-1] + 1 if token in self._indenting_tokens else depths[-1])
             elif token == _CLOSE and len(depths) > 1:
                 depths.pop()
-            line = None if token.startswith((_OPEN, _CLOSE)) else line_of(offset)
+            line = None if token.startswith((OPEN, _CLOSE)) else line_of(offset)
             tokens.append(Token(token, line, depths[-1]))
         return tokens
 

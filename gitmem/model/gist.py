@@ -139,12 +139,12 @@ def _classify(piece: str) -> tuple[tuple[_Role, str], ...]:
         elif term in _SPELLED_NUMBERS:
             found.append(("spelled number", _SPELLED_NUMBERS[term]))
         elif term not in _IGNORED:
-            found.append(("word", _stem(term)))
+            found.append(("word", stem(term)))
     return tuple(found)
 
 
 @lru_cache(maxsize=65_536)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     """Return a crude stem that is the same for a word's forms: `retr` for retry, retries, retried and retrying."""
     for endings in _ENDINGS:
         if word.endswith(("ss", "eed")):  # As in `class` and `need`, that is no ending.

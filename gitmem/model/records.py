@@ -46,7 +46,8 @@ class Passage(NamedTuple):
     size: int = 0  # In tokens.
     head: int = 0  # A hash of the first token, which makes the search quick.
     edges: tuple[int, ...] = ()  # Hashes of the tokens before and after it.
-    guards: str = ""  # A hash of the conditions and loops around it.
+    depth: int = 0  # How far it is indented in its symbol, where that has meaning.
+    as_text: bool = False  # It lies in a multi-line string, so its tokens are its lines.
     in_symbol: int = 1  # How often it stood in its symbol, counting itself.
     in_file: int = 1  # How often it stood in its file.
 
@@ -85,6 +86,7 @@ class Anchor(NamedTuple):
     new: bool = False  # The code was written as part of the work that this record belongs to.
     # The first release ignores the rest, and judges the whole symbol or the exact range.
     passages: tuple[Passage, ...] = ()  # The lines that decide: those of a range, or the chosen ones of a symbol.
+    span: tuple[int, ...] = ()  # The first and last line of the symbol that has them.
     keeps: tuple[str, ...] = ()  # Which of `types`, `modifiers` and `imports` count, as the text speaks of them.
     cited: tuple[str, ...] = ()  # The names and values of the memory's text that this code held.
 
@@ -97,6 +99,23 @@ class Anchor(NamedTuple):
             first, last = self.lines
             return f"{self.path}:{first}" if first == last else f"{self.path}:{first}-{last}"
         return self.path
+
+    @property
+    def home(self) -> str | None:
+        """The symbol that the anchor names, or that its range lies in."""
+        return self.symbol or self.within
+
+    @property
+    def spans(self) -> list[tuple[int, ...]]:
+        """The first and last line of each passage, or else of the range."""
+        return [passage.lines for passage in self.passages] or ([self.lines] if self.lines else [])
+
+    def placed(self, path: str, home: str | None, spans: Sequence[Sequence[int]]) -> "Anchor":
+        """Return the anchor as it stands in another file or symbol, or at other lines."""
+        passages = tuple(old._replace(lines=tuple(now)) for old, now in zip(self.passages, spans, strict=False))
+        if self.lines:
+            return self._replace(path=path, lines=tuple(spans[0]), within=home, passages=passages)
+        return self._replace(path=path, symbol=home, passages=passages)
 
     @property
     def entity(self) -> str:

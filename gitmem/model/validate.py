@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TypeVar
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Content, Origin, Record, RelationEnds
+from gitmem.model.records import Anchor, Citation, Content, Origin, Record, RelationEnds
 from gitmem.model.vocabulary import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS
 
 Choice = TypeVar("Choice", bound=str)
@@ -30,6 +30,7 @@ _OID = r"[0-9a-f]{40}|[0-9a-f]{64}"  # SHA-1 or SHA-256.
 _WORD = r"[a-z-]{1,20}"  # A kind or a `via`, of which a newer release may know more.
 _PROPERTY_KEY = r"[^\W\d][\w.-]{0,99}"  # It begins with a letter or an underscore.
 _RELATION_TYPE = r"[a-z][a-z0-9-]{0,39}"
+_CITED_WORD = r"[^\0\n]{1,200}"
 _BRANCH_NAME = r"[^\0-\x20]{1,1000}"  # No spaces or control characters.
 _TIME = r"[0-9]{4}-[0-9-]{5}T[0-9:]{8}Z"  # The shape of 2026-01-31T09:00:00Z.
 _SURROGATE = "[\ud800-\udfff]"  # How Python holds a byte that was not UTF-8.
@@ -96,6 +97,15 @@ def check_content(content: Content) -> None:
         _check_path(scope.path)
         for sample in scope.samples:
             _check_anchor(sample)
+    _limit("The memory", len(content.cites or ()), MAX_ANCHORS, "citations")
+    for citation in content.cites or ():
+        _check_citation(citation)
+
+
+def _check_citation(citation: Citation) -> None:
+    _expect(_CITED_WORD, citation.word, "cited word")
+    _check_path(citation.path)
+    _expect(_OID, citation.blob, "blob id")
 
 
 def _check_text(content: Content) -> None:
@@ -168,8 +178,11 @@ def _check_anchor(anchor: Anchor) -> None:
     _limit("A symbol's name", len(anchor.symbol or ""), MAX_PATH)
     if min(anchor.size, anchor.twin_count, anchor.repeats) < 0:
         raise InvalidInputError(f"The anchor on {anchor.path!r} has a negative count")
-    if anchor.lines and not _is_line_range(anchor.lines):
+    ranges = [lines for lines in (anchor.lines, anchor.span) if lines] + [passage.lines for passage in anchor.passages]
+    if not all(map(_is_line_range, ranges)):
         raise InvalidInputError(f"The line range of {anchor.path!r} is not valid")
+    _limit("An anchor", len(anchor.passages), MAX_ANCHORS, "passages")
+    _limit("An anchor", len(anchor.cited), MAX_ANCHORS, "cited words")
 
 
 def _is_line_range(lines: tuple[int, ...]) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import gitmem
 from gitmem.anchors.verify import Verdict
@@ -18,12 +19,22 @@ from gitmem.recall.rank import Ranking
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.progress import tracked
 
+if TYPE_CHECKING:
+    from gitmem.operations.write.add import Stored
+
 # The log calls these two by the commands that write them.
 _ACTION_NAMES = {"retire": "forget", "erase": "purge"}
 _EXPLAINED_IN_QUEUE = 50
 
 
-def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: tuple[str, ...] = ()) -> gitmem.Memory:
+def memory(
+    resolved: ResolvedMemory,
+    checkout: Checkout | None = None,
+    *,
+    ranking: tuple[str, ...] = (),
+    runners_up: tuple[str, ...] = (),
+    offered: tuple[str, ...] = (),
+) -> gitmem.Memory:
     """Return the public form of a memory. With a checkout, it has what takes reading the code: diffs and lines."""
     history, content = resolved.history, resolved.content
     first = history.versions[0].record
@@ -58,7 +69,14 @@ def memory(resolved: ResolvedMemory, checkout: Checkout | None = None, ranking: 
         doubt=resolved.doubt,
         unchecked=resolved.unchecked,
         missing=resolved.checks.missing if resolved.state == "stale" else (),
+        runners_up=runners_up,
+        offered=offered,
     )
+
+
+def written(stored: Stored) -> gitmem.Memory:
+    """Return the public form of a memory that has just been added or revised."""
+    return memory(stored.memory, runners_up=stored.runners_up)
 
 
 def memories(resolved: Iterable[ResolvedMemory]) -> list[gitmem.Memory]:

@@ -5,8 +5,9 @@ An entity is the project, a folder, a file or a symbol. It is given as a `Scope`
 
 from __future__ import annotations
 
-from gitmem.anchors import infer, parse
+from gitmem.anchors import parse
 from gitmem.errors import InvalidInputError, NotFoundError
+from gitmem.inference import named
 from gitmem.model.records import MemoryId, Scope
 from gitmem.operations.workspace import Workspace, id_digits
 
@@ -32,7 +33,7 @@ def entity(workspace: Workspace, typed: str) -> Scope | None:
 
 
 def _symbol_by_name(workspace: Workspace, name: str, no_path: NotFoundError) -> Scope:
-    symbols = infer.symbols_named(workspace.checkout, name)
+    symbols = named.symbols_named(workspace.checkout, name)
     if len(symbols) == 1:
         return Scope(symbols[0].path, "symbol", symbol=symbols[0].symbol)
     if symbols:

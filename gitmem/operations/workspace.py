@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Callable, Collection
 from contextlib import closing
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gitmem.branches.branches import Branches
 from gitmem.branches.placement import BranchTracker
@@ -29,6 +29,9 @@ from gitmem.sync import separate
 from gitmem.sync.record_store import RecordStore
 from gitmem.util.progress import Progress
 from gitmem.util.text import SHORT_ID, one_line
+
+if TYPE_CHECKING:
+    from gitmem.inference.ranking import CodeSearch
 
 T = TypeVar("T")
 
@@ -58,6 +61,16 @@ class Workspace:
         """The code in the work tree."""
         cache = self.store.cache
         return Checkout(WorkFiles(self.repo, self.objects), Reader(cache), cache)
+
+    @cached_property
+    def code_search(self) -> CodeSearch:
+        """The search for what statements are about. It prefers the files that were just read or changed."""
+        from gitmem.inference.ranking import CodeSearch
+        from gitmem.store import recent_files
+
+        files = self.checkout.files
+        assert isinstance(files, WorkFiles)
+        return CodeSearch(self.checkout, {*recent_files.recent(self.repo.git_dir), *files.uncommitted}, self.progress)
 
     @cached_property
     def branches(self) -> Branches:

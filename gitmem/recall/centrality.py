@@ -9,7 +9,6 @@ Minor files are those that are not the project's own work: tests, examples, and 
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
@@ -18,7 +17,7 @@ from operator import attrgetter, itemgetter, mul
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
-from gitmem.util.paths import is_test_file
+from gitmem.util.paths import is_minor
 
 if TYPE_CHECKING:
     from gitmem.graph.graph import Call, Overview
@@ -45,12 +44,6 @@ _PRIVATE_INTEREST = 0.2
 _INTEREST_BY_KIND = {"constant": 0.3, "module": 0.2}  # Other kinds go by their length.
 _LONG = 40  # Lines. A shorter definition counts for less, which keeps accessors and empty exceptions out.
 _LONGEST = 4  # Times `_LONG`, beyond which length adds nothing.
-
-_EXAMPLE_FOLDERS = r"examples?|samples|fixtures|benchmarks?|docs?"
-_VENDORED_FOLDERS = r"_?vendor(ed)?|third[-_]?party|node_modules"
-_BUILT_FOLDERS = r"dist|_*generated_*"
-_BUILT_FILE = r"[._-](min|bundle|pb|pb2|pb2_grpc|gen|generated)\.\w+$"  # app.min.js, pay_pb2.py
-_NOT_OWN_WORK = rf"(^|/)({_EXAMPLE_FOLDERS}|{_VENDORED_FOLDERS}|{_BUILT_FOLDERS})/|{_BUILT_FILE}"
 
 _Target = tuple[str, str | None]  # A file and one of its symbols, or None for the file as a whole.
 
@@ -96,14 +89,9 @@ def beyond_sample(paths: Iterable[str]) -> set[str]:
 
     The sample goes by a hash of the path, so it is spread over all folders, and a new file displaces at most one.
     """
-    minor = filter(_has_minor_path, paths)
+    minor = filter(is_minor, paths)
     shuffled = sorted(minor, key=lambda path: (crc32(path.encode(errors="replace")), path))
     return set(shuffled[_MINOR_SAMPLE:])
-
-
-def _has_minor_path(path: str) -> bool:
-    lower = path.lower()  # Swift and C# keep theirs in `Tests/` and `Examples/`.
-    return is_test_file(path) or is_test_file(lower) or re.search(_NOT_OWN_WORK, lower) is not None
 
 
 def rank(
@@ -136,7 +124,7 @@ class _FileGraph:
         self._overview = overview
         self._focus = focus
         self.paths = sorted({*overview.definitions, *overview.uses})
-        self.minor = {path for path in self.paths if _has_minor_path(path) or generated(path)}
+        self.minor = {path for path in self.paths if is_minor(path) or generated(path)}
         if self.minor.issuperset(focus):  # Who asks only about tests wants to see them.
             self.minor.difference_update(focus)
         self.links: dict[str, dict[str, float]] = {path: defaultdict(float) for path in self.paths}

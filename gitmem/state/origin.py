@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
+from gitmem.anchors import citations
 from gitmem.anchors.verify import Verifier
 from gitmem.branches import reflog
 from gitmem.branches.branches import REMOTE, Branches
@@ -12,7 +13,7 @@ from gitmem.branches.patch_signatures import PatchSignatures
 from gitmem.code.checkout import Checkout
 from gitmem.git import history
 from gitmem.git.workfiles import WorkFiles
-from gitmem.model.records import Anchor, Content, Origin, PatchSignature, Scope
+from gitmem.model.records import Anchor, Citation, Content, Origin, PatchSignature, Scope
 
 _FILES_OF_A_GLOB = 3
 
@@ -51,6 +52,8 @@ class OriginBuilder:
         paths = {anchor.path for anchor in uncommitted}
         for scope in content.about:
             paths.update(self._uncommitted_files_of(scope))
+        for citation in content.cites or ():
+            paths.update(self._uncommitted_files_citing(citation))
         if paths:
             ordered = tuple(sorted(paths))
             origin = origin._replace(uncommitted=ordered, witnesses=self._sign(ordered), cursor=self._cursor)
@@ -121,6 +124,13 @@ class OriginBuilder:
         if scope.form == "glob":
             return list(self._checkout.matching(scope.path, self._files.paths))[:_FILES_OF_A_GLOB]
         return [sample.path for sample in scope.samples if self._files.id(sample.path)]
+
+    def _uncommitted_files_citing(self, citation: Citation) -> list[str]:
+        """Return a file that holds something cited, if HEAD does not have it yet."""
+        head = self._repo.head
+        if head is None or not citations.is_gone(self._checkout.at(head), citation):
+            return []
+        return self._files.under(citation.path)[:1] or [citation.path]
 
     def _sign(self, paths: tuple[str, ...]) -> tuple[PatchSignature, ...]:
         """Return the signature of the uncommitted changes to some files, and keep their content for later diffs."""

@@ -85,11 +85,10 @@ class MemoryResolver:
     def check(self, version: Version) -> AnchorChecks:
         """Return what became of a version's evidence and scopes here, whether or not the version applies."""
         since = version.record.origin.commit
-        return AnchorChecks(
-            version,
-            tuple(self.verifier.evidence(anchor, since) for anchor in version.content.on),
-            tuple(self.verifier.scope(scope, since) for scope in version.content.about),
-        )
+        content = version.content
+        on = tuple(self.verifier.evidence(anchor, since) for anchor in content.on)
+        about = tuple(self.verifier.scope(scope, since) for scope in content.about)
+        return AnchorChecks(version, on, about, self.verifier.missing(content, on))
 
     # One memory
 

@@ -9,14 +9,16 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
 
+from gitmem.anchors import citations
 from gitmem.anchors.verify import Verifier
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
 from gitmem.git.files import StoredFiles
 from gitmem.git.timeline import Timeline
-from gitmem.model.records import Anchor, MemoryId, Origin, Scope
+from gitmem.model.records import Anchor, Citation, MemoryId, Origin, Scope
 from gitmem.state.resolved import AnchorChecks, ResolvedMemory
 from gitmem.state.resolver import MemoryResolver
+from gitmem.util.paths import is_within
 from gitmem.util.progress import Progress, tracked
 from gitmem.util.text import timestamp
 
@@ -88,6 +90,9 @@ class _Search:
         content, origin = checks.version.content, checks.version.record.origin
         changed = [(anchor, verdict) for anchor, verdict in checks.verdicts if not verdict.holds]
         ages = [self._evidence_broke(anchor, verdict.now, origin) for anchor, verdict in changed]
+        if not changed:  # Evidence that has changed tells more exactly.
+            gone = [citation for citation in content.cites or () if citation.word in checks.missing]
+            ages += [self._citation_vanished(citation, origin) for citation in gone]
         lost = checks.lost_scopes
         if lost and content.link:  # A relation breaks with the first of its ends.
             ages.append(_earliest([self._scope_vanished(scope, origin) for scope in lost]))
@@ -149,6 +154,10 @@ class _Search:
                 if verdict and verdict.holds:
                     return path
         return None
+
+    def _citation_vanished(self, citation: Citation, origin: Origin) -> Age:
+        paths = [path for path in self.timeline.paths if is_within(path, citation.path)] or [citation.path]
+        return self._last_break(paths, lambda then: citations.holds_in_place(then.checkout, citation), origin)
 
     def _scope_vanished(self, scope: Scope, origin: Origin) -> Age:
         if scope.form == "glob":

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.anchors import parse
-from gitmem.anchors.infer import infer
 from gitmem.cache.result_cache import key_of
 from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, InvalidInputError
@@ -16,7 +15,7 @@ from gitmem.model.drafts import Draft
 from gitmem.model.records import Content, Record, Scope, Version
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write.policy import Author
-from gitmem.operations.write.prepare import AnchorBuilder, prepare
+from gitmem.operations.write.prepare import AnchorBuilder, inferred, prepare
 from gitmem.operations.writer import writing
 from gitmem.results.transfer import Added, Report
 from gitmem.store.inbox import IMPORTED
@@ -174,12 +173,11 @@ def _joined_scope(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str,
 def _content_of(workspace: Workspace, anchors: AnchorBuilder, rule: ImportedRule) -> Content:
     """Return a rule as a memory's content, tied to the code that it names and to its scope."""
     if rule.prose is None:
-        content, on, about = prepare(workspace, rule.draft)
+        content, on, about, _ = prepare(workspace, rule.draft)
         return anchors.attach(content, on, about)
     # With `on` given, no code is inferred from the whole text, which has examples and commands in it.
     draft = rule.draft._replace(on=(), tags=(*rule.draft.tags, _source_tag(rule)))
-    content, _, _ = prepare(workspace, draft)
-    on, about = infer(workspace.checkout, rule.prose, content.kind)
+    content, on, about, _ = inferred(workspace, prepare(workspace, draft).content, rule.prose)
     if rule.scope:
         about = _matching_scopes(workspace, rule.scope)
     return anchors.attach(content, on, about)
@@ -226,7 +224,7 @@ class _PastMemories:
             return True
         versions = self._versions_worded_like(rule)
         if rule.draft.on or rule.draft.about:  # The same words on other code are another memory.
-            _, on, about = prepare(self._workspace, rule.draft)
+            _, on, about, _ = prepare(self._workspace, rule.draft)
             subjects = Content("", on=tuple(on), about=tuple(about)).subjects
             return any(version.content.subjects == subjects for version in versions)
         if versions:

@@ -18,7 +18,7 @@ from gitmem.code.cfamily.lexer import Lexer, Word, WordKind
 from gitmem.code.cfamily.macros import NUMBER_STAND_IN, STATEMENT_BOUNDARIES
 from gitmem.code.cfamily.parentheses import is_redundant
 from gitmem.code.cfamily.preprocessor import DEPTH, Preprocessed
-from gitmem.code.outline import Outline, SymbolDraft, SymbolKind, Token, fingerprint
+from gitmem.code.outline import Aside, Outline, SymbolDraft, SymbolKind, Token, fingerprint, inside_any
 from gitmem.code.syntax import Definition, FindDefinitions, SyntaxAdapter, line_finder
 
 FindAnnotations = Callable[[Sequence[bytes]], Collection[int]]  # From the words of code, to the positions to hide.
@@ -75,10 +75,11 @@ class WordAdapter(SyntaxAdapter):
         whole = file.texts(0, len(file.words) - 1)
         return Outline(self._with_grammar(scheme), fingerprint(whole), len(whole), symbols, broken=file.root.has_error)
 
-    def tokens(self, source: bytes) -> list[Token]:
+    def tokens(self, source: bytes, ignored: Sequence[Aside] = ()) -> list[Token]:
         file = self._read(source)
-        line_of = line_finder(source)
-        return [Token(word.text, line_of(word.start)) for at, word in enumerate(file.words) if at not in file.optional]
+        line_of, is_ignored = line_finder(source), inside_any(ignored)
+        words = (word for at, word in enumerate(file.words) if at not in file.optional)
+        return [Token(word.text, line_of(word.start)) for word in words if not is_ignored(word.start, word.end)]
 
     def _read(self, source: bytes) -> _LexedFile:
         return _LexedFile(self._lexer.words(source), self.parse, self._annotations)

@@ -9,6 +9,7 @@ from gitmem.model.drafts import Draft, Revision
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add, edit, proposals
 from gitmem.operations.write.policy import Author
+from gitmem.operations.write.prepare import content_of
 from gitmem.results.history import Proposal
 from gitmem.state.resolved import ResolvedMemory
 
@@ -37,6 +38,8 @@ def _carry_out(workspace: Workspace, proposal: Proposal, text: str, private: boo
     about = [proposals.from_root(path) for path in paths]
     if proposal.target is None:
         draft = Draft(text, proposal.kind, on, about, proposal.why, proposal.tags, outcome=proposal.outcome)
+        if specs and (specs, paths) == proposals.inferred_names(workspace, content_of(draft)):
+            draft = draft._replace(on=None, about=None)  # Then it gets its deciding lines, and is known as inferred.
         [stored] = add.add(workspace, [draft], Author(proposal.via, everywhere, approved=True), private=private)
         return stored.memory
 
@@ -52,4 +55,4 @@ def _carry_out(workspace: Workspace, proposal: Proposal, text: str, private: boo
         tags=proposal.tags or None,
         outcome=proposal.outcome,
     )
-    return edit.revise(workspace, proposal.target, revision, author)
+    return edit.revise(workspace, proposal.target, revision, author).memory

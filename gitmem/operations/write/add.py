@@ -12,7 +12,7 @@ from gitmem.model.drafts import Draft
 from gitmem.model.records import Content, MemoryId
 from gitmem.model.vocabulary import KINDS, AddAction
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write import pinned, policy
+from gitmem.operations.write import pinned, policy, renew
 from gitmem.operations.write.policy import Author
 from gitmem.operations.write.prepare import AnchorBuilder, prepare
 from gitmem.operations.writer import Writer, writing
@@ -25,27 +25,31 @@ class Stored(NamedTuple):
 
     memory: ResolvedMemory
     action: AddAction
+    runners_up: tuple[str, ...] = ()
 
 
 class _Identity(NamedTuple):
     """Two memories are the same if they say the same of the same code."""
 
     wording: str
-    subjects: tuple[str, ...]
+    subjects: tuple[str, ...] | None  # None if the author named no code, so that the words alone decide.
 
 
 def add(workspace: Workspace, drafts: Sequence[Draft], author: Author, *, private: bool = False) -> list[Stored]:
     """Store all the drafts in one commit, or none. One that is already known is reinforced instead."""
     builder = AnchorBuilder(workspace)
     identities = []
+    runners_up = {}
     to_write: dict[_Identity, tuple[Draft, Content]] = {}
     done: dict[_Identity, tuple[MemoryId, AddAction]] = {}
     for draft in tracked(workspace.progress, "Reading code", drafts):
         with _naming_source(draft):
-            content = builder.attach(*prepare(workspace, draft), draft.commit)
+            prepared = prepare(workspace, draft)
+            content = builder.attach(prepared.content, prepared.on, prepared.about, draft.commit)
             pinned_memory = pinned.already_says(workspace, author, draft)
-        identity = _Identity(wording_key(content.text), content.subjects)
+        identity = _Identity(wording_key(content.text), None if content.inferred else content.subjects)
         identities.append(identity)
+        runners_up[identity] = prepared.runners_up
         if pinned_memory:
             done[identity] = (pinned_memory.id, "unchanged")
         else:
@@ -58,13 +62,16 @@ def add(workspace: Workspace, drafts: Sequence[Draft], author: Author, *, privat
                 with _naming_source(draft):
                     if identity in known:
                         policy.check_relearning(author, known[identity])
+                        content = _with_known_code(workspace, builder, known[identity], content)
                         done[identity] = _reinforce(writer, known[identity], draft, content)
                     else:
                         done[identity] = (writer.add(content, created=draft.created, private=private), "add")
 
-    outcomes = [done[identity] for identity in identities]
-    memories = workspace.resolve([memory for memory, _ in outcomes])
-    return [Stored(memory, action) for memory, (_, action) in zip(memories, outcomes, strict=True)]
+    memories = workspace.resolve([done[identity][0] for identity in identities])
+    return [
+        Stored(memory, done[identity][1], runners_up[identity] if memory.content.inferred else ())
+        for memory, identity in zip(memories, identities, strict=True)
+    ]
 
 
 @contextmanager
@@ -93,8 +100,20 @@ def _already_known(
     # One that applies here comes last, and so wins over one that does not.
     for memory in sorted(candidates, key=lambda memory: (memory.applies, memory.id)):
         if memory.content.kind in KINDS and memory.private == private and memory.history.trusted:
-            known[_Identity(wording_key(memory.content.text), memory.checks.subjects)] = memory
+            wording = wording_key(memory.content.text)
+            known[_Identity(wording, memory.checks.subjects)] = known[_Identity(wording, None)] = memory
     return known
+
+
+def _with_known_code(workspace: Workspace, builder: AnchorBuilder, known: ResolvedMemory, content: Content) -> Content:
+    """Return content that is said again. What gitmem has inferred gives way to the code that an author once named."""
+    if not content.inferred or renew.is_left_to_gitmem(known):
+        return content
+    on = renew.evidence(workspace, known, required=False)
+    about = renew.scopes(known, required=False)
+    if not (on or about or known.content.project_wide):
+        return content
+    return builder.attach(content._replace(inferred=False), on, about)
 
 
 def _reinforce(writer: Writer, known: ResolvedMemory, draft: Draft, content: Content) -> tuple[MemoryId, AddAction]:
@@ -117,6 +136,6 @@ def _reinforce(writer: Writer, known: ResolvedMemory, draft: Draft, content: Con
     )
     # Saying it again settles no conflict, so competing versions stay heads.
     parents = [head for head in known.heads if head not in known.competing_versions]
-    if merged._replace(on=(), about=()) == old._replace(on=(), about=()):
+    if merged._replace(on=old.on, about=old.about, inferred=old.inferred, cites=old.cites) == old:
         return writer.change("confirm", known, merged, parents=parents), "confirm"
     return writer.change("revise", known, merged, parents=parents), "revise"

@@ -10,12 +10,14 @@ from collections.abc import Sequence
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.drafts import Revision
+from gitmem.model.mood import gives_an_order
 from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import pinned, policy, renew
+from gitmem.operations.write.add import Stored
 from gitmem.operations.write.policy import Author
-from gitmem.operations.write.prepare import AnchorBuilder, kind_of, outcome_of, tidy
+from gitmem.operations.write.prepare import AnchorBuilder, Prepared, inferred, kind_of, outcome_of, tidy
 from gitmem.operations.writer import Writer, writing
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.inbox import DECIDED
@@ -47,10 +49,18 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
 
 def _renewed(workspace: Workspace, builder: AnchorBuilder, memory: ResolvedMemory) -> Content:
     """Return what a memory says, with its code as that is now."""
-    return builder.attach(memory.content, renew.evidence(workspace.checkout, memory), renew.scopes(memory))
+    content = memory.content
+    if renew.is_left_to_gitmem(memory):
+        on = renew.evidence(workspace, memory, required=False)
+        if on:
+            return builder.attach(content, on, renew.scopes(memory, required=False))
+        found = inferred(workspace, content)
+        if found.on or content.project_wide:
+            return builder.attach(found.content, found.on, renew.scopes(memory, required=False) or found.about)
+    return builder.attach(content, renew.evidence(workspace, memory), renew.scopes(memory))
 
 
-def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author) -> ResolvedMemory:
+def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author) -> Stored:
     """Replace what the revision gives, and keep the rest. The code as it is now becomes the evidence."""
     if revision == Revision():
         raise InvalidInputError("Nothing to revise", hint=f'Give the new text: git mem revise {prefix} "..."')
@@ -63,15 +73,42 @@ def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author
         if memory.competing_versions and revision.text is None:
             raise _in_conflict(memory)
         content = _revised_content(memory, revision)
-        on, about = _revised_code(workspace, builder, memory, revision)
-        writer.change("revise", memory, builder.attach(content, on, about, revision.commit))
-    return workspace.resolve([memory.id])[0]
+        prepared = _inferred_again(workspace, memory, content, revision)
+        if prepared is None:
+            is_still_inferred = content.inferred and revision.on is None and revision.about is None
+            content = content._replace(inferred=is_still_inferred)
+            prepared = Prepared(content, *_revised_code(workspace, builder, memory, revision))
+        revised = builder.attach(prepared.content, prepared.on, prepared.about, revision.commit)
+        if renew.lacks_evidence(memory) and _only_annotates(revision):
+            revised = revised._replace(cites=None)  # So that `review` goes on offering it evidence.
+        writer.change("revise", memory, revised)
+    return Stored(workspace.resolve([memory.id])[0], "revise", prepared.runners_up)
+
+
+def _only_annotates(revision: Revision) -> bool:
+    return revision._replace(why=None, tags=None, pinned=None) == Revision()
+
+
+def _inferred_again(
+    workspace: Workspace, memory: ResolvedMemory, content: Content, revision: Revision
+) -> Prepared | None:
+    """Return the code that a new text is about, if the choice is gitmem's. None means that the old code stays."""
+    names_code = (revision.on, revision.about, revision.commit) != (None, None, None)
+    if names_code or revision.text is None or not renew.is_left_to_gitmem(memory):
+        return None
+    from gitmem.inference.infer import places_in
+
+    found = inferred(workspace, content, near=memory.checks.paths)
+    if not found.on and memory.content.on and not gives_an_order(content.text):
+        return None  # A terse correction, such as "Five times now", is still about the same code.
+    from_old_text = places_in(workspace.code_search, memory.content.text)
+    given = [scope for scope in renew.scopes(memory, required=False) if scope not in from_old_text]
+    return found._replace(about=[*given, *found.about])
 
 
 def _revised_content(memory: ResolvedMemory, revision: Revision) -> Content:
     old = memory.content
-    only_annotates = revision._replace(why=None, tags=None, pinned=None) == Revision()
-    if old.kind not in KINDS and not only_annotates:
+    if old.kind not in KINDS and not _only_annotates(revision):
         command = "set ENTITY KEY=VALUE" if old.key else "link FROM TYPE TO, and forget this one"
         raise InvalidInputError(
             f"Memory {memory.short_id} is a {old.kind}, and has no text to revise", hint=f"Use: git mem {command}"
@@ -101,7 +138,7 @@ def _revised_code(
     on, about = builder.parse(revision.on or (), revision.about or ())
     made_project_wide = bool(revision.about) and not about
     if revision.on is None and not made_project_wide:
-        on = renew.evidence(workspace.checkout, memory, required=revision.about is None)
+        on = renew.evidence(workspace, memory, required=revision.about is None)
     if revision.about is None:
         about = renew.scopes(memory, required=revision.on is None)
     return on, about
@@ -140,7 +177,7 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], author: Author
         fixes = [memory for memory in memories if memory.content.kind == "fix"]
         on = {}
         for memory in (*reversed(memories), *fixes):
-            for anchor in renew.evidence(workspace.checkout, memory, required=memory is kept):
+            for anchor in renew.evidence(workspace, memory, required=memory is kept):
                 on[anchor.spec] = anchor
         about = [scope for memory in memories for scope in renew.scopes(memory, required=memory is kept)]
 
@@ -175,6 +212,7 @@ def _merged_content(contents: Sequence[Content]) -> Content:
         why=" ".join(dict.fromkeys(content.why for content in contents if content.why)),
         tags=tuple(tag for content in contents for tag in content.tags),
         pinned=any(content.pinned for content in contents),
+        inferred=all(content.inferred for content in contents),
     )
     if any(content.kind == "fix" for content in contents):  # A fix stays guarded, whichever text is kept.
         merged = merged._replace(kind="fix", outcome=None)

@@ -19,7 +19,7 @@ def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], auth
     """
     rows = []
     for draft in drafts:
-        content, on, about = prepare(workspace, draft)
+        content, on, about, _ = prepare(workspace, draft)
         policy.check_new(author, content)
         if pinned.already_says(workspace, author, draft):
             continue
@@ -29,8 +29,9 @@ def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], auth
             AnchorBuilder(workspace).attach(content, on, about, draft.commit)  # A wrong one would spoil the batch.
             fields["commit"] = workspace.repo.commit(draft.commit)
         row = {name: value for name, value in fields.items() if value}
-        row["on"] = [anchor.spec for anchor in on]
-        row["about"] = [scope.path for scope in about]
+        if not content.inferred:  # Otherwise it is inferred when the line is read, with its deciding lines.
+            row["on"] = [anchor.spec for anchor in on]
+            row["about"] = [scope.path for scope in about]
         rows.append(row)
     with open(path, "a", encoding="utf-8") as file:
         file.write("".join(f"{json.dumps(row)}\n" for row in rows))

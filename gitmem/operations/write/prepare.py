@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from gitmem.anchors import parse
+from gitmem.anchors import deciding, parse, statement
 from gitmem.anchors.capture import capture, capture_scope
-from gitmem.anchors.infer import infer
 from gitmem.errors import InvalidInputError
+from gitmem.inference import citing
 from gitmem.model import validate
 from gitmem.model.drafts import Draft, Revision
 from gitmem.model.records import Anchor, Content, Scope
@@ -24,6 +24,7 @@ class Prepared(NamedTuple):
     content: Content
     on: list[Anchor]
     about: list[Scope]
+    runners_up: tuple[str, ...] = ()  # If the code was inferred, what else came close.
 
 
 def prepare(workspace: Workspace, draft: Draft) -> Prepared:
@@ -32,10 +33,16 @@ def prepare(workspace: Workspace, draft: Draft) -> Prepared:
     validate.check_typed([*(draft.on or ()), *(draft.about or ())])
     workspace.settings.secret_scanner.check(texts_of(draft))  # Before any error message can repeat a credential.
     if draft.on is None and draft.about is None and draft.commit is None:
-        on, about = infer(workspace.checkout, content.text, content.kind)
-    else:
-        on, about = AnchorBuilder(workspace).parse(draft.on or (), draft.about or ())
-    return Prepared(content, on, about)
+        return inferred(workspace, content)
+    return Prepared(content, *AnchorBuilder(workspace).parse(draft.on or (), draft.about or ()))
+
+
+def inferred(workspace: Workspace, content: Content, text: str | None = None, near: Collection[str] = ()) -> Prepared:
+    """Return content with the code that its text is about, or that a part of it is. Files in `near` are preferred."""
+    from gitmem.inference.infer import infer
+
+    found = infer(workspace.code_search, content.text if text is None else text, content.kind, near)
+    return Prepared(content._replace(inferred=True), *found)
 
 
 def content_of(draft: Draft) -> Content:
@@ -93,11 +100,25 @@ class AnchorBuilder:
 
         With `commit`, a fix guards that commit's change instead. If `on` is empty, it is the code that this changed.
         """
-        anchors = [self._capture(target)._replace(before=target.before) for target in dict.fromkeys(on)]
+        said = statement.read(content.text)
+        anchors = [self._evidence(target, said, content.kind) for target in dict.fromkeys(on)]
         scopes = [self._capture_scope(scope) for scope in dict.fromkeys(about)]
         attached = content._replace(on=tuple(anchors), about=tuple(scopes))
+        # What an attempt names may well be gone once it has been given up.
+        if content.kind in KINDS and content.kind != "attempt":
+            attached = attached._replace(cites=citing.cite(self._checkout, said, anchors))
+        else:
+            attached = attached._replace(cites=None)
         if content.kind != "fix":
             return attached._replace(candidates=())
         from gitmem.operations.write import guard
 
         return guard.guarded(self._workspace, attached, content.on, commit)
+
+    def _evidence(self, target: Anchor, said: statement.Statement, kind: str) -> Anchor:
+        if target.spans and kind == "fix":  # It may be nothing but a change of type, so everything counts.
+            target = target._replace(keeps=deciding.EVERY_ASIDE)
+        elif target.spans:
+            target = target._replace(keeps=deciding.asides_that_count(self._checkout, said, target))
+        anchor = self._capture(target)
+        return anchor._replace(before=target.before, cited=citing.cited_in(self._checkout, said, anchor))

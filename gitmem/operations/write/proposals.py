@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterable, Sequence
 
 from gitmem.anchors import parse
-from gitmem.anchors.infer import infer
 from gitmem.cache.result_cache import key_of
 from gitmem.cache.rows import wording_key
 from gitmem.code.changes import innermost_changed_symbols
@@ -20,12 +19,12 @@ from gitmem.git import history
 from gitmem.model import validate
 from gitmem.model.drafts import Draft
 from gitmem.model.gist import gist
-from gitmem.model.records import PROJECT
+from gitmem.model.records import PROJECT, Content
 from gitmem.model.sealing import texts_of
 from gitmem.model.terms import terms
 from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write.prepare import content_of
+from gitmem.operations.write.prepare import content_of, inferred
 from gitmem.recall import wording
 from gitmem.results.history import Proposal
 from gitmem.store.inbox import DECIDED, PROPOSALS
@@ -93,10 +92,11 @@ def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
     on, about = existing_code(workspace, proposal)
     if not target and content.kind == "fix" and on:  # A fix is guarded where the code was changed.
         on = [name for spec in on for name in _last_changed_in(workspace, spec)][:_MAX_NAMES]
-    elif not target:  # What the text names is more exact than the files that happened to be open.
-        anchors, scopes = infer(workspace.checkout, content.text, content.kind)
-        if anchors or scopes:
-            on, about = [anchor.spec for anchor in anchors], [scope.path for scope in scopes]
+    elif not target and all(map(workspace.checkout.files.is_file, on)):
+        # What the text is about is more exact than the files that happened to be open.
+        found = inferred_names(workspace, content, near=on)
+        if any(found):
+            on, about = found
     return dataclasses.replace(
         proposal,
         text=content.text,
@@ -106,6 +106,12 @@ def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
         evidence=proposal.evidence[:_MAX_QUOTATION],
         target=target,
     )
+
+
+def inferred_names(workspace: Workspace, content: Content, near: Sequence[str] = ()) -> tuple[list[str], list[str]]:
+    """Return the evidence and the scopes that would be inferred for some content, as a proposal lists them."""
+    found = inferred(workspace, content, near=near)
+    return [anchor.spec for anchor in found.on], [scope.path for scope in found.about]
 
 
 def _last_changed_in(workspace: Workspace, path: str) -> list[str]:

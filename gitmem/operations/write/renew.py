@@ -7,15 +7,36 @@ from gitmem.anchors.capture import capture
 from gitmem.anchors.verify import Verdict
 from gitmem.code.checkout import Checkout
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Scope
+from gitmem.model.records import Anchor, Passage, Scope
+from gitmem.model.vocabulary import HOLDING
+from gitmem.operations.workspace import Workspace
 from gitmem.state.resolved import ResolvedMemory
 
 
-def evidence(checkout: Checkout, memory: ResolvedMemory, *, required: bool = True) -> list[Anchor]:
+def is_left_to_gitmem(memory: ResolvedMemory) -> bool:
+    """Return whether a memory's author named no code, so that gitmem may choose it again."""
+    return memory.content.inferred or lacks_evidence(memory)
+
+
+def lacks_evidence(memory: ResolvedMemory) -> bool:
+    """Return whether a memory is a fact that the first release tied to nothing, and no later one has looked at."""
+    return (
+        memory.content.cites is None
+        and memory.content.project_wide
+        and memory.content.kind != "fix"
+        and memory.unchecked
+    )
+
+
+def evidence(workspace: Workspace, memory: ResolvedMemory, *, required: bool = True) -> list[Anchor]:
     """Return the names of a memory's evidence as it is now. What cannot be found is refused, or else left out."""
     found = []
     for anchor, verdict in memory.checks.verdicts:
-        now = _current_name(checkout, anchor, verdict)
+        now = _current_name(workspace.checkout, anchor, verdict)
+        if now and now.symbol and anchor.passages and not now.passages:
+            from gitmem.inference.infer import lines_again
+
+            now = lines_again(workspace.code_search, memory.content.text, memory.content.kind, now)
         if now:
             found.append(now)
         elif required:
@@ -48,11 +69,13 @@ def _current_name(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Ancho
     if now is None or (now.symbol and not checkout.symbol(now.path, now.symbol)):
         return None
     lines = now.lines
-    if anchor.lines and not verdict.holds:
+    if anchor.lines and not verdict.holds and verdict.state != "renamed":
         lines = diff.range_now(checkout, anchor, now.path)
         if not lines:
             return None
-    return Anchor(now.path, now.symbol, lines, before=anchor.before)
+    stand = now.symbol and verdict.state in (*HOLDING, "renamed")
+    passages = tuple(Passage(passage.lines) for passage in now.passages) if stand else ()
+    return Anchor(now.path, now.symbol, lines, before=anchor.before, passages=passages, keeps=anchor.keeps)
 
 
 def _nothing_left(memory: ResolvedMemory, place: str, flag: str) -> InvalidInputError:

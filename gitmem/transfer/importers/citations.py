@@ -13,10 +13,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 
-from gitmem.anchors.infer import symbols_named
 from gitmem.errors import GitError
 from gitmem.git import history
 from gitmem.git.files import read_blob
+from gitmem.inference.named import symbols_named
 from gitmem.model.records import Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.results.transfer import Gone, Report

@@ -1,0 +1,78 @@
+"""Whether the names, paths and values that a text cites are still there. `inference/citing.py` records them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gitmem.cache.result_cache import key_of
+from gitmem.code.checkout import Checkout, has_word
+from gitmem.code.outline import own_name
+from gitmem.code.reader import source_of
+from gitmem.model.records import Anchor, Citation
+
+
+def is_gone(checkout: Checkout, citation: Citation) -> bool:
+    """Return whether something has left the repository. While it is in the file that had it, nothing is searched."""
+    if holds_in_place(checkout, citation):
+        return False
+    cache = checkout.cache
+    key = key_of("cited", citation.word, citation.form, checkout.files.repo.git_dir)
+    last_path = cache.get(f"{key}/home")
+    if last_path and checkout.has_tracked(last_path) and holds_in_place(checkout, citation._replace(path=last_path)):
+        return False
+    path = cache.get(key, checkout.stamp)
+    if path is None:
+        search = _paths_ending_in if citation.form == "path" else files_holding
+        path = next(search(checkout, citation.word), "")
+        cache.put(key, path, checkout.stamp)
+        if path:
+            cache.put(f"{key}/home", path)
+    return not path
+
+
+def holds_in_place(checkout: Checkout, citation: Citation) -> bool:
+    """Return whether something is still where it was found when the memory was written."""
+    files = checkout.files
+    if citation.form == "path":
+        return files.is_file(citation.path) or files.is_folder(citation.path)
+    return files.id(citation.path) == citation.blob or file_holds(checkout, citation.path, citation.word)
+
+
+def file_holds(checkout: Checkout, path: str, word: str) -> bool:
+    file = checkout.files.read(path)
+    return file is not None and has_word(file.data or b"", word)
+
+
+def files_holding(checkout: Checkout, word: str) -> Iterator[str]:
+    """Yield the files of code or settings that hold a name or a value."""
+    from gitmem.code.prose import is_code_or_settings
+
+    mentioning = checkout.mentioning(word, checkout.code_endings)
+    return (path for path in mentioning if is_code_or_settings(path) and file_holds(checkout, path, word))
+
+
+def _paths_ending_in(checkout: Checkout, word: str) -> Iterator[str]:
+    """A text that says `pay.py` is still right when that file has moved to another folder."""
+    ending = "/" + word.removeprefix("./").strip("/")
+    return (path for path in (*checkout.files.paths, *checkout.files.folders) if f"/{path}".endswith(ending))
+
+
+def left_the_evidence(checkout: Checkout, anchor: Anchor, now: Anchor | None) -> list[str]:
+    """Return the cited words that some changed evidence has lost, although they may stand elsewhere."""
+    if now is None:  # Of code that is gone, only its own name is known to be.
+        return [word for word in anchor.cited if word == own_name(anchor.home or "")]
+    code = code_of(checkout, now.path, now.home)
+    return [word for word in anchor.cited if not has_word(code, word)]
+
+
+def code_of(checkout: Checkout, path: str, symbol: str | None, spans: Sequence[Sequence[int]] = ()) -> bytes:
+    """Return the text of some lines, or else of a symbol with its name, or else of the whole file."""
+    file = checkout.files.read(path)
+    source = (source_of(file) if file else None) or b""
+    found = checkout.symbol(path, symbol) if symbol else None
+    wanted = spans or (found.spans if found else ())
+    if not wanted:
+        return source
+    lines = source.split(b"\n")
+    name = found.name.encode(errors="replace") if found else b""
+    return b"\n".join([name, *(line for first, last in wanted for line in lines[first - 1 : last])])
