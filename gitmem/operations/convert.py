@@ -17,14 +17,14 @@ from gitmem.model.records import Anchor, MemoryId, Record
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.rank import Ranking
 from gitmem.state.resolved import ResolvedMemory
-from gitmem.util.progress import tracked
+from gitmem.util.progress import Progress, tracked
 
 if TYPE_CHECKING:
     from gitmem.operations.write.add import Stored
 
 # The log calls these two by the commands that write them.
 _ACTION_NAMES = {"retire": "forget", "erase": "purge"}
-_EXPLAINED_IN_QUEUE = 50
+_MOST_EXPLAINED = 60  # Memories in one list. Each takes a walk through history.
 
 
 def memory(
@@ -83,17 +83,43 @@ def memories(resolved: Iterable[ResolvedMemory]) -> list[gitmem.Memory]:
     return [memory(one) for one in resolved]
 
 
-def explained(workspace: Workspace, resolved: Sequence[ResolvedMemory]) -> list[gitmem.Memory]:
-    """Return the public form of memories, with the changes behind the stale ones explained."""
-    return [
-        memory(one, workspace.checkout if one.state == "stale" else None)
-        for one in tracked(workspace.progress, "Comparing changed code", resolved)
-    ]
+def explained(
+    checkout: Checkout, resolved: Sequence[ResolvedMemory], progress: Progress | None = None, *, lines: bool = False
+) -> Iterator[gitmem.Memory]:
+    """Yield the public form of memories. All stale ones have their diffs, and the first of them an explanation.
+
+    With `lines`, the code of the others is read too, for the line at which it stands.
+    """
+    import dataclasses
+    from functools import cache, partial
+
+    from gitmem.anchors.diff import code_diff
+
+    diff_of = cache(partial(code_diff, checkout))
+    stale = 0
+    for one in tracked(progress, "Comparing changed code", resolved):
+        stale += one.state == "stale"
+        if one.state != "stale":
+            yield memory(one, checkout if lines else None)
+        elif stale <= _MOST_EXPLAINED:
+            yield memory(one, checkout)
+        else:
+            public = memory(one)
+            on = [
+                dataclasses.replace(
+                    evidence,
+                    line=_first_line(verdict.now, checkout) if verdict.now else None,
+                    diff=None if verdict.holds else diff_of(anchor, verdict),
+                )
+                for evidence, (anchor, verdict) in zip(public.on, one.checks.verdicts, strict=True)
+            ]
+            yield dataclasses.replace(public, on=tuple(on))
 
 
 def queue(workspace: Workspace, resolved: Sequence[ResolvedMemory]) -> list[gitmem.Memory]:
-    """Return the public form of memories that wait for a decision. Only the first are explained, as that takes time."""
-    return explained(workspace, resolved[:_EXPLAINED_IN_QUEUE]) + memories(resolved[_EXPLAINED_IN_QUEUE:])
+    """Return the public form of memories that wait for a decision. Only the first have their code read."""
+    first = explained(workspace.checkout, resolved[:_MOST_EXPLAINED], workspace.progress)
+    return [*first, *memories(resolved[_MOST_EXPLAINED:])]
 
 
 def ranked(resolved: Sequence[ResolvedMemory], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:

@@ -9,7 +9,7 @@ from gitmem.anchors.verify import Verdict
 from gitmem.model.history import VersionHistory
 from gitmem.model.mood import is_rule
 from gitmem.model.records import Anchor, Content, MemoryId, Scope, Version, subjects_of
-from gitmem.model.vocabulary import ConflictReason, Doubt, State
+from gitmem.model.vocabulary import ConflictReason, Doubt, State, what_is_missing
 from gitmem.util.text import SHORT_ID
 
 if TYPE_CHECKING:
@@ -52,9 +52,11 @@ class AnchorChecks(NamedTuple):
 
     @property
     def first_cause(self) -> str:
-        """The name of the first piece of evidence that no longer holds, or else of what is gone."""
+        """What its text cites in vain, or else the name of the first evidence that fails, or of a lost scope."""
+        if self.missing:
+            return what_is_missing(", ".join(self.missing), len(self.missing))
         changed = (anchor.spec for anchor, verdict in self.verdicts if not verdict.holds)
-        return next(changed, None) or (self.missing or self.specs)[-1]
+        return next(changed, None) or self.specs[-1]
 
     def explain(
         self, checkout: Checkout, anchor: Anchor, verdict: Verdict, deadline: float | None = None

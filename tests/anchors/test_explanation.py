@@ -2,6 +2,9 @@
 
 import json
 
+from gitmem.cli.render.memories import in_full
+from gitmem.operations import convert
+from gitmem.recall import markdown
 from tests.support.world import CENTS, Clone
 
 RUN = "job.py::run"
@@ -148,3 +151,16 @@ def test_a_repeated_hook_takes_the_explanation_from_the_cache(solo):
     assert "int(price * 100)" in again.out
     assert "difflib" not in again.err
     assert "tree_sitter" not in again.err
+
+
+def test_a_memory_that_is_stale_only_by_what_it_cites_says_what_is_gone(solo):
+    memory = solo.add("Remarks are free", about=["."])
+
+    def contradicted(workspace):
+        [found] = workspace.find(memory)
+        found = found._replace(state="stale", checks=found.checks._replace(missing=("old_name",)))
+        return [markdown.item(found), "\n".join(in_full(convert.memory(found, workspace.checkout)))]
+
+    for shown in solo.in_workspace(contradicted):
+        assert "contradicted" in shown
+        assert "old_name, which it cites, is gone" in shown.replace("`", "")

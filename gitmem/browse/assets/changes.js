@@ -52,7 +52,9 @@ export function staleSection(memory) {
   const changed = memory.on.filter((evidence) => evidence.change);
   const places = memory.places.slice(memory.on.length).map((place) => place.name);
   const lost = memory.link ? "One of its ends is gone" : `Nothing is left at ${places.join(", ")}`;
-  return section("What changed", changed.length ? changed.map((one) => codeChange(memory, one)) : el("p", {}, lost));
+  const reasons = changed.map((one) => codeChange(memory, one));
+  if (memory.missing) reasons.unshift(el("p", {}, `Contradicted: ${memory.missing}`));
+  return section("What changed", reasons.length ? reasons : el("p", {}, lost));
 }
 
 /** The words between a common beginning and a common end, struck out and put in. */

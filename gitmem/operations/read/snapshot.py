@@ -20,7 +20,7 @@ def take(workspace: Workspace, *, private: bool) -> Snapshot:
     if not private:
         resolved = list(_without_private(resolved))
     resolved.sort(key=lambda memory: memory.version.moment, reverse=True)
-    converted = convert.with_unsigned_purges(workspace, convert.explained(workspace, resolved))
+    converted = convert.with_unsigned_purges(workspace, convert.explained(checkout, resolved, workspace.progress))
     memories = [
         MemoryWithHistory(public, _places(memory), tuple(_history(memory)))
         for public, memory in zip(converted, resolved, strict=True)

@@ -148,7 +148,7 @@ def _public(memories: Iterable[ResolvedMemory], side: Side) -> tuple[Memory, ...
     This goes to pull requests and CI logs, so private ones are left out.
     """
     ordered = worst_first(sorted(memories, key=lambda memory: (memory.checks.specs, memory.first_recorded)))
-    return tuple(convert.memory(memory, side.checkout) for memory in ordered if not memory.private)
+    return tuple(convert.explained(side.checkout, [memory for memory in ordered if not memory.private], lines=True))
 
 
 def _without(memories: Iterable[ResolvedMemory], others: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
