@@ -85,8 +85,11 @@ class Recaller:
             half = _MAX_TASK // 2
             task = f"{prompt[:half]} {prompt[-half:]}"
         named = self.files_among(re.findall(_LOOKS_LIKE_PATH, task))
-        # By words alone: loading a model would hold every prompt up.
-        ranking = search.ranking(self._workspace, task, named, by_meaning=False)
+        workspace = self._workspace
+        # By words and paths alone: loading a model would hold every prompt up.
+        ranking = Ranking(workspace.resolver(), workspace.index, task, named, workspace.usage.opened())
+        ranking.match_prompt()
+        ranking.follow_relations()
         return pack(ranking, budget, focused=False, skip=skip)
 
     def for_files(self, files: Sequence[Anchor], budget: int, skip: Skip) -> Packed:

@@ -150,10 +150,15 @@ class Lookup:
 
     # Words
 
-    def numbers_with_term(self, term: str) -> list[int]:
-        """Return the numbers of the versions that contain a term, in ascending order."""
+    def count_worded(self) -> int:
+        """Return the number of versions in the full-text index."""
+        return int(self._value("SELECT count(*) FROM search_terms_docsize"))
+
+    def numbers_with_term(self, term: str, *, in_location: bool = False) -> list[int]:
+        """Return the numbers of the versions that contain a term, anywhere or in their code's words, ascending."""
         query = "SELECT json_group_array(rowid) FROM search_terms WHERE search_terms MATCH ?"
-        numbers: list[int] = json.loads(self._value(query, _any_of([term])))
+        column = "location: " if in_location else ""
+        numbers: list[int] = json.loads(self._value(query, column + _any_of([term])))
         numbers.sort()  # They come in order, but SQLite does not promise that.
         return numbers
 

@@ -43,9 +43,12 @@ def wording_key(text: str) -> str:
 
 
 def search_terms_of(content: Content) -> tuple[str, str]:
-    """Return the terms of what a version says, and those of where it applies."""
+    """Return the terms of what a version says, and those of its code: paths, symbols and what is cited there."""
     text = " ".join([content.text, content.why or "", *content.tags])
-    location = " ".join(content.subjects).replace("::", " ")
+    names = {name for scope in content.about for name in (scope.path, scope.symbol)}
+    for anchor in content.on:
+        names.update([anchor.path, anchor.symbol, anchor.within, *anchor.cited])
+    location = " ".join(sorted(filter(None, names)))
     return " ".join(terms(text)), " ".join(terms(location))
 
 

@@ -85,7 +85,7 @@ def _labels(memory: ResolvedMemory) -> list[str]:
         if scopes:
             labels.append(f"about {_first_few(scopes)}")
     if memory.unchecked:
-        labels.append("(unchecked)")
+        labels.insert(0, "unchecked")
     if memory.doubt == "contradicted":
         labels.append("(contradicted)")
     if memory.private:

@@ -34,6 +34,7 @@ __all__ = ["Ranking", "Signal"]
 _BACKGROUND = 0.01  # The strength of a memory that nothing ties to the task, so that kind and age still order those.
 _RELATED_COSINE = 0.25  # Unrelated sentences seldom reach this,
 _SAME_SUBJECT_COSINE = 0.45  # and those on one subject pass this.
+_SHARE_OF_THE_BEST = 0.6  # How well a memory must match a prompt, beside the one that matches it best.
 
 # How many candidates are taken from the index at first.
 _MAX_IN_A_FOLDER = 500  # More than any budget holds.
@@ -67,6 +68,7 @@ class Ranking:
         self._history_deadline = time.monotonic() + _HISTORY_SECONDS
         self._resolver = resolver
         self._index = index
+        self._task = task
         self._terms = query_terms(task)
         self._focus = focus
         self._has_lines = any(anchor.lines for anchor in focus)
@@ -117,6 +119,23 @@ class Ranking:
         for hit in earlier.values():
             for source, signal in hit.signals.items():
                 self.add(hit.index_row, source, signal)
+
+    def match_prompt(self) -> None:
+        """Do as `match`, for a task that did not ask for memory: words convince only if they are among the best."""
+        from gitmem.recall.prompt_wording import PromptWording
+
+        self._wording = wording = PromptWording(self._index, self._task, self._index.count())
+        self.match()
+        worded = [hit for hit in self.hits.values() if "words" in hit.signals and hit.signals["words"].convincing]
+        worded.sort(key=lambda hit: -hit.signals["words"].strength)
+        best = next(filter(None, self.resolve(worded)), None)  # One that does not apply here sets no standard.
+        if best is None:
+            return
+        least = _SHARE_OF_THE_BEST * self.hits[best.id].signals["words"].strength
+        for hit in worded:
+            signal = hit.signals["words"]
+            if signal.strength < least and hit.index_row.number not in wording.named:
+                hit.signals["words"] = signal._replace(convincing=False)
 
     def include(self, rows: Iterable[IndexRow], reason: str) -> None:
         """Add memories as background, whatever the task."""

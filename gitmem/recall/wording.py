@@ -12,15 +12,11 @@ from typing import NamedTuple
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import IndexRow
 from gitmem.model.terms import STOP_WORDS, terms
+from gitmem.recall.common_words import is_common
 
 # In `src/ledger.py`, only one word says anything.
 _SOURCE_FOLDER = r"\b(?:src|lib)/"
 _FILE_ENDING = r"(?<=\w)\.(?:py|[jt]sx?|go|rs|java|[ch]|cpp|cs|rb|php|kt|swift|sh|md)\b"
-# Any task may have these, and a small store is too small to show how common they are.
-_TASK_WORDS = (
-    "add change check code create file fix get go help implement look make need new now ok one remove run see set "
-    "thanks try update use using want work write yes"
-)
 _MAX_TERMS = 64
 _JUDGED_TERMS = 8  # A long prompt is judged by as many of its words as a short one has.
 # The share of the task that a memory must cover, for each tenfold of the store's size: among ten memories one
@@ -102,22 +98,27 @@ class Wording:
         if not words_of:
             return []
         scored = self._index.scored(list(self._rows_with), words_of)
+        strengths = [(row, self._strength(words_of[row.number], bm25)) for row, bm25 in scored]
         matches = []
-        for index_row, score in sorted(scored, key=lambda pair: -pair[1]):
-            self._best_score = max(self._best_score, score)
+        for index_row, strength in sorted(strengths, key=lambda pair: -pair[1]):
+            self._best_score = max(self._best_score, strength)
             words = words_of[index_row.number]
-            matches.append(WordMatch(index_row, score / self._best_score, words, self._is_convincing(words)))
+            convincing = self._is_convincing(index_row.number, words, strength)
+            matches.append(WordMatch(index_row, strength / self._best_score, words, convincing))
         return matches
 
-    def _is_convincing(self, words: list[str]) -> bool:
+    def _strength(self, words: list[str], bm25: float) -> float:
+        """Return how well a version that has these words of the task matches it."""
+        return bm25
+
+    def _is_convincing(self, row: int, words: list[str], strength: float) -> bool:
         weight = sum(map(self._rarity.__getitem__, words))
         return weight >= self._convincing_weight and not self._subject.isdisjoint(words)
 
     @cached_property
     def _subject(self) -> set[str]:
         """The terms that say what this task is about, as opposed to those that any task has."""
-        wanted = set(self._rarity)
-        return wanted.difference(_TASK_WORDS.split()) or wanted
+        return {term for term in self._rarity if not is_common(term)} or set(self._rarity)
 
     @cached_property
     def _convincing_weight(self) -> float:

@@ -50,7 +50,6 @@ def ranking(
     task: str,
     focus: Sequence[Anchor],
     *,
-    by_meaning: bool = True,
     pinned_or_global: bool = False,
     wanted: int = 0,
 ) -> Ranking:
@@ -64,7 +63,7 @@ def ranking(
         from gitmem.graph.callees import callees
 
         ranked.follow_calls(callees(workspace.checkout, focus[:_MAX_FILES_WITH_CALLS_FOLLOWED]))
-    if by_meaning and task.strip() and workspace.settings.name("model"):
+    if task.strip() and workspace.settings.name("model"):
         from gitmem.operations.read.semantic import similar
 
         ranked.weigh_meaning(similar(workspace, task))
