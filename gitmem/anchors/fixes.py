@@ -2,102 +2,108 @@
 
 from __future__ import annotations
 
+import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 
-from gitmem.anchors import diff
+from gitmem.anchors import edits
+from gitmem.anchors.edits import Code, Edit
 from gitmem.anchors.verify import Verdict, Verifier
-from gitmem.code.checkout import Checkout
-from gitmem.git import history
 from gitmem.model.records import Anchor, Before
 
-_COMMITS_SEARCHED = 30
 _TOKENS_IN_A_RUN = 4  # So many tokens in a row are hashed together.
 _LINES_IN_A_RUN = 2  # Without a grammar a token is a whole line, and two of those say as much as four words.
 _RUNS_KEPT = 24
+_NAME = rb"[A-Za-z_$][\w$]*"
+_MAX_EXACT_TOKENS = 3_000  # Beyond this, difflib may pass over common tokens to save time.
 
 
-def before(checkout: Checkout, anchor: Anchor, fork: str | None) -> tuple[Before, ...]:
-    """Return what the anchored code was before the fix.
+def before(fix: Edit, now: Code) -> tuple[Before, ...]:
+    """Return the states in which some code lacks a fix.
 
-    The fix is taken to be the latest change to that code. On a branch, it may also be all that the branch has done
-    to the code since `fork`, so there can be two answers.
+    One is the code as it was. If it has been edited since, another is the code as it is now with the fix taken out.
     """
-    states = []
-    for commit, verdict in _unfixed_commits(checkout, anchor, fork):
-        state = _describe(checkout, anchor, checkout.at(commit), verdict)
-        if state is not None and state not in states:
-            states.append(state)
-    return tuple(states)
-
-
-def _unfixed_commits(checkout: Checkout, anchor: Anchor, fork: str | None) -> Iterator[tuple[str, Verdict]]:
-    """Yield the commits at which the code was not yet fixed, each with how the anchor fares there."""
-    repo = checkout.files.repo
-    if repo.head is None:
-        return
-    changes = history.recent(repo, repo.head, path=anchor.path, limit=_COMMITS_SEARCHED)
-    for revision in (repo.head, *(f"{commit}^" for commit in changes)):
-        commit = repo.find_commit(revision)
-        if commit is None:
-            break
-        verdict = Verifier(checkout.at(commit)).evidence(anchor, None)
-        if not verdict.holds:
-            # The creation of the code counts as the fix only if it is uncommitted, or the very last commit.
-            just_changed = revision in (repo.head, f"{repo.head}^")
-            if verdict.now or just_changed:
-                yield commit, verdict
-            break
-    if fork:
-        verdict = Verifier(checkout.at(fork)).evidence(anchor, None)
-        if not verdict.holds:
-            yield fork, verdict
-
-
-def _describe(checkout: Checkout, anchor: Anchor, then: Checkout, verdict: Verdict) -> Before | None:
-    """Return how the code stood in an earlier checkout, or None if that cannot be told."""
-    old = verdict.now
+    old, new = fix.old, fix.new
     if old is None:
-        return Before()
-    if verdict.state != "changed":
-        return None
-    old_outline, old_file = then.outline(old.path), then.files.read(old.path)
-    fixed_file = checkout.files.read(anchor.path)
-    if old_outline is None or old_file is None or fixed_file is None:
-        return Before(then.files.id(old.path))
+        return (Before(),)
+    outline = old.checkout.outline(old.path)
+    if outline is None:
+        return (Before(old.checkout.files.id(old.path)),)
 
-    name = anchor.symbol or (anchor.within if anchor.within in old_outline.symbols else None)
-    old_runs, fixed_runs = _runs(then, old.path, name), _runs(checkout, anchor.path, name)
-    added, removed = fixed_runs - old_runs, old_runs - fixed_runs
-    if anchor.lines:
-        # A line more on each side takes in the seam where the fix only inserted something.
-        near = (max(1, anchor.lines[0] - 1), anchor.lines[1] + 1)
-        near_before = diff.replacing_span(fixed_file, near, old_file) or (0, 0)
-        added &= _runs_in(checkout, anchor.path, [near])
-        removed &= _runs_in(then, old.path, [near_before])
-    fingerprint = old_outline.symbols[name].fingerprint if name else old_outline.fingerprint
-    return Before(old_file.id, name, old_outline.scheme, fingerprint, _sample(added), _sample(removed))
+    old_tokens, new_tokens = old.tokens(old.symbol_spans), new.tokens(new.symbol_spans)
+    width = _width(new)
+    old_runs, new_runs = _runs(old_tokens, width), _runs(new_tokens, width)
+    added, removed = new_runs - old_runs, old_runs - new_runs
+    if new.lines:
+        added &= _runs(_near(new), width)
+        removed &= _runs(_near(old), width)
+    state = Before(old.file.id, new.symbol, outline.scheme, old.fingerprint, _sample(added), _sample(removed))
+    if new is now or new.fingerprint == now.fingerprint:
+        return (state,)
+
+    tokens = now.tokens(now.symbol_spans)
+    runs, unfixed_runs = _runs(tokens, width), _runs(_without_fix(tokens, old_tokens, new_tokens), width)
+    later = Before(old.file.id, now.symbol, added=_sample(runs - unfixed_runs), removed=_sample(unfixed_runs - runs))
+    is_news = later.removed and (later.added, later.removed) != (state.added, state.removed)
+    # Undoing only the later edits must never count as undoing the fix.
+    return (state, later) if is_news and not _lacks_fix(new_runs, later) else (state,)
+
+
+def _near(code: Code) -> list[bytes]:
+    """Return the tokens of a range and of a line more on each side, which takes in the seam of an insertion."""
+    return code.tokens([(code.lines[0] - 1, code.lines[1] + 1)] if code.lines else code.spans)
+
+
+def _without_fix(tokens: list[bytes], old: list[bytes], fixed: list[bytes]) -> list[bytes]:
+    """Return `tokens`, a later version of `fixed`, with the change from `old` to `fixed` taken back."""
+    starts, ends = {len(fixed): len(tokens)}, {0: 0}  # Where a stretch of `fixed` begins and ends in `tokens`.
+    for _, start, end, new_start, new_end in _differences(fixed, tokens):
+        is_one_for_one = end - start == new_end - new_start
+        for at in range(start, end):
+            starts[at] = new_start + at - start if is_one_for_one else new_start
+            ends[at + 1] = starts[at] + 1 if is_one_for_one else new_end
+
+    restored = _renamed(old, _renamings(fixed, tokens))
+    result = list(tokens)
+    for tag, start, end, old_start, old_end in reversed(_differences(fixed, old)):
+        if tag != "equal":
+            result[starts[start] : ends[end]] = restored[old_start:old_end]
+    return result
+
+
+def _renamings(earlier: list[bytes], later: list[bytes]) -> dict[bytes, bytes]:
+    """Return the names that are gone from some code, each with the new name that stands in its place."""
+    gone, new = set(earlier) - set(later), set(later) - set(earlier)
+    pairs = (
+        pair
+        for _, start, end, new_start, new_end in _differences(earlier, later)
+        for pair in zip(earlier[start:end], later[new_start:new_end], strict=False)
+    )
+    return {old: name for old, name in pairs if old in gone and name in new and re.fullmatch(_NAME, old)}
+
+
+def _renamed(tokens: list[bytes], names: dict[bytes, bytes]) -> list[bytes]:
+    return [names.get(token, token) for token in tokens]
+
+
+def _differences(one: list[bytes], other: list[bytes]) -> Sequence[tuple[str, int, int, int, int]]:
+    return SequenceMatcher(None, one, other, autojunk=len(one) > _MAX_EXACT_TOKENS).get_opcodes()
 
 
 def _sample(runs: set[int]) -> tuple[int, ...]:
     return tuple(sorted(runs)[:_RUNS_KEPT])
 
 
-def _runs(checkout: Checkout, path: str, name: str | None) -> set[int]:
-    """Return the hashes of every few tokens in a row of a symbol, or of the whole file if it has no such symbol."""
-    symbol = checkout.symbol(path, name) if name else None
-    return _runs_in(checkout, path, symbol.spans if symbol else None)
+def _width(code: Code) -> int:
+    """Return how many tokens make a run in the file of some code."""
+    lines = [token.line for token in code.checkout.reader.tokens(code.path, code.file) if token.line]
+    return _LINES_IN_A_RUN if len(lines) == len(set(lines)) else _TOKENS_IN_A_RUN
 
 
-def _runs_in(checkout: Checkout, path: str, spans: Sequence[Sequence[int]] | None) -> set[int]:
-    def is_wanted(line: int) -> bool:
-        return spans is None or any(first <= line <= last for first, last in spans)
-
-    file = checkout.files.read(path)
-    tokens = [token for token in checkout.reader.tokens(path, file) if token.line] if file else []
-    tokens_are_lines = len(tokens) == len({token.line for token in tokens})
-    width = _LINES_IN_A_RUN if tokens_are_lines else _TOKENS_IN_A_RUN
-    texts = [b"", *(token.text for token in tokens if is_wanted(token.line or 0)), b""]
+def _runs(tokens: Sequence[bytes], width: int) -> set[int]:
+    """Return the hashes of every few tokens in a row."""
+    texts = [b"", *tokens, b""]
     return {zlib.crc32(b"\0".join(texts[at : at + width])) for at in range(len(texts) - width + 1)}
 
 
@@ -110,16 +116,37 @@ def is_undone(verifier: Verifier, anchor: Anchor, verdict: Verdict) -> bool:
     return any(_is_back(verifier, verdict.now, state) for state in anchor.before if state.blob)
 
 
+def stands(fix: Edit, now: Code) -> bool:
+    """Return whether a change has not been undone."""
+    if fix.old is None or edits.same(fix.new, now):
+        return True
+    if edits.same(fix.old, now):
+        return False
+    old, fixed, tokens = (code.tokens(code.symbol_spans) for code in (fix.old, fix.new, now))
+    width, names = _width(now), _renamings(fixed, tokens)
+    runs = _runs(tokens, width)
+    for versions in ((old, fixed), (_renamed(old, names), _renamed(fixed, names))):
+        old_runs, fixed_runs = (_runs(version, width) for version in versions)
+        if _lacks_fix(runs, Before(added=tuple(fixed_runs - old_runs), removed=tuple(old_runs - fixed_runs))):
+            return False
+    return True
+
+
 def _is_back(verifier: Verifier, now: Anchor, state: Before) -> bool:
-    if verifier.checkout.files.id(now.path) == state.blob:
+    checkout = verifier.checkout
+    if checkout.files.id(now.path) == state.blob:
         return True
     name = now.symbol or state.symbol
     unfixed = Anchor(now.path, name, blob=state.blob, scheme=state.scheme, fingerprint=state.fingerprint)
     if state.fingerprint and verifier.holds_in_place(unfixed):
         return True
-    # Other edits may have come between the fix and its undoing. Then all that the fix took out is back, and nothing
-    # that it put in is left.
-    if not state.removed:
+    file = checkout.files.read(now.path)
+    if file is None or not state.removed:
         return False
-    present = _runs(verifier.checkout, now.path, name)
-    return present.issuperset(state.removed) and present.isdisjoint(state.added)
+    code = Code(checkout, now.path, file, name)
+    return _lacks_fix(_runs(code.tokens(code.symbol_spans), _width(code)), state)
+
+
+def _lacks_fix(runs: set[int], state: Before) -> bool:
+    """Return whether all that a fix took out is back and nothing that it put in is left, whatever else was edited."""
+    return bool(state.removed) and runs.issuperset(state.removed) and runs.isdisjoint(state.added)

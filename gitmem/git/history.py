@@ -7,6 +7,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gitmem.git.objects import Objects
 from gitmem.git.process import as_lines, literal, split_fields
 from gitmem.git.repo import Repo
 
@@ -90,6 +91,30 @@ def recent(repo: Repo, tip: str, *, since: str | None = None, path: str | None =
     stop = [f"^{since}"] if since else []
     paths = [literal(path)] if path else []
     return repo.git.text("rev-list", "--no-merges", f"-{limit}", tip, *stop, "--", *paths).split()
+
+
+def with_parents(repo: Repo, tip: str, path: str, *, limit: int) -> list[tuple[str, str]]:
+    """Return the latest commits that touch a path and have exactly one parent, each with it, newest first."""
+    options = ("--no-merges", "--date-order", "--format=%H %P", f"-{limit}")
+    rows = repo.git.text("rev-list", *options, tip, "--", literal(path)).split("\n")
+    pairs = (row.split() for row in rows if not row.startswith("commit "))
+    return [(pair[0], pair[1]) for pair in pairs if len(pair) == 2]
+
+
+def newest_first(repo: Repo, commits: Sequence[str]) -> list[str]:
+    """Return commits by their committer time. Those of the same second keep their order."""
+    return repo.git.text("rev-list", "--no-walk", *commits, "--").split() if commits else []
+
+
+def messages(repo: Repo, *, limit: int) -> list[str]:
+    """Return the messages of the latest commits that are not merges."""
+    return repo.git.fields("log", "-z", "--no-merges", "--no-show-signature", "--format=%B", f"-{limit}", "HEAD", "--")
+
+
+def message(objects: Objects, commit: str) -> str:
+    """Return a commit's message, or nothing if this clone lacks the commit."""
+    _, _, after_headers = (objects.read(commit) or b"").partition(b"\n\n")
+    return after_headers.decode(errors="replace").strip()
 
 
 # Which files changed

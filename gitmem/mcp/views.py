@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from gitmem import Context, Entity, Evidence, Impact, Map, Memory
+from gitmem import Cause, Context, Entity, Evidence, Impact, Map, Memory
 from gitmem.model.vocabulary import HOLDING
 from gitmem.util.markdown import inline
 from gitmem.util.text import SHORT_ID, summary
@@ -50,6 +50,7 @@ def memory(found: Memory) -> View:
         deciding=[lines for evidence in found.on for lines in evidence.deciding],
         runners_up=found.runners_up,
         about=found.about,
+        guards=_commits(found.guards),
         pinned=found.pinned,
         private=found.private,
         from_unmerged_branch=found.orphan,
@@ -69,7 +70,7 @@ def in_full(found: Memory) -> View:
     details = _without_empty(
         text=found.text, tags=found.tags, author=found.author, via=found.via, updated=found.updated, changes=changes
     )
-    return memory(found) | details
+    return memory(found) | guard(found) | details
 
 
 def _change(evidence: Evidence) -> View:
@@ -79,9 +80,7 @@ def _change(evidence: Evidence) -> View:
         diff=evidence.short_diff,
         left_out=evidence.left_out,
         present=[f"{line.path}:{line.line}: {line.text.strip()}" for line in evidence.present],
-        causes=[
-            {"commit": cause.commit[:SHORT_ID], "subject": cause.subject} for cause in evidence.causes[-_MOST_CAUSES:]
-        ],
+        causes=_commits(evidence.causes[-_MOST_CAUSES:]),
         uncommitted=evidence.uncommitted,
         went_to=evidence.went_to,
     )
@@ -125,6 +124,20 @@ def impact(found: Impact) -> View:
         tests=found.tests,
         memories=[memory(item) for item in found.memories],
     )
+
+
+def guard(found: Memory) -> View:
+    """Return what an agent must know of a fix beyond its commit: that it has none, or that it guards nothing."""
+    if found.kind != "fix" or found.guards:
+        return {}
+    if found.guarded:
+        return {"guard": "It guards the latest edit to that code when it was recorded."}
+    advice = "It guards nothing yet. Call `revise` with the `commit` that made the fix."
+    return _without_empty(guard=advice, candidates=_commits(found.candidates))
+
+
+def _commits(causes: Sequence[Cause]) -> list[View]:
+    return [{"commit": cause.commit[:SHORT_ID], "subject": cause.subject} for cause in causes]
 
 
 def _without_empty(**fields: object) -> View:

@@ -63,4 +63,4 @@ def _unless_pinned(repo: Backend, write: Callable[[], View]) -> View:
 
 
 def _answer(status: str, memory: Memory) -> View:
-    return {"status": status, **views.memory(memory)}
+    return {"status": status, **views.memory(memory), **views.guard(memory)}

@@ -190,6 +190,11 @@ class Content(NamedTuple):
         return "inferred" if self.inferred else "cited"
 
     @property
+    def guards(self) -> tuple[Commit, ...]:
+        """The commits whose change a fix guards. There are several after a merge of fixes."""
+        return tuple(dict.fromkeys(state.commit for anchor in self.on for state in anchor.before if state.commit))
+
+    @property
     def statement(self) -> tuple[object, ...]:
         """What the memory says and of what, without the state of that code. It is for comparing."""
         return self.text, self.kind, self.why, self.tags, self.outcome, self.pinned, self.subjects

@@ -32,6 +32,7 @@ _PROPERTY_KEY = r"[^\W\d][\w.-]{0,99}"  # It begins with a letter or an undersco
 _RELATION_TYPE = r"[a-z][a-z0-9-]{0,39}"
 _CITED_WORD = r"[^\0\n]{1,200}"
 _BRANCH_NAME = r"[^\0-\x20]{1,1000}"  # No spaces or control characters.
+_REVISION = r"[^\0-\x1f\ud800-\udfff]{1,1000}"
 _TIME = r"[0-9]{4}-[0-9-]{5}T[0-9:]{8}Z"  # The shape of 2026-01-31T09:00:00Z.
 _SURROGATE = "[\ud800-\udfff]"  # How Python holds a byte that was not UTF-8.
 
@@ -93,6 +94,9 @@ def check_content(content: Content) -> None:
     _check_fields_of_kind(content)
     for anchor in content.on:
         _check_anchor(anchor)
+    for commit in (*content.guards, *content.candidates):
+        _expect(_OID, commit.id, "commit id")
+        _limit("A commit's subject", len(commit.subject), MAX_NAME)
     for scope in content.about:
         _check_path(scope.path)
         for sample in scope.samples:
@@ -168,6 +172,11 @@ def check_typed(names: Sequence[str]) -> None:
     for name in names:
         for part in name.split("::", 1):
             _limit("A path or a symbol's name", len(part), MAX_PATH)
+
+
+def check_revision(typed: str) -> None:
+    """Check a revision as it was typed, before git gets it."""
+    _expect(_REVISION, typed, "revision", "See the history with: git log --oneline")
 
 
 def _check_anchor(anchor: Anchor) -> None:

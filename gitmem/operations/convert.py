@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import gitmem
 from gitmem.anchors.verify import Verdict
 from gitmem.code.checkout import Checkout
-from gitmem.model.records import Anchor, MemoryId, Record
+from gitmem.model.records import Anchor, Commit, MemoryId, Record
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.rank import Ranking
 from gitmem.state.resolved import ResolvedMemory
@@ -39,6 +39,7 @@ def memory(
     history, content = resolved.history, resolved.content
     first = history.versions[0].record
     worded = history.wording(resolved.version).record
+    is_fix = content.kind == "fix"
     return gitmem.Memory(
         id=resolved.id,
         kind=content.kind,
@@ -68,6 +69,9 @@ def memory(
         basis=content.basis,
         doubt=resolved.doubt,
         unchecked=resolved.unchecked,
+        guarded=is_fix and any(anchor.before for anchor in content.on),
+        guards=_commits(content.guards) if is_fix else (),
+        candidates=_commits(content.candidates),
         missing=resolved.checks.missing if resolved.state == "stale" else (),
         runners_up=runners_up,
         offered=offered,
@@ -200,6 +204,10 @@ def _explained(
         uncommitted=found.uncommitted,
         went_to=tuple(found.went_to),
     )
+
+
+def _commits(commits: Iterable[Commit]) -> tuple[gitmem.Cause, ...]:
+    return tuple(gitmem.Cause(commit=commit.id, subject=commit.subject) for commit in commits)
 
 
 def _first_line(anchor: Anchor, checkout: Checkout | None) -> int | None:

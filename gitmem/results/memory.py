@@ -142,6 +142,9 @@ class Memory:
     missing: tuple[str, ...] = ()  # The names, paths and values that its text cites and that are gone.
     runners_up: tuple[str, ...] = ()  # Other code that it may be about, just after its evidence was inferred.
     offered: tuple[str, ...] = ()  # In `review`, evidence that was found for an older memory that has none.
+    guarded: bool = False  # It is a fix, and `check` fails if its change is undone.
+    guards: tuple[Cause, ...] = ()  # The commit of that change, if it had one when it was recorded.
+    candidates: tuple[Cause, ...] = ()  # For a fix that guards nothing yet, the commits that it may be.
 
 
 @dataclass(frozen=True, kw_only=True)

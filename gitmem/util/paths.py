@@ -12,6 +12,7 @@ _VENDORED_FOLDERS = r"_?vendor(ed)?|third[-_]?party|node_modules"
 _BUILT_FOLDERS = r"(\w+[-_])?dist|_*generated_*"
 _BUILT_FILE = r"[._-](min|bundle|pb|pb2|pb2_grpc|gen|generated)\.\w+$"  # app.min.js, pay_pb2.py
 _NOT_OWN_WORK = rf"(^|/)({_EXAMPLE_FOLDERS}|{_VENDORED_FOLDERS}|{_BUILT_FOLDERS})/|{_BUILT_FILE}"
+_DOCUMENTATION_OR_LOCK_FILE = r"(?i)(?:^|/)docs?/|\.(?:md|rst|txt|lock)$"
 
 
 def folders_of(path: str) -> Iterator[str]:
@@ -44,3 +45,8 @@ def is_minor(path: str) -> bool:
     """Return whether a file is a test, an example, documentation, or vendored or generated code."""
     lower = path.lower()  # Swift and C# keep theirs in `Tests/` and `Examples/`.
     return re.search(_NOT_OWN_WORK, lower) is not None or is_test_file(path) or is_test_file(lower)
+
+
+def is_documentation_or_lock_file(path: str) -> bool:
+    """Return whether a file only accompanies a change to code, as a changelog does."""
+    return re.search(_DOCUMENTATION_OR_LOCK_FILE, path) is not None

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from gitmem.errors import InvalidInputError
 
 SHORT_ID = 8  # How many digits of an id are shown.
+SHORT_COMMIT = 10  # The same for a commit's id.
 _NOTE_SUMMARY_LENGTH = 600
 
 # Controls, and characters that are invisible or reorder what is shown. The two joiners are left alone, since

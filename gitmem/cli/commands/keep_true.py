@@ -11,6 +11,7 @@ import click
 from gitmem import GitmemError
 from gitmem.cli import options
 from gitmem.cli.connect import open_repository
+from gitmem.cli.dialogs import fixes as fix_dialog
 from gitmem.cli.render.memories import explained_list, heading, headings, memory_list
 from gitmem.cli.render.status import status_lines
 from gitmem.cli.terminal import inputs
@@ -145,6 +146,8 @@ def revise(
             via=via,
         )
     show_result(memory, [heading(memory)], as_json=as_json)
+    if not as_json:
+        fix_dialog.settle(repo, memory, everywhere=everywhere, via=via)
 
 
 @click.command()

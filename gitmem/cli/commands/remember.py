@@ -10,7 +10,9 @@ import click
 from gitmem.backend import Backend, read_import
 from gitmem.cli import options
 from gitmem.cli.connect import open_repository
+from gitmem.cli.dialogs import fixes as fix_dialog
 from gitmem.cli.dialogs import proposals as proposal_dialog
+from gitmem.cli.render.fixes import guard_advice
 from gitmem.cli.render.memories import conflict_advice, heading, headings, overlaps
 from gitmem.cli.render.proposals import proposal_list
 from gitmem.cli.render.transfer import history_totals, import_lines, import_totals
@@ -140,6 +142,7 @@ def _add_text(repo: Backend, given: _AddOptions) -> None:
         show_json(remembered.memory)
     else:
         _show_remembered(remembered, code_was_given=bool(given.on or given.about or given.commit))
+        fix_dialog.settle(repo, remembered.memory, everywhere=given.everywhere, via=given.via)
 
 
 def _add_batch(repo: Backend, given: _AddOptions, path: str) -> None:
@@ -153,6 +156,9 @@ def _add_batch(repo: Backend, given: _AddOptions, path: str) -> None:
     if not given.as_json:
         distinct_ids = {memory.id for memory in memories}  # Lines that say the same become one memory.
         note(f"Stored {plural(len(distinct_ids), 'memory')}")
+        for memory in {memory.id: memory for memory in memories if memory.candidates}.values():
+            for line in guard_advice(memory):
+                note(line)
 
 
 def _add_from_session(repo: Backend, given: _AddOptions) -> None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.cli.render.explanation import SHORT_COMMIT, explanation
+from gitmem.cli.render.explanation import explanation
+from gitmem.cli.render.fixes import commit_line
 from gitmem.cli.render.memories import explained_list, heading, memory_list, section_title, summary_line
 from gitmem.cli.terminal.output import paint
-from gitmem.util.text import SHORT_ID, one_line, plural, summary
+from gitmem.util.text import SHORT_COMMIT, SHORT_ID, one_line, plural, summary
 
 if TYPE_CHECKING:
     from gitmem import Check, Diff, Memory
@@ -75,6 +76,8 @@ def check_lines(check: Check) -> Iterator[str]:
         yield paint("This change undoes a fix:", "red", bold=True)
         yield heading(memory)
         yield summary_line(memory)
+        for cause in memory.guards:
+            yield f"    Fixed in: {commit_line(cause)}"
         yield from explanation(memory)
         yield f"Restore the fix. If it is meant to go: git mem forget {memory.id[:SHORT_ID]}"
         yield ""

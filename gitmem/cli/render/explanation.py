@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.cli.terminal.output import paint
 from gitmem.model.vocabulary import HOLDING
-from gitmem.util.text import SHORT_ID, one_line, plural, visible
+from gitmem.util.text import SHORT_COMMIT, SHORT_ID, one_line, plural, visible
 
 if TYPE_CHECKING:
     from gitmem import CodeLine, Evidence, Memory
 
-SHORT_COMMIT = 10  # Characters of a commit's id.
 MOST_EXPLAINED = 10  # Memories in one list.
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}  # By the first character of a line.

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.cli.render.explanation import MOST_EXPLAINED, SHORT_COMMIT, explanation
+from gitmem.cli.render.explanation import MOST_EXPLAINED, explanation
+from gitmem.cli.render.fixes import guard_advice, guarded_changes
 from gitmem.cli.terminal.output import paint
 from gitmem.model.vocabulary import COMPATIBLE, HOLDING, what_changed, what_is_missing
-from gitmem.util.text import SHORT_ID, one_line, shell_word, summary, visible
+from gitmem.util.text import SHORT_COMMIT, SHORT_ID, one_line, shell_word, summary, visible
 
 if TYPE_CHECKING:
     from gitmem import Conflict, Event, Evidence, Memory
@@ -256,6 +257,8 @@ def _fields(memory: Memory) -> Iterator[tuple[str, str]]:
             yield "Lines:", ", ".join(evidence.deciding)
     for scope in memory.about:
         yield "About:", scope
+    for change in guarded_changes(memory):
+        yield "Guards:", change
     if memory.tags:
         yield "Tags:", ", ".join(memory.tags)
     if memory.pinned:
@@ -285,7 +288,7 @@ def next_step(memory: Memory) -> str | None:
         return f'Still true? git mem confirm {name}\nOtherwise:  git mem revise {name} "..."  or  git mem forget {name}'
     if memory.orphan:
         return f"Adopt it here with: git mem confirm {name}"
-    return None
+    return "\n".join(guard_advice(memory)) or None
 
 
 def conflict_advice(memory: Memory) -> str:

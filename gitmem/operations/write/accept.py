@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from gitmem.errors import InvalidInputError
+from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.model.drafts import Draft, Revision
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add, edit, proposals
+from gitmem.operations.write.guard import UnfitCommitError
 from gitmem.operations.write.policy import Author
 from gitmem.operations.write.prepare import content_of
 from gitmem.results.history import Proposal
@@ -33,12 +35,24 @@ def accept(
 
 
 def _carry_out(workspace: Workspace, proposal: Proposal, text: str, private: bool, everywhere: bool) -> ResolvedMemory:
+    commit = proposals.commit_of(proposal)
+    if commit:
+        with suppress(UnfitCommitError, NotFoundError):  # It may have been rebased away while the proposal waited.
+            return _write(workspace, proposal, text, commit, private, everywhere)
+    return _write(workspace, proposal, text, None, private, everywhere)
+
+
+def _write(
+    workspace: Workspace, proposal: Proposal, text: str, commit: str | None, private: bool, everywhere: bool
+) -> ResolvedMemory:
     specs, paths = proposals.existing_code(workspace, proposal)
     on = [proposals.from_root(spec) for spec in specs]
     about = [proposals.from_root(path) for path in paths]
     if proposal.target is None:
-        draft = Draft(text, proposal.kind, on, about, proposal.why, proposal.tags, outcome=proposal.outcome)
-        if specs and (specs, paths) == proposals.inferred_names(workspace, content_of(draft)):
+        draft = Draft(
+            text, proposal.kind, on, about, proposal.why, proposal.tags, outcome=proposal.outcome, commit=commit
+        )
+        if specs and not commit and (specs, paths) == proposals.inferred_names(workspace, content_of(draft)):
             draft = draft._replace(on=None, about=None)  # Then it gets its deciding lines, and is known as inferred.
         [stored] = add.add(workspace, [draft], Author(proposal.via, everywhere, approved=True), private=private)
         return stored.memory
@@ -54,5 +68,6 @@ def _carry_out(workspace: Workspace, proposal: Proposal, text: str, private: boo
         why=proposal.why or None,
         tags=proposal.tags or None,
         outcome=proposal.outcome,
+        commit=commit,
     )
     return edit.revise(workspace, proposal.target, revision, author).memory

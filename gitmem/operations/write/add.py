@@ -124,6 +124,7 @@ def _reinforce(writer: Writer, known: ResolvedMemory, draft: Draft, content: Con
     before_fix = {now.spec: anchor.before for now, anchor in zip(known.checks.anchors, recorded, strict=True)}
     if draft.commit:
         before_fix = {}
+    is_unguarded_fix = kind == "fix" and not any([*before_fix.values(), *(anchor.before for anchor in content.on)])
     merged = content._replace(
         on=tuple(anchor._replace(before=before_fix.get(anchor.spec) or anchor.before) for anchor in content.on),
         text=old.text,
@@ -132,7 +133,7 @@ def _reinforce(writer: Writer, known: ResolvedMemory, draft: Draft, content: Con
         tags=tuple(dict.fromkeys(old.tags + content.tags)),
         outcome=content.outcome or (old.outcome if kind == old.kind else None),
         pinned=content.pinned or old.pinned,
-        candidates=() if any(before_fix.values()) else content.candidates,
+        candidates=(content.candidates or old.candidates) if is_unguarded_fix else (),
     )
     # Saying it again settles no conflict, so competing versions stay heads.
     parents = [head for head in known.heads if head not in known.competing_versions]

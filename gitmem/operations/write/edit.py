@@ -173,12 +173,13 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], author: Author
             if policy.needs_a_person(author, "revise", memory):
                 raise policy.pinned_error(memory)
 
-        # Where two name the same code, the kept one's anchor wins, unless a fix's anchor knows what came before.
-        fixes = [memory for memory in memories if memory.content.kind == "fix"]
-        on = {}
-        for memory in (*reversed(memories), *fixes):
+        # Where two name the same code, the kept one's anchor wins, and guards all that either did.
+        on: dict[str, Anchor] = {}
+        for memory in reversed(memories):
             for anchor in renew.evidence(workspace, memory, required=memory is kept):
-                on[anchor.spec] = anchor
+                own = anchor.before if memory.content.kind == "fix" else ()
+                others_too = own + on[anchor.spec].before if anchor.spec in on else own
+                on[anchor.spec] = anchor._replace(before=tuple(dict.fromkeys(others_too)))
         about = [scope for memory in memories for scope in renew.scopes(memory, required=memory is kept)]
 
         content = _merged_content([memory.content for memory in memories])
@@ -213,6 +214,7 @@ def _merged_content(contents: Sequence[Content]) -> Content:
         tags=tuple(tag for content in contents for tag in content.tags),
         pinned=any(content.pinned for content in contents),
         inferred=all(content.inferred for content in contents),
+        candidates=next((content.candidates for content in contents if content.candidates), ()),
     )
     if any(content.kind == "fix" for content in contents):  # A fix stays guarded, whichever text is kept.
         merged = merged._replace(kind="fix", outcome=None)

@@ -13,7 +13,7 @@ from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import policy
 from gitmem.operations.write.policy import Author
-from gitmem.operations.write.prepare import AnchorBuilder
+from gitmem.operations.write.prepare import AnchorBuilder, kind_of
 from gitmem.state.resolved import ResolvedMemory
 
 if TYPE_CHECKING:
@@ -33,7 +33,15 @@ def already_says(workspace: Workspace, author: Author, draft: Draft) -> Resolved
     if not same_text:
         return None
     details = Revision(
-        None, draft.kind, draft.on or None, draft.about or None, draft.why, draft.tags, None, draft.outcome
+        None,
+        draft.kind,
+        draft.on or None,
+        draft.about or None,
+        draft.why,
+        draft.tags,
+        None,
+        draft.outcome,
+        draft.commit,
     )
     holding = [memory for memory in same_text if policy.holds(memory)]
     for memory in holding:
@@ -48,9 +56,11 @@ def _has_details(workspace: Workspace, memory: ResolvedMemory, details: Revision
 
     content = memory.content
     on, about = AnchorBuilder(workspace).parse(details.on or (), details.about or ())
+    commits = [workspace.repo.commit(details.commit)] if details.commit else []
     single_values = [(details.kind, content.kind), (details.why, content.why), (details.outcome, content.outcome)]
     return (
         all(not given or given == known for given, known in single_values)
+        and adds_nothing(commits, [commit.id for commit in content.guards])
         and adds_nothing(details.tags or (), content.tags)
         and adds_nothing([anchor.spec for anchor in on], [anchor.spec for anchor in memory.checks.anchors])
         and adds_nothing([scope.path for scope in about], memory.checks.scope_specs)
@@ -75,10 +85,11 @@ def propose_instead(
 
 
 def _as_proposal(workspace: Workspace, action: str, memory: ResolvedMemory, revision: Revision) -> Proposal:
+    from gitmem.operations.write.proposals import FROM_COMMIT
     from gitmem.results.history import Proposal
 
     content = memory.content
-    kind = revision.kind or (content.kind if content.kind in KINDS else "fact")
+    kind = kind_of(revision) or (content.kind if content.kind in KINDS else "fact")
     # A proposal would silently drop code that does not exist. This refuses it.
     on, about = AnchorBuilder(workspace).parse(revision.on or (), revision.about or ())
     about_paths = [scope.path for scope in about]
@@ -92,6 +103,7 @@ def _as_proposal(workspace: Workspace, action: str, memory: ResolvedMemory, revi
         about=tuple(about_paths),
         tags=tuple(revision.tags or ()),
         outcome=revision.outcome or (content.outcome if kind == content.kind else None),
+        source=FROM_COMMIT + workspace.repo.commit(revision.commit) if revision.commit else "",
         action=action,
         target=memory.id,
     )

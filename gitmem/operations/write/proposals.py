@@ -29,6 +29,9 @@ from gitmem.recall import wording
 from gitmem.results.history import Proposal
 from gitmem.store.inbox import DECIDED, PROPOSALS
 
+# How the source of a proposal begins when it names a commit. A fix then guards that commit.
+FROM_COMMIT = "commit "
+
 _ACTIONS = ("add", "revise", "forget")
 _MAX_NAMES = validate.MAX_ANCHORS // 2  # Of evidence, and of scopes.
 _MAX_CHANGED_SYMBOLS = 3  # A fix that changed more is tied to its file.
@@ -69,7 +72,7 @@ def _proposal_id(workspace: Workspace, proposal: Proposal) -> str:
         return key_of(terms(proposal.text))
     [target] = workspace.find(proposal.target)
     code = [workspace.checkout.files.id(path) for path in target.checks.paths]
-    essentials = dataclasses.replace(proposal, id="", source="", evidence="")
+    essentials = dataclasses.replace(proposal, id="", source=commit_of(proposal) or "", evidence="")
     return key_of(list(vars(essentials).values()), code)
 
 
@@ -91,7 +94,8 @@ def _checked(workspace: Workspace, proposal: Proposal) -> Proposal:
     target = None if proposal.action == "add" else workspace.identify(proposal.target or "")
     on, about = existing_code(workspace, proposal)
     if not target and content.kind == "fix" and on:  # A fix is guarded where the code was changed.
-        on = [name for spec in on for name in _last_changed_in(workspace, spec)][:_MAX_NAMES]
+        if commit_of(proposal) is None:
+            on = [name for spec in on for name in _last_changed_in(workspace, spec)][:_MAX_NAMES]
     elif not target and all(map(workspace.checkout.files.is_file, on)):
         # What the text is about is more exact than the files that happened to be open.
         found = inferred_names(workspace, content, near=on)
@@ -112,6 +116,12 @@ def inferred_names(workspace: Workspace, content: Content, near: Sequence[str] =
     """Return the evidence and the scopes that would be inferred for some content, as a proposal lists them."""
     found = inferred(workspace, content, near=near)
     return [anchor.spec for anchor in found.on], [scope.path for scope in found.about]
+
+
+def commit_of(proposal: Proposal) -> str | None:
+    """Return the commit that a proposed fix is to guard, if its source names one."""
+    names_a_commit = proposal.kind == "fix" and proposal.source.startswith(FROM_COMMIT)
+    return proposal.source.removeprefix(FROM_COMMIT) if names_a_commit else None
 
 
 def _last_changed_in(workspace: Workspace, path: str) -> list[str]:

@@ -11,8 +11,9 @@ from gitmem.code.changes import innermost_changed_symbols
 from gitmem.code.checkout import Checkout
 from gitmem.git import history
 from gitmem.operations.workspace import Workspace
+from gitmem.operations.write.proposals import FROM_COMMIT
 from gitmem.results.history import Proposal
-from gitmem.util.paths import is_test_file
+from gitmem.util.paths import is_documentation_or_lock_file, is_test_file
 from gitmem.util.text import SHORT_ID, one_line
 
 _MAX_COMMITS = 1_000
@@ -36,7 +37,6 @@ _BOILERPLATE = (
     r"|^\(cherry picked.*"
     r"|^(?:\* |#|-{3,}).*"  # A squashed commit's subject, a heading or a rule.
 )
-_DOCUMENTATION_OR_LOCK_FILE = r"(?i)(?:^|/)docs?/|\.(?:md|rst|txt|lock)$"
 
 
 class _LoggedCommit(NamedTuple):
@@ -48,7 +48,7 @@ class _LoggedCommit(NamedTuple):
 
     @property
     def source(self) -> str:
-        return f"commit {self.id[:SHORT_ID]}"
+        return FROM_COMMIT + self.id[:SHORT_ID]
 
 
 def lessons(workspace: Workspace) -> Iterator[Proposal]:
@@ -72,9 +72,7 @@ def _all_lessons(workspace: Workspace) -> Iterator[Proposal]:
 
 
 def _read_commit(workspace: Workspace, commit_id: str) -> _LoggedCommit:
-    raw = workspace.objects.read(commit_id) or b""
-    _, _, after_headers = raw.partition(b"\n\n")
-    message = after_headers.decode(errors="replace").strip()
+    message = history.message(workspace.objects, commit_id)
     subject, _, body = message.partition("\n")
     subject = re.sub(_PULL_REQUEST_NUMBER, "", subject).strip()
     reason = one_line(re.sub(_BOILERPLATE, "", body), _MAX_REASON)
@@ -149,7 +147,7 @@ def _parent_and_code_files(checkout: Checkout, commit: str) -> tuple[str, list[s
 
 
 def _is_code(path: str) -> bool:
-    return not is_test_file(path) and not re.search(_DOCUMENTATION_OR_LOCK_FILE, path)
+    return not is_test_file(path) and not is_documentation_or_lock_file(path)
 
 
 def _changes_that_remain(checkout: Checkout, parent: str, commit: str, path: str) -> list[str]:
