@@ -92,9 +92,9 @@ def choose(
     if None in changes:
         return Choice(changes[best if is_clear and _PLAIN.separates(scores[best], scores[None]) else None])
 
-    # 3. So is one that was just committed, if no other fits the text better.
-    latest = commits[0]
-    if latest in recent and latest not in chores and stands(latest):
+    # 3. So is the likeliest of those that were just committed, if no older one fits the text better.
+    latest = next((commit for commit in in_order if commit in recent and commit not in chores and stands(commit)), None)
+    if latest:
         against = _WIDE if latest in repairs else _SLIGHT
         if not against.separates(scores[best], scores[latest]):
             return Choice(changes[latest])
