@@ -187,3 +187,10 @@ def test_a_fix_from_the_log_guards_the_commit_that_was_read(solo):
     [proposal] = solo.backend.import_files([], history=True, dry_run=False).proposals
     solo.commit({"src/pay.py": PAY.replace('"capture"', '"settle"')}, "Use the new endpoint")
     assert guards(solo.api.accept(proposal.id, text=VAGUE)[0]) == [fix]
+
+
+def test_a_fix_whose_evidence_was_inferred_is_guarded_through_a_new_text(solo, fix):
+    memory = solo.api.add("`Gateway.capture` sent a zero amount; it must be positive", kind="fix")
+    assert (memory.basis, guards(memory)) == ("inferred", [fix])
+    assert guards(solo.api.revise(memory.id, "`to_cents` could give zero, which was sent")) == [fix]
+    assert is_undone_by(solo, linted(BUGGY))

@@ -75,7 +75,11 @@ def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author
         content = _revised_content(memory, revision)
         prepared = _inferred_again(workspace, memory, content, revision)
         if prepared is None:
-            is_still_inferred = content.inferred and revision.on is None and revision.about is None
+            is_still_inferred = content.inferred and (revision.on, revision.about, revision.commit) == (
+                None,
+                None,
+                None,
+            )
             content = content._replace(inferred=is_still_inferred)
             prepared = Prepared(content, *_revised_code(workspace, builder, memory, revision))
         revised = builder.attach(prepared.content, prepared.on, prepared.about, revision.commit)
@@ -96,6 +100,8 @@ def _inferred_again(
     names_code = (revision.on, revision.about, revision.commit) != (None, None, None)
     if names_code or revision.text is None or not renew.is_left_to_gitmem(memory):
         return None
+    if content.kind == "fix" and any(anchor.before for anchor in content.on):
+        return None  # New words do not alter which change was the fix.
     from gitmem.inference.infer import places_in
 
     found = inferred(workspace, content, near=memory.checks.paths)
@@ -137,7 +143,8 @@ def _revised_code(
     """
     on, about = builder.parse(revision.on or (), revision.about or ())
     made_project_wide = bool(revision.about) and not about
-    if revision.on is None and not made_project_wide:
+    follows_commit = revision.commit is not None and memory.content.inferred  # What it changed is no guess.
+    if revision.on is None and not made_project_wide and not follows_commit:
         on = renew.evidence(workspace, memory, required=revision.about is None)
     if revision.about is None:
         about = renew.scopes(memory, required=revision.on is None)

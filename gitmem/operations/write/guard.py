@@ -184,7 +184,10 @@ def _guarding(workspace: Workspace, content: Content, fix: Mapping[Anchor, Edit]
         now = code.get(anchor)
         changes = [fix.get(anchor), edits.since(now, fork) if now and fork else None]
         states = [state for edit in changes if edit and now for state in fixes.before(edit, now)]
-        on.append(anchor._replace(before=tuple(state._replace(commit=described) for state in dict.fromkeys(states))))
+        before = tuple(state._replace(commit=described) for state in dict.fromkeys(states))
+        # Only stale evidence is checked for an undone fix, and the fix may lie outside a symbol's deciding lines.
+        passages = () if before and anchor.symbol else anchor.passages
+        on.append(anchor._replace(before=before, passages=passages))
     return content._replace(on=tuple(on), candidates=())
 
 
