@@ -34,7 +34,7 @@ __all__ = ["Ranking", "Signal"]
 _BACKGROUND = 0.01  # The strength of a memory that nothing ties to the task, so that kind and age still order those.
 _RELATED_COSINE = 0.25  # Unrelated sentences seldom reach this,
 _SAME_SUBJECT_COSINE = 0.45  # and those on one subject pass this.
-_SHARE_OF_THE_BEST = 0.6  # How well a memory must match a prompt, beside the one that matches it best.
+_SHARE_OF_THE_BEST = 0.5  # How well a memory must match a prompt, beside the one that matches it best.
 
 # How many candidates are taken from the index at first.
 _MAX_IN_A_FOLDER = 500  # More than any budget holds.

@@ -54,3 +54,14 @@ def test_a_pin_is_never_crowded_out_but_follows_the_matches(solo):
     solo.add("Money is held in cents", about=["."], pinned=True)
     load(solo, [{"text": f"Refunds of gift cards wait for w{n}y", "about": ["."]} for n in range(30)])
     assert texts(solo.api.context("refund a gift card", budget=300).memories)[-1] == "Money is held in cents"
+
+
+def test_in_a_long_function_the_inferred_lines_decide(solo):
+    filler = "".join(f"    total += step{n}\n" for n in range(60))
+    source = f"def settle(total):\n    grace_days = 14\n{filler}    retry_ceiling = 7\n    return total\n"
+    solo.commit({"src/settle.py": source})
+    early, late = "`settle` sets grace_days to 14", "`settle` sets retry_ceiling to 7"
+    load(solo, [{"text": early}, {"text": late}])
+    solo.commit({"src/settle.py": "\n" * 100 + source})
+    assert texts(solo.api.context(paths=["src/settle.py:101-105"]).memories) == [early, late]
+    assert texts(solo.api.context(paths=["src/settle.py:160-165"]).memories) == [late, early]
