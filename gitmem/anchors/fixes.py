@@ -10,6 +10,8 @@ from difflib import SequenceMatcher
 from gitmem.anchors import edits
 from gitmem.anchors.edits import Code, Edit
 from gitmem.anchors.verify import Verdict, Verifier
+from gitmem.git.files import File
+from gitmem.model.codec import digest
 from gitmem.model.records import Anchor, Before
 
 _TOKENS_IN_A_RUN = 4  # So many tokens in a row are hashed together.
@@ -42,12 +44,33 @@ def before(fix: Edit, now: Code) -> tuple[Before, ...]:
     if new is now or new.fingerprint == now.fingerprint:
         return (state,)
 
+    # Undoing only the later edits must never count as undoing the fix.
     tokens = now.tokens(now.symbol_spans)
     runs, unfixed_runs = _runs(tokens, width), _runs(_without_fix(tokens, old_tokens, new_tokens), width)
     later = Before(old.file.id, now.symbol, added=_sample(runs - unfixed_runs), removed=_sample(unfixed_runs - runs))
-    is_news = later.removed and (later.added, later.removed) != (state.added, state.removed)
-    # Undoing only the later edits must never count as undoing the fix.
-    return (state, later) if is_news and not _lacks_fix(new_runs, later) else (state,)
+    if _lacks_fix(new_runs, later):
+        later = later._replace(added=(), removed=())
+    reverted = _fingerprint_if_reverted(old, new, now)
+    if reverted not in (None, new.fingerprint, now.fingerprint):
+        later = later._replace(scheme=outline.scheme, fingerprint=reverted)
+    return (state, later) if later.removed or later.fingerprint else (state,)
+
+
+def _fingerprint_if_reverted(old: Code, new: Code, now: Code) -> str | None:
+    """Return the fingerprint that code would have with the lines of a change taken back, as by `git revert`.
+
+    Runs of tokens miss a change that only moves code, or that lies within a long string.
+    """
+    lines, old_lines, new_lines = (code._replace(lines=()).text() for code in (now, old, new))
+    source = now._replace(symbol=None, lines=()).text()
+    start = now.symbol_spans[0][0] - 1 if now.symbol_spans else 0
+    source[start : start + len(lines)] = _without_fix(lines, old_lines, new_lines)
+    data = b"\n".join(source)
+    outline = now.checkout.reader.outline(now.path, File(digest(data), data))
+    if outline is None or now.symbol is None:
+        return outline.fingerprint if outline else None
+    symbol = outline.symbols.get(now.symbol)
+    return symbol.fingerprint if symbol else None
 
 
 def _near(code: Code) -> list[bytes]:

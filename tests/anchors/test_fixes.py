@@ -49,8 +49,7 @@ def test_undoing_the_fix_fails_check_and_undoing_later_lint_does_not(solo, fix, 
     assert [(cause.commit, cause.subject) for cause in memory.guards] == [(fix, SUBJECT)]
     assert not is_undone_by(solo, PAY)
     assert is_undone_by(solo, BUGGY)
-    if anchor != "src/pay.py":  # In the whole file, `refund` has all the runs of tokens that the fix took out.
-        assert is_undone_by(solo, linted(BUGGY))
+    assert is_undone_by(solo, linted(BUGGY))
 
 
 def test_a_commit_implies_the_kind_and_the_evidence_where_it_is_now(solo, fix):
