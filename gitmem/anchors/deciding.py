@@ -14,9 +14,9 @@ from gitmem.code.ranges import symbol_around
 from gitmem.code.reader import Reader, source_of
 from gitmem.git.files import File, read_blob
 from gitmem.model.records import Anchor, Passage
-from gitmem.model.terms import STOP_WORDS
 
 EVERY_ASIDE: tuple[str, ...] = tuple(sorted(get_args(AsideKind)))
+_TYPE_NAME = r"\b(?:u?int\d*|[iuf]\d+|float\d*|double|long|bool|boolean|str|bytes)\b"
 
 
 def asides_that_count(checkout: Checkout, statement: Statement, target: Anchor) -> tuple[str, ...]:
@@ -25,7 +25,8 @@ def asides_that_count(checkout: Checkout, statement: Statement, target: Anchor) 
     So "`limit` is an int64" keeps types, although it never says "type".
     """
     kept = {kind for kind in EVERY_ASIDE if statement.speaks_of(kind)}
-    words = set(re.findall(r"\w{3,}", statement.text)) - STOP_WORDS
+    words = {part for mention in statement.mentions for part in mention.parts}
+    words.update(re.findall(_TYPE_NAME, statement.text))
     file = checkout.files.read(target.path)
     source = (source_of(file) if file else None) or b""
     line, counted_to = 1, 0

@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitmem.model.mood import gives_an_order
 from gitmem.model.vocabulary import CitationForm
 
 _MAX_TEXT = 4_000  # Of a long note, only the beginning is read.
+_OPENING = 30  # Characters, within which an order may follow a label such as "Important:".
 _MAX_MENTIONS = 100
 _MAX_WORD = 200  # No path or name in prose is longer.
 
 _URL = r"\b\w{2,20}://\S+"
+_BETWEEN_CLAUSES = r"[;:] |, so |\. "
 _FENCED = r"```(?s:.*?)(?:```|$)"
 _IN_BACKTICKS = r"`([^`\n]+)`"
 _IN_QUOTES = r"""(?<!\w)(?:"([^"\n]{2,80})"|\u201c([^\u201d\n]{2,80})\u201d|'([^'\n]{2,80})')(?!\w)"""
@@ -49,7 +52,10 @@ _IS_FORBIDDEN = (
 _EXHAUSTIVE = r"(?i)\b(?:no|not|only|never|cannot|can't|doesn't|don't|without|alone|just|exactly|every|always|even)\b"
 
 _SPEAKS_OF = {
-    "types": r"(?i)\b(?:types?|typed|typing|annotat\w+|signatures?|generics?|nullable|checked exceptions?)\b",
+    "types": (
+        r"(?i)(?<!content.)\b(?:types?(?!-)|typed|typing|annotat\w+|signatures?|generics?|nullable|"
+        r"checked exceptions?)\b"
+    ),
     "modifiers": (
         r"(?i)\b(?:private|public|protected|internal|(?:un)?export(?:s|ed)?|visib\w+|static|final|abstract|sealed|"
         r"read-?only|(?:im)?mutable|const|reassign\w*|overrid\w+)\b"
@@ -83,6 +89,18 @@ class Mention(NamedTuple):
 class Statement(NamedTuple):
     text: str
     mentions: list[Mention]
+
+    @property
+    def is_order(self) -> bool:
+        """Whether the text is a rule. One that first states a fact and then draws advice from it is not."""
+        return gives_an_order(re.split(_BETWEEN_CLAUSES, self.text, maxsplit=1)[0]) or gives_an_order(
+            self.text[:_OPENING]
+        )
+
+    @property
+    def has_advice(self) -> bool:
+        """Whether any of the text's clauses says what to do."""
+        return any(map(gives_an_order, re.split(_BETWEEN_CLAUSES, self.text)))
 
     @property
     def is_exhaustive(self) -> bool:

@@ -48,7 +48,7 @@ class FileSearch:
         """Return the files in which the project's own code and settings may be."""
         if with_tests not in self._pools:
             searched = filter(is_code_or_settings, self._checkout.files.paths)
-            own = (path for path in searched if (with_tests and is_test_file(path)) or not is_minor(path))
+            own = (path for path in searched if (with_tests if is_test_file(path) else _is_own_work(path)))
             self._pools[with_tests] = sorted(own)
         return self._pools[with_tests]
 
@@ -127,6 +127,11 @@ class FileSearch:
             if at >= 0:
                 found.append(path)
         return found
+
+
+def _is_own_work(path: str) -> bool:
+    """Code in a folder called `doc` may well be the part of the product that writes documents."""
+    return not is_minor(path.removeprefix("doc/"))
 
 
 def rarity(having: int, total: int) -> float:

@@ -14,11 +14,12 @@ from gitmem.inference.units import Line, Unit
 _SHORT = 6  # Steps. A definition this short is taken whole.
 _SHORT_IF_EXHAUSTIVE = 14
 _MAX_PICKED = 4
-_WORTH_PICKING = 0.25  # Of what the best step told.
+_WORTH_PICKING = 0.1  # Of what the best step told.
 _LONGEST_STEP = 8  # Lines.
 _LONGEST_BRANCH = 3  # Steps.
 _IN_COMMENT = 0.6
 _OWN_NAME = 0.3
+_REPEATED = 0.3  # What a word still counts for once a picked step has it.
 
 _STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _GOES_ON = r"(&&|\|\||=|=>|[?+\\]|\b(and|or))$"
@@ -116,9 +117,6 @@ def _most_telling(unit: Unit, steps: Sequence[_Step], weights: Mapping[str, floa
             if word in left:
                 left[word] *= _REPEATED
     return picked
-
-
-_REPEATED = 0.3
 
 
 def _with_surroundings(steps: Sequence[_Step], at: int) -> Iterator[int]:

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from gitmem.anchors.statement import Mention, Statement, is_spelled_as_code
-from gitmem.code.checkout import Checkout
+from gitmem.code.checkout import Checkout, has_word
+from gitmem.code.languages import TEXT, language_of
 from gitmem.code.outline import own_name
+from gitmem.code.prose import is_code_or_settings
 from gitmem.code.reader import source_of
 from gitmem.inference.files import FileSearch, rarity
 from gitmem.inference.units import Unit, units_of
 from gitmem.inference.words import words_in, words_of_statement
-from gitmem.util.paths import is_test_file, is_within
+from gitmem.util.paths import is_minor, is_within
 from gitmem.util.progress import Progress
 
 _FILES_PARSED = 10
@@ -25,13 +28,22 @@ _IN_NAME = 3.0
 _IN_PLACE = 1.5
 _IN_COMMENT = 0.6
 _SATURATION = 1.2  # As in BM25, and so is the next.
-_LENGTH_EFFECT = 0.5
+_LENGTH_EFFECT = 0.35
 _USUAL_LENGTH = 60  # Words.
 
-# Added when the text has the definition's very name.
-_NAMED = 4.0
-_NAMED_WITH_OWNER = 7.0
-# Factors.
+# Added to the score.
+_NAMED = 3.0  # The text has the definition's very name.
+_NAMED_WITH_OWNER = 6.0
+_NAMED_WITH_ANOTHER_OWNER = 2.25
+_NAMED_BY_A_PLAIN_WORD = 0.75
+_OF_NAMED_CLASS = 1.5
+_USES = 2.5  # Its code has a name or a value of the text.
+_HAS_MESSAGE = 6.0
+
+# What the score is multiplied by.
+_FOR_A_BARE_CLASS = 0.7
+_FOR_SETTINGS = 1.3
+_FOR_SETTINGS_UNASKED = 0.9
 _FOR_A_TYPE = 0.6
 _FOR_A_PARAGRAPH = 0.85
 _FOR_A_PRIVATE_NAME = 0.95
@@ -40,8 +52,20 @@ _FOR_RECENT_WORK = 1.15
 _FOR_A_NAMED_PLACE = 1.5
 
 _ABOUT_TESTS = (
-    r"(?i)\b(?:tests|testing|test (?:suite|case|file|helper|server|data)s?|fixtures?|mocks?|conftest|test_\w+)\b"
+    r"(?i)\b(?:tests|testing|test (?:suite|case|file|helper|server|data)s?|fixtures?|mocks?|conftest|(?<!\.)test_\w+)\b"
 )
+_ABOUT_SETTINGS = (
+    r"(?i)\b(?:CI|depend\w+|support(?:s|ed)?|versions?|lint\w*|builds?|built(?!-)|packag\w+|install\w*|release\w*|"
+    r"publish\w*|docker\w*|workflows?)\b"
+)
+_FILES_OF_TOOLS = {
+    r"`make ": ("Makefile",),
+    r"`just ": ("justfile", "Justfile"),
+    r"`(?:npm|yarn|pnpm|bun) ": ("package.json",),
+    r"`tox\b": ("tox.ini", "pyproject.toml"),
+    r"`nox\b": ("noxfile.py",),
+    r"\bCI\b": (".github/workflows", ".gitlab-ci.yml", ".circleci"),
+}
 _ABOUT_TYPES = r"(?i)\b(?:types?|interfaces?|structs?|enums?|fields?)\b"
 
 
@@ -49,6 +73,7 @@ class Match(NamedTuple):
     unit: Unit
     score: float
     named_by: Mention | None  # The word of the text that is its name.
+    is_cited: bool  # It has a name or a literal of the text, spelled just so.
 
 
 class Ranking(NamedTuple):
@@ -70,30 +95,19 @@ class CodeSearch:
 
         The files in `near` count as recent ones.
         """
-
-        def favour(path: str) -> float:
-            return _favour(path, places, is_recent=path in near or path in self._recent)
-
+        query = _Query(statement, [*places, *self._files_of_tools(statement)], {*self._recent, *near})
         words = words_of_statement(statement)
-        names = [mention for mention in statement.mentions if _may_name_a_definition(mention)]
-        pool = self._files.pool(with_tests=re.search(_ABOUT_TESTS, statement.text) is not None)
-        pool = sorted({*pool, *(place for place in places if self.checkout.files.is_file(place))})
-        file_scores, among_files = self._files.rank(pool, words, {mention.parts[-1] for mention in names})
-        best_files = sorted(file_scores, key=lambda path: -file_scores[path] * favour(path))
-        units = self._units_of_first(best_files)
+        pool = self._files.pool(with_tests=query.about_tests)
+        pool = sorted({*pool, *(place for place in places if self._is_searchable(place))})
+        file_scores, among_files = self._files.rank(pool, words, {name.parts[-1] for name in query.names})
+        units = self._units_of_first(sorted(file_scores, key=lambda path: -file_scores[path] * query.favour(path)))
 
         weights = {}
         for word, weight in words.items():
-            among_units = rarity(sum(_has(unit, word) for unit in units), len(units))
+            among_units = rarity(sum(unit.has(word) for unit in units), len(units))
             weights[word] = weight * (among_units + among_files.get(word, among_units)) / 2
-        about_types = re.search(_ABOUT_TYPES, statement.text) is not None
-        matches = []
-        for unit in units:
-            bonus, named_by = max(((_naming(unit, name), name) for name in names), default=(0.0, None))
-            score = (_fit(unit, weights) + bonus) * _standing(unit, about_types) * favour(unit.path)
-            if score:
-                matches.append(Match(unit, score, named_by if bonus else None))
-        return Ranking(sorted(matches, key=lambda match: -match.score), weights)
+        matches = (query.match(unit, weights) for unit in units)
+        return Ranking(sorted((match for match in matches if match.score), key=lambda match: -match.score), weights)
 
     def units(self, path: str) -> list[Unit]:
         if path not in self._units:
@@ -103,6 +117,14 @@ class CodeSearch:
             source = source_of(file) if file else None
             self._units[path] = units_of(path, source, outline) if source and outline else []
         return self._units[path]
+
+    def _is_searchable(self, path: str) -> bool:
+        return self.checkout.files.is_file(path) and is_code_or_settings(path)
+
+    def _files_of_tools(self, statement: Statement) -> list[str]:
+        """Return the files that define the commands of a text, such as the Makefile for `make lint`."""
+        paths = (path for tool, paths in _FILES_OF_TOOLS.items() if re.search(tool, statement.text) for path in paths)
+        return [path for path in paths if not self.checkout.files.is_missing(path)]
 
     def _units_of_first(self, paths: Sequence[str]) -> list[Unit]:
         units: list[Unit] = []
@@ -114,19 +136,58 @@ class CodeSearch:
         return units
 
 
-def _favour(path: str, places: Sequence[str], *, is_recent: bool) -> float:
-    factor = _FOR_RECENT_WORK if is_recent else 1.0
-    if any(is_within(path, place) for place in places):
-        return factor * _FOR_A_NAMED_PLACE
-    return factor * _FOR_A_TEST if is_test_file(path) else factor
+class _Query:
+    """What one statement asks for, beyond its words."""
+
+    def __init__(self, statement: Statement, places: Sequence[str], recent: Collection[str]) -> None:
+        self._places = places
+        self._recent = recent
+        self._exact = [mention for mention in statement.mentions if _is_exact(mention)]
+        self._about_types = re.search(_ABOUT_TYPES, statement.text) is not None
+        self._about_settings = re.search(_ABOUT_SETTINGS, statement.text) is not None
+        self.about_tests = re.search(_ABOUT_TESTS, statement.text) is not None
+        self.names = [mention for mention in statement.mentions if _may_name_a_definition(mention)]
+        self.favour = cache(self._favour)
+
+    def match(self, unit: Unit, weights: Mapping[str, float]) -> Match:
+        naming, named_by = max(((_naming(unit, name), name) for name in self.names), default=(0.0, None))
+        citing = sum(_citing(unit, mention) for mention in self._exact)
+        score = _fit(unit, weights) + naming + citing
+        if any(name.word == unit.owner for name in self.names):
+            score += _OF_NAMED_CLASS
+        score *= _standing(unit, self._about_types) * self.favour(unit.path)
+        return Match(unit, score, named_by if naming else None, is_cited=citing > 0)
+
+    def _favour(self, path: str) -> float:
+        """Return how likely a file is to be meant, whatever it holds."""
+        factor = _FOR_RECENT_WORK if path in self._recent else 1.0
+        if any(is_within(path, place) for place in self._places):
+            return factor * _FOR_A_NAMED_PLACE
+        if is_minor(path):
+            return factor * _FOR_A_TEST
+        language = language_of(path)
+        if language.is_data or (language is TEXT and "/" not in path):
+            return factor * (_FOR_SETTINGS if self._about_settings else _FOR_SETTINGS_UNASKED)
+        return factor
 
 
 def _may_name_a_definition(mention: Mention) -> bool:
     return mention.form == "name" and not mention.forbidden and not mention.in_command
 
 
-def _has(unit: Unit, word: str) -> bool:
-    return word in unit.code_words or word in unit.comment_words or word in unit.place_words
+def _is_exact(mention: Mention) -> bool:
+    """Return whether a word of the text would be spelled just so in the code."""
+    is_telling = mention.form == "value" or (mention.form == "name" and is_spelled_as_code(mention))
+    return is_telling and len(mention.word) > 2 and not mention.forbidden
+
+
+def _citing(unit: Unit, mention: Mention) -> float:
+    """Return the bonus for a unit that uses a name or has a literal. A setting has its effect where it is read."""
+    word = mention.word if mention.form == "value" else mention.parts[-1]
+    having = (line for line in unit.code if word in line.text)
+    if word == own_name(unit.name) or not any(has_word(line.text.encode(), word) for line in having):
+        return 0
+    return _HAS_MESSAGE if " " in word else _USES
 
 
 def _fit(unit: Unit, weights: Mapping[str, float]) -> float:
@@ -135,7 +196,7 @@ def _fit(unit: Unit, weights: Mapping[str, float]) -> float:
     comment_length = _length_effect(unit.comment_words.total())
     score = 0.0
     for word, weight in weights.items():
-        if _has(unit, word):
+        if unit.has(word):
             count = _IN_NAME * (word in unit.name_words) + _IN_PLACE * (word in unit.place_words)
             count += unit.code_words[word] / code_length + _IN_COMMENT * unit.comment_words[word] / comment_length
             score += weight * count / (count + _SATURATION)
@@ -153,11 +214,11 @@ def _naming(unit: Unit, mention: Mention) -> float:
     if own_name(name) != last:
         return 0
     if not qualifiers:
-        return _NAMED if is_spelled_as_code(mention) else _NAMED / 4
+        return _NAMED if is_spelled_as_code(mention) else _NAMED_BY_A_PLAIN_WORD
     # In `c.req.json()`, `req` stands for a `HonoRequest`.
     owners = " ".join(unit.dotted_path[-3:-1]).lower()
     fits_owner = qualifiers[-1].lower() in owners or not unit.place_words.isdisjoint(words_in(qualifiers[-1]))
-    return _NAMED_WITH_OWNER if fits_owner and len(qualifiers[-1]) > 1 else _NAMED * 0.75
+    return _NAMED_WITH_OWNER if fits_owner and len(qualifiers[-1]) > 1 else _NAMED_WITH_ANOTHER_OWNER
 
 
 def _standing(unit: Unit, about_types: bool) -> float:
@@ -166,5 +227,7 @@ def _standing(unit: Unit, about_types: bool) -> float:
         return _FOR_A_PARAGRAPH
     if unit.is_type and not about_types:
         return _FOR_A_TYPE
+    if unit.kind == "class" and len(unit.code) == 1:
+        return _FOR_A_BARE_CLASS
     is_private = re.match(r"[_#](?!_)", unit.name.rpartition(".")[2]) or "private " in unit.code[0].text
     return _FOR_A_PRIVATE_NAME if is_private else 1.0

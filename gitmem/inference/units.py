@@ -46,12 +46,25 @@ class Unit(NamedTuple):
         return self.symbol.name if self.symbol else ""
 
     @property
+    def owner(self) -> str:
+        """The name of its class, or nothing."""
+        return own_name(self.name.rpartition(".")[0])
+
+    @property
     def kind(self) -> str:
         return self.symbol.kind if self.symbol else "paragraph"
 
     @property
     def code(self) -> list[Line]:
         return [line for line in self.lines if line.is_code]
+
+    @property
+    def is_long(self) -> bool:
+        return self.symbol is not None and _length(self.symbol) > _LONGEST_SETTING
+
+    def has(self, word: str) -> bool:
+        """Return whether a word stands in the unit's code, its comments, its class or its path."""
+        return word in self.code_words or word in self.comment_words or word in self.place_words
 
     @property
     def is_constructor(self) -> bool:

@@ -18,7 +18,7 @@ _SAME_WORDS = (
     "opt option|param parameter|raise throw thrown|repo repository|req request|res response resp|str string|"
     "val value|var variable|lower lowercase|upper uppercase|sep separator|desc description|dep dependency|"
     "tmp temp temporary|del delete|dup duplicate|prev previous|src source|dest destination dst|idx index|"
-    "none null nil undefined"
+    "none null nil undefined|build built|send sent|write written|licen license licence|requir support"
 )
 # These say how something holds, and never what it is about.
 _FILLERS = (
@@ -32,6 +32,8 @@ _GROUPS = [[stem(word) for word in group.split()] for group in _SAME_WORDS.split
 _FIRST_OF_GROUP = {word: group[0] for group in _GROUPS for word in group}
 _SPELLINGS = {group[0]: tuple(group) for group in _GROUPS}
 
+_VERSION_OR_NAME = r"[0-9]+(?:\.[0-9]+)+|\w+(?:-\w+)*"
+
 _NAME_WEIGHT = 1.5
 _PAIR_WEIGHT = 0.7
 _MAX_WORDS = 60
@@ -40,7 +42,9 @@ _MAX_WORDS = 60
 @lru_cache(maxsize=200_000)
 def words_of_name(name: str) -> tuple[str, ...]:
     """Return the words in a name, then each pair of neighbours: `help`, `opt` and `help opt`, for `helpOptions`."""
-    parts = terms(name)
+    if "." in name:  # A version.
+        return (".".join(name.split(".")[:2]),)
+    parts = terms(name.replace("-", "_"))
     if len(parts) > 1 and parts[-1] == "".join(parts[:-1]):
         parts.pop()
     words = [_one_form(part) for part in parts]
@@ -50,7 +54,7 @@ def words_of_name(name: str) -> tuple[str, ...]:
 
 def words_in(text: str) -> list[str]:
     """Return the words of all the names in some code. A dash joins words as an underscore does."""
-    return [word for name in re.findall(r"\w+(?:-\w+)*", text) for word in words_of_name(name.replace("-", "_"))]
+    return [word for name in re.findall(_VERSION_OR_NAME, text) for word in words_of_name(name)]
 
 
 def words_of_statement(statement: Statement) -> dict[str, float]:

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gitmem.anchors import statement
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.drafts import Revision
-from gitmem.model.mood import gives_an_order
 from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
@@ -105,7 +105,7 @@ def _inferred_again(
     from gitmem.inference.infer import places_in
 
     found = inferred(workspace, content, near=memory.checks.paths)
-    if not found.on and memory.content.on and not gives_an_order(content.text):
+    if not found.on and memory.content.on and not statement.read(content.text).is_order:
         return None  # A terse correction, such as "Five times now", is still about the same code.
     from_old_text = places_in(workspace.code_search, memory.content.text)
     given = [scope for scope in renew.scopes(memory, required=False) if scope not in from_old_text]

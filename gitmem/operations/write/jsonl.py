@@ -13,7 +13,7 @@ from gitmem.util.textfiles import decode
 
 _STRING_KEYS = ("text", "kind", "why", "outcome", "created", "commit")
 _LIST_KEYS = ("on", "about", "tags")
-_KNOWN_KEYS = frozenset({*_STRING_KEYS, *_LIST_KEYS, "pinned"})
+_KNOWN_KEYS = frozenset({*_STRING_KEYS, *_LIST_KEYS, "pinned", "inferred"})
 _UNKNOWN_KEYS_SHOWN = 10
 _EXAMPLE = 'Write one object a line, as in {"text": "...", "on": ["src/pay.py::capture"]}'
 
@@ -32,6 +32,8 @@ def drafts(data: bytes | str, warn: Callable[[str], None]) -> list[Draft]:
         except InvalidInputError as error:
             raise InvalidInputError(f"Line {number}: {error.message}", hint=error.hint or _EXAMPLE) from None
         unknown_keys |= fields.keys() - _KNOWN_KEYS
+        if fields.pop("inferred", False):  # The outbox lists what would be inferred, without its deciding lines.
+            fields = {key: value for key, value in fields.items() if key not in ("on", "about")}
         known = {key: value for key, value in fields.items() if key in _KNOWN_KEYS}
         found.append(Draft(**known, source=f"Line {number}"))
     if unknown_keys:
@@ -62,8 +64,8 @@ def _check_field(key: str, value: object) -> None:
         raise InvalidInputError(f'"{key}" must be a string')
     if key in _LIST_KEYS and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
         raise InvalidInputError(f'"{key}" must be a list of strings')
-    if key == "pinned" and not isinstance(value, bool):
-        raise InvalidInputError('"pinned" must be true or false')
+    if key in ("pinned", "inferred") and not isinstance(value, bool):
+        raise InvalidInputError(f'"{key}" must be true or false')
     if key == "private" and value is not False:  # Ignoring this key would publish the line.
         raise InvalidInputError(
             "it is marked private", hint="Add such lines apart, without that key and with --private"

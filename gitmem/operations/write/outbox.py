@@ -29,9 +29,10 @@ def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], auth
             AnchorBuilder(workspace).attach(content, on, about, draft.commit)  # A wrong one would spoil the batch.
             fields["commit"] = workspace.repo.commit(draft.commit)
         row = {name: value for name, value in fields.items() if value}
-        if not content.inferred:  # Otherwise it is inferred when the line is read, with its deciding lines.
-            row["on"] = [anchor.spec for anchor in on]
-            row["about"] = [scope.path for scope in about]
+        row["on"] = [anchor.spec for anchor in on]
+        row["about"] = [scope.path for scope in about]
+        if content.inferred:  # It is inferred again when the line is read, and so gets its deciding lines.
+            row["inferred"] = True
         rows.append(row)
     with open(path, "a", encoding="utf-8") as file:
         file.write("".join(f"{json.dumps(row)}\n" for row in rows))

@@ -1,0 +1,115 @@
+"""Choosing, among the code that fits a statement, what to watch. It is nothing at all for a general remark."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gitmem.anchors.statement import Statement, is_spelled_as_code
+from gitmem.code.outline import Span, own_name
+from gitmem.inference.ranking import Match, Ranking
+from gitmem.inference.units import Line, Unit
+from gitmem.inference.words import is_pair
+
+_MAX_CHOSEN = 3
+_RUNNERS_UP = 2
+_CONSIDERED = 12
+
+# The best match counts only if it has so many of the text's words, and such a share of them.
+_ENOUGH_WORDS = 3
+_ENOUGH_SHARE = 0.3
+_ENOUGH_SHARE_WITH_ADVICE = 0.5
+_ENOUGH_WORDS_IN_A_SETTING = 2
+_ENOUGH_SHARE_IN_A_SETTING = 0.5
+
+# Another match joins it with this share of its score, if it is named or accounts for this share more of the text.
+_NEARLY_AS_GOOD = 0.5
+_ADDS_ENOUGH = 0.15
+
+_THIN = 5  # Lines of code. Such a definition only declares something, or hands the work on.
+_WORTH_FOLLOWING = 0.2  # Of the best score.
+
+
+def named(ranking: Ranking) -> list[Match]:
+    """Return the best definition for each name that could be nothing but code."""
+    best: dict[str, Match] = {}
+    for match in ranking.matches:
+        if match.named_by and is_spelled_as_code(match.named_by):
+            best.setdefault(match.named_by.word, match)
+    return list(best.values())[:_MAX_CHOSEN]
+
+
+def described(ranking: Ranking, statement: Statement) -> list[Match]:
+    """Return the best match if it is convincing, with others that account for words which it lacks."""
+    if not ranking.matches or not _is_convincing(ranking.matches[0], ranking, statement):
+        return []
+    best, *others = ranking.matches[:_CONSIDERED]
+    # A class, such as an exception, is often only mentioned. That it still exists is checked anyway.
+    wanted = [match for match in named(ranking) if match.unit.kind != "class" and not match.unit.is_constructor]
+    total = sum(weight for word, weight in ranking.weights.items() if not is_pair(word))
+    chosen = [best]
+    covered = _words_shared(best.unit, ranking)
+    for match in others:
+        new_words = _words_shared(match.unit, ranking) - covered
+        is_good = match.score >= _NEARLY_AS_GOOD * best.score
+        adds_enough = sum(ranking.weights[word] for word in new_words) >= _ADDS_ENOUGH * total
+        if len(chosen) < _MAX_CHOSEN and is_good and (adds_enough or match in wanted):
+            chosen.append(match)
+            covered |= new_words
+    if all(len(match.unit.code) <= _THIN and match.unit.kind != "key" for match in chosen):
+        chosen += _doing_the_work(best, ranking)
+    return chosen
+
+
+def _words_shared(unit: Unit, ranking: Ranking) -> set[str]:
+    return {word for word in ranking.weights if unit.has(word)}
+
+
+def _is_convincing(match: Match, ranking: Ranking, statement: Statement) -> bool:
+    """Return whether the text names a definition, or a fair share of its words stand there."""
+    if match.named_by and is_spelled_as_code(match.named_by):
+        return True
+    shared = _words_shared(match.unit, ranking)
+    words = [word for word in ranking.weights if not is_pair(word)]
+    share = len(shared.intersection(words)) / max(1, len(words))
+    if match.unit.kind == "key" and len(shared) >= _ENOUGH_WORDS_IN_A_SETTING and share >= _ENOUGH_SHARE_IN_A_SETTING:
+        return True
+    needed_share = _ENOUGH_SHARE_WITH_ADVICE if statement.has_advice else _ENOUGH_SHARE
+    return len(shared) >= _ENOUGH_WORDS and (match.is_cited or share >= needed_share)
+
+
+def _doing_the_work(thin: Match, ranking: Ranking) -> list[Match]:
+    """Return the best function that a wrapper calls, or that reads what a setter or a field holds."""
+    names = {own_name(thin.unit.name), *re.findall(r"(?<=\.)\w{4,}|\w{4,}(?=\()", _text_of(thin.unit.code))}
+    for match in ranking.matches:
+        unit = match.unit
+        if match.score < thin.score * _WORTH_FOLLOWING:
+            break
+        has_a_body = len(unit.code) > _THIN and unit.kind in ("function", "method") and not unit.is_constructor
+        if has_a_body and not names.isdisjoint(re.findall(r"\w+", _text_of(unit.code))):
+            return [match]
+    return []
+
+
+def constants_used(unit: Unit, spans: Sequence[Span], in_file: Sequence[Unit], ranking: Ranking) -> Iterator[Unit]:
+    """Yield the constants that some lines use and the text speaks of. A limit or a default is often kept in one."""
+    lines = [line for line in unit.code if any(first <= line.number <= last for first, last in spans)]
+    names = set(re.findall(r"\w+", _text_of(lines)))
+    for other in in_file:
+        name = own_name(other.name)
+        is_field = other.owner and not name.isupper()
+        if other.kind == "constant" and name in names and not is_field and other is not unit:
+            has_a_number = re.search(r"=\W*[0-9]", _text_of(other.code))  # The text may spell it as a word.
+            if has_a_number or _words_shared(other, ranking) - other.place_words:
+                yield other
+
+
+def runners_up(ranking: Ranking, chosen: Sequence[Unit]) -> list[Unit]:
+    """Return the best definitions that were not chosen."""
+    floor = ranking.matches[0].score * _NEARLY_AS_GOOD
+    good = (match.unit for match in ranking.matches[:_CONSIDERED] if match.score >= floor and match.unit.symbol)
+    return [unit for unit in good if unit not in chosen][:_RUNNERS_UP]
+
+
+def _text_of(lines: Sequence[Line]) -> str:
+    return "\n".join(line.text for line in lines)
