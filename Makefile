@@ -97,11 +97,15 @@ soak: $(VENV)/installed ## Let eight clones work at random, and kill some comman
 	$(BIN)/python -m tests.soak $(SOAK_ARGS)
 
 ##@ Benchmarks (docs/benchmarks.md has what they need, and the options for BENCH_ARGS)
-.PHONY: bench bench-staleness bench-recall bench-impact bench-map bench-sessions
+.PHONY: bench bench-claims bench-staleness bench-recall bench-impact bench-map bench-sessions
 .PHONY: bench-budget bench-budget-calibrate bench-browse browse-screenshot
 
 bench: $(VENV)/installed ## Speed, beside two other tools
 	$(BIN)/python -m tests.bench.speed $(BENCH_ARGS)
+
+bench-claims: $(VENV)/installed ## Whether fresh means true, for statements about real projects
+	$(BIN)/python -m tests.bench.claims $(BENCH_ARGS)
+	$(BIN)/python -m tests.bench.claims.prompts
 
 bench-staleness: $(VENV)/installed ## Missed changes and false alarms on real releases
 	$(BIN)/python -m tests.bench.staleness $(BENCH_ARGS)

@@ -347,17 +347,18 @@ class Repository:
         kinds: Sequence[str] = (),
         where: Mapping[str, Value] | Sequence[str] = (),
         at: str | None = None,
+        unchecked: bool = False,
     ) -> list[gitmem.Memory]:
         """Return memories, oldest first, as they stand now or `at` a commit.
 
         `path` keeps those that concern a file, a folder or a `FILE::SYMBOL`. `where` keeps those on entities with
-        these properties.
+        these properties. `unchecked` keeps the facts that no evidence checks.
         """
         from gitmem.operations.read import listing
 
         def read(workspace: Workspace) -> list[ResolvedMemory]:
             values = {key: "" if value is None else value for key, value in _property_values(workspace, where).items()}
-            return listing.memories(workspace, path, _strings(states), _strings(kinds), at, values)
+            return listing.memories(workspace, path, _strings(states), _strings(kinds), at, values, unchecked=unchecked)
 
         return convert.memories(self._run(read))
 
@@ -405,14 +406,13 @@ class Repository:
         return [convert.event(record_id, record) for record_id, record in records]
 
     def review(self, path: str | None = None, *, mine: bool = False) -> list[gitmem.Memory]:
-        """Return the memories that need a decision: stale, in conflict or orphaned."""
-        from gitmem.operations.read import listing
+        """Return the memories that need a decision: stale, in conflict or orphaned. The contradicted come first.
 
-        def read(workspace: Workspace) -> list[gitmem.Memory]:
-            waiting = listing.needing_review(workspace, path, mine=mine)
-            return convert.with_unsigned_purges(workspace, convert.queue(workspace, waiting))
+        Last come some older facts that have no evidence, each with what is `offered` to it.
+        """
+        from gitmem.operations.review.queue import review_queue
 
-        return self._run(read)
+        return self._run(lambda workspace: review_queue(workspace, path, mine=mine))
 
     def stats(self, *, since: datetime | str | None = None) -> gitmem.Stats:
         """Return what was served, opened and caught in this clone, `since` a time, and what is stale or unused."""

@@ -105,7 +105,8 @@ def _capture_range(checkout: Checkout, target: Anchor) -> Anchor:
         raise InvalidInputError(
             f"No code begins on {target.spec}; comments and blank lines are not compared", hint="Widen the range"
         )
-    return measured
+    namesakes = [other for other, _ in checkout.namesakes(within, path)] if within else []
+    return measured._replace(namesakes=tuple(namesakes[:_MAX_LISTED]))
 
 
 def _with_passages(checkout: Checkout, anchor: Anchor, target: Anchor) -> Anchor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from gitmem.model.mood import gives_an_order
@@ -106,6 +106,13 @@ class Statement(NamedTuple):
     def is_exhaustive(self) -> bool:
         """Whether the text says that something is absent, or that a list is complete."""
         return re.search(_EXHAUSTIVE, self.text) is not None
+
+    def without(self, words: Collection[str]) -> Statement:
+        """Return the statement with some of its mentions blanked out."""
+        text = self.text
+        for word in words:
+            text = re.sub(rf"(?<![\w./]){re.escape(word)}(?!\w)", " ", text)
+        return Statement(text, [mention for mention in self.mentions if mention.word not in words])
 
     def speaks_of(self, aside: str) -> bool:
         """Return whether the text is about `types`, `modifiers` or `imports`."""

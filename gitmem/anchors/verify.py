@@ -259,7 +259,8 @@ class Verifier:
 
         whole_symbol = anchor._replace(symbol=anchor.home, lines=(), passages=())
         if anchor.lines:  # A range has no measures of its symbol, so they are taken from its old file.
-            whole_symbol = self.remeasured(whole_symbol._replace(twins=(), twin_count=0), anchor.path) or whole_symbol
+            whole_symbol = whole_symbol._replace(twins=anchor.namesakes, twin_count=0)
+            whole_symbol = self.remeasured(whole_symbol, anchor.path) or whole_symbol
         followed = self._search(whole_symbol, since)
         if followed.state == "unparsable":
             return followed._replace(now=anchor)

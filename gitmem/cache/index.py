@@ -99,6 +99,11 @@ class Index(Lookup):
         """Return the memories with a version of this kind."""
         return self._column(f"SELECT DISTINCT memory FROM records WHERE kind = ? AND {LIVE} ORDER BY memory", kind)
 
+    def citations(self) -> list[tuple[bytes, bool, MemoryId]]:
+        """Return what any version's text cites, as `schema` describes it, each with its memory."""
+        query = "SELECT DISTINCT cited, is_path, memory FROM citations JOIN records ON number = record"
+        return [(cited, bool(is_path), memory) for cited, is_path, memory in self._rows(query)]
+
     def ever_retired(self) -> set[MemoryId]:
         """Return the memories that have a retirement, whether or not it applies here."""
         return set(self._column("SELECT memory FROM records WHERE type = 'retire'"))

@@ -252,7 +252,7 @@ class Ingest:
             record = codec.load(raw)
             if record.content and record.type in ("add", "revise", "confirm"):
                 db.execute(forget, (number, *search_terms_of(record.content)))
-        for table in ("record_bytes", "observed_origins", "relation_ends", "origins", "locations"):
+        for table in ("record_bytes", "observed_origins", "relation_ends", "origins", "locations", "citations"):
             db.execute(f"DELETE FROM {table} WHERE record IN orphans")
         db.execute("DELETE FROM records WHERE number IN orphans")
         # An origin that was spelled out by an orphan may still be that of other versions.

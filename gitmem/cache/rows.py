@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -14,7 +15,7 @@ from gitmem.errors import InvalidInputError
 from gitmem.model import codec, sealing, validate
 from gitmem.model.gist import gist
 from gitmem.model.mood import is_standing
-from gitmem.model.records import Content, MemoryId, Record, RecordId
+from gitmem.model.records import Citation, Content, MemoryId, Record, RecordId
 from gitmem.model.terms import terms
 from gitmem.model.vocabulary import OBSERVATION_TYPES, VERSION_TYPES
 
@@ -136,6 +137,7 @@ class _RowBuilder:
             self.rows["origins"].append((origin_key, number, record.origin.universal))
         if record.type != "retire":
             self._add_locations(number, record, content, encoded_gist)
+            self.rows["citations"] += [(_cited(one), one.form == "path", number) for one in content.cites or ()]
             if content.link:
                 self.rows["relation_ends"] += [(memory, number) for memory in content.link.memories]
             self.rows["search_terms"].append((number, *search_terms_of(content)))
@@ -165,6 +167,14 @@ class _RowBuilder:
             self.rows["locations"].append((path, symbol, storable(scope.form), *version))
             if scope.form != "glob":
                 self.rows["named_code"].append((symbol, path, ""))
+
+
+def _cited(citation: Citation) -> bytes:
+    """Return what a changed file must have been called, or have held, for the change to remove something cited."""
+    word = citation.word.rstrip("/")
+    if citation.form == "path":
+        return os.fsencode(word.rpartition("/")[2])
+    return max(re.findall(rb"\w+", os.fsencode(word)), key=len, default=b"")
 
 
 def _encoded_gist(content: Content) -> str | None:

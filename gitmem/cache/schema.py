@@ -6,7 +6,7 @@ clone to clone. Paths are blobs, since they need not be UTF-8.
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 8
+VERSION = 9
 
 STATEMENTS = (
     # The trees that records are read from: the local ref, each fetched ref, and the private store.
@@ -61,6 +61,8 @@ STATEMENTS = (
     "CREATE INDEX glob_locations ON locations (path) WHERE form = 'glob'",
     # The code that memories name, just once for each blob that it was recorded in. The empty symbol stands for none.
     "CREATE TABLE named_code (symbol TEXT, path BLOB, blob TEXT, PRIMARY KEY (symbol, path, blob)) WITHOUT ROWID",
+    # What each version's text cites: a path, or the longest word of a name or a value.
+    "CREATE TABLE citations (cited BLOB, is_path INTEGER, record INTEGER, PRIMARY KEY (cited, record)) WITHOUT ROWID",
     # The full-text index of what each version says, and of where it applies. Its rowid is the record's number.
     """CREATE VIRTUAL TABLE search_terms USING fts5 (
         text, location, content = '', tokenize = 'porter unicode61 remove_diacritics 2'

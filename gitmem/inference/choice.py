@@ -25,6 +25,7 @@ _ENOUGH_SHARE_IN_A_SETTING = 0.5
 # Another match joins it with this share of its score, if it is named or accounts for this share more of the text.
 _NEARLY_AS_GOOD = 0.5
 _ADDS_ENOUGH = 0.15
+_AS_GOOD = 0.95
 
 _THIN = 5  # Lines of code. Such a definition only declares something, or hands the work on.
 _WORTH_FOLLOWING = 0.2  # Of the best score.
@@ -36,7 +37,17 @@ def named(ranking: Ranking) -> list[Match]:
     for match in ranking.matches:
         if match.named_by and is_spelled_as_code(match.named_by):
             best.setdefault(match.named_by.word, match)
-    return list(best.values())[:_MAX_CHOSEN]
+    return [match for match in best.values() if not _is_a_toss_up(match, ranking)][:_MAX_CHOSEN]
+
+
+def _is_a_toss_up(match: Match, ranking: Ranking) -> bool:
+    """Return whether another definition has the same name, and the text has no word to tell the two apart by."""
+    if _words_shared(match.unit, ranking) - match.unit.name_words:
+        return False
+    rivals = (
+        other for other in ranking.matches if other.named_by == match.named_by and other.unit.path != match.unit.path
+    )
+    return any(other.score >= _AS_GOOD * match.score for other in rivals)
 
 
 def described(ranking: Ranking, statement: Statement) -> list[Match]:
@@ -58,6 +69,8 @@ def described(ranking: Ranking, statement: Statement) -> list[Match]:
             covered |= new_words
     if all(len(match.unit.code) <= _THIN and match.unit.kind != "key" for match in chosen):
         chosen += _doing_the_work(best, ranking)
+    if all(match in wanted for match in chosen):  # Then they are listed as the text lists them.
+        chosen.sort(key=lambda match: statement.text.find(own_name(match.unit.name)))
     return chosen
 
 
@@ -66,8 +79,8 @@ def _words_shared(unit: Unit, ranking: Ranking) -> set[str]:
 
 
 def _is_convincing(match: Match, ranking: Ranking, statement: Statement) -> bool:
-    """Return whether the text names a definition, or a fair share of its words stand there."""
-    if match.named_by and is_spelled_as_code(match.named_by):
+    """Return whether the text names a definition or quotes it, or a fair share of its words stand there."""
+    if match.has_message or match in named(ranking):
         return True
     shared = _words_shared(match.unit, ranking)
     words = [word for word in ranking.weights if not is_pair(word)]

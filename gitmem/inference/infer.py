@@ -38,15 +38,19 @@ def infer(search: CodeSearch, text: str, kind: str, near: Collection[str] = ()) 
     The files in `near` are preferred.
     """
     statement = read(text)
-    files_are_evidence = kind in _KINDS_ABOUT_CONTENT and not statement.is_order
-    parts, places = _spelled_out(search, statement)
+    is_order = statement.is_order
+    files_are_evidence = kind in _KINDS_ABOUT_CONTENT and not is_order
+    spelled_out = _spelled_out(search, statement)
+    parts = [one for one in spelled_out.values() if isinstance(one, Anchor)]
+    places = [one for one in spelled_out.values() if isinstance(one, Scope)]
+    statement = statement.without(spelled_out)  # They say where to look, and not what for.
     has_names = any(mention.form == "name" and is_spelled_as_code(mention) for mention in statement.mentions)
     # `pay.py::capture` leaves nothing to guess, and an order is about no code but what it names.
-    if parts or (statement.is_order and not has_names):
+    if parts or (is_order and not has_names):
         return _with_places(parts, places, files_are_evidence)
 
     ranking = search.rank(statement, [place.path for place in places], near)
-    matches = choice.named(ranking) if statement.is_order else choice.described(ranking, statement)
+    matches = choice.named(ranking) if is_order else choice.described(ranking, statement)
     on, watched = [], []
     for match in matches:
         lines = _lines_to_watch(match.unit, statement, kind, ranking)
@@ -72,15 +76,14 @@ def lines_again(search: CodeSearch, text: str, kind: str, anchor: Anchor) -> Anc
 
 def places_in(search: CodeSearch, text: str) -> list[Scope]:
     """Return the files, folders and globs that a text names."""
-    _, places = _spelled_out(search, read(text))
-    return places
+    return [one for one in _spelled_out(search, read(text)).values() if isinstance(one, Scope)]
 
 
-def _spelled_out(search: CodeSearch, statement: Statement) -> tuple[list[Anchor], list[Scope]]:
-    """Return the parts of files that a text names, and the files, folders and globs."""
+def _spelled_out(search: CodeSearch, statement: Statement) -> dict[str, Anchor | Scope]:
+    """Return, by the word that names it, each file, folder, glob or part of a file in a text."""
     may_be_paths = (mention for mention in statement.mentions if mention.may_be_a_path and not mention.in_command)
-    found = [path_named(search.checkout, mention.word, marked=mention.marked) for mention in may_be_paths]
-    return [one for one in found if isinstance(one, Anchor)], [one for one in found if isinstance(one, Scope)]
+    found = {one.word: path_named(search.checkout, one.word, marked=one.marked) for one in may_be_paths}
+    return {word: place for word, place in found.items() if place}
 
 
 def _lines_to_watch(unit: Unit, statement: Statement, kind: str, ranking: Ranking) -> list[Span]:

@@ -74,6 +74,7 @@ class Match(NamedTuple):
     score: float
     named_by: Mention | None  # The word of the text that is its name.
     is_cited: bool  # It has a name or a literal of the text, spelled just so.
+    has_message: bool  # It has a literal of several words that the text quotes.
 
 
 class Ranking(NamedTuple):
@@ -151,12 +152,15 @@ class _Query:
 
     def match(self, unit: Unit, weights: Mapping[str, float]) -> Match:
         naming, named_by = max(((_naming(unit, name), name) for name in self.names), default=(0.0, None))
-        citing = sum(_citing(unit, mention) for mention in self._exact)
+        bonuses = [_citing(unit, mention) for mention in self._exact]
+        citing = sum(bonuses)
         score = _fit(unit, weights) + naming + citing
         if any(name.word == unit.owner for name in self.names):
             score += _OF_NAMED_CLASS
         score *= _standing(unit, self._about_types) * self.favour(unit.path)
-        return Match(unit, score, named_by if naming else None, is_cited=citing > 0)
+        return Match(
+            unit, score, named_by if naming else None, is_cited=citing > 0, has_message=_HAS_MESSAGE in bonuses
+        )
 
     def _favour(self, path: str) -> float:
         """Return how likely a file is to be meant, whatever it holds."""

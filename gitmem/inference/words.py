@@ -59,10 +59,7 @@ def words_in(text: str) -> list[str]:
 
 def words_of_statement(statement: Statement) -> dict[str, float]:
     """Return what to search for, each with its weight. Names count for more, and what is forbidden not at all."""
-    text = statement.text
-    for mention in statement.mentions:
-        if mention.forbidden:
-            text = text.replace(mention.word, " ")
+    text = statement.without([mention.word for mention in statement.mentions if mention.forbidden]).text
     weights = dict.fromkeys(words_in(text), 1.0)
     for first, second in re.findall(r"\b(?=([^\W_]+) ([^\W_]+)\b)", text.lower()):
         if _is_telling(first) and _is_telling(second):

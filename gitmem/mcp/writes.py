@@ -63,4 +63,16 @@ def _unless_pinned(repo: Backend, write: Callable[[], View]) -> View:
 
 
 def _answer(status: str, memory: Memory) -> View:
-    return {"status": status, **views.memory(memory), **views.guard(memory)}
+    return {"status": status, **views.memory(memory), **views.guard(memory), **_advice(status, memory)}
+
+
+def _advice(status: str, memory: Memory) -> View:
+    """Return how to correct evidence that the agent did not name."""
+    if status not in ("stored", "revised"):
+        return {}
+    if memory.basis == "inferred":
+        chosen = "The evidence was chosen by the words of the text. If those are not the deciding lines"
+        return {"hint": f'{chosen}, call `revise` with `on`. If it describes no code, give `about` as ["."].'}
+    if memory.unchecked:
+        return {"hint": "Nothing checks this. If it is about code, call `revise` with the deciding lines in `on`."}
+    return {}

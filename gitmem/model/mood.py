@@ -12,7 +12,7 @@ _ORDERS = (
 # A verb followed by one of these is the subject of a fact, as in "Review is done by two people".
 _AFTER_A_NOUN = r"(?:is|are|was|were|has|have|takes?|runs?|uses?|happens?|lives?)\b"
 _LEAD_IN = r"(?:(?:important|note|rule)\W+|(?:when|before|after|if|for|in)\b[^,.;]{0,80}, )?"
-_BEGINS_WITH_AN_ORDER = rf"(?i)\W*{_LEAD_IN}(?:only )?(?:do not|{'|'.join(_ORDERS.split())})\s(?!{_AFTER_A_NOUN})"
+_BEGINS_WITH_AN_ORDER = rf"(?i)[^\w`]*{_LEAD_IN}(?:only )?(?:do not|{'|'.join(_ORDERS.split())})\s(?!{_AFTER_A_NOUN})"
 _OBLIGES = r"(?i)\b(?:should|shall|must)\b|^\W*we (?:always|never|prefer|don't|do not|use|avoid)\b"
 
 

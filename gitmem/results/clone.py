@@ -47,6 +47,7 @@ class Status:
     hooks: tuple[Hook, ...]
     unsigned: int
     unreadable: int
+    unchecked: int = 0  # How many of the fresh memories are facts that no evidence checks.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,7 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
     assert evidence.pop("short_diff") == evidence.pop("diff")
     assert {"path": "src/pay.py", "line": 8, "text": "        if amount < 0:"} in evidence.pop("present")
     assert [evidence.pop(key) for key in ("left_out", "causes", "uncommitted", "went_to")] == [0, [], True, []]
+    assert evidence.pop("deciding") == []
     assert shown == {
         "id": added["id"],
         "kind": "gotcha",
@@ -55,6 +56,15 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
         "value": None,
         "link": None,
         "ranking": [],
+        "basis": "cited",
+        "doubt": "touched",
+        "unchecked": False,
+        "missing": [],
+        "runners_up": [],
+        "offered": [],
+        "guarded": False,
+        "guards": [],
+        "candidates": [],
     }
 
 

@@ -255,3 +255,32 @@ def test_parallel_writers_of_both_versions_all_survive(old, upgraded):
     assert [writer.result().code for writer in writers] == [0] * len(writes)
     assert old.texts() == upgraded.texts() == sorted(writes)
     old.git("fsck", "--strict")
+
+
+def test_an_older_fact_with_no_evidence_is_offered_some_in_review(old, upgraded):
+    about_code = ["A capture is refused unless its amount is positive", "A refund sends the amount to the gateway"]
+    for text in (*about_code, "The team meets on Mondays"):
+        old.mem("add", text)
+    capture, refund = upgraded.api.review()
+    assert [(memory.text, memory.state, memory.on) for memory in (capture, refund)] == [
+        (text, "fresh", ()) for text in about_code
+    ]
+    assert capture.offered == (CAPTURE,)
+    assert f"it seems to be about {CAPTURE}" in upgraded.mem("review").out
+
+    upgraded.api.revise(capture.id, pinned=True)
+    assert len(upgraded.api.review()) == 2
+    assert upgraded.api.confirm(capture.id)[0].basis == "inferred"
+    upgraded.api.revise(refund.id, about=["."])
+    assert upgraded.api.review() == []
+
+
+def test_the_release_judges_inferred_evidence_and_lines_in_a_string(old, upgraded):
+    upgraded.commit({"query.py": 'QUERY = """\n    SELECT id\n    FROM jobs\n"""\n'})
+    upgraded.add("A capture is refused unless its amount is positive")
+    upgraded.add("It reads the jobs table", on=["query.py:3"])
+    upgraded.commit({"query.py": '# Jobs.\nQUERY = """\n    SELECT id\n    FROM jobs\n"""\n'})
+    assert [memory["state"] for memory in old.json("list")] == ["fresh", "fresh"]
+    upgraded.edit("query.py", "FROM jobs", "FROM tasks")
+    upgraded.edit("src/pay.py", "amount <= 0", "amount < 0")
+    assert [memory["state"] for memory in old.json("list")] == ["stale", "stale"]

@@ -104,8 +104,8 @@ def reader(alice):
     """A clone with all that the examples name."""
     alice.commit({"migrations/0001.sql": "CREATE TABLE orders (id);\n", "CLAUDE.md": "- Run the linter first\n"})
     alice.commit({"pay.py": "def capture(order):\n    return order.id\n"})
-    alice.edit("src/pay.py", "amount <= 0", "amount < 1")
     set_up_signing(alice)
+    alice.edit("src/pay.py", "amount <= 0", "amount < 1")
     said = {"role": "user", "content": "We never use floats for money, because they drift."}
     turn = json.dumps({"type": "user", "cwd": str(alice.path), "sessionId": "one", "message": said})
     transcript = Path.home() / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(alice.path)) / "one.jsonl"

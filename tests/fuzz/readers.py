@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gitmem.anchors.infer import infer
+from gitmem.inference.infer import infer
 from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content
 from gitmem.operations.write.add import AnchorBuilder
@@ -55,7 +55,7 @@ def inference(world):
     solo = world.repository("solo")
     return Target(
         lambda rng: mutate.text(rng, MENTION),
-        lambda text: solo.in_workspace(lambda workspace: infer(workspace.checkout, text, "note")),
+        lambda text: solo.in_workspace(lambda workspace: infer(workspace.code_search, text, "note")),
     )
 
 

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from gitmem import InvalidInputError, NotFoundError
-from gitmem.anchors import infer
+from gitmem.inference import infer
 from gitmem.model import codec, sealing
 from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Anchor, Content, Record
@@ -71,11 +71,16 @@ def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
 @pytest.mark.parametrize("piece", [":/", "a/", "*/", "*", "a.", "::a"])
 def test_a_long_run_in_a_text_is_not_looked_up_as_code(solo, monkeypatch, piece):
     words = []
-    look_up = infer._path
-    monkeypatch.setattr(infer, "_path", lambda checkout, *word: words.append(word[0]) or look_up(checkout, *word))
-    text = f"src/pay.py {piece * (RUN // 10)} src/ledger.py"
-    on, _ = solo.in_workspace(lambda workspace: infer.infer(workspace.checkout, text, "note"))
-    assert words == [anchor.path for anchor in on] == ["src/pay.py", "src/ledger.py"]
+    look_up = infer.path_named
+
+    def noting(checkout, word, marked):
+        words.append(word)
+        return look_up(checkout, word, marked=marked)
+
+    monkeypatch.setattr(infer, "path_named", noting)
+    text = f"src/pay.py src/ledger.py {piece * (RUN // 10)}"
+    found = solo.in_workspace(lambda workspace: infer.infer(workspace.code_search, text, "note"))
+    assert words == [anchor.path for anchor in found.on] == ["src/pay.py", "src/ledger.py"]
 
 
 def test_a_value_that_is_nearly_a_relative_path_is_scanned_to_the_end():

@@ -12,6 +12,7 @@ from gitmem import GitmemError
 from gitmem.cli import options
 from gitmem.cli.connect import open_repository
 from gitmem.cli.dialogs import fixes as fix_dialog
+from gitmem.cli.render.choice import choice_lines
 from gitmem.cli.render.memories import explained_list, heading, headings, memory_list
 from gitmem.cli.render.status import status_lines
 from gitmem.cli.terminal import inputs
@@ -49,7 +50,8 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
     """Go through proposals and stale, conflicting or orphaned memory.
 
     Each memory is shown with what changed in its code. One key confirms, revises, re-anchors, forgets or skips it,
-    and each answer is stored at once. Without a terminal, they are only listed.
+    and each answer is stored at once. Older facts that nothing checks are offered evidence. Without a terminal,
+    they are only listed.
     """
     from gitmem.cli.dialogs import proposals as proposal_dialog
     from gitmem.cli.dialogs import review as review_dialog
@@ -85,7 +87,8 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
 def confirm(ids: tuple[str, ...], everywhere: bool, via: Via, as_json: bool) -> None:
     """Declare memories true of the code as it is now.
 
-    This also restores a retired memory, and adopts one whose branch is gone.
+    This also restores a retired memory, and adopts one whose branch is gone. An older fact that has no evidence
+    takes what `review` offers it.
     """
     memories = open_repository().confirm(*ids, everywhere=everywhere, via=via)
     show_result(memories, headings(memories), as_json=as_json)
@@ -117,7 +120,8 @@ def revise(
     """Change a memory's text, or the code it is tied to.
 
     What you give replaces what was there, and the rest stays. TEXT may be - for stdin; with nothing given,
-    your editor opens. The code as it is now becomes the evidence.
+    your editor opens. The code as it is now becomes the evidence. If that was inferred, a new text is searched
+    for again.
     """
     repo = open_repository()
     # An empty --why and --no-pin are changes too.
@@ -147,6 +151,8 @@ def revise(
         )
     show_result(memory, [heading(memory)], as_json=as_json)
     if not as_json:
+        for line in choice_lines(memory) if memory.basis == "inferred" and new_text else ():
+            note(line)
         fix_dialog.settle(repo, memory, everywhere=everywhere, via=via)
 
 

@@ -96,6 +96,7 @@ def search(
 @click.option(
     "--where", multiple=True, metavar="KEY=VALUE", help="Only on entities that have or inherit this property."
 )
+@click.option("--unchecked", is_flag=True, help="Only facts that no evidence checks.")
 @click.option("--at", metavar="REV", help="As they stand at this commit, not in the work tree.")
 @options.as_json
 def list_(
@@ -104,6 +105,7 @@ def list_(
     states: tuple[State, ...],
     kinds: tuple[Kind, ...],
     where: tuple[str, ...],
+    unchecked: bool,
     at: str | None,
     as_json: bool,
 ) -> None:
@@ -111,11 +113,11 @@ def list_(
 
     With PATH, only those on it, inside it, or about a folder that holds it.
     """
-    is_filtered = any((path, states, kinds, where, at))
+    is_filtered = any((path, states, kinds, where, unchecked, at))
     if not states:
         states = STATES if everything else ("fresh", "stale")
     repo = open_repository()
-    memories = repo.memories(path, states=states, kinds=kinds, where=where, at=at)
+    memories = repo.memories(path, states=states, kinds=kinds, where=where, at=at, unchecked=unchecked)
     if memories or as_json:
         show_result(memories, memory_list(memories), as_json=as_json)
     elif is_filtered:

@@ -12,6 +12,7 @@ from gitmem.cli import options
 from gitmem.cli.connect import open_repository
 from gitmem.cli.dialogs import fixes as fix_dialog
 from gitmem.cli.dialogs import proposals as proposal_dialog
+from gitmem.cli.render.choice import choice_lines
 from gitmem.cli.render.fixes import guard_advice
 from gitmem.cli.render.memories import conflict_advice, heading, headings, overlaps
 from gitmem.cli.render.proposals import proposal_list
@@ -21,7 +22,7 @@ from gitmem.cli.terminal.output import note, say, show_json, show_lines, show_re
 from gitmem.model.drafts import Draft
 from gitmem.model.vocabulary import AttemptOutcome, StatementKind, Via
 from gitmem.util import limits
-from gitmem.util.text import SHORT_ID, plural
+from gitmem.util.text import plural
 
 if TYPE_CHECKING:
     from gitmem import Proposal
@@ -98,11 +99,11 @@ def add(**parameters: Any) -> None:
     """Remember something.
 
     TEXT may be - for stdin. Without it, you are offered what your agent's sessions taught, and if there is
-    nothing, your editor opens. With neither --on nor --about, the files, folders and symbols that the text names
-    are used.
+    nothing, your editor opens. Give the lines that decide whether it is true with --on. With neither --on nor
+    --about, they are searched for by the words of the text.
 
     \b
-      git mem add "Retrying a capture is safe" --on src/pay.py::Gateway.capture
+      git mem add "Retrying a capture is safe" --on src/pay.py:12-14
     """
     given = _AddOptions(**parameters)
     _check_usage(given)
@@ -232,9 +233,9 @@ def _show_remembered(remembered: Remembered, *, code_was_given: bool) -> None:
         note("It was already known, and is now revised")
     elif remembered.action == "confirm":
         note("It was already known, and is now reinforced")
-    elif not code_was_given and (memory.on or memory.about):
-        command = f"git mem revise {memory.id[:SHORT_ID]} --on ANCHOR"
-        note(f"That code was read from the text. To choose other code: {command}")
+    elif not code_was_given:
+        for line in choice_lines(memory):
+            note(line)
 
 
 @click.command("import")

@@ -19,6 +19,7 @@ _REVISE = "r"
 _REANCHOR = "a"
 _FORGET = "f"
 _KEEP_BOTH = "b"
+_PROJECT_WIDE = "p"
 _ACCEPT = "y"
 _TURN_DOWN = "n"
 _SKIP = "s"
@@ -31,6 +32,7 @@ _OUTCOMES = {
     _REANCHOR: "re-anchored",
     _FORGET: "forgotten",
     _KEEP_BOTH: "kept both",
+    _PROJECT_WIDE: "kept project-wide",
     _ACCEPT: "accepted",
     _TURN_DOWN: "turned down",
     _SKIP: "skipped",
@@ -42,6 +44,8 @@ def walk(repo: Repository, memories: Sequence[Memory]) -> None:
     outcomes: Counter[str] = Counter()
     for number, listed in enumerate(memories, 1):
         memory = repo.get(listed.id)  # An earlier answer may have changed it.
+        if listed.offered and memory.updated == listed.updated and memory.unchecked:
+            memory = listed
         if not _needs_decision(memory):
             outcomes["settled with another"] += 1
             continue
@@ -54,7 +58,7 @@ def walk(repo: Repository, memories: Sequence[Memory]) -> None:
 
 
 def _needs_decision(memory: Memory) -> bool:
-    return memory.state == "stale" or memory.orphan or bool(memory.conflicts) or bool(memory.unsigned)
+    return memory.state == "stale" or memory.orphan or bool(memory.conflicts or memory.unsigned or memory.offered)
 
 
 def _closing_line(outcomes: Counter[str], total: int) -> str:
@@ -94,6 +98,10 @@ def _actions(memory: Memory) -> dict[str, str]:
     if memory.unsigned:
         return {_ACCEPT: f"accept the {memory.unsigned[-1].action}", _TURN_DOWN: "turn it down", **leave}
 
+    if memory.offered:
+        offer = {_CONFIRM: "tie it there", _PROJECT_WIDE: "keep it project-wide", _REANCHOR: "choose other code"}
+        return {**offer, _FORGET: "forget", **leave}
+
     is_statement = not (memory.key or memory.link)  # Properties and relations have no free text or anchors.
     # Of two versions of one memory, or two values of one property, only one can stay.
     must_choose = any(conflict.id == memory.id or conflict.reason == "property" for conflict in memory.conflicts)
@@ -124,6 +132,8 @@ def _carry_out(repo: Repository, memory: Memory, key: str) -> Memory | None:
         return repo.forget(memory.id)[0]
     if key == _KEEP_BOTH:
         return _keep_both(repo, memory)
+    if key == _PROJECT_WIDE:
+        return repo.revise(memory.id, about=[":/"])  # `:/` is the root, wherever the user is.
     if key == _REANCHOR:
         return _reanchor(repo, memory)
     if key == _REVISE:

@@ -158,6 +158,8 @@ def caveats(memory: Memory) -> Iterator[str]:
         yield from changes
         if not changes and not memory.missing:
             yield f"nothing is left at {_first_few(memory.about)}"
+    if memory.offered:
+        yield f"nothing checks it, but it seems to be about {_first_few(memory.offered)}; confirm it to tie it there"
     for event in memory.unsigned:
         yield _unsigned_change(event)
     origin = f"branch {one_line(memory.branch)}" if memory.branch else "a detached HEAD"

@@ -23,6 +23,8 @@ def status_lines(status: Status) -> Iterator[str]:
         yield f"Memory: {', '.join(counts)}"
     else:
         yield NO_MEMORY_YET
+    if status.unchecked:
+        yield f"Unchecked: {plural(status.unchecked, 'fresh fact')} with no evidence. See: git mem list --unchecked"
     for remote in status.remotes:
         yield from _remote_lines(remote, has_memory=bool(counts))
     yield from hook_problems(status.hooks)

@@ -14,7 +14,7 @@ from gitmem.git.repo import Repo
 from gitmem.operations.clone import remote
 from gitmem.operations.clone.remote import Destination
 from gitmem.operations.review.commit_range import Side
-from gitmem.operations.review.staleness import newly_stale
+from gitmem.operations.review.staleness import broken_by_update
 from gitmem.operations.workspace import Workspace
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
@@ -127,7 +127,7 @@ def after_update(workspace: Workspace, hook: str, args: Sequence[str], stdin: st
     # After `git merge --squash`, HEAD has not moved, and the changes are in the work tree.
     changed = history.changed_paths(repo, old_head, None if old_head == repo.head else repo.head)
     before = Side(workspace.checkout.at(old_head), old_head, repo.branch)
-    return newly_stale(workspace, before.resolver(workspace), workspace.resolver(), changed)
+    return broken_by_update(workspace, before.resolver(workspace), workspace.resolver(), changed)
 
 
 def _old_head(repo: Repo, hook: str, stdin: str) -> str | None:

@@ -34,6 +34,8 @@ def memories(
     kinds: Sequence[str] = (),
     at: str | None = None,
     where: Mapping[str, Value] | None = None,
+    *,
+    unchecked: bool = False,
 ) -> list[ResolvedMemory]:
     """Return the memories that pass every filter, oldest first, as they stand in the work tree or `at` a commit."""
     for state in states:
@@ -47,6 +49,8 @@ def memories(
     found = [memory for memory in resolver.resolve(workspace.index.memories()) if memory.state in states]
     if kinds:
         found = [memory for memory in found if memory.content.kind in kinds]
+    if unchecked:
+        found = [memory for memory in found if memory.unchecked]
     found = [memory for memory in found if is_on_path(memory)]
     if where:
         properties = Properties(resolver, workspace.index)
@@ -121,29 +125,6 @@ def beginning_with(workspace: Workspace, prefix: str) -> list[ResolvedMemory]:
         return []
     found = workspace.resolver().resolve(workspace.index.memories(prefix))
     return oldest_first(memory for memory in found if prefix or memory.applies)
-
-
-def needing_review(workspace: Workspace, path: str | None, *, mine: bool) -> list[ResolvedMemory]:
-    """Return the memories that need a decision. They are sorted by their code, so those on one file come together."""
-    unsigned_purges = workspace.store.unsigned_purges()
-    everything = memories(workspace, path, STATES)
-    found = [memory for memory in everything if _needs_decision(memory) or memory.id in unsigned_purges]
-    if mine:
-        email = workspace.repo.identity("author").partition("<")[2].partition(">")[0]
-        found = [memory for memory in found if _has_version_by(memory, email)]
-    return sorted(found, key=lambda memory: memory.checks.specs)
-
-
-def _needs_decision(memory: ResolvedMemory) -> bool:
-    if memory.history.unanswered:
-        return True
-    if memory.state == "retired":
-        return False
-    return bool(memory.state == "stale" or memory.competing_versions or memory.contradictions or memory.orphan)
-
-
-def _has_version_by(memory: ResolvedMemory, email: str) -> bool:
-    return any(f"<{email}>".casefold() in version.record.author.casefold() for version in memory.history.versions)
 
 
 def log(

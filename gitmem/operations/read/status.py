@@ -10,13 +10,13 @@ from gitmem.operations.clone import init
 from gitmem.operations.workspace import Workspace
 from gitmem.results.clone import Remote, Status
 from gitmem.results.memory import Memory
-from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.sync import remotes
 
 
 def status(workspace: Workspace) -> Status:
     memories = workspace.resolve(workspace.index.memories())
-    memories.sort(key=lambda memory: (memory.checks.paths, memory.id))
+    memories = worst_first(sorted(memories, key=lambda memory: (memory.checks.paths, memory.id)))
 
     def those(test: Callable[[ResolvedMemory], object]) -> tuple[Memory, ...]:
         return tuple(convert.memory(memory) for memory in memories if test(memory))
@@ -32,6 +32,7 @@ def status(workspace: Workspace) -> Status:
         hooks=init.expected_hooks(workspace),
         unsigned=len(with_unsigned.union(workspace.store.unsigned_purges())),
         unreadable=len(workspace.index.rejected()),
+        unchecked=sum(memory.unchecked for memory in memories),
     )
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
 
+from gitmem.code.checkout import Checkout
+from gitmem.code.prose import is_code_or_settings
 from gitmem.model.records import MemoryId
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.path_lookup import PathLookup
-from gitmem.state.resolved import ResolvedMemory, worst_first
+from gitmem.state.resolved import AnchorChecks, ResolvedMemory, worst_first
 from gitmem.state.resolver import MemoryResolver
 
 
@@ -15,7 +19,8 @@ def newly_stale(
     workspace: Workspace, before: MemoryResolver, after: MemoryResolver, changed: Sequence[str]
 ) -> list[ResolvedMemory]:
     """Return the memories that were true before a change, or were recorded on its way, and are not true after it."""
-    suspects = memories_concerning(PathLookup(before, workspace.index), changed)
+    tied = memories_concerning(PathLookup(before, workspace.index), changed)
+    suspects = sorted({*tied, *_memories_citing(workspace, before.checkout, changed)})
     doubtful = [memory for memory in after.resolve(suspects) if memory.state in ("stale", "elsewhere")]
     found = []
     for then, now in zip(before.resolve([memory.id for memory in doubtful]), doubtful, strict=True):
@@ -27,6 +32,39 @@ def newly_stale(
             if not checks.holds:
                 found.append(then._replace(state="stale", checks=checks))
     return worst_first(found)
+
+
+def broken_by_update(
+    workspace: Workspace, before: MemoryResolver, after: MemoryResolver, changed: Sequence[str]
+) -> list[ResolvedMemory]:
+    """Return the memories whose code was right until a merge or a rebase changed it.
+
+    Left out are those that arrived stale, and those that only an uncommitted edit has made stale.
+    """
+    found = []
+    for memory in after.resolve([memory.id for memory in newly_stale(workspace, before, after, changed)]):
+        held = any(before.check(version).holds for version in memory.history.confirmed(memory.version))
+        if memory.state == "stale" and held and _failure_lies_in(memory.checks, changed):
+            found.append(memory)
+    return found
+
+
+def _failure_lies_in(checks: AnchorChecks, changed: Collection[str]) -> bool:
+    failing = [(anchor, verdict.now or anchor) for anchor, verdict in checks.verdicts if not verdict.holds]
+    return not failing or any(anchor.path in changed or now.path in changed for anchor, now in failing)
+
+
+def _memories_citing(workspace: Workspace, before: Checkout, changed: Sequence[str]) -> list[MemoryId]:
+    """Return the memories that cite a word which any of these files held, or a part of their paths."""
+    citations = workspace.index.citations()
+    names = {part for path in changed for part in os.fsencode(path).split(b"/")}
+    wanted = {cited for cited, is_path, _ in citations if not is_path}
+    held = {b""}  # A value with no word in it may have been anywhere.
+    for path in changed if wanted else ():
+        file = before.files.read(path) if is_code_or_settings(path) else None
+        if file and file.data:
+            held.update(wanted.intersection(re.findall(rb"\w+", file.data)))
+    return [memory for cited, is_path, memory in citations if cited in (names if is_path else held)]
 
 
 def memories_concerning(lookup: PathLookup, paths: Iterable[str]) -> list[MemoryId]:

@@ -36,7 +36,7 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
         for memory in memories:
             policy.check_vouching(author, memory)
             if policy.needs_a_person(author, "confirm", memory):
-                raise pinned.propose_instead(workspace, "revise", memory, Revision())
+                raise _for_all(memories, pinned.propose_instead(workspace, "revise", memory, Revision()))
             if memory.competing_versions:
                 raise _in_conflict(memory)
             writer.change("confirm", memory, _renewed(workspace, builder, memory))
@@ -45,6 +45,13 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
                 tombstone_id, _ = unsigned_purge
                 workspace.inbox.put(DECIDED, tombstone_id)
     return workspace.resolve([memory.id for memory in memories])
+
+
+def _for_all(memories: Sequence[ResolvedMemory], error: InvalidInputError) -> InvalidInputError:
+    """Return an error about one of several memories, with a word on the others."""
+    if len(memories) > 1:
+        error.hint = f"{error.hint}\nNothing else was stored"
+    return error
 
 
 def _renewed(workspace: Workspace, builder: AnchorBuilder, memory: ResolvedMemory) -> Content:
@@ -159,7 +166,7 @@ def forget(workspace: Workspace, ids: Sequence[str], reason: str | None, author:
             if memory.state == "retired" and not author.everywhere and not memory.history.unanswered:
                 continue
             if policy.needs_a_person(author, "retire", memory):
-                raise pinned.propose_instead(workspace, "forget", memory, Revision(why=reason))
+                raise _for_all(memories, pinned.propose_instead(workspace, "forget", memory, Revision(why=reason)))
             _retire(workspace, writer, memory, reason)
     return workspace.resolve([memory.id for memory in memories])
 

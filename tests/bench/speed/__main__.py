@@ -14,7 +14,7 @@ from tests.bench.speed.tables import Tables
 from tests.bench.speed.workload import Workload
 
 READS = ("hook", "context", "search")
-TIMED = (*READS, "add", "pre-push", "post-merge", "cold")
+TIMED = (*READS, "add", "infer", "pre-push", "post-merge", "cold")
 OPERATIONS = (*TIMED, "history", "growth")
 PEER_OPERATIONS = {"hook", "search", "add"}
 
@@ -74,6 +74,7 @@ def speed(site, workload, asked, tables):
         "post-merge": operations.post_merge,
         "pre-push": operations.pre_push,
         "add": operations.add,
+        "infer": operations.infer,
     }
     for name, operation in later.items():
         if name in asked.only:

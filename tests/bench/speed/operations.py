@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 from tests.bench.downloads import CommandError
 from tests.bench.speed import claude, rows
@@ -94,6 +96,23 @@ class Operations:
             return [add_probe(self._work, note), *(peer.add(note) for peer in self._peers)]
 
         return measure(self._site, map(one, self._numbers), [one(-1)])
+
+    def infer(self):
+        """A statement is added with no code named: once after the cached outlines are dropped, and then another."""
+
+        def probe(row, text):
+            return Probe(row, ["git", "mem", "add", text], self._work, ("This code was chosen by the text",))
+
+        def one(number):
+            note = self._workload.new_note(1_000 + number)
+            text = f"`{note.symbol.name}`: {note.text}"
+            for index in (self._work / ".git/gitmem/cache").glob("index*.sqlite"):
+                with closing(sqlite3.connect(index)) as database, database:
+                    database.execute("DELETE FROM cached_results")
+            yield probe(rows.COLD_INFERRING_ADD, text)
+            yield probe(rows.INFERRING_ADD, f"{text} Again.")
+
+        return measure(self._site, map(one, self._numbers))
 
     def pre_push(self):
         command = [self._work / ".git/hooks/pre-push", "origin", self._git("remote", "get-url", "origin")]

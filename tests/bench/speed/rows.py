@@ -10,6 +10,8 @@ CONTEXT = "`context`"
 MOVED_CONTEXT = "`context` after HEAD moves"
 SEARCH = "`search`"
 ADD = "`add`"
+INFERRING_ADD = "`add` with inference"
+COLD_INFERRING_ADD = "`add` with inference, nothing parsed yet"
 IDLE_PUSH = "pre-push: no refs"
 CODE_PUSH = "pre-push: a code commit"
 MERGE = "post-merge: 100 files"
@@ -23,6 +25,7 @@ REFERENCE_SIZE = 10_000
 # The most that a row may take, in multiples of bare Python's start. Each must also be ahead of every peer
 # that has the operation. Tables list these rows first, in this order.
 TARGETS = {FIRST_READ: 14, EDITED_READ: 14, START: 7, READ: 7, PROMPT: 7, SEARCH: 11, ADD: 16}
+TARGETS |= {INFERRING_ADD: 50, COLD_INFERRING_ADD: 200}
 
 # The peers' row to compare with, where it is not the same row. Their read hooks are timed once, warm.
 PEER_ROWS = {FIRST_READ: READ, EDITED_READ: READ}

@@ -75,6 +75,9 @@ class Tables:
         if own_peak:
             peer_peaks = [_peak_memory(results, peer) for peer in peers]
             row("Peak memory of a warm read", own_peak, "", "", "", "", *peer_peaks)
+        if rows.COLD_INFERRING_ADD in ours:
+            peak = f"{ours[rows.COLD_INFERRING_ADD].peak / 1e6:.0f} MB"
+            row("Peak memory of `add` with inference", peak, "300 MB", "", "", "", *("" for _ in peers))
         for peer, error in unloaded.items():
             row(f"{peer} {error}", "", "", "", "", "", *("" for _ in peers))
 
