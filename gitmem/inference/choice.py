@@ -82,6 +82,8 @@ def _is_convincing(match: Match, ranking: Ranking, statement: Statement) -> bool
     """Return whether the text names a definition or quotes it, or a fair share of its words stand there."""
     if match.has_message or match in named(ranking):
         return True
+    if match.named_by and _is_a_toss_up(match, ranking):
+        return False
     shared = _words_shared(match.unit, ranking)
     words = [word for word in ranking.weights if not is_pair(word)]
     share = len(shared.intersection(words)) / max(1, len(words))

@@ -126,6 +126,8 @@ def test_the_examples_without_output_run_in_the_order_of_their_page(reader, page
         for command in shell_commands(block):
             if re.match(r"git mem add *(#|$)", command):  # It asks on a terminal, and --yes answers.
                 command = "git mem add --yes"
+            if "4c3f7fb3" in command:  # The id of the README's memory on this function.
+                command = command.replace("4c3f7fb3", reader.add("to_cents() rounds halves to even"))
             reader.run("sh", "-ec", command)
 
 
