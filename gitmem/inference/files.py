@@ -9,7 +9,8 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 
 from gitmem.code.checkout import Checkout
 from gitmem.code.prose import is_code_or_settings
@@ -47,7 +48,11 @@ class FileSearch:
     def pool(self, *, with_tests: bool) -> list[str]:
         """Return the files in which the project's own code and settings may be."""
         if with_tests not in self._pools:
-            searched = filter(is_code_or_settings, self._checkout.files.paths)
+            paths: Iterable[str] = self._checkout.files.paths
+            if not with_tests:  # Most files of a large project are left out by their folder, which is quicker to ask.
+                is_own_folder = cache(lambda folder: _is_own_work(f"{folder}/"))
+                paths = (path for path in paths if is_own_folder(path.rpartition("/")[0]))
+            searched = filter(is_code_or_settings, paths)
             own = (path for path in searched if (with_tests if is_test_file(path) else _is_own_work(path)))
             self._pools[with_tests] = sorted(own)
         return self._pools[with_tests]

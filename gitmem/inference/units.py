@@ -10,11 +10,11 @@ from typing import NamedTuple
 from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, Symbol, own_name
 from gitmem.inference.named import module_of
-from gitmem.inference.words import words_in
+from gitmem.inference.words import count_words, words_in
 
 CONSTRUCTORS = ("__init__", "__new__", "constructor", "init", "initialize", "__construct")
 _CONTAINERS = ("class", "type", "module")
-_COMMENT = r"\s*(#(?![\w\[])|//|/\*|\*(\s|/|$)|--\s|<!--)"
+_COMMENT = re.compile(r"\s*(#(?![\w\[])|//|/\*|\*(\s|/|$)|--\s|<!--)")
 _DOCSTRING_MARK = r'"""|\'\'\''
 _IMPORT = r"\s*(import|package|using|use|#include|from \S+ import)\b"
 _LONGEST_LINE = 400  # More than that is data.
@@ -26,7 +26,10 @@ class Line(NamedTuple):
     number: int
     text: str
     is_code: bool  # It is neither blank nor a comment.
-    words: list[str]
+
+    @property
+    def words(self) -> list[str]:
+        return words_in(self.text)
 
 
 class Unit(NamedTuple):
@@ -103,13 +106,13 @@ def _read_lines(source: bytes, *, has_docstrings: bool) -> list[Line]:
     in_string = False
     for number, text in enumerate(source.decode(errors="replace").split("\n"), 1):
         text = text[:_LONGEST_LINE]
-        is_code = bool(text.strip()) and not in_docstring and not re.match(_COMMENT, text)
+        is_code = bool(text.strip()) and not in_docstring and not _COMMENT.match(text)
         if has_docstrings and ('"""' in text or "'''" in text):
             begins_docstring = not in_string and re.match(rf"\s*r?({_DOCSTRING_MARK})", text) is not None
             in_string ^= len(re.findall(_DOCSTRING_MARK, text)) % 2 == 1
             is_code = is_code and not begins_docstring
             in_docstring = in_string and (in_docstring or begins_docstring)
-        lines.append(Line(number, text, is_code, words_in(text)))
+        lines.append(Line(number, text, is_code))
     return lines
 
 
@@ -161,6 +164,6 @@ def _unit(path: str, outline: Outline, symbol: Symbol | None, lines: list[Line])
         is_type=is_member or (symbol is not None and symbol.kind == "type"),
         name_words=frozenset(words_in(name)),
         place_words=frozenset(words_in(f"{owner} {path}")),
-        code_words=Counter(word for line in lines if line.is_code for word in line.words),
-        comment_words=Counter(word for line in lines if not line.is_code for word in line.words),
+        code_words=count_words("\n".join(line.text for line in lines if line.is_code)),
+        comment_words=count_words("\n".join(line.text for line in lines if not line.is_code)),
     )

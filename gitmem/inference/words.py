@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from gitmem.anchors.statement import Statement
 from gitmem.model.gist import stem
@@ -32,7 +33,7 @@ _GROUPS = [[stem(word) for word in group.split()] for group in _SAME_WORDS.split
 _FIRST_OF_GROUP = {word: group[0] for group in _GROUPS for word in group}
 _SPELLINGS = {group[0]: tuple(group) for group in _GROUPS}
 
-_VERSION_OR_NAME = r"[0-9]+(?:\.[0-9]+)+|\w+(?:-\w+)*"
+_VERSION_OR_NAME = re.compile(r"[0-9]+(?:\.[0-9]+)+|\w+(?:-\w+)*")
 
 _NAME_WEIGHT = 1.5
 _PAIR_WEIGHT = 0.7
@@ -42,6 +43,8 @@ _MAX_WORDS = 60
 @lru_cache(maxsize=200_000)
 def words_of_name(name: str) -> tuple[str, ...]:
     """Return the words in a name, then each pair of neighbours: `help`, `opt` and `help opt`, for `helpOptions`."""
+    if name.isalpha() and name.islower() and name.isascii():  # As most are.
+        return (_one_form(name),) if _is_telling(name) else ()
     if "." in name:  # A version.
         return (".".join(name.split(".")[:2]),)
     parts = terms(name.replace("-", "_"))
@@ -54,7 +57,12 @@ def words_of_name(name: str) -> tuple[str, ...]:
 
 def words_in(text: str) -> list[str]:
     """Return the words of all the names in some code. A dash joins words as an underscore does."""
-    return [word for name in re.findall(_VERSION_OR_NAME, text) for word in words_of_name(name)]
+    return [word for name in _VERSION_OR_NAME.findall(text) for word in words_of_name(name)]
+
+
+def count_words(text: str) -> Counter[str]:
+    """Return how often each word stands in some code."""
+    return Counter(chain.from_iterable(map(words_of_name, _VERSION_OR_NAME.findall(text))))
 
 
 def words_of_statement(statement: Statement) -> dict[str, float]:
