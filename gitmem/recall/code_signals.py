@@ -55,14 +55,19 @@ def path_signals(
 
 
 def _closest_locations(anchor: Anchor, locations: Sequence[LocationRow]) -> dict[MemoryId, tuple[float, LocationRow]]:
-    """Return, for each memory, how close it comes to the anchor and at which of its locations."""
+    """Return, for each memory, how close it comes to the anchor and at which of its locations.
+
+    Of two locations that are equally close, that of the newer version is taken.
+    """
     closest: dict[MemoryId, tuple[float, LocationRow]] = {}
     for location in locations:
         memory = location.index_row.memory
         closeness = _closeness(anchor, location)
-        best_so_far, _ = closest.get(memory, (0.0, None))
-        if closeness >= best_so_far:
-            closest[memory] = (closeness, location)
+        if memory in closest:
+            best_closeness, best = closest[memory]
+            if (closeness, location.index_row.created) < (best_closeness, best.index_row.created):
+                continue
+        closest[memory] = (closeness, location)
     return closest
 
 
