@@ -177,7 +177,8 @@ class _ContextBuilder:
 
     def _add_rules(self) -> None:
         budget = self._budget if self._event.moment == "start" else self._budget // 2
-        if self._add(self._recaller.at_start, budget):
+        self._add(self._recaller.at_start, budget)
+        if self._recaller.has_memory():
             self._parts.append(f"\n{_ADVICE}\n")
 
     def _add_files(self) -> None:

@@ -68,6 +68,10 @@ class Recaller:
             notices.append(f"Waiting for the user's `git mem review`: {' and '.join(waiting)}.")
         return notices
 
+    def has_memory(self) -> bool:
+        """Return whether anything was ever recorded in this clone's memory."""
+        return self._workspace.index.count() > 0
+
     def at_start(self, budget: int, skip: Skip) -> Packed:
         """Return the pinned memories, and the rules and properties of the whole project."""
         workspace = self._workspace

@@ -114,7 +114,8 @@ def test_what_the_client_loads_itself_is_not_repeated_unless_it_went_stale(known
         }
     )
     session = Session(known)
-    assert session.start() == session.use("Read", "src/pay.py") == ""
+    assert quoted(session.start()) == []
+    assert session.use("Read", "src/pay.py") == ""
     assert quoted(Session(known, "codex", "two").start()) == ["Use uv for everything"]
     known.edit("src/pay.py", "<= 0", "< 0")
     assert quoted(session.use("Edit", "src/pay.py")) == ["Zero amounts are refused"]

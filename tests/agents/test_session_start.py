@@ -29,4 +29,12 @@ def test_only_rules_pins_and_properties_of_the_project_are_served(solo):
 def test_a_rule_that_was_revised_into_a_fact_is_not_served(solo):
     rule = solo.api.add("Never deploy at night", about=["."])
     solo.api.revise(rule.id, "The staging cluster sleeps at night")
-    assert fire(solo, "SessionStart") == ""
+    assert quoted(fire(solo, "SessionStart")) == set()
+
+
+def test_the_advice_on_recording_comes_once_the_store_has_any_memory(solo):
+    assert fire(solo, "SessionStart", session="empty") == ""
+    solo.add("Zero amounts are refused", on=[CAPTURE])
+    told = fire(solo, "SessionStart")
+    assert (quoted(told), "--on FILE:FIRST-LAST" in told) == (set(), True)
+    assert fire(solo, "UserPromptSubmit", prompt="thanks") == ""
