@@ -247,7 +247,9 @@ class Ingest:
         db = self._db
         db.execute("CREATE TEMP TABLE orphans AS SELECT number FROM records EXCEPT SELECT record FROM source_records")
         # The full-text index keeps no text, so it must be told which terms to take out.
-        forget = "INSERT INTO search_terms (search_terms, rowid, text, location) VALUES ('delete', ?, ?, ?)"
+        forget = (
+            "INSERT INTO search_terms (search_terms, rowid, text, location, inferred) VALUES ('delete', ?, ?, ?, ?)"
+        )
         for number, raw in db.execute("SELECT record, raw FROM record_bytes WHERE record IN orphans").fetchall():
             record = codec.load(raw)
             if record.content and record.type in ("add", "revise", "confirm"):

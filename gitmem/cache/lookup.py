@@ -20,7 +20,7 @@ LIVE = f"origin_key IS NOT NULL AND memory NOT IN {PURGED_MEMORIES}"
 
 _INDEX_ROW_COLUMNS = "number, memory, kind, created, project_wide, pinned"
 _NEWEST_FIRST = "ORDER BY created DESC, nonce DESC, id"  # Never by number, which differs from clone to clone.
-_BM25 = "-bm25(search_terms, 1.0, 0.5)"  # A term in a version's location counts half as much as one in its text.
+_BM25 = "-bm25(search_terms, 1.0, 0.5, 0.5)"  # A term of a version's code counts half as much as one in its text.
 _NO_LIMIT = -1
 
 
@@ -156,9 +156,20 @@ class Lookup:
 
     def numbers_with_term(self, term: str, *, in_location: bool = False) -> list[int]:
         """Return the numbers of the versions that contain a term, anywhere or in their code's words, ascending."""
+        columns = "{location inferred}: " if in_location else ""
+        return self._numbers_matching(f'{columns}"{term}"')
+
+    def numbers_with_phrase(self, first: str, second: str) -> list[int]:
+        """Return the numbers of the versions in which one term directly follows the other, ascending."""
+        return self._numbers_matching(f'"{first} {second}"')
+
+    def numbers_with_inferred_term(self, term: str) -> list[int]:
+        """Return the numbers of the versions that have a term only in the words of inferred evidence, ascending."""
+        return self._numbers_matching(f'inferred: "{term}" NOT {{text location}}: "{term}"')
+
+    def _numbers_matching(self, expression: str) -> list[int]:
         query = "SELECT json_group_array(rowid) FROM search_terms WHERE search_terms MATCH ?"
-        column = "location: " if in_location else ""
-        numbers: list[int] = json.loads(self._value(query, column + _any_of([term])))
+        numbers: list[int] = json.loads(self._value(query, expression))
         numbers.sort()  # They come in order, but SQLite does not promise that.
         return numbers
 

@@ -43,14 +43,17 @@ def wording_key(text: str) -> str:
     return codec.digest(" ".join(text.split()).encode(errors="replace"), _WORDING_KEY_BYTES)
 
 
-def search_terms_of(content: Content) -> tuple[str, str]:
-    """Return the terms of what a version says, and those of its code: paths, symbols and what is cited there."""
+def search_terms_of(content: Content) -> tuple[str, str, str]:
+    """Return the terms of what a version says, of the code that its author named, and of the code that was inferred."""
     text = " ".join([content.text, content.why or "", *content.tags])
     names = {name for scope in content.about for name in (scope.path, scope.symbol)}
+    inferred_names: set[str | None] = set()
+    evidence_names = inferred_names if content.inferred else names
     for anchor in content.on:
-        names.update([anchor.path, anchor.symbol, anchor.within, *anchor.cited])
+        evidence_names.update([anchor.path, anchor.symbol, anchor.within, *anchor.cited])
     location = " ".join(sorted(filter(None, names)))
-    return " ".join(terms(text)), " ".join(terms(location))
+    inferred = " ".join(sorted(filter(None, inferred_names - names)))
+    return " ".join(terms(text)), " ".join(terms(location)), " ".join(terms(inferred))
 
 
 def require_bytes(content: bytes | int | None) -> bytes:
@@ -75,7 +78,7 @@ def build_rows(
 def store(db: sqlite3.Connection, tables: RowsByTable) -> None:
     """Insert rows, many to a statement: `executemany` would pay for a statement's start and end with each row."""
     for table, rows in tables.items():
-        target = "search_terms (rowid, text, location)" if table == "search_terms" else table
+        target = "search_terms (rowid, text, location, inferred)" if table == "search_terms" else table
         for start in range(0, len(rows), _ROWS_PER_STATEMENT):
             chunk = rows[start : start + _ROWS_PER_STATEMENT]
             one_row = ", ".join("?" for _ in chunk[0])

@@ -64,8 +64,9 @@ STATEMENTS = (
     # What each version's text cites: a path, or the longest word of a name or a value.
     "CREATE TABLE citations (cited BLOB, is_path INTEGER, record INTEGER, PRIMARY KEY (cited, record)) WITHOUT ROWID",
     # The full-text index of what each version says, and of where it applies. Its rowid is the record's number.
+    # The words of evidence that was inferred are in `inferred`, and not in `location`.
     """CREATE VIRTUAL TABLE search_terms USING fts5 (
-        text, location, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
+        text, location, inferred, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
     )""",
     # What `ResultCache` keeps.
     "CREATE TABLE cached_results (key TEXT UNIQUE, stamp TEXT, value BLOB)",

@@ -98,7 +98,7 @@ class Wording:
         if not words_of:
             return []
         scored = self._index.scored(list(self._rows_with), words_of)
-        strengths = [(row, self._strength(words_of[row.number], bm25)) for row, bm25 in scored]
+        strengths = [(row, self._strength(row.number, words_of[row.number], bm25)) for row, bm25 in scored]
         matches = []
         for index_row, strength in sorted(strengths, key=lambda pair: -pair[1]):
             self._best_score = max(self._best_score, strength)
@@ -107,7 +107,7 @@ class Wording:
             matches.append(WordMatch(index_row, strength / self._best_score, words, convincing))
         return matches
 
-    def _strength(self, words: list[str], bm25: float) -> float:
+    def _strength(self, row: int, words: list[str], bm25: float) -> float:
         """Return how well a version that has these words of the task matches it."""
         return bm25
 
