@@ -97,7 +97,7 @@ soak: $(VENV)/installed ## Let eight clones work at random, and kill some comman
 	$(BIN)/python -m tests.soak $(SOAK_ARGS)
 
 ##@ Benchmarks (docs/benchmarks.md has what they need, and the options for BENCH_ARGS)
-.PHONY: bench bench-claims bench-staleness bench-recall bench-impact bench-map bench-sessions
+.PHONY: bench bench-claims bench-prompts bench-staleness bench-recall bench-impact bench-map bench-sessions
 .PHONY: bench-budget bench-budget-calibrate bench-browse browse-screenshot
 
 bench: $(VENV)/installed ## Speed, beside two other tools
@@ -105,7 +105,9 @@ bench: $(VENV)/installed ## Speed, beside two other tools
 
 bench-claims: $(VENV)/installed ## Whether fresh means true, for statements about real projects
 	$(BIN)/python -m tests.bench.claims $(BENCH_ARGS)
-	$(BIN)/python -m tests.bench.claims.prompts
+
+bench-prompts: $(VENV)/installed ## Whether a prompt gets the memories that it needs, and few others
+	$(BIN)/python -m tests.bench.claims.prompts $(BENCH_ARGS)
 
 bench-staleness: $(VENV)/installed ## Missed changes and false alarms on real releases
 	$(BIN)/python -m tests.bench.staleness $(BENCH_ARGS)

@@ -18,7 +18,7 @@ _CONSIDERED = 12
 # The best match counts only if it has so many of the text's words, and such a share of them.
 _ENOUGH_WORDS = 3
 _ENOUGH_SHARE = 0.3
-_ENOUGH_SHARE_WITH_ADVICE = 0.5
+_ENOUGH_SHARE_OF_A_RULE = 0.5
 _ENOUGH_WORDS_IN_A_SETTING = 2
 _ENOUGH_SHARE_IN_A_SETTING = 0.5
 
@@ -50,9 +50,10 @@ def _is_a_toss_up(match: Match, ranking: Ranking) -> bool:
     return any(other.score >= _AS_GOOD * match.score for other in rivals)
 
 
-def described(ranking: Ranking, statement: Statement) -> list[Match]:
+def described(ranking: Ranking, statement: Statement, kind: str) -> list[Match]:
     """Return the best match if it is convincing, with others that account for words which it lacks."""
-    if not ranking.matches or not _is_convincing(ranking.matches[0], ranking, statement):
+    may_be_a_rule = kind in ("convention", "decision") or statement.has_advice
+    if not ranking.matches or not _is_convincing(ranking.matches[0], ranking, may_be_a_rule):
         return []
     best, *others = ranking.matches[:_CONSIDERED]
     # A class, such as an exception, is often only mentioned. That it still exists is checked anyway.
@@ -78,7 +79,7 @@ def _words_shared(unit: Unit, ranking: Ranking) -> set[str]:
     return {word for word in ranking.weights if unit.has(word)}
 
 
-def _is_convincing(match: Match, ranking: Ranking, statement: Statement) -> bool:
+def _is_convincing(match: Match, ranking: Ranking, may_be_a_rule: bool) -> bool:
     """Return whether the text names a definition or quotes it, or a fair share of its words stand there."""
     if match.has_message or match in named(ranking):
         return True
@@ -89,7 +90,7 @@ def _is_convincing(match: Match, ranking: Ranking, statement: Statement) -> bool
     share = len(shared.intersection(words)) / max(1, len(words))
     if match.unit.kind == "key" and len(shared) >= _ENOUGH_WORDS_IN_A_SETTING and share >= _ENOUGH_SHARE_IN_A_SETTING:
         return True
-    needed_share = _ENOUGH_SHARE_WITH_ADVICE if statement.has_advice else _ENOUGH_SHARE
+    needed_share = _ENOUGH_SHARE_OF_A_RULE if may_be_a_rule else _ENOUGH_SHARE
     return len(shared) >= _ENOUGH_WORDS and (match.is_cited or share >= needed_share)
 
 

@@ -50,7 +50,7 @@ def infer(search: CodeSearch, text: str, kind: str, near: Collection[str] = ()) 
         return _with_places(parts, places, files_are_evidence)
 
     ranking = search.rank(statement, [place.path for place in places], near)
-    matches = choice.named(ranking) if is_order else choice.described(ranking, statement)
+    matches = choice.named(ranking) if is_order else choice.described(ranking, statement, kind)
     on, watched = [], []
     for match in matches:
         lines = _lines_to_watch(match.unit, statement, kind, ranking)

@@ -6,6 +6,7 @@ python -m tests.bench.claims [--only NAME ...] [--remarks FILE] [--verbose]
 import argparse
 import json
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from tests.bench.claims import projects
@@ -22,8 +23,8 @@ def main():
     arguments = parser.parse_args()
     chosen = projects.load(arguments)
 
-    print("| Evidence | Project | False ones caught | True ones flagged | Contradicted: right | Of the false |")
-    print("|---|---|---:|---:|---:|---:|")
+    print("| Evidence | Project | False caught | True flagged | Contradicted: right | Of the false | A cited line |")
+    print("|---|---|---:|---:|---:|---:|---:|")
     for name in arguments.evidence:
         total = Counter()
         for project in chosen:
@@ -41,9 +42,10 @@ def judge(project, evidence, verbose):
     """Return how many statements had each label, and each label with each doubt."""
     with projects.at_old(project) as clone:
         added = projects.add_statements(clone, project, evidence)
+        found = sum(map(partial(has_a_cited_line, clone), project.statements, added))
         projects.move_to_new(clone, project)
         now = {memory.id: memory for memory in clone.api.memories()}
-    counts = Counter()
+    counts = Counter(found=found, added=len(added))
     for statement, before in zip(project.statements, added, strict=True):
         label, memory = statement["label"], now[before.id]
         counts.update([label, (label, memory.state), (label, memory.doubt)])
@@ -51,6 +53,26 @@ def judge(project, evidence, verbose):
             chosen = [f"{one.anchor} {' '.join(one.deciding)}" for one in before.on]
             print(f"  {label}, {memory.doubt or 'fresh'}: {memory.text}\n    {chosen} {list(memory.missing)}")
     return counts
+
+
+def has_a_cited_line(clone, statement, memory):
+    """Return whether a memory's evidence has any of the lines that were cited for its statement."""
+
+    def lines_of(spec):
+        path, _, lines = spec.rpartition(":")
+        first, _, last = lines.partition("-")
+        return {(path, number) for number in range(int(first), int(last or first) + 1)}
+
+    def whole(evidence):
+        path, _, name = evidence.anchor.partition("::")
+        symbol = clone.in_workspace(lambda workspace: workspace.checkout.symbol(path, name))
+        spans = symbol.spans if symbol else [(1, (clone.path / path).read_bytes().count(b"\n") + 1)]
+        return [f"{path}:{first}-{last}" for first, last in spans]
+
+    watched = {
+        line for evidence in memory.on for spec in evidence.deciding or whole(evidence) for line in lines_of(spec)
+    }
+    return any(watched & lines_of(spec) for spec in statement["lines"])
 
 
 def count_tied(project, remarks, verbose):
@@ -70,6 +92,7 @@ def print_row(evidence, project, counts):
         share(counts["true", "stale"], counts["true"]),
         share(right, right + wrong),
         share(right, counts["false"]),
+        share(counts["found"], counts["added"]),
     ]
     print(f"| {evidence} | {project} | {' | '.join(cells)} |", flush=True)
 
