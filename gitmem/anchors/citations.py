@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 
 from gitmem.cache.result_cache import key_of
@@ -9,6 +11,8 @@ from gitmem.code.checkout import Checkout, has_word
 from gitmem.code.outline import own_name
 from gitmem.code.reader import source_of
 from gitmem.model.records import Anchor, Citation
+
+_COMMENT = rb"(?:^|\s)(?:#|//+|/\*+)\s.*|^\s*\*\s.*"
 
 
 def is_gone(checkout: Checkout, citation: Citation) -> bool:
@@ -40,7 +44,20 @@ def holds_in_place(checkout: Checkout, citation: Citation) -> bool:
 
 def file_holds(checkout: Checkout, path: str, word: str) -> bool:
     file = checkout.files.read(path)
-    return file is not None and has_word(file.data or b"", word)
+    return file is not None and is_in_code(file.data or b"", word)
+
+
+def is_in_code(source: bytes, word: str) -> bool:
+    """Return whether a word stands outside the comments of some source. "# was PAY_SECRET" keeps no name alive."""
+    wanted = os.fsencode(word)
+    at = source.find(wanted)
+    while at >= 0:
+        start, end = source.rfind(b"\n", 0, at) + 1, source.find(b"\n", at)
+        line = source[start:end] if end >= 0 else source[start:]
+        if has_word(re.sub(_COMMENT, b"", line), word):
+            return True
+        at = source.find(wanted, end) if end >= 0 else -1
+    return False
 
 
 def files_holding(checkout: Checkout, word: str) -> Iterator[str]:
@@ -59,10 +76,11 @@ def _paths_ending_in(checkout: Checkout, word: str) -> Iterator[str]:
 
 def left_the_evidence(checkout: Checkout, anchor: Anchor, now: Anchor | None) -> list[str]:
     """Return the cited words that some changed evidence has lost, although they may stand elsewhere."""
-    if now is None:  # Of code that is gone, only its own name is known to be.
+    if now is None or (now.home and not checkout.symbol(now.path, now.home)):
+        # Of code that is gone, only its own name is known to be.
         return [word for word in anchor.cited if word == own_name(anchor.home or "")]
     code = code_of(checkout, now.path, now.home)
-    return [word for word in anchor.cited if not has_word(code, word)]
+    return [word for word in anchor.cited if not is_in_code(code, word)]
 
 
 def code_of(checkout: Checkout, path: str, symbol: str | None, spans: Sequence[Sequence[int]] = ()) -> bytes:

@@ -55,10 +55,13 @@ def measure(reader: Reader, anchor: Anchor, file: File, outline: Outline) -> Anc
 
 
 def holds_code(checkout: Checkout, target: Anchor) -> bool:
-    """Return whether a range has more than comments and space, and so can be evidence."""
+    """Return whether a range is in its file and has more than comments and space."""
     file, outline = checkout.files.read(target.path), checkout.outline(target.path)
+    if file is None or outline is None:
+        return False
+    is_inside = target.lines[1] <= (source_of(file) or b"").removesuffix(b"\n").count(b"\n") + 1
     wanted = target._replace(passages=(Passage(target.lines),))
-    return bool(file and outline and measure(checkout.reader, wanted, file, outline))
+    return is_inside and measure(checkout.reader, wanted, file, outline) is not None
 
 
 def string_cut_by(path: str, file: File, lines: Sequence[int]) -> Span | None:

@@ -6,16 +6,19 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from gitmem.model.mood import gives_an_order
+from gitmem.model.mood import NO_SUCH_THING, begins_with_an_order, gives_an_order
 from gitmem.model.vocabulary import CitationForm
 
 _MAX_TEXT = 4_000  # Of a long note, only the beginning is read.
-_OPENING = 30  # Characters, within which an order may follow a label such as "Important:".
 _MAX_MENTIONS = 100
 _MAX_WORD = 200  # No path or name in prose is longer.
 
 _URL = r"\b\w{2,20}://\S+"
 _BETWEEN_CLAUSES = r"[;:] |, so |\. "
+_UNSPACED = "[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af]"  # Thai, Lao, Japanese, Chinese and Korean.
+_EDGE_OF_UNSPACED_SCRIPT = rf"(?<=[A-Za-z0-9_)])(?={_UNSPACED})|(?<={_UNSPACED})(?=[A-Za-z0-9_])"
+_HOST = r"[a-z0-9.-]+\.(?:com|org|net|io|dev)"
+_ABOUT_PEOPLE = r"(?i)\W*(?:(?:the|our) team|we|people|reviewers|maintainers|contributors)\b"
 _FENCED = r"```(?s:.*?)(?:```|$)"
 _IN_BACKTICKS = r"`([^`\n]+)`"
 _IN_QUOTES = r"""(?<!\w)(?:"([^"\n]{2,80})"|\u201c([^\u201d\n]{2,80})\u201d|'([^'\n]{2,80})')(?!\w)"""
@@ -33,12 +36,17 @@ _SHELL_PROGRAMS = (
 )
 
 # A name is forbidden, or said to be gone, from one of these to the end of its clause.
+_NOT = r"(?:never|don't|do not)"
+_RULE_SAYS_NOT = (
+    rf"(?:(?:^|[.;:,]\s|\bso |\bwe |\bplease )\W*{_NOT}"
+    r"|(?:must|should|shall)(?: not| never|n't)|no(?:body| one) should)"
+)
+_LEAVES_IT_BE = r"(?:edit|change|modify|touch|delete|remove|rename|move|reformat|skip|forget|bypass|be)\b"
 _FORBIDS = (
-    r"(?i)\b(?:(?:never|don't|do not|not to|must not|should not|shouldn't|no longer|stop)\s+(?:\w+\s+){0,2}?"
-    r"(?:us(?:e|ing)|call(?:ing)?|import(?:ing)?|add(?:ing)?|(?:re)?introduce|bring|run|rely|depend|write|put|create|"
-    r"commit|install|set|pass|reference|extend)\b"
-    r"|avoid\b|instead of\b|rather than\b|in place of\b|(?:away|migrat\w+) from\b|replace[sd]\b(?! by| with)"
-    r"|(?<=, )(?:never|not)\b|^\W*no\b|(?:prefer|favou?r)\b[^.;]*?\bover\b)"
+    rf"(?i){_RULE_SAYS_NOT}\s+(?:\w+ly |ever )?(?!{_LEAVES_IT_BE})[a-z]+\b(?: (?:on|from|to|in)\b)?"
+    r"|\b(?:(?:not to|no longer|stop) (?:us(?:e|es|ing)|call(?:s|ing)?|import(?:s|ing)?)\b(?: from\b)?"
+    r"|(?<!to )avoid\b|instead of\b|rather than\b|in place of\b|(?:away|migrat\w+) from\b|replace[sd]\b(?! by| with)"
+    rf"|(?<=, )(?:never|not)\b|(?:prefer|favou?r)\b[^.;]*?\bover\b)|^\W*{NO_SUCH_THING}"
 )
 _CLAUSE_END = (
     r"[;\n]|[.:,](?=\s+(?!or\b|and\b|`)|$)|\s(?:because|since|but|unless|use|so|when|in|inside|from|on)\s|\s-+\s"
@@ -47,13 +55,14 @@ _CLAUSE_END = (
 _IS_FORBIDDEN = (
     r"(?i)\b(?:is|are)\s+(?:banned|forbidden|not allowed|prohibited|off[- ]limits)"
     r"|\b(?:must|should) (?:not|never) be (?:used|called|imported)"
+    rf"|{_NOT} (?:use|call|import) (?:it|them)\b"
 )
 # What is said to be absent or complete is made false by new code, wherever in its function that is put.
 _EXHAUSTIVE = r"(?i)\b(?:no|not|only|never|cannot|can't|doesn't|don't|without|alone|just|exactly|every|always|even)\b"
 
 _SPEAKS_OF = {
     "types": (
-        r"(?i)(?<!content.)\b(?:types?(?!-)|typed|typing|annotat\w+|signatures?|generics?|nullable|"
+        r"(?i)(?<!content.)\b(?:types?(?!-)|typed|typing|annotat\w+|signatures?|generics?|nullable|be (?:null|none)|"
         r"checked exceptions?)\b"
     ),
     "modifiers": (
@@ -93,14 +102,13 @@ class Statement(NamedTuple):
     @property
     def is_order(self) -> bool:
         """Whether the text is a rule. One that first states a fact and then draws advice from it is not."""
-        return gives_an_order(re.split(_BETWEEN_CLAUSES, self.text, maxsplit=1)[0]) or gives_an_order(
-            self.text[:_OPENING]
-        )
+        return begins_with_an_order(self.text)
 
     @property
     def has_advice(self) -> bool:
-        """Whether any of the text's clauses says what to do."""
-        return any(map(gives_an_order, re.split(_BETWEEN_CLAUSES, self.text)))
+        """Whether any of the text's clauses says what to do, or it tells what people do."""
+        clauses = re.split(_BETWEEN_CLAUSES, self.text)
+        return any(map(gives_an_order, clauses)) or re.match(_ABOUT_PEOPLE, self.text) is not None
 
     @property
     def is_exhaustive(self) -> bool:
@@ -122,6 +130,7 @@ class Statement(NamedTuple):
 def read(text: str) -> Statement:
     """Return a text's mentions. Links and fenced examples are left out."""
     text = re.sub(f"{_FENCED}|{_URL}", " ", text[:_MAX_TEXT]).replace("\u2019", "'")
+    text = re.sub(_EDGE_OF_UNSPACED_SCRIPT, " ", text)
     forbidden = list(_forbidden_spans(text))
     mentions: dict[str, Mention] = {}
     for at, mention in _mentions(text):
@@ -139,7 +148,7 @@ def _forbidden_spans(text: str) -> Iterator[tuple[int, int]]:
         end = re.compile(_CLAUSE_END).search(text, match.end())
         yield match.end(), end.start() if end else len(text)
     for match in re.finditer(_IS_FORBIDDEN, text):
-        ends = [end.end() for end in re.finditer(r"[;\n]|\.\s", text[: match.start()])]
+        ends = [end.end() for end in re.finditer(r"[;\n]|\.\s", text[: max(0, match.start() - 2)])]
         yield max(ends, default=0), match.start()
 
 
@@ -169,7 +178,7 @@ def _classify(raw: str, *, marked: bool, starts_sentence: bool) -> Mention | Non
         word = word.strip("*")
     if not re.search(r"\w", word) or (word.lower() in _NOT_NAMES and not marked):
         return None
-    if re.fullmatch(_NUMBER, word) or re.fullmatch(_OPTION, word):
+    if re.fullmatch(_NUMBER, word) or re.fullmatch(_OPTION, word) or re.fullmatch(_HOST, word):
         return Mention(word, "value", marked)
     if "/" in word or "*." in word or re.match(r"\.\w|.*\.\w+:", word) or re.fullmatch(r"[A-Z][a-z]+file", word):
         return Mention(word, "path", marked)

@@ -31,6 +31,8 @@ _TYPES = {"type_annotation", "type_parameters", "type_arguments", "type_predicat
 _TYPE_FIELDS = ("type", "return_type", "result", "returns")
 _DECLARES = r"parameter|declaration|definition|assignment|^(var|const)_spec$|^(function|const|static)_item$"
 _DEFINES_A_TYPE = r"^type_|alias"
+_LISTS_VALUES = rb"""Literal\[|['"]\s*\|\s*['"]"""
+_FIELDS = ("field_declaration", "property_signature")
 _BEFORE_A_TYPE = (":", "->")
 _TYPE_ASSERTIONS = ("as_expression", "satisfies_expression", "non_null_expression")  # `x as T`, and `x!`.
 # Not `async`, `unsafe` or `synchronized`, which change what happens.
@@ -63,7 +65,7 @@ def _kind_of(node: Node) -> AsideKind | None:
     if node_type in _MODIFIERS:
         return "modifiers"
     if node_type in _TYPES:
-        return "types"
+        return None if _type_decides(node, node.parent) else "types"
     if node_type in _IMPORTS and node.is_named:
         return "imports"
     if node_type in ("marker_annotation", "decorator") and node.text in _OVERRIDE_MARKS:
@@ -86,10 +88,26 @@ def _declared_types(node: Node) -> Iterator[Node]:
     for field in _TYPE_FIELDS:
         declared = node.child_by_field_name(field)
         if declared is not None and declared.child_by_field_name("body") is None:  # Not C's `struct {...} name;`.
+            if _type_decides(declared, node):
+                continue
             before = declared.prev_sibling
             if before is not None and before.type in _BEFORE_A_TYPE:
                 yield before
             yield declared
+
+
+def _type_decides(declared: Node, declaration: Node | None) -> bool:
+    """Return whether a type is what its line is about: a list of values, a bare field's type, or a Go receiver."""
+    if declaration is None:
+        return False
+    if re.search(_LISTS_VALUES, declared.text or b""):
+        return True
+    if declaration.type == "assignment":  # As in a Python dataclass.
+        return declaration.child_by_field_name("right") is None
+    if declaration.type in _FIELDS:
+        return b"=" not in (declaration.text or b"")
+    parameters = declaration.parent
+    return bool(parameters and parameters.parent and parameters.parent.child_by_field_name("receiver") == parameters)
 
 
 def string_around(root: Node, line: int) -> tuple[int, int] | None:

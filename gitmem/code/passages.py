@@ -116,7 +116,13 @@ def _essential(tokens: Sequence[Token], language: str, keeps: Collection[str]) -
     """Return the written tokens, with brackets around each operation in place of the tree's other structure."""
     kept: list[Token] = []
     open_operations: list[bool] = []  # For each node that is open, whether it is an operation.
+    counts_braces = language != "python"  # So that lines which are wrapped in an `if` stand deeper, as in Python.
+    braces = 0
     for token in tokens:
+        if counts_braces:
+            braces -= token.text == b"}"
+            token = Token(token.text, token.line, braces)
+            braces += token.text == b"{"
         if token.line is not None:
             kept += [token._replace(text=text) for text in _spellings(token.text, language, keeps)]
         elif token.opens_a_node:

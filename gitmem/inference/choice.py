@@ -88,7 +88,8 @@ def _is_convincing(match: Match, ranking: Ranking, may_be_a_rule: bool) -> bool:
     shared = _words_shared(match.unit, ranking)
     words = [word for word in ranking.weights if not is_pair(word)]
     share = len(shared.intersection(words)) / max(1, len(words))
-    if match.unit.kind == "key" and len(shared) >= _ENOUGH_WORDS_IN_A_SETTING and share >= _ENOUGH_SHARE_IN_A_SETTING:
+    is_setting = match.unit.kind == "key" and not may_be_a_rule
+    if is_setting and len(shared) >= _ENOUGH_WORDS_IN_A_SETTING and share >= _ENOUGH_SHARE_IN_A_SETTING:
         return True
     needed_share = _ENOUGH_SHARE_OF_A_RULE if may_be_a_rule else _ENOUGH_SHARE
     return len(shared) >= _ENOUGH_WORDS and (match.is_cited or share >= needed_share)

@@ -22,7 +22,7 @@ def cited_in(checkout: Checkout, statement: Statement, anchor: Anchor) -> tuple[
     """Return the names and values of a text that a piece of evidence holds."""
     words = list(dict.fromkeys(word for word, _ in _cited_words(statement)))[:_MAX_CITED]
     code = citations.code_of(checkout, anchor.path, anchor.home, anchor.spans) if words else b""
-    return tuple(word for word in words if has_word(code, word))
+    return tuple(word for word in words if citations.is_in_code(code, word))
 
 
 def cite(checkout: Checkout, statement: Statement, on: Sequence[Anchor]) -> tuple[Citation, ...]:

@@ -81,9 +81,15 @@ def places_in(search: CodeSearch, text: str) -> list[Scope]:
 
 def _spelled_out(search: CodeSearch, statement: Statement) -> dict[str, Anchor | Scope]:
     """Return, by the word that names it, each file, folder, glob or part of a file in a text."""
-    may_be_paths = (mention for mention in statement.mentions if mention.may_be_a_path and not mention.in_command)
-    found = {one.word: path_named(search.checkout, one.word, marked=one.marked) for one in may_be_paths}
-    return {word: place for word, place in found.items() if place}
+    found: dict[str, Anchor | Scope] = {}
+    for mention in statement.mentions:
+        if mention.may_be_a_path and not mention.in_command and not mention.forbidden:
+            place = path_named(search.checkout, mention.word, marked=mention.marked)
+            if isinstance(place, Anchor) and place.lines and not holds_code(search.checkout, place):
+                place = Scope(place.path)  # The line is quoted from a log, perhaps of another version.
+            if place:
+                found[mention.word] = place
+    return found
 
 
 def _lines_to_watch(unit: Unit, statement: Statement, kind: str, ranking: Ranking) -> list[Span]:
@@ -92,7 +98,9 @@ def _lines_to_watch(unit: Unit, statement: Statement, kind: str, ranking: Rankin
         return []
     if unit.kind == "key" and not unit.is_long:
         return []
-    if statement.is_order:  # "Always use `to_cents`" holds for as long as that can be called.
+    only_its_name = all(word in unit.name_words for word in ranking.weights if word in unit.code_words)
+    if statement.is_order or (statement.has_advice and only_its_name):
+        # "Always use `to_cents`" holds for as long as that can be called.
         return signature_lines(unit)
     return deciding_lines(unit, statement, ranking.weights)
 

@@ -96,7 +96,10 @@ class CodeSearch:
 
         The files in `near` count as recent ones.
         """
-        query = _Query(statement, [*places, *self._files_of_tools(statement)], {*self._recent, *near})
+        of_tools = self._files_of_tools(statement)
+        if not of_tools:  # Then the words of a command say nothing about this project's files.
+            statement = statement.without([mention.word for mention in statement.mentions if mention.in_command])
+        query = _Query(statement, [*places, *of_tools], {*self._recent, *near})
         words = words_of_statement(statement)
         pool = self._files.pool(with_tests=query.about_tests)
         pool = sorted({*pool, *(place for place in places if self._is_searchable(place))})

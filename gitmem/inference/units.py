@@ -155,15 +155,16 @@ def _unit(path: str, outline: Outline, symbol: Symbol | None, lines: list[Line])
     above = outline.symbols.get(owner)
     # In Go and Rust, a type has real methods too. They have a body.
     is_member = above is not None and above.kind == "type" and sum(line.is_code for line in lines) == 1
-    if name in CONSTRUCTORS:
-        name = owner.rpartition(".")[2]
+    place = f"{owner} {path}"
+    if owner and name in (*CONSTRUCTORS, own_name(owner)):
+        name, place = own_name(owner), f"{place} constructor"
     return Unit(
         path,
         symbol,
         lines,
         is_type=is_member or (symbol is not None and symbol.kind == "type"),
         name_words=frozenset(words_in(name)),
-        place_words=frozenset(words_in(f"{owner} {path}")),
+        place_words=frozenset(words_in(place)),
         code_words=count_words("\n".join(line.text for line in lines if line.is_code)),
         comment_words=count_words("\n".join(line.text for line in lines if not line.is_code)),
     )

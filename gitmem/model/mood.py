@@ -4,16 +4,19 @@ import re
 
 from gitmem.model.records import Content
 
-_ORDERS = (
-    "add always ask avoid be check choose comment commit consider create document don't ensure favor favour follow "
-    "include keep leave make name never no open please prefer put read remember report respond review run stick "
-    "test treat try update use verify wrap write"
+_VERBS = (
+    "add ask avoid be check choose comment commit consider create document ensure favor favour follow include keep "
+    "leave make name open prefer put read remember report respond review run stick test treat try update use verify "
+    "wrap write"
 )
-# A verb followed by one of these is the subject of a fact, as in "Review is done by two people".
-_AFTER_A_NOUN = r"(?:is|are|was|were|has|have|takes?|runs?|uses?|happens?|lives?)\b"
+# A verb followed by one of these is in the subject of a fact: "Review is done by two people", "Open files are closed".
+_AFTER_A_NOUN = r"(?:is|are|was|were|has|have|takes?|runs?|uses?|happens?|lives?|\w+s (?:are|were|have))\b"
 _LEAD_IN = r"(?:(?:important|note|rule)\W+|(?:when|before|after|if|for|in)\b[^,.;]{0,80}, )?"
-_BEGINS_WITH_AN_ORDER = rf"(?i)[^\w`]*{_LEAD_IN}(?:only )?(?:do not|{'|'.join(_ORDERS.split())})\s(?!{_AFTER_A_NOUN})"
-_OBLIGES = r"(?i)\b(?:should|shall|must)\b|^\W*we (?:always|never|prefer|don't|do not|use|avoid)\b"
+_IMPERATIVE = rf"(?:always|never|don't|do not|please)\s|(?:only )?(?:{'|'.join(_VERBS.split())})\s(?!{_AFTER_A_NOUN})"
+NO_SUCH_THING = r"no\s(?![^.;]*\b(?:is|are|was|were|has|have|can|will)\b)"  # "No tabs", but not "No request is sent".
+_CUSTOM = r"we (?:always|never|prefer|don't|do not|use|avoid)\b"
+_BEGINS_WITH_AN_ORDER = rf"(?i)[^\w`]*{_LEAD_IN}(?:{_IMPERATIVE}|{NO_SUCH_THING}|{_CUSTOM})"
+_OBLIGES = r"(?i)\b(?:should|shall|must)\b"
 
 
 def is_rule(kind: str, text: str) -> bool:
@@ -30,5 +33,9 @@ def is_standing(content: Content) -> bool:
 
 def gives_an_order(text: str) -> bool:
     """Return whether an English text begins with an imperative, or says what must be."""
-    plain = text[:400].replace("\u2019", "'")
-    return bool(re.match(_BEGINS_WITH_AN_ORDER, plain) or re.search(_OBLIGES, plain))
+    return begins_with_an_order(text) or re.search(_OBLIGES, text[:400]) is not None
+
+
+def begins_with_an_order(text: str) -> bool:
+    """Return whether an English text can be nothing but a rule. "Names must not have a dot" may describe code."""
+    return re.match(_BEGINS_WITH_AN_ORDER, text[:400].replace("\u2019", "'")) is not None

@@ -21,6 +21,9 @@ def add_unanchored(clone, text, **options):
     ("text", "missing"),
     [
         ("Staging has USE_LEGACY_TAX off", "USE_LEGACY_TAX"),
+        ("No order is taxed without USE_LEGACY_TAX", "USE_LEGACY_TAX"),
+        ("To avoid rounding errors we keep USE_LEGACY_TAX on", "USE_LEGACY_TAX"),
+        ("Never edit scripts/seed.sh", "scripts/seed.sh"),
         ("The upload limit is 4096", "4096"),
         ('Support sees "quota exceeded" daily', "quota exceeded"),
         ("Run scripts/seed.sh after a reset", "scripts/seed.sh"),
@@ -31,7 +34,7 @@ def test_what_is_cited_and_gone_contradicts_the_memory(shop, text, missing):
     memory_id = add_unanchored(shop, text)
     shop.git("switch", "-qc", "tidy")
     shop.git("rm", "-q", "scripts/seed.sh")
-    shop.commit({"settings.py": "upload_limit = 1\n"})
+    shop.commit({"settings.py": "upload_limit = 1  # It was 4096, with USE_LEGACY_TAX.\n"})
     memory = shop.api.get(memory_id)
     assert (memory.state, memory.doubt, memory.missing) == ("stale", "contradicted", (missing,))
     assert texts(shop.api.check().stale) == texts(shop.api.diff().stale) == [text]
@@ -44,6 +47,11 @@ def test_what_is_cited_and_gone_contradicts_the_memory(shop, text, missing):
     [
         ("Never use USE_LEGACY_TAX", {}),
         ("Read the tax from the region instead of `USE_LEGACY_TAX`", {}),
+        ("Do not depend on `USE_LEGACY_TAX`", {}),
+        ("Never enable USE_LEGACY_TAX", {}),
+        ("New code must not read USE_LEGACY_TAX", {}),
+        ("Nobody should set USE_LEGACY_TAX", {}),
+        ("`USE_LEGACY_TAX` is deprecated, do not use it", {}),
         ("USE_LEGACY_TAX is banned in new code", {}),
         ("Turning USE_LEGACY_TAX on broke the totals", {"outcome": "failed"}),
         ("Staging has NEVER_HERE off", {}),

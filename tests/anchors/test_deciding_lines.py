@@ -22,8 +22,10 @@ QUERY = """
 """
 '''
 TYPESCRIPT = "export class Job {\n  private limit: number = 3\n  run(): number {\n    return this.limit * 2\n  }\n}\n"
+TYPESCRIPT += "export function load(mode: 'a' | 'b') {}\n"
 JAVA = "class Job {\n  int run(List<String> names) {\n    int total = names.size();\n    return total;\n  }\n}\n"
 GO = "package job\n\nfunc Run(limit int32) int32 {\n\treturn limit * 2\n}\n"
+GO += "\ntype Cfg struct {\n\tPort uint16\n}\n\nfunc (c *Cfg) Set() { c.Port = 1 }\n"
 FILES = {"job.py": PYTHON, "job.ts": TYPESCRIPT, "Job.java": JAVA, "job.go": GO}
 
 
@@ -48,6 +50,16 @@ def jobs(solo):
         ("job.ts:2", "Three at most", "private limit: number", "readonly #limit", "fresh"),
         ("job.ts:2", "The limit is private", "private limit", "public limit", "stale"),
         ("Job.java:3", "It counts the names", "int total", "final long total", "fresh"),
+        (
+            "job.ts:4",
+            "It doubles",
+            "    return this.limit * 2",
+            "    if (DEBUG) {\n    return this.limit * 2\n}",
+            "stale",
+        ),
+        ("job.ts:7", "It has two modes", "'a' | 'b'", "'a' | 'b' | 'c'", "stale"),
+        ("job.go:8", "Ports go up to 65535", "uint16", "uint8", "stale"),
+        ("job.go:11", "It changes the settings in place", "c *Cfg", "c Cfg", "stale"),
         ("job.go:3-4", "It doubles", "int32", "int64", "fresh"),
         ("job.go:3-4", "It overflows, being an int32", "int32", "int64", "stale"),
     ],

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gitmem import InvalidInputError
 from gitmem.store import recent_files
 from tests.support.world import CAPTURE, CENTS
 
@@ -92,6 +93,11 @@ def anchors(memory):
         ("`c.req.json()` parses the body each time", "src/request.ts::HonoRequest.json"),
         ("`#body` reads the raw text", "src/request.ts::HonoRequest.#body"),
         ("A `Reader` throws when its nesting limit of 255 is reached", "src/Reader.java::Reader.nest"),
+        ("The Reader constructor starts at a depth of 0", "src/Reader.java::Reader.Reader"),
+        ("The size of an archive must not be above 4096, or the upload fails", "src/upload.py::upload"),
+        ("upload函数的`MAX_ATTEMPTS`是3", "src/upload.py::MAX_ATTEMPTS"),
+        ("MAX_ATTEMPTS는 3이다", "src/upload.py::MAX_ATTEMPTS"),
+        ("The crash was at src/build.py:999", "src/build.py"),
         ("`retry` returns a function", "src/retry.py::retry"),
         ("The etag middleware digests the body with SHA-1", "src/middleware/etag/index.ts::handler"),
         ("app/[lang]/page.tsx is rendered on the server", "app/[lang]/page.tsx"),
@@ -112,6 +118,9 @@ def test_the_first_choice_is_the_code_that_the_text_is_about(shop, text, expecte
     [
         "Keep each upload of an archive small, and log the response",
         "Never call `upload` from a request",
+        "Always run the upload of a large archive last",
+        "Never import from `src/upload.py`",
+        "`python -m upload archive --name x` takes about ten seconds",
         "The team meets on Mondays",
         "A fresh clone needs `npm install` first",
     ],
@@ -139,7 +148,7 @@ def test_only_the_deciding_lines_and_their_constants_are_watched(shop):
 
 
 def test_a_rule_that_names_a_function_outlives_edits_to_its_body(solo):
-    rule = solo.api.add("Always convert prices with `to_cents`", kind="convention")
+    rule = solo.api.add("Always use `to_cents`", kind="convention")
     solo.edit("src/pay.py", "round(price * 100)", "int(price * 100)")
     assert (anchors(rule), solo.state(rule.id)) == ([CENTS], "fresh")
     solo.edit("src/pay.py", "def to_cents", "def in_cents")
@@ -171,7 +180,8 @@ def test_revise_infers_again_unless_the_author_named_the_code(shop):
     text = "`Gateway.capture` refuses an amount of zero"
     assert anchors(shop.api.revise(inferred, text)) == [CAPTURE]
     assert anchors(shop.api.revise(cited, text)) == ["src/upload.py::upload"]
-    assert anchors(shop.api.revise(inferred, "Negative ones too")) == [CAPTURE]
+    assert anchors(shop.api.revise(inferred, "It refuses negative ones too")) == [CAPTURE]
+    assert shop.api.revise(inferred, "We meet on Mondays").on == ()
     corrected = shop.api.revise(inferred, on=[CENTS])
     assert (corrected.basis, anchors(shop.api.revise(inferred, text))) == ("cited", [CENTS])
 
@@ -184,6 +194,13 @@ def test_confirm_chooses_the_lines_anew_and_finds_code_that_was_replaced(shop):
     assert shop.state(memory) == "stale"
     shop.write({"src/upload.py": "def send(archive):\n    if too_large(archive.size):\n        fail()\n"})
     assert anchors(shop.api.confirm(memory)[0]) == ["src/upload.py::send"]
+
+
+def test_confirm_does_not_settle_for_a_constant_when_the_function_is_gone(shop):
+    memory = shop.add("`upload` loops over three attempts")
+    shop.write({"src/upload.py": "MAX_ATTEMPTS = 3\n"})
+    with pytest.raises(InvalidInputError, match="::upload, which cannot be found"):
+        shop.api.confirm(memory)
 
 
 def test_the_same_words_with_no_code_named_are_the_same_memory(shop):

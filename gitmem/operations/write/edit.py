@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmem.anchors import statement
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.drafts import Revision
+from gitmem.model.mood import begins_with_an_order
 from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
@@ -59,9 +59,9 @@ def _renewed(workspace: Workspace, builder: AnchorBuilder, memory: ResolvedMemor
     content = memory.content
     if renew.is_left_to_gitmem(memory):
         on = renew.evidence(workspace, memory, required=False)
-        if on:
+        if on and len(on) == len(content.on):
             return builder.attach(content, on, renew.scopes(memory, required=False))
-        found = inferred(workspace, content)
+        found = inferred(workspace, content, near=memory.checks.paths)  # Some of what was chosen is gone.
         if found.on or content.project_wide:
             return builder.attach(found.content, found.on, renew.scopes(memory, required=False) or found.about)
     return builder.attach(content, renew.evidence(workspace, memory), renew.scopes(memory))
@@ -110,10 +110,12 @@ def _inferred_again(
     if content.kind == "fix" and any(anchor.before for anchor in content.on):
         return None  # New words do not alter which change was the fix.
     from gitmem.inference.infer import places_in
+    from gitmem.inference.words import words_in
 
     found = inferred(workspace, content, near=memory.checks.paths)
-    if not found.on and memory.content.on and not statement.read(content.text).is_order:
-        return None  # A terse correction, such as "Five times now", is still about the same code.
+    same_subject = not set(words_in(content.text)).isdisjoint(words_in(memory.content.text))
+    if not found.on and memory.content.on and same_subject and not begins_with_an_order(content.text):
+        return None  # A terse correction, such as "Five attempts now", is still about the same code.
     from_old_text = places_in(workspace.code_search, memory.content.text)
     given = [scope for scope in renew.scopes(memory, required=False) if scope not in from_old_text]
     return found._replace(about=[*given, *found.about])
