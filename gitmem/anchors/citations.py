@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
 from gitmem.cache.result_cache import key_of
-from gitmem.code.checkout import Checkout, has_word
+from gitmem.code.checkout import Checkout, positions_of
+from gitmem.code.languages import CODE_ENDINGS
 from gitmem.code.outline import own_name
 from gitmem.code.reader import source_of
 from gitmem.model.records import Anchor, Citation
 
-_COMMENT = rb"(?:^|\s)(?:#|//+|/\*+)\s.*|^\s*\*\s.*"
+_COMMENT_MARK = rb"(?:^|\s)(?:#|//+|/\*+)\s|^\s*\*\s"
+_LONGEST_LINE = 400
 
 
 def is_gone(checkout: Checkout, citation: Citation) -> bool:
@@ -43,20 +44,15 @@ def holds_in_place(checkout: Checkout, citation: Citation) -> bool:
 
 
 def file_holds(checkout: Checkout, path: str, word: str) -> bool:
-    file = checkout.files.read(path)
-    return file is not None and is_in_code(file.data or b"", word)
+    return is_in_code(checkout.bytes_of(path), word)
 
 
 def is_in_code(source: bytes, word: str) -> bool:
     """Return whether a word stands outside the comments of some source. "# was PAY_SECRET" keeps no name alive."""
-    wanted = os.fsencode(word)
-    at = source.find(wanted)
-    while at >= 0:
-        start, end = source.rfind(b"\n", 0, at) + 1, source.find(b"\n", at)
-        line = source[start:end] if end >= 0 else source[start:]
-        if has_word(re.sub(_COMMENT, b"", line), word):
+    for at in positions_of(source, word):
+        start = max(source.rfind(b"\n", 0, at) + 1, at - _LONGEST_LINE)
+        if not re.search(_COMMENT_MARK, source[start:at]):
             return True
-        at = source.find(wanted, end) if end >= 0 else -1
     return False
 
 
@@ -64,8 +60,13 @@ def files_holding(checkout: Checkout, word: str) -> Iterator[str]:
     """Yield the files of code or settings that hold a name or a value."""
     from gitmem.code.prose import is_code_or_settings
 
-    mentioning = checkout.mentioning(word, checkout.code_endings)
-    return (path for path in mentioning if is_code_or_settings(path) and file_holds(checkout, path, word))
+    def among(endings: tuple[str, ...]) -> Iterator[str]:
+        mentioning = checkout.mentioning(word, endings) if endings else []
+        return (path for path in mentioning if is_code_or_settings(path) and file_holds(checkout, path, word))
+
+    # The usual endings come first, since learning the project's others takes a list of all its files.
+    yield from among(CODE_ENDINGS)
+    yield from among(tuple(ending for ending in checkout.code_endings if ending not in CODE_ENDINGS))
 
 
 def _paths_ending_in(checkout: Checkout, word: str) -> Iterator[str]:

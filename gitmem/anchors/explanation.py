@@ -87,7 +87,7 @@ def explain(
 
 def _other_files_stamp(checkout: Checkout, explanation: Explanation) -> str:
     """Return a stamp of the files that are quoted. While a change is under way, code may yet arrive in any file."""
-    if explanation.uncommitted:
+    if explanation.uncommitted and (explanation.dropped or explanation.went_to or not explanation.present):
         return checkout.stamp
     return key_of([checkout.files.id(line.path) for line in explanation.present])
 

@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gitmem.model.terms import STOP_WORDS, terms
 
@@ -18,7 +19,12 @@ _UNITS = r"\w+|[^\w\s]"
 
 def stems(text: str) -> set[str]:
     """Return the words of a sentence or of some code, such that `retries_left` and "retried" share one."""
-    return {re.sub(_ENDING, "", term) for term in terms(text) if term not in STOP_WORDS}
+    return {_stem(term) for term in terms(text) if term not in STOP_WORDS}
+
+
+@lru_cache(maxsize=65_536)
+def _stem(term: str) -> str:
+    return re.sub(_ENDING, "", term)
 
 
 def likeness(one: str, other: str) -> float:
@@ -34,7 +40,10 @@ class Relevance:
         wanted = stems(sentence)
         cited = stems(" ".join(re.findall(_CITED, sentence)))
         lines = set(corpus)
-        counts = Counter(stem for line in lines for stem in stems(line) & wanted)
+        may_have_one = re.compile("|".join(map(re.escape, wanted)))  # Most lines have none, and need not be split.
+        counts = Counter(
+            stem for line in lines if may_have_one.search(line.casefold()) for stem in stems(line) & wanted
+        )
         self._weights = {
             stem: math.log(2 + len(lines) / (1 + counts[stem])) * (_CITED_FACTOR if stem in cited else 1)
             for stem in wanted

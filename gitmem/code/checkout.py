@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.code.languages import ending_of, language_of
@@ -19,6 +19,7 @@ from gitmem.git.files import Files, StoredFiles
 _SEARCHES = 25
 _WORD = r"[A-Za-z0-9_]+"  # As `git grep -w` understands one.
 _PARSED_TOGETHER = 200
+_CONTENTS_KEPT = 200
 
 Endings = tuple[str, ...]
 
@@ -35,6 +36,8 @@ class Checkout:
         self._files_by_word: dict[Endings, dict[bytes, list[str]]] = {}
         self._at_commits: dict[str, Checkout] = {}
         self._globs: dict[str, re.Pattern[str]] = {}
+        # A file's content, or nothing. Many memories cite words of the same few files.
+        self.bytes_of = lru_cache(maxsize=_CONTENTS_KEPT)(self._read_bytes)
 
     @cached_property
     def stamp(self) -> str:
@@ -54,9 +57,14 @@ class Checkout:
         """Yield the outlines of many files. Those that are not cached are parsed on several cores."""
         for start in range(0, len(paths), _PARSED_TOGETHER):
             batch = paths[start : start + _PARSED_TOGETHER]
-            files = ((path, self.files.read(path)) for path in batch)
-            self.reader.prepare((path, file) for path, file in files if file)
+            self.parse_together(batch)
             yield from map(self.outline, batch)
+
+    def parse_together(self, paths: Sequence[str]) -> None:
+        """Parse the files that are not cached yet on several cores, ahead of asking for their outlines."""
+        for start in range(0, len(paths), _PARSED_TOGETHER):
+            files = ((path, self.files.read(path)) for path in paths[start : start + _PARSED_TOGETHER])
+            self.reader.prepare((path, file) for path, file in files if file)
 
     def symbol(self, path: str, name: str) -> Symbol | None:
         outline = self.outline(path)
@@ -84,6 +92,10 @@ class Checkout:
         return bool(commit and self.earlier(commit) and self.at(commit).symbol(path, name))
 
     # Searching for words
+
+    def _read_bytes(self, path: str) -> bytes:
+        file = self.files.read(path)
+        return (file.data if file else None) or b""
 
     @cached_property
     def code_endings(self) -> Endings:
@@ -177,6 +189,15 @@ class Checkout:
 
 def has_word(source: bytes, word: str) -> bool:
     """Return whether a word stands in some source, and not just as a part of a longer one."""
-    escaped = re.escape(os.fsencode(word))
-    # The word comes first in the pattern, so that it is searched for as plain text.
-    return re.search(rb"%s(?!\w)(?<!\w%s)" % (escaped, escaped), source) is not None
+    return next(positions_of(source, word), None) is not None
+
+
+def positions_of(source: bytes, word: str) -> Iterator[int]:
+    """Yield where a whole word stands. Compiling a pattern for each word would take longer than the search."""
+    wanted = os.fsencode(word)
+    at = source.find(wanted)
+    while at >= 0:
+        neighbours = (source[at - 1 : at] if at else b"", source[at + len(wanted) : at + len(wanted) + 1])
+        if not any(one.isalnum() or one == b"_" for one in neighbours):
+            yield at
+        at = source.find(wanted, at + 1)

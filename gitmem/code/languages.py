@@ -67,6 +67,7 @@ LANGUAGES = (
     Language("markdown_sections", 1, module="markdown_sections", endings=(".md", ".markdown"), is_data=True),
 )
 
+CODE_ENDINGS = tuple(ending for language in LANGUAGES if not language.is_data for ending in language.endings)
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
 
 

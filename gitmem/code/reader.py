@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 CONFLICTED = "conflicted"  # Stands in for the fingerprint of a symbol that a merge conflict touches.
 
+_TOKENS_KEPT = 2  # Files: the old and the new version of one. Tokens are large.
 _ESSENCES_KEPT = 16
 _BINARY_TEST_BYTES = 8000  # Like git, call a file binary if it has a NUL byte this early.
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -43,9 +44,7 @@ class Reader:
         self._cache = cache
         self._outlines: dict[str, Outline] = {}
         self._essences: dict[tuple[str, tuple[str, ...], bool], Essence] = {}
-        # Tokens are large, so only those of the latest file are kept.
-        self._tokens_key = ""
-        self._tokens: list[Token] = []
+        self._tokens: dict[str, list[Token]] = {}
 
     def outline(self, path: str, file: File, *, reparse: bool = False) -> Outline | None:
         """Return a file's outline, or None if it is not text.
@@ -96,11 +95,12 @@ class Reader:
     def tokens(self, path: str, file: File) -> list[Token]:
         """Return the tokens by which a file's line ranges are compared. A file that is not text has none."""
         key = _cache_key(path, file)
-        if key != self._tokens_key:
+        if key not in self._tokens:
+            if len(self._tokens) >= _TOKENS_KEPT:
+                del self._tokens[next(iter(self._tokens))]
             source = source_of(file)
-            self._tokens = [] if source is None else language_of(path).adapter.tokens(source)
-            self._tokens_key = key
-        return self._tokens
+            self._tokens[key] = [] if source is None else language_of(path).adapter.tokens(source)
+        return self._tokens[key]
 
 
 def _cache_key(path: str, file: File) -> str:

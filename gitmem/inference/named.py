@@ -7,13 +7,13 @@ import re
 
 from gitmem.anchors import parse
 from gitmem.code.checkout import Checkout
-from gitmem.code.languages import LANGUAGES
+from gitmem.code.languages import CODE_ENDINGS, TEXT, language_of
 from gitmem.errors import GitmemError
 from gitmem.model.records import Anchor, Scope
 
 _NAME = r"[^\W\d]\w*(?:(?:\.|::)[^\W\d]\w*)*"
 _MAX_FILES = 200
-_CODE_ENDINGS = tuple(ending for language in LANGUAGES if not language.is_data for ending in language.endings)
+_OTHER_FILE_NAME = r"\.(?:txt|rst|ini|cfg|conf|env|lockb?|mod|sum|sql|proto|html|s?css|xml|csv|vue|tf|gradle|\w*rc)$"
 
 
 def path_named(checkout: Checkout, word: str, *, marked: bool) -> Anchor | Scope | None:
@@ -23,7 +23,7 @@ def path_named(checkout: Checkout, word: str, *, marked: bool) -> Anchor | Scope
     if "*" in path and not re.search(r"/|\*\.\w", path):
         return None
     spellings = [path, f":/{path}"]
-    if "." in path or "/" in path.strip("/"):
+    if "/" in path.strip("/") or language_of(path) is not TEXT or re.search(_OTHER_FILE_NAME, path):
         ending = f"/{path.rstrip('/')}"
         ending_so = [known for known in (*files.paths, *files.folders) if known.endswith(ending)]
         if len(ending_so) == 1:
@@ -31,6 +31,8 @@ def path_named(checkout: Checkout, word: str, *, marked: bool) -> Anchor | Scope
     for spelling in spellings:
         with contextlib.suppress(GitmemError):
             stored = parse.path_from_root(files.repo, spelling)
+            if "*" not in path and files.is_missing(stored):  # That is known without a list of all files.
+                continue
             # "tests" and "docs" are ordinary words too.
             if stored in files.paths or "*" in path or (stored in files.folders and (marked or "/" in path)):
                 return parse.evidence(checkout, f"{spelling}:{part}") if colon else parse.scope(checkout, spelling)
@@ -42,7 +44,7 @@ def symbols_named(checkout: Checkout, name: str) -> list[Anchor]:
     if not re.fullmatch(_NAME, name):
         return []
     *qualifiers, last = [part for part in name.split(".") if part not in ("self", "this", "cls")] or [name]
-    paths = checkout.mentioning(last, _CODE_ENDINGS)
+    paths = checkout.mentioning(last, CODE_ENDINGS)
     if len(paths) > _MAX_FILES and not qualifiers:
         return []  # A word this common is the language's, or a library's.
     wanted = "." + ".".join([*qualifiers, last])

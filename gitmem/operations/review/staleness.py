@@ -19,8 +19,11 @@ def newly_stale(
     workspace: Workspace, before: MemoryResolver, after: MemoryResolver, changed: Sequence[str]
 ) -> list[ResolvedMemory]:
     """Return the memories that were true before a change, or were recorded on its way, and are not true after it."""
+    if workspace.index.has_symbols():
+        for side in (before, after):
+            side.checkout.parse_together(changed)
     tied = memories_concerning(PathLookup(before, workspace.index), changed)
-    suspects = sorted({*tied, *_memories_citing(workspace, before.checkout, changed)})
+    suspects = sorted({*tied, *_memories_citing(workspace, before.checkout, after.checkout, changed)})
     doubtful = [memory for memory in after.resolve(suspects) if memory.state in ("stale", "elsewhere")]
     found = []
     for then, now in zip(before.resolve([memory.id for memory in doubtful]), doubtful, strict=True):
@@ -54,17 +57,20 @@ def _failure_lies_in(checks: AnchorChecks, changed: Collection[str]) -> bool:
     return not failing or any(anchor.path in changed or now.path in changed for anchor, now in failing)
 
 
-def _memories_citing(workspace: Workspace, before: Checkout, changed: Sequence[str]) -> list[MemoryId]:
-    """Return the memories that cite a word which any of these files held, or a part of their paths."""
+def _memories_citing(workspace: Workspace, before: Checkout, after: Checkout, changed: Sequence[str]) -> list[MemoryId]:
+    """Return the memories that cite a word of a line that the change removed, or a part of a path that it removed."""
     citations = workspace.index.citations()
-    names = {part for path in changed for part in os.fsencode(path).split(b"/")}
-    wanted = {cited for cited, is_path, _ in citations if not is_path}
-    held = {b""}  # A value with no word in it may have been anywhere.
-    for path in changed if wanted else ():
-        file = before.files.read(path) if is_code_or_settings(path) else None
-        if file and file.data:
-            held.update(wanted.intersection(re.findall(rb"\w+", file.data)))
-    return [memory for cited, is_path, memory in citations if cited in (names if is_path else held)]
+    names = set()
+    words = {b""}  # A value with no word in it may have been anywhere.
+    for path in changed if citations else ():
+        old, new = before.files.read(path), after.files.read(path)
+        if new is None:
+            names.update(os.fsencode(path).split(b"/"))
+        if old and old.data and is_code_or_settings(path):
+            kept = (new.data or b"") if new else b""
+            removed = set(old.data.split(b"\n")).difference(kept.split(b"\n"))
+            words.update(re.findall(rb"\w+", b"\n".join(removed)))
+    return [memory for cited, is_path, memory in citations if cited in (names if is_path else words)]
 
 
 def memories_concerning(lookup: PathLookup, paths: Iterable[str]) -> list[MemoryId]:
