@@ -100,7 +100,7 @@ def _capture_range(checkout: Checkout, target: Anchor) -> Anchor:
     wanted = (exact or anchor)._replace(
         lines=target.lines, within=within, passages=(Passage(target.lines),), keeps=target.keeps
     )
-    measured = deciding.measure(checkout.reader, wanted, file, outline)
+    measured = deciding.measure(wanted, file, outline)
     if measured is None:
         raise InvalidInputError(
             f"No code begins on {target.spec}; comments and blank lines are not compared", hint="Widen the range"
@@ -116,4 +116,4 @@ def _with_passages(checkout: Checkout, anchor: Anchor, target: Anchor) -> Anchor
         return anchor
     spans = outline.symbols[anchor.symbol or ""].spans
     wanted = anchor._replace(passages=target.passages, keeps=target.keeps, span=(spans[0][0], spans[-1][1]))
-    return deciding.measure(checkout.reader, wanted, file, outline) or anchor
+    return deciding.measure(wanted, file, outline) or anchor

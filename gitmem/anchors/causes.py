@@ -59,7 +59,7 @@ class CauseFinder:
         if self._tip is None:
             return True
         committed = self._checkout.at(self._tip)
-        if not any(self._checkout.files.differs(committed.files, path) for path in self._paths):
+        if all(self._checkout.files.blob(path) == committed.files.id(path) for path in self._paths):
             return False
         return _essence(self._in_checkout(self._checkout)) != _essence(self._in_checkout(committed))
 

@@ -9,7 +9,8 @@ from typing import NamedTuple, get_args
 from gitmem.anchors.statement import Statement
 from gitmem.code.checkout import Checkout, has_word
 from gitmem.code.languages import language_of
-from gitmem.code.outline import AsideKind, Outline, Span, own_name
+from gitmem.code.outline import AsideKind, Outline, Span, all_but, own_name
+from gitmem.code.passages import Essence
 from gitmem.code.ranges import symbol_around
 from gitmem.code.reader import Reader, source_of
 from gitmem.git.files import File, read_blob
@@ -29,29 +30,51 @@ def asides_that_count(checkout: Checkout, statement: Statement, target: Anchor) 
     words.update(re.findall(_TYPE_NAME, statement.text))
     file = checkout.files.read(target.path)
     source = (source_of(file) if file else None) or b""
+    lines = {number for first, last in target.spans for number in range(first, last + 1)}
     line, counted_to = 1, 0
-    for aside in language_of(target.path).adapter.asides(source):
+    for aside in language_of(target.path).adapter.asides(source, all_but(source, lines)):
         line, counted_to = line + source.count(b"\n", counted_to, aside.start), aside.start
-        if any(first <= line <= last for first, last in target.spans):
+        if line in lines:
             spelled = source[aside.start : aside.end].decode(errors="replace")
             if words.intersection(re.findall(r"\w+", spelled)):
                 kept.add(aside.kind)
     return tuple(sorted(kept))
 
 
-def measure(reader: Reader, anchor: Anchor, file: File, outline: Outline) -> Anchor | None:
+def measure(anchor: Anchor, file: File, outline: Outline) -> Anchor | None:
     """Return the anchor with its passages measured in a file, or None if one of them holds nothing that counts."""
     symbol = outline.symbols.get(anchor.home or "")
     home = symbol.spans if symbol else ()
+    source = source_of(file) or b""
     for keeps in (anchor.keeps, EVERY_ASIDE):  # Lines that hold nothing but a type or an import were cited for that.
+        code = _essence_around(anchor._replace(keeps=keeps), source, outline, home)
         passages = []
-        for wanted in anchor.passages:
-            as_text = string_cut_by(anchor.path, file, wanted.lines) is not None
-            passages.append(reader.essence(anchor.path, file, keeps, as_text=as_text).measure(wanted.lines, home))
+        for lines in anchor.spans:
+            in_string = string_cut_by(anchor.path, file, lines)
+            essence = Essence(anchor.path, source, keeps, as_text=True) if in_string else code
+            passages.append(essence.measure(lines, home))
         measured = tuple(passage for passage in passages if passage)
         if len(measured) == len(passages):
             return anchor._replace(passages=measured, keeps=keeps)
     return None
+
+
+def _essence_around(anchor: Anchor, source: bytes, outline: Outline, home: Sequence[Span]) -> Essence:
+    """Return a file's essence without the functions that can hold neither an anchor's lines nor a copy of them."""
+    lines = source.split(b"\n")
+    own = [*home, *anchor.spans]
+    functions = (symbol for symbol in outline.symbols.values() if symbol.kind in ("function", "method"))
+    spans = (span for symbol in functions for span in symbol.spans)
+    others = [(first, last) for first, last in spans if all(last < start or end < first for start, end in own)]
+    essence = Essence(anchor.path, source, anchor.keeps, as_text=False, skipped=others)
+    words = [essence.words_on(span) for span in anchor.spans]
+
+    def may_hold_a_copy(span: Span) -> bool:
+        text = b"\n".join(lines[span[0] - 1 : span[1]])
+        return any(all(word in text for word in of_passage) for of_passage in words)
+
+    unlike = [span for span in others if not may_hold_a_copy(span)]
+    return essence if unlike == others else Essence(anchor.path, source, anchor.keeps, as_text=False, skipped=unlike)
 
 
 def holds_code(checkout: Checkout, target: Anchor) -> bool:
@@ -61,7 +84,7 @@ def holds_code(checkout: Checkout, target: Anchor) -> bool:
         return False
     is_inside = target.lines[1] <= (source_of(file) or b"").removesuffix(b"\n").count(b"\n") + 1
     wanted = target._replace(passages=(Passage(target.lines),))
-    return is_inside and measure(checkout.reader, wanted, file, outline) is not None
+    return is_inside and measure(wanted, file, outline) is not None
 
 
 def string_cut_by(path: str, file: File, lines: Sequence[int]) -> Span | None:
@@ -116,7 +139,7 @@ def _remeasured(checkout: Checkout, anchor: Anchor, path: str) -> Anchor | None:
     old_outline = checkout.reader.outline(path, old_file) if old_file else None
     if old_file is None or old_outline is None:
         return None
-    measured = measure(checkout.reader, anchor._replace(path=path), old_file, old_outline)
+    measured = measure(anchor._replace(path=path), old_file, old_outline)
     return measured._replace(path=anchor.path) if measured else None
 
 

@@ -6,12 +6,12 @@ The rules go by the names that tree-sitter grammars commonly give to nodes and f
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from tree_sitter import Node
 
-from gitmem.code.outline import Aside, AsideKind
+from gitmem.code.outline import Aside, AsideKind, inside_any
 
 _IMPORTS = {
     "import_statement",
@@ -44,12 +44,15 @@ _MODIFIERS = {
 _OVERRIDE_MARKS = (b"@Override", b"@override", b"@typing.override", b"@t.override")
 
 
-def find(root: Node) -> list[Aside]:
+def find(root: Node, ignored: Sequence[Aside] = ()) -> list[Aside]:
     """Return the asides below a node, in order. None lies inside another."""
     found: list[Aside] = []
+    is_ignored = inside_any(ignored)
     waiting = [root]
     while waiting:  # Not recursion: generated code nests thousands deep.
         node = waiting.pop()
+        if ignored and is_ignored(*node.byte_range):
+            continue
         kind = _kind_of(node)
         if kind:
             found.append(Aside(kind, node.start_byte, node.end_byte))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Literal, NamedTuple
 
 from gitmem.model.codec import digest
@@ -55,9 +55,22 @@ class Token(NamedTuple):
 class Aside(NamedTuple):
     """A run of bytes that seldom decides what code does. `code/asides.py` finds them."""
 
-    kind: AsideKind
+    kind: AsideKind | Literal["elsewhere"]
     start: int
     end: int
+
+
+def all_but(source: bytes, lines: Container[int]) -> list[Aside]:
+    """Return the runs of a source that lie outside some lines, so that only the tokens of those need be read."""
+    runs = []
+    start = at = 0
+    for number, line in enumerate(source.split(b"\n"), 1):
+        if number in lines:
+            if start < at:
+                runs.append(Aside("elsewhere", start, at))
+            start = at + len(line) + 1
+        at += len(line) + 1
+    return [*runs, Aside("elsewhere", start, at)] if start < at else runs
 
 
 def inside_any(asides: Sequence[Aside]) -> Callable[[int, int], bool]:
@@ -83,8 +96,8 @@ class Adapter(ABC):
         lines = source.removesuffix(b"\n").split(b"\n")
         return [Token(line, number) for number, line in enumerate(lines, 1)]
 
-    def asides(self, source: bytes) -> list[Aside]:
-        """Return the declared types, modifiers and imports in a file, in order."""
+    def asides(self, source: bytes, ignored: Sequence[Aside] = ()) -> list[Aside]:
+        """Return the declared types, modifiers and imports in a file, in order, apart from those in `ignored`."""
         return []
 
     def string_around(self, source: bytes, line: int) -> Span | None:

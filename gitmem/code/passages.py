@@ -15,7 +15,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 from gitmem.code.languages import language_of
-from gitmem.code.outline import Span, Token, fingerprint
+from gitmem.code.outline import Span, Token, all_but, fingerprint
 from gitmem.model.records import Passage
 
 # The nodes whose extent must be kept, since adapters drop the parentheses that showed it: `(a + b) * c`.
@@ -24,15 +24,20 @@ _SAME_MEANING = {b"any": [b"interface", b"{", b"}"]}  # In Go.
 
 
 class Essence:
-    """The essence of one file. `keeps` names the asides that count all the same."""
+    """The essence of one file. `keeps` names the asides that count all the same. `skipped` functions are not read."""
 
-    def __init__(self, path: str, source: bytes, keeps: Collection[str] = (), *, as_text: bool = False) -> None:
+    def __init__(
+        self, path: str, source: bytes, keeps: Collection[str], *, as_text: bool, skipped: Sequence[Span] = ()
+    ) -> None:
         language = language_of(path)
         if as_text:
             self._tokens = _lines_as_tokens(source)
         else:
             adapter = language.adapter
-            ignored = [aside for aside in adapter.asides(source) if aside.kind not in keeps]
+            unread = {number for first, last in skipped for number in range(first, last + 1)}
+            ignored = all_but(source, set(range(1, source.count(b"\n") + 2)) - unread) if unread else []
+            ignored += [aside for aside in adapter.asides(source, ignored) if aside.kind not in keeps]
+            ignored.sort(key=lambda aside: aside.start)
             self._tokens = _essential(adapter.tokens(source, ignored), language.name, keeps)
         self._as_text = as_text
         self._starts: dict[int, list[int]] = {}  # By the hash of a token, where it is written.
@@ -58,6 +63,12 @@ class Essence:
         )
         in_file = len(self.occurrences(passage))
         return passage._replace(in_symbol=len(self.occurrences(passage, home)) if home else in_file, in_file=in_file)
+
+    def words_on(self, lines: Sequence[int]) -> set[bytes]:
+        """Return the names and keywords on some lines. Any copy of those lines has them all."""
+        first, last = lines
+        on_lines = (token.text for token in self._tokens if token.line and first <= token.line <= last)
+        return {text for text in on_lines if re.fullmatch(rb"[A-Za-z_]\w+", text) and text != b"interface"}
 
     def occurrences(self, passage: Passage, home: Sequence[Span] | None = None) -> list[Span]:
         """Return the lines of each place that reads as a passage did.

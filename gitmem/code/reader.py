@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 CONFLICTED = "conflicted"  # Stands in for the fingerprint of a symbol that a merge conflict touches.
 
-_TOKENS_KEPT = 2  # Files: the old and the new version of one. Tokens are large.
+_TOKENS_KEPT = 2  # Files, such as the old and the new version of one. Tokens are large.
 _ESSENCES_KEPT = 16
 _BINARY_TEST_BYTES = 8000  # Like git, call a file binary if it has a NUL byte this early.
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"

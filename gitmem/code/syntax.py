@@ -215,7 +215,6 @@ class SyntaxAdapter(Adapter):
         self._rules = rules
         self._indenting_tokens = {OPEN + node_type.encode() for node_type in indented}
         self._last_tree: tuple[bytes, Node] | None = None
-        self._last_asides: tuple[bytes, list[Aside]] | None = None
 
     @cached_property
     def _language(self) -> Language:
@@ -252,11 +251,8 @@ class SyntaxAdapter(Adapter):
         whole = stream.tokens
         return Outline(self._with_grammar(scheme), fingerprint(whole), len(whole), symbols, broken=root.has_error)
 
-    def asides(self, source: bytes) -> list[Aside]:
-        last = self._last_asides
-        if last is None or last[0] != source:
-            last = self._last_asides = (source, asides.find(self.parse(source)))
-        return last[1]
+    def asides(self, source: bytes, ignored: Sequence[Aside] = ()) -> list[Aside]:
+        return asides.find(self.parse(source), ignored)
 
     def string_around(self, source: bytes, line: int) -> Span | None:
         return asides.string_around(self.parse(source), line)

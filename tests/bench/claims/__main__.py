@@ -9,6 +9,7 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+from gitmem.code.reader import parse
 from tests.bench.claims import projects
 
 _EVIDENCE = {"text": None, "symbols": "on", "lines": "lines"}
@@ -65,8 +66,8 @@ def has_a_cited_line(clone, statement, memory):
 
     def whole(evidence):
         path, _, name = evidence.anchor.partition("::")
-        symbol = clone.in_workspace(lambda workspace: workspace.checkout.symbol(path, name))
-        spans = symbol.spans if symbol else [(1, (clone.path / path).read_bytes().count(b"\n") + 1)]
+        source = (clone.path / path).read_bytes()
+        spans = parse(path, source).symbols[name].spans if name else [(1, source.count(b"\n") + 1)]
         return [f"{path}:{first}-{last}" for first, last in spans]
 
     watched = {
