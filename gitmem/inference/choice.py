@@ -24,7 +24,7 @@ _ENOUGH_SHARE_IN_A_SETTING = 0.5
 
 # Another match joins it with this share of its score, if it is named or accounts for this share more of the text.
 _NEARLY_AS_GOOD = 0.5
-_ADDS_ENOUGH = 0.15
+_ADDS_ENOUGH = 0.08
 _AS_GOOD = 0.95
 
 _THIN = 5  # Lines of code. Such a definition only declares something, or hands the work on.

@@ -55,7 +55,7 @@ _ABOUT_TESTS = (
     r"(?i)\b(?:tests|testing|test (?:suite|case|file|helper|server|data)s?|fixtures?|mocks?|conftest|(?<!\.)test_\w+)\b"
 )
 _ABOUT_SETTINGS = (
-    r"(?i)\b(?:CI|depend\w+|support(?:s|ed)?|versions?|lint\w*|builds?|built(?!-)|packag\w+|install\w*|release\w*|"
+    r"(?i)\b(?:CI|depend\w+|support(?:s|ed)?|versions?|lint\w*|builds?|built(?!-)|compil\w+|packag\w+|install\w*|release\w*|"
     r"publish\w*|docker\w*|workflows?)\b"
 )
 _FILES_OF_TOOLS = {
@@ -190,7 +190,8 @@ def _is_exact(mention: Mention) -> bool:
 
 def _citing(unit: Unit, mention: Mention) -> float:
     """Return the bonus for a unit that uses a name or has a literal. A setting has its effect where it is read."""
-    word = mention.word if mention.form == "value" else mention.parts[-1]
+    # Code often declares `--max-depth` without its dashes.
+    word = mention.word.removeprefix("--") if mention.form == "value" else mention.parts[-1]
     having = (line for line in unit.code if word in line.text)
     if word == own_name(unit.name) or not any(has_word(line.text.encode(), word) for line in having):
         return 0
