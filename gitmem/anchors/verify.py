@@ -1,7 +1,5 @@
 """Whether evidence still matches a checkout, where it was or where it moved to."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

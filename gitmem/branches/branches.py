@@ -1,7 +1,5 @@
 """The branches of a clone: which is the default, and which local one is the very branch that a record was made on."""
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
 from typing import NamedTuple

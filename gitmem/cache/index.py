@@ -3,8 +3,6 @@
 A source is a tree of records: the local ref, a fetched ref, or the private store. It is named by its ref.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, Literal, NamedTuple
 

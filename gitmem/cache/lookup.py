@@ -1,7 +1,5 @@
 """Finding versions by their words and their code, without decoding a record. `schema` describes the tables."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

@@ -1,7 +1,5 @@
 """Which adapter reads which file. Adapters and their grammars load only when a file must be parsed."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from gitmem.code.outline import Adapter, TextAdapter

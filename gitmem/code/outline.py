@@ -1,7 +1,5 @@
 """What an adapter makes of a file: a fingerprint of the whole, and its named parts."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Container, Sequence

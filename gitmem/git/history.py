@@ -1,7 +1,5 @@
 """Questions about commits, asked in batches."""
 
-from __future__ import annotations
-
 import codecs
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Talking to a remote about one ref."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple

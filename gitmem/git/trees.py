@@ -1,7 +1,5 @@
 """Comparing and editing git trees by path."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 

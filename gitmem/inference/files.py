@@ -49,9 +49,11 @@ class FileSearch:
         """Return the files in which the project's own code and settings may be."""
         if with_tests not in self._pools:
             paths: Iterable[str] = self._checkout.files.paths
-            if not with_tests:  # Most files of a large project are left out by their folder, which is quicker to ask.
+            if (
+                not with_tests
+            ):  # Most files of a large project are left out by their top folder, which is quicker to ask.
                 is_own_folder = cache(lambda folder: _is_own_work(f"{folder}/"))
-                paths = (path for path in paths if is_own_folder(path.rpartition("/")[0]))
+                paths = (path for path in paths if is_own_folder(path.partition("/")[0]))
             searched = filter(is_code_or_settings, paths)
             own = (path for path in searched if (with_tests if is_test_file(path) else _is_own_work(path)))
             self._pools[with_tests] = sorted(own)

@@ -1,7 +1,5 @@
 """The signals that come from the code being worked on, which is called the focus: its paths, and what it calls."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple

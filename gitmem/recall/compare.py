@@ -1,7 +1,5 @@
 """Finding the memories on the same code that contradict or repeat one another."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Choosing the memories that fit a token budget."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple

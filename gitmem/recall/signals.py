@@ -1,7 +1,5 @@
 """Signals: the reasons why a memory bears on a task, each with a strength between 0 and 1."""
 
-from __future__ import annotations
-
 from operator import attrgetter
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """How well memories match the words of a task, and whether a match is more than chance."""
 
-from __future__ import annotations
-
 import math
 import re
 from bisect import bisect_right

@@ -1,7 +1,5 @@
 """The names of our refs, and where records, tombstones and notes stand in their trees. See docs/format.md."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator

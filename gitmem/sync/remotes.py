@@ -1,7 +1,5 @@
 """Which remotes share memory, as git config records it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from itertools import count
