@@ -104,3 +104,9 @@ def test_status_counts_unchecked_facts_and_list_filters_them(solo):
     assert [memory["text"] for memory in solo.json("list", "--unchecked")] == [
         "The staging database is reset on Sundays"
     ]
+
+
+def test_a_renamed_file_is_followed_unless_the_text_has_its_old_name(solo):
+    silent, citing = (solo.add(text, on=["src/ledger.py"]) for text in ("It only appends", "ledger.py only appends"))
+    solo.git("mv", "src/ledger.py", "src/book.py")
+    assert (solo.state(silent), solo.api.get(citing).missing) == ("fresh", ("ledger.py",))

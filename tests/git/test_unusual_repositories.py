@@ -201,7 +201,7 @@ def test_lfs_files_have_one_verdict_whether_or_not_they_are_downloaded(world, wr
     team = Team(world, files={".gitattributes": "*.bin filter=lfs\nprices.py filter=lfs\n", **LARGE})
     clones = {"smudged": team.clone("smudged"), "pointers": team.clone("pointers", "-c", "lfs.fetchexclude=*")}
     assert (clones["pointers"].path / "model.bin").read_bytes().startswith(b"version ")
-    ids = [clones[writer].add(f"About {name}", on=[name]) for name in LARGE]
+    ids = [clones[writer].add("It is kept out of git", on=[name]) for name in LARGE]
     ids.append(clones["smudged"].add("Rounds", on=["prices.py::to_cents"]))
     for clone in (*clones.values(), clones["smudged"]):
         clone.api.sync()
