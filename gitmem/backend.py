@@ -81,15 +81,21 @@ class Backend(Repository):
 
         return self._run(lambda workspace: session.learn(workspace, transcript, agent, dry_run=dry_run), remind=False)
 
-    def pending_proposals(self) -> list[Proposal]:
-        """Return all proposals that wait, after reading the sessions that hooks have queued."""
+    def pending_proposals(self, path: str | None = None) -> list[Proposal]:
+        """Return the proposals that wait, or those on a path, after reading the sessions that hooks have queued."""
         from gitmem.operations.write import queued_sessions
 
-        if not self._run(queued_sessions.transcripts, remind=False):
-            return self.proposals()
-        from gitmem.learn import session
+        if self._run(queued_sessions.transcripts, remind=False):
+            from gitmem.learn import session
 
-        return self._run(session.pending, remind=False)
+            waiting = self._run(session.pending, remind=False)
+        else:
+            waiting = self.proposals()
+        if path is None or not waiting:
+            return waiting
+        from gitmem.operations.review.queue import proposals_on
+
+        return self._run(lambda workspace: proposals_on(workspace, waiting, path), remind=False)
 
     # Reading
 

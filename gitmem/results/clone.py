@@ -48,6 +48,7 @@ class Status:
     unsigned: int
     unreadable: int
     unchecked: int = 0  # How many of the fresh memories are facts that no evidence checks.
+    proposals: int = 0  # How many wait in this worktree.
 
 
 @dataclass(frozen=True, kw_only=True)

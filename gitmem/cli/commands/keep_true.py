@@ -61,7 +61,7 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
         show_json(repo.review(path, mine=mine))
         return
 
-    proposals = repo.pending_proposals()
+    proposals = repo.pending_proposals(path)
     if inputs.attended():
         finished = proposal_dialog.walk(repo, proposals)
         if not finished:

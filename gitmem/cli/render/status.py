@@ -25,6 +25,8 @@ def status_lines(status: Status) -> Iterator[str]:
         yield NO_MEMORY_YET
     if status.unchecked:
         yield f"Unchecked: {plural(status.unchecked, 'fresh fact')} with no evidence. See: git mem list --unchecked"
+    if status.proposals:
+        yield f"Waiting: {plural(status.proposals, 'proposal')}. See: git mem review"
     for remote in status.remotes:
         yield from _remote_lines(remote, has_memory=bool(counts))
     yield from hook_problems(status.hooks)

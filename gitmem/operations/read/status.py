@@ -8,6 +8,7 @@ from gitmem.model.vocabulary import STATES
 from gitmem.operations import convert
 from gitmem.operations.clone import init
 from gitmem.operations.workspace import Workspace
+from gitmem.operations.write import proposals
 from gitmem.results.clone import Remote, Status
 from gitmem.results.memory import Memory
 from gitmem.state.resolved import ResolvedMemory, worst_first
@@ -33,6 +34,7 @@ def status(workspace: Workspace) -> Status:
         unsigned=len(with_unsigned.union(workspace.store.unsigned_purges())),
         unreadable=len(workspace.index.rejected()),
         unchecked=sum(memory.unchecked for memory in memories),
+        proposals=len(proposals.waiting(workspace)),
     )
 
 

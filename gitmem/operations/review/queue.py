@@ -1,12 +1,21 @@
-"""The memories that wait for a person's decision."""
+"""The memories and proposals that wait for a person's decision."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from gitmem.anchors import parse
+from gitmem.code import ranges
+from gitmem.code.checkout import Checkout
+from gitmem.model.records import PROJECT, Anchor
 from gitmem.model.vocabulary import STATES
 from gitmem.operations import convert
 from gitmem.operations.read import listing
 from gitmem.operations.review.offers import offers
 from gitmem.operations.workspace import Workspace
+from gitmem.operations.write.proposals import from_root
+from gitmem.recall.properties import ancestry
+from gitmem.results.history import Proposal
 from gitmem.results.memory import Memory
 from gitmem.state.resolved import ResolvedMemory, worst_first
 
@@ -28,6 +37,36 @@ def review_queue(workspace: Workspace, path: str | None, *, mine: bool) -> list[
         *convert.with_unsigned_purges(workspace, convert.queue(workspace, ordered)),
         *(convert.memory(offer.memory, offered=offer.evidence) for offer in offered),
     ]
+
+
+def proposals_on(workspace: Workspace, proposals: Sequence[Proposal], typed: str) -> list[Proposal]:
+    """Return the proposals that concern a file, a folder or `FILE::SYMBOL`, or would change a memory that does."""
+    checkout = workspace.checkout
+    named = parse.anchor(checkout, typed)
+    if named.path == PROJECT:
+        return list(proposals)
+    outline = checkout.outline(named.path) if named.symbol else None
+    symbols = parse.symbols_called(outline.symbols, named.symbol or "") if outline else []
+    entity = Anchor(named.path, symbols[0] if len(symbols) == 1 else named.symbol).entity
+    files = [named.path, *checkout.files.under(named.path)]
+    has_changes = any(proposal.target for proposal in proposals)
+    memories = {memory.id for memory in listing.memories(workspace, typed, STATES)} if has_changes else set()
+
+    def concerns(proposal: Proposal) -> bool:
+        evidence = [_entity_named(checkout, spec) for spec in proposal.on]
+        scopes = [scope for scope in proposal.about if scope != PROJECT]
+        nested = any(name in ancestry(entity) or entity in ancestry(name) for name in (*evidence, *scopes))
+        globs = [scope for scope in scopes if checkout.files.is_missing(scope)]
+        return nested or proposal.target in memories or any(any(checkout.matching(glob, files)) for glob in globs)
+
+    return list(filter(concerns, proposals))
+
+
+def _entity_named(checkout: Checkout, spec: str) -> str:
+    """Return the symbol or the file that a proposal's evidence is, or for a range, lies in."""
+    anchor = parse.anchor(checkout, from_root(spec))
+    outline = checkout.outline(anchor.path) if anchor.lines else None
+    return Anchor(anchor.path, ranges.symbol_around(outline, *anchor.lines) if outline else anchor.symbol).entity
 
 
 def _needs_decision(memory: ResolvedMemory) -> bool:
