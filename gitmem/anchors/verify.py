@@ -8,7 +8,7 @@ from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, own_name
-from gitmem.code.reader import CONFLICTED
+from gitmem.code.reader import CONFLICTED, source_of
 from gitmem.git.files import read_blob
 from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.vocabulary import HOLDING, EvidenceState
@@ -81,8 +81,23 @@ class Verifier:
         outline = self.checkout.outline(path) or outline
         verdict = self._compare_syntax(anchor, remeasured or anchor, path, outline)
         if remeasured is None and verdict and verdict.state == "changed":
-            return verdict._replace(state="unverifiable")
+            return self._by_earlier_adapter(anchor, path) or verdict._replace(state="unverifiable")
         return verdict
+
+    def _by_earlier_adapter(self, anchor: Anchor, path: str) -> Verdict | None:
+        """Return the verdict on a symbol that is unchanged to the adapter that measured it, or else None."""
+        cache, files = self.checkout.cache, self.checkout.files
+        file = files.read(path)
+        if file is None or anchor.symbol is None:
+            return None
+        key = key_of("earlier", anchor.scheme, anchor.symbol, language_of(path).scheme, file.id)
+        fingerprint = cache.get(key)
+        if fingerprint is None:
+            adapter = language_of(path).earlier_adapter(anchor.scheme or "")
+            symbol = adapter.outline(source_of(file) or b"", "").symbols.get(anchor.symbol) if adapter else None
+            fingerprint = symbol.fingerprint if symbol else ""
+            cache.put(key, fingerprint)
+        return _unchanged(anchor, anchor._replace(path=path)) if fingerprint == anchor.fingerprint else None
 
     def _compare_blobs(self, anchor: Anchor, path: str) -> Verdict:
         """Judge a file that is or was binary, or too large to parse."""

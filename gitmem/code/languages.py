@@ -30,6 +30,17 @@ class Language(NamedTuple):
         adapter: Adapter = importlib.import_module(f"gitmem.code.adapters.{self.module}").ADAPTER
         return adapter
 
+    def earlier_adapter(self, scheme: str) -> Adapter | None:
+        """Return the adapter that made fingerprints of an earlier scheme, if the module keeps it in `EARLIER`."""
+        if self.module is None:
+            return None
+        import importlib
+
+        kept: dict[str, Adapter] = getattr(
+            importlib.import_module(f"gitmem.code.adapters.{self.module}"), "EARLIER", {}
+        )
+        return kept.get(scheme.rpartition("/")[0])
+
     @property
     def related_endings(self) -> tuple[str, ...]:
         """The endings of the files that its code could move to."""
@@ -58,7 +69,7 @@ LANGUAGES = (
     Language("php", 1, module="php", endings=(".php",)),
     Language("kotlin", 1, module="kotlin", endings=(".kt", ".kts")),
     Language("swift", 1, module="swift", endings=(".swift",)),
-    Language("bash", 1, module="bash", endings=(".sh", ".bash")),
+    Language("bash", 2, module="bash", endings=(".sh", ".bash")),
     Language("json_keys", 1, module="json_keys", endings=(".json", ".jsonc"), is_data=True),
     Language("toml_keys", 1, module="toml_keys", endings=(".toml",), is_data=True),
     Language("yaml_keys", 1, module="yaml_keys", endings=(".yaml", ".yml"), is_data=True),

@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import tree_sitter_bash
 from tree_sitter import Node
 
+from gitmem.code.adapters.bash_guards import guards_of
 from gitmem.code.definitions import Finder
 from gitmem.code.directives import governed
 from gitmem.code.interpolation import spliced
 from gitmem.code.literals import literal
 from gitmem.code.outline import SymbolKind
-from gitmem.code.syntax import Part, Rule, SyntaxAdapter, group, keep, name_of, parent_type, text, verbatim, without
+from gitmem.code.syntax import (
+    Definition,
+    Part,
+    Rule,
+    SyntaxAdapter,
+    group,
+    keep,
+    name_of,
+    parent_type,
+    text,
+    verbatim,
+    without,
+)
 
 _COMMANDS = ("command", "declaration_command", "unset_command", "concatenation")
 _LISTS = ("array", "for_statement", "file_redirect", "herestring_redirect", "redirected_statement")
@@ -26,6 +40,7 @@ _EXPRESSIONS = ("test_command", "binary_expression", "unary_expression", "variab
 _TOUCHING = b"\4"  # The token between two words that have no space between them.
 _CONSTANT_STRING = rb"""'[^']*'|"[^"$`\\]*\""""  # In single quotes, or in double quotes with nothing to expand.
 _PLAIN_SUBSTITUTION = rb"(?s)\$\((?!\().*|`[^\\`]*`"  # `$(` but not `$((`, or backticks without a backslash.
+_ASSIGNS_A_DEFAULT = rb"\$\{\w+(?:\[[^]]*\])?:?="
 _LEADING_TABS = rb"(?<!\\)\n\t+"  # Not those of a continued line.
 
 
@@ -34,9 +49,15 @@ def _variable_kind(node: Node) -> SymbolKind | None:
     return None if parent_type(node) in ("command", "c_style_for_statement") else "constant"
 
 
+def _default_kind(node: Node) -> SymbolKind | None:
+    """`${a:=x}` and `${a=x}` assign to `a`."""
+    return "constant" if re.match(_ASSIGNS_A_DEFAULT, text(node)) else None
+
+
 def _names(node: Node) -> list[str]:
     """Return the name that a node defines. `a[1]=x` defines `a`."""
-    return [name_of(name).partition("[")[0] for name in node.children_by_field_name("name")]
+    names = node.named_children[:1] if node.type == "expansion" else node.children_by_field_name("name")
+    return [name_of(name).partition("[")[0] for name in names]
 
 
 def _is_shebang(node: Node) -> bool:
@@ -47,12 +68,21 @@ def _shebang(root: Node) -> list[Node]:
     return [node for node in root.children[:1] if _is_shebang(node)]
 
 
-_FINDER = Finder(
+_PLAIN_FINDER = Finder(
     kinds={"function_definition": "function", "variable_assignment": _variable_kind},
     names=_names,
     bodies=("subshell", "command_substitution", "arithmetic_expansion"),
     wrappers=("declaration_command", "redirected_statement"),
 )
+_FINDER = replace(_PLAIN_FINDER, kinds={**_PLAIN_FINDER.kinds, "expansion": _default_kind})
+
+
+def _definitions(root: Node) -> Iterator[Definition]:
+    """Yield each definition with the code that decides whether it runs."""
+    for found in _FINDER(root):
+        # In `a=${b:=x}`, `b` is no part of `a`.
+        name = found.name.rpartition(".")[2] if found.kind == "constant" else found.name
+        yield found._replace(name=name, context=guards_of(found.nodes[0]))
 
 
 def _comment(node: Node) -> Sequence[Part]:
@@ -150,4 +180,6 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(_EXPRESSIONS, _expression),
 }
 
-ADAPTER = SyntaxAdapter(tree_sitter_bash.language, governed(_FINDER, _shebang), _RULES)
+ADAPTER = SyntaxAdapter(tree_sitter_bash.language, governed(_definitions, _shebang), _RULES)
+# Version 1 saw no guards.
+EARLIER = {"bash/1": SyntaxAdapter(tree_sitter_bash.language, governed(_PLAIN_FINDER, _shebang), _RULES)}

@@ -20,16 +20,19 @@ def _means_nothing(path, source, change):
     return joins_types and source[: change.start].rstrip().endswith((b"=", b"=>", b":", b"(", b"<", b","))
 
 
-def _in_definitions(path, source):
-    """The changes to choose from. A line of Bash often holds other commands beside an assignment."""
+def _follows_a_semicolon(path, source, change):
+    """In Bash's `a=$1; shift`, the second command shares only a line with the variable."""
     language = language_of(path)
-    root = language.adapter.parse(source) if language.name == "bash" else None
-    for change in mutations(path, source):
-        node = root and root.descendant_for_byte_range(change.start - (change.start == change.end), change.end)
-        while node and node.type not in ("function_definition", "variable_assignment", "declaration_command"):
-            node = node.parent
-        if (node or not root) and not _means_nothing(path, source, change):
-            yield change
+    if language.name != "bash":
+        return False
+    node = language.adapter.parse(source).descendant_for_byte_range(
+        change.start - (change.start == change.end), change.end
+    )
+    follows = False
+    while node and node.type != "function_definition":
+        follows = follows or (node.type == "command" and node.prev_sibling and node.prev_sibling.type == ";")
+        node = node.parent
+    return follows and node is None
 
 
 def _candidates(path, source):
@@ -40,7 +43,9 @@ def _candidates(path, source):
             edges.update({first, last})
             for line in range(first, last + 1):
                 around[line].append(key)
-    for change in _in_definitions(path, source):
+    for change in mutations(path, source):
+        if _means_nothing(path, source, change) or _follows_a_semicolon(path, source, change):
+            continue
         line = change.line(source)
         # Spans are whole lines, so where two symbols share one, it is unknown which of them holds the change.
         if around[line] and edges[line] < 2:
