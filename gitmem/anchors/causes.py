@@ -12,11 +12,10 @@ from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.code.reader import source_of
 from gitmem.git.file_log import FileEdit, LoggedCommit, file_log
-from gitmem.git.files import File, ListedFiles, TreeEntry, read_blob
+from gitmem.git.files import File, OneFile, read_checked_out
 from gitmem.model.records import Anchor, Origin
 
 _MARGIN = 3  # If so many lines around the evidence are the same too, nothing was added to either end of it.
-_FILE_MODE = "100644"
 
 
 class Change(NamedTuple):
@@ -93,8 +92,10 @@ class CauseFinder:
         for commit in commits:
             if deadline is not None and time.monotonic() > deadline:
                 raise TimeoutError
-            sources = [(edit.path, self._blob(edit.old)) for edit in commit.edits if edit.old]
-            results = [(edit.path, self._blob(edit.new)) for edit in commit.edits if edit.new]
+            sources = [
+                (edit.path, self._file(edit.old, edit.path, f"{commit.id}^")) for edit in commit.edits if edit.old
+            ]
+            results = [(edit.path, self._file(edit.new, edit.path, commit.id)) for edit in commit.edits if edit.new]
             if any(file is None for _, file in (*sources, *results)):  # A partial clone lacks it.
                 continue
             before, after = self._first(sources), self._first(results)
@@ -111,8 +112,8 @@ class CauseFinder:
         """Return whether a commit that removed the code only cleared away what another had copied elsewhere."""
         return self._now is not None and all(edit.path != self._now.path for edit in commit.edits)
 
-    def _blob(self, oid: str) -> File | None:
-        return read_blob(self._checkout.files.objects, oid)
+    def _file(self, oid: str, path: str, commit: str) -> File | None:
+        return read_checked_out(self._checkout.files.objects, oid, path, commit)
 
     # Reading one version
 
@@ -131,7 +132,7 @@ class CauseFinder:
     def _read(self, path: str, file: File) -> _Reading | None:
         source = source_of(file)
         if source is None:
-            return _Reading(file.id, frozenset(), file.id == self._anchor.blob)
+            return _Reading(file.id, frozenset(), file.blob == self._anchor.blob)
         framed = b"\0" + source + b"\0"
         for texts, reading in reversed(self._by_texts.items()):
             if all(text in framed for text in texts):
@@ -180,7 +181,7 @@ class CauseFinder:
 
     def _holds(self, path: str, file: File) -> bool:
         now = self._checkout
-        files = ListedFiles(now.files.repo, now.files.objects, {path: TreeEntry(_FILE_MODE, file.id)})
+        files = OneFile(now.files.repo, now.files.objects, path, file)
         verdict = Verifier(Checkout(files, now.reader, now.cache)).in_file(self._anchor, path)
         return verdict is not None and verdict.holds
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout, positions_of
@@ -16,9 +16,12 @@ _COMMENT_MARK = rb"(?:^|\s)(?:#|//+|/\*+)\s|^\s*\*\s"
 _LONGEST_LINE = 400
 
 
-def is_gone(checkout: Checkout, citation: Citation) -> bool:
-    """Return whether something has left the repository. While it is in the file that had it, nothing is searched."""
-    if holds_in_place(checkout, citation):
+def is_gone(checkout: Checkout, citation: Citation, of_evidence: Collection[str] = ()) -> bool:
+    """Return whether something has left the repository. While it is in the file that had it, nothing is searched.
+
+    An ignored file counts only if it is among the files `of_evidence`, since nothing else is ever cited from one.
+    """
+    if holds_in_place(checkout, citation) and (citation.path in of_evidence or not checkout.is_ignored(citation.path)):
         return False
     cache = checkout.cache
     key = key_of("cited", citation.word, citation.form, checkout.files.repo.git_dir)

@@ -13,7 +13,7 @@ from gitmem.code.outline import AsideKind, Outline, Span, all_but, own_name
 from gitmem.code.passages import Essence
 from gitmem.code.ranges import symbol_around
 from gitmem.code.reader import Reader, source_of
-from gitmem.git.files import File, read_blob
+from gitmem.git.files import File, read_checked_out
 from gitmem.model.records import Anchor, Passage
 
 EVERY_ASIDE: tuple[str, ...] = tuple(sorted(get_args(AsideKind)))
@@ -135,7 +135,7 @@ def _in_unchanged_symbol(anchor: Anchor, outline: Outline) -> Located | None:
 
 def _remeasured(checkout: Checkout, anchor: Anchor, path: str) -> Anchor | None:
     """Return the anchor as today's adapter for `path` measures its old file, or None if that is not at hand."""
-    old_file = read_blob(checkout.files.objects, anchor.blob or "")
+    old_file = read_checked_out(checkout.files.objects, anchor.blob or "", anchor.path)
     old_outline = checkout.reader.outline(path, old_file) if old_file else None
     if old_file is None or old_outline is None:
         return None

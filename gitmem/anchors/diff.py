@@ -10,11 +10,11 @@ from gitmem.anchors.verify import Verdict, Verifier
 from gitmem.code.checkout import Checkout
 from gitmem.code.reader import source_of
 from gitmem.git import history
-from gitmem.git.files import File, read_blob
+from gitmem.git.files import File, read_checked_out
+from gitmem.git.filters import LFS_POINTER
 from gitmem.model.records import Anchor
 
 _VERSIONS_SEARCHED = 50
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _MAX_EXACT_LINES = 2_000  # Beyond this, difflib may pass over common lines to save time.
 
 
@@ -81,8 +81,8 @@ def _surroundings(checkout: Checkout, old: OldCode, now: Anchor, file: File) -> 
 def old_code(checkout: Checkout, anchor: Anchor) -> OldCode | None:
     """Return the recorded blob, or else a version in history in which the anchored code reads the same."""
     repo = checkout.files.repo
-    file = read_blob(checkout.files.objects, anchor.blob) if anchor.blob else None
-    if file:
+    file = read_checked_out(checkout.files.objects, anchor.blob, anchor.path) if anchor.blob else None
+    if file and _reads_as_recorded(checkout, anchor, file):
         return OldCode(anchor, file)
     if repo.head is None:
         return None
@@ -94,10 +94,21 @@ def old_code(checkout: Checkout, anchor: Anchor) -> OldCode | None:
     return None
 
 
+def _reads_as_recorded(checkout: Checkout, anchor: Anchor, file: File) -> bool:
+    """Return whether a recorded blob was read rightly. Its path may have gained or lost a filter since."""
+    if not checkout.files.objects.filters.stamp or anchor.fingerprint is None or anchor.lines:
+        return True
+    outline = checkout.reader.outline(anchor.path, file)
+    if outline is None or outline.scheme != anchor.scheme:
+        return outline is not None
+    measured = outline.symbols.get(anchor.symbol) if anchor.symbol else outline
+    return measured is not None and measured.fingerprint == anchor.fingerprint
+
+
 def lines_of(file: File) -> list[Line] | None:
     """Return a file's lines, or None if it is not text."""
     source = source_of(file)
-    if source is None or source.startswith(_LFS_POINTER):
+    if source is None or source.startswith(LFS_POINTER):
         return None
     if not source:
         return []

@@ -83,7 +83,7 @@ def same(one: Code | None, other: Code) -> bool:
         return True
     if one.lines and other.lines:
         return one.tokens(one.spans) == other.tokens(other.spans)
-    return one.file.id == other.checkout.files.blob(other.path)  # Git's filters may be all that differs.
+    return one.file.blob == other.checkout.files.blob(other.path)  # Git's filters may be all that differs.
 
 
 def since(now: Code, start: str) -> Edit | None:

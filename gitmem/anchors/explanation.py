@@ -65,12 +65,13 @@ def explain(
     `among` is how many pieces of the same memory have changed. The more they are, the less is shown of each.
     No more history is read after the `deadline`, a time of `time.monotonic`. The answer then has no causes.
     """
+    checkout = checkout.without_dropped([anchor.path], origin.commit)
     files, cache = checkout.files, checkout.cache
     tip = (files.commit if isinstance(files, StoredFiles) else None) or files.repo.head
     question = Question(anchor, verdict.now, sentence, origin, _ROOM[min(among, len(_ROOM)) - 1], tip)
     key = key_of("explanation", anchor, sentence, origin.commit, question.room, files.repo.git_dir)
     place = verdict.now or anchor
-    stamp = key_of(tip, files.repo.shallow, place.spec, files.id(place.path))
+    stamp = key_of(tip, files.repo.shallow, place.spec, files.id(place.path), files.objects.filters.stamp)
     cached = cache.get(key, stamp)
     if cached:
         explanation = _from_cache(cached[0])

@@ -40,14 +40,14 @@ def before(fix: Edit, now: Code) -> tuple[Before, ...]:
     if new.lines:
         added &= _runs(_near(new), width)
         removed &= _runs(_near(old), width)
-    state = Before(old.file.id, new.symbol, outline.scheme, old.fingerprint, _sample(added), _sample(removed))
+    state = Before(old.file.blob, new.symbol, outline.scheme, old.fingerprint, _sample(added), _sample(removed))
     if new is now or new.fingerprint == now.fingerprint:
         return (state,)
 
     # Undoing only the later edits must never count as undoing the fix.
     tokens = now.tokens(now.symbol_spans)
     runs, unfixed_runs = _runs(tokens, width), _runs(_without_fix(tokens, old_tokens, new_tokens), width)
-    later = Before(old.file.id, now.symbol, added=_sample(runs - unfixed_runs), removed=_sample(unfixed_runs - runs))
+    later = Before(old.file.blob, now.symbol, added=_sample(runs - unfixed_runs), removed=_sample(unfixed_runs - runs))
     if _lacks_fix(new_runs, later):
         later = later._replace(added=(), removed=())
     reverted = _fingerprint_if_reverted(old, new, now)

@@ -78,7 +78,7 @@ def _likeness_of_new_files(checkout: Checkout, anchor: Anchor, since: str | None
     for path in checkout.files.paths:
         existed = path in anchor.twins or (old_files is not None and path in old_files.paths)
         file = checkout.files.read(path) if path.endswith(endings) and not existed else None
-        if file and file.id != anchor.blob:
+        if file and file.blob != anchor.blob:
             yield path, similarity(anchor.sketch, source_of(file) or b"")
 
 

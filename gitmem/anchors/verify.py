@@ -9,7 +9,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
 from gitmem.code.outline import Outline, own_name
 from gitmem.code.reader import CONFLICTED, source_of
-from gitmem.git.files import read_blob
+from gitmem.git.files import read_checked_out
 from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.vocabulary import HOLDING, EvidenceState
 
@@ -44,6 +44,9 @@ class Verifier:
         """Return the verdict on a piece of evidence. Code that is not in its file any more is searched for."""
         if anchor.blob is None:  # It was recorded as absent.
             return Verdict("changed", anchor) if self._is_present(anchor) else Verdict("fresh", None)
+        as_shared = self.checkout.without_dropped([anchor.path], since)
+        if as_shared is not self.checkout:
+            return Verifier(as_shared).evidence(anchor, since)
         if self.checkout.files.id(anchor.path) == anchor.blob:
             return Verdict("fresh", anchor)
         if (anchor, since) not in self._verdicts:
@@ -60,6 +63,8 @@ class Verifier:
         return verdict is not None and verdict.holds
 
     def _is_present(self, anchor: Anchor) -> bool:
+        if self.checkout.is_ignored(anchor.path):
+            return False
         if anchor.symbol is not None:
             return self.checkout.symbol(anchor.path, anchor.symbol) is not None
         return not anchor.lines and self.checkout.files.id(anchor.path) is not None
@@ -129,7 +134,7 @@ class Verifier:
         if symbol and symbol.fingerprint == CONFLICTED and anchor.symbol:
             return Verdict("unparsable", anchor._replace(path=path))
         cache = self.checkout.cache
-        key = key_of("passages", anchor, path, self.checkout.files.id(path), outline.scheme)
+        key = key_of("passages", anchor, path, self.checkout.files.content_id(path), outline.scheme)
         found = cache.get(key)
         if found is None:
             from gitmem.anchors import deciding
@@ -156,7 +161,7 @@ class Verifier:
     def _find_range(self, anchor: Anchor, path: str) -> tuple[int, ...]:
         """Return the first and last line at which a range stands in a file, or nothing if it has changed."""
         cache = self.checkout.cache
-        key = key_of("range", anchor, path, self.checkout.files.id(path))
+        key = key_of("range", anchor, path, self.checkout.files.content_id(path))
         lines = cache.get(key)
         if lines is None:
             lines = self._search_range(anchor, path)
@@ -179,7 +184,7 @@ class Verifier:
     def remeasured(self, anchor: Anchor, path: str) -> Anchor | None:
         """Return the anchor under the scheme that reads `path` now, or None when its old blob is not at hand."""
         checkout, reader = self.checkout, self.checkout.reader
-        old_file = read_blob(checkout.files.objects, anchor.blob or "")
+        old_file = read_checked_out(checkout.files.objects, anchor.blob or "", anchor.path)
         if old_file is None:
             return None
         old, current = reader.outline(path, old_file), checkout.outline(path)
@@ -294,7 +299,8 @@ class Verifier:
     def missing(self, content: Content, verdicts: Sequence[Verdict]) -> tuple[str, ...]:
         """Return what a text cites that has left the repository, or has left the evidence that held it."""
         checkout = self.checkout
-        gone = [citation.word for citation in content.cites or () if citations.is_gone(checkout, citation)]
+        of_evidence = {verdict.now.path for verdict in verdicts if verdict.now}
+        gone = [cited.word for cited in content.cites or () if citations.is_gone(checkout, cited, of_evidence)]
         for anchor, verdict in zip(content.on, verdicts, strict=True):
             if anchor.cited and verdict.state in ("changed", "renamed", "gone"):
                 gone += citations.left_the_evidence(checkout, anchor, verdict.now)
@@ -304,7 +310,8 @@ class Verifier:
 
     def scope(self, scope: Scope, since: str | None) -> Scope | None:
         """Return where a scope is now, or None when nothing is left of it."""
-        if self.exists(scope):
+        as_shared = self.checkout.without_dropped([scope.path, *(sample.path for sample in scope.samples)], since)
+        if Verifier(as_shared).exists(scope):
             return scope
         found = [(sample, self.evidence(sample, since).now) for sample in scope.samples]
         moves = [(sample, now) for sample, now in found if now]

@@ -12,8 +12,10 @@ from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.code.languages import ending_of, language_of
 from gitmem.code.outline import Outline, Symbol
 from gitmem.code.reader import Reader
-from gitmem.git import history
+from gitmem.git import history, rule_files
 from gitmem.git.files import Files, StoredFiles
+from gitmem.git.process import literal
+from gitmem.git.workfiles import WorkFiles
 
 # After this many searches in one operation, reading every file once is cheaper than asking git each time.
 _SEARCHES = 25
@@ -35,6 +37,7 @@ class Checkout:
         self._searches: Counter[Endings] = Counter()
         self._files_by_word: dict[Endings, dict[bytes, list[str]]] = {}
         self._at_commits: dict[str, Checkout] = {}
+        self._ignored: dict[str, bool] = {}
         self._globs: dict[str, re.Pattern[str]] = {}
         # A file's content, or nothing. Many memories cite words of the same few files.
         self.bytes_of = lru_cache(maxsize=_CONTENTS_KEPT)(self._read_bytes)
@@ -171,19 +174,63 @@ class Checkout:
             self.cache.put(key, example)
         return example is not None
 
+    # Tracked and ignored files
+
     def has_tracked(self, path: str) -> bool:
         """Return whether a file is surely among `files.paths`, without listing them all."""
         files = self.files
         if not files.is_file(path):
             return False
-        tracking = files.tracking_stamp()
-        if not tracking:
+        if files.is_surely_tracked(path):
             return True
-        key, stamp = key_of("tracked", files.repo.git_dir, path), repr(tracking)
+        key, stamp = key_of("tracked", files.repo.git_dir, path), repr(files.tracking_stamp())
         tracked = self.cache.get(key, stamp)
         if tracked is None:
             tracked = not files.is_untracked(path)
             self.cache.put(key, tracked, stamp)
+        return bool(tracked)
+
+    def is_ignored(self, path: str) -> bool:
+        """Return whether a file is on the disk, but untracked and ignored. No other clone has it."""
+        if not isinstance(self.files, WorkFiles):
+            return False
+        if path not in self._ignored:
+            self._ignored[path] = self.files.is_file(path) and not self.has_tracked(path) and self._is_excluded(path)
+        return self._ignored[path]
+
+    def _is_excluded(self, path: str) -> bool:
+        """Return whether git's rules for ignoring match a path. The answer is cached until they change."""
+        repo = self.files.repo
+        key = key_of("excluded", repo.git_dir, path)
+        stamp = key_of(*map(rule_files.read, rule_files.ignore_files(repo, path)))
+        excluded = self.cache.get(key, stamp)
+        if excluded is None:
+            excluded = not repo.git.attempt("check-ignore", "-q", "--no-index", "--", f"./{path}").code
+            self.cache.put(key, excluded, stamp)
+        return bool(excluded)
+
+    def without_dropped(self, paths: Iterable[str], since: str | None) -> Checkout:
+        """Return this checkout without those of the files that are ignored, but were tracked at a commit or after it.
+
+        They are gone in every other clone. A file that has been ignored all along stays.
+        """
+        dropped = [path for path in paths if self.is_ignored(path) and self._was_tracked(path, since)]
+        if dropped and isinstance(self.files, WorkFiles):
+            return Checkout(self.files.without(dropped), self.reader, self.cache)
+        return self
+
+    def _was_tracked(self, path: str, since: str | None) -> bool:
+        repo = self.files.repo
+        if repo.head is None:
+            return False
+        key = key_of("was tracked", path, since, repo.git_dir)
+        tracked = self.cache.get(key, repo.head)
+        if tracked is None:
+            then = self.earlier(since)
+            later = f"{since}..{repo.head}" if then else repo.head
+            touching = ("rev-list", "-1", "--full-history", later, "--", literal(path))
+            tracked = bool((then and then.is_file(path)) or repo.git.maybe(*touching))
+            self.cache.put(key, tracked, repo.head)
         return bool(tracked)
 
 

@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 import os
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmem.git.objects import Objects
+from gitmem.git.filters import MAX_SOURCE_BYTES
+from gitmem.git.objects import Objects, object_id
 from gitmem.git.process import literal, split_fields
 from gitmem.git.repo import Repo
 from gitmem.util.paths import folders_of
 
-MAX_SOURCE_BYTES = 2 * 1024 * 1024
 SUBMODULE = "160000"  # The mode of a submodule's entry.
+_REGULAR = "100644"
+_SYMLINK = "120000"
 _SINGLE_LOOKUPS = 3  # After so many, listing every file is cheaper.
 
 
 class File(NamedTuple):
     id: str  # The blob id of `data` as it is, before any of git's filters.
     data: bytes | None  # None for what is only compared by id: a submodule, or a file above the size limit.
+    source_blob: str | None = None  # The blob that git's filters made it from, if they changed anything.
+
+    @property
+    def blob(self) -> str:
+        """The id under which a stored file is stored."""
+        return self.source_blob or self.id
 
 
 class TreeEntry(NamedTuple):
@@ -30,11 +39,22 @@ class TreeEntry(NamedTuple):
 
 
 def read_blob(objects: Objects, oid: str) -> File | None:
-    """Return a stored file, or None if this clone lacks it."""
+    """Return a file just as it is stored, or None if this clone lacks it."""
     size = objects.size(oid)
     if size is None:
         return None
     return File(oid, objects.read(oid) if size <= MAX_SOURCE_BYTES else None)
+
+
+def read_checked_out(objects: Objects, oid: str, path: str, commit: str | None = None) -> File | None:
+    """Return a stored file as the work tree would show it, or None if this clone lacks it."""
+    file = read_blob(objects, oid)
+    if file is None or file.data is None:
+        return file
+    data = objects.filters.checked_out(path, oid, file.data, commit)
+    if data == file.data:
+        return file
+    return File(object_id(objects.repo.hash_name, "blob", data), data if len(data) <= MAX_SOURCE_BYTES else None, oid)
 
 
 class Files(ABC):
@@ -82,6 +102,10 @@ class Files(ABC):
             self._ids[path] = file.id if file else None
         return self._ids[path]
 
+    def content_id(self, path: str) -> str | None:
+        """Return the id of what `read` gives. Results are cached under it, since one blob may read in several ways."""
+        return self.id(path)
+
     def blob(self, path: str) -> str | None:
         """Return the id that git stores for the file, which filters may make differ from `id`."""
         return self.id(path)
@@ -102,6 +126,10 @@ class Files(ABC):
 
     def is_untracked(self, path: str) -> bool:
         return False
+
+    def is_surely_tracked(self, path: str) -> bool:
+        """Return True if a file that exists is known to be tracked without a call of git."""
+        return True
 
     def submodule_around(self, path: str) -> str | None:
         """Return the submodule that a path lies in. No other path is both listed as a file and a folder."""
@@ -143,12 +171,14 @@ class Files(ABC):
 
 
 class StoredFiles(Files):
-    """The files of a commit, or of the index when no commit is given."""
+    """The files of a commit, or of the index when no commit is given. `read` applies git's filters."""
 
     def __init__(self, repo: Repo, objects: Objects, commit: str | None) -> None:
         super().__init__(repo, objects)
         self.commit = commit
         self._list_command = ("ls-tree", "-rz", "--full-tree", commit) if commit else ("ls-files", "-sz")
+        self._attributes_from = commit
+        self._content_ids: dict[str, str] = {}
         self._listing: bytes | None = None
         self._single_entries: dict[str, TreeEntry | None] = {}
 
@@ -183,7 +213,7 @@ class StoredFiles(Files):
 
     @cached_property
     def stamp(self) -> str:
-        return self.commit or os.fsdecode(self._list_all())
+        return (self.commit or os.fsdecode(self._list_all())) + self.objects.filters.stamp
 
     @cached_property
     def _by_blob(self) -> Mapping[str, list[str]]:
@@ -196,7 +226,22 @@ class StoredFiles(Files):
         found = split_fields(self.repo.git.attempt(*grep_command(words, endings, self.commit or "--cached")).out)
         if self.commit:
             found = [path.removeprefix(f"{self.commit}:") for path in found]
+        if self.objects.filters.may_hide_words:
+            found += self._filtered_containing(words, tuple(endings))
         return sorted(set(found))  # A file with a merge conflict is listed once for each side.
+
+    def _filtered_containing(self, words: Sequence[str], endings: tuple[str, ...]) -> Iterator[str]:
+        """Yield the files in which a filter hides any of the words from `git grep`. None is fetched for this."""
+        any_word = re.compile(rb"(?<!\w)(?:%s)(?!\w)" % b"|".join(re.escape(os.fsencode(word)) for word in words))
+        for path in self.objects.filters.filtered(path for path in self.paths if path.endswith(endings)):
+            file = None if self.objects.size(self.paths[path].oid) is None else self.read(path)
+            if file and any_word.search(file.data or b""):
+                yield path
+
+    def content_id(self, path: str) -> str | None:
+        if path not in self._content_ids and (file := self.read(path)):
+            self._content_ids[path] = file.id
+        return self._content_ids.get(path)
 
     def id(self, path: str) -> str | None:
         entry = self.entry(path)
@@ -216,18 +261,32 @@ class StoredFiles(Files):
 
             blobs = {name: other.oid for name, other in self.paths.items() if other.mode != SUBMODULE}
             fetch_files(self.objects, blobs, path)
-        return read_blob(self.objects, entry.oid) or File(entry.oid, None)
+        if entry.mode == _SYMLINK:
+            return read_blob(self.objects, entry.oid) or File(entry.oid, None)
+        return read_checked_out(self.objects, entry.oid, path, self._attributes_from) or File(entry.oid, None)
 
 
 class ListedFiles(StoredFiles):
-    """Some stored files whose entries are already known."""
+    """Some stored files whose entries are already known. `commit` is one that has them."""
 
-    def __init__(self, repo: Repo, objects: Objects, entries: Mapping[str, TreeEntry]) -> None:
+    def __init__(self, repo: Repo, objects: Objects, entries: Mapping[str, TreeEntry], commit: str | None) -> None:
         super().__init__(repo, objects, None)
+        self._attributes_from = commit
         self.paths = entries
 
     def entry(self, path: str) -> TreeEntry | None:
         return self.paths.get(path)
+
+
+class OneFile(ListedFiles):
+    """One version of a file that has been read already."""
+
+    def __init__(self, repo: Repo, objects: Objects, path: str, file: File) -> None:
+        super().__init__(repo, objects, {path: TreeEntry(_REGULAR, file.blob)}, None)
+        self._file = file
+
+    def _load(self, path: str) -> File | None:
+        return self._file if path in self.paths else None
 
 
 def grep_command(words: Sequence[str], endings: Sequence[str], *where: str) -> list[str]:

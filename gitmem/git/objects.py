@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.errors import GitError
+from gitmem.git.filters import Filters
 from gitmem.git.process import as_lines
 from gitmem.git.repo import DURABLE, Repo
 from gitmem.util.process import Conversation
@@ -54,7 +55,7 @@ def _read_answer(cat_file: Conversation, question: _Question) -> _Answer | None:
     if not header.endswith(b"\n"):
         return None
     fields = header.split()
-    if len(fields) != 3:  # "ID missing", in place of "ID TYPE SIZE".
+    if len(fields) != 3 or not fields[2].isdigit():  # "ID missing", in place of "ID TYPE SIZE".
         return _Answer()
     size = int(fields[2])
     if question == "info":
@@ -75,6 +76,13 @@ class Objects:
     def close(self) -> None:
         self._pending.clear()
         self._end_cat_file()
+        if "filters" in vars(self):
+            vars(self).pop("filters").close()
+
+    @cached_property
+    def filters(self) -> Filters:
+        """What turns these blobs into files of the work tree."""
+        return Filters(self)
 
     # Reading
 
@@ -83,6 +91,10 @@ class Objects:
         if oid in self._pending:
             return self._pending[oid][1]
         return self._read_stored(oid)
+
+    def read_at(self, commit: str, path: str) -> bytes | None:
+        """Return a file of a commit as it is stored, or None when it is missing."""
+        return None if "\n" in path else self._ask("contents", f"{commit}:{path}").content
 
     def size(self, oid: str) -> int | None:
         """Return a stored object's size, or None when it is missing or damaged."""
@@ -110,7 +122,7 @@ class Objects:
             self._cat_file = self.repo.git.converse("cat-file", "--batch-command")
         answer = None
         try:
-            self._cat_file.ask(f"{question} {oid}\n".encode())
+            self._cat_file.ask(os.fsencode(f"{question} {oid}\n"))
             answer = _read_answer(self._cat_file, question)
         finally:
             if answer is None:  # Git has ended, or we were interrupted halfway through its answer.

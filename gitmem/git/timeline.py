@@ -34,13 +34,14 @@ class Timeline:
         listed = repo.git.text("rev-list", "--first-parent", "--timestamp", f"-{_MAX_COMMITS + 1}", tip.commit, "--")
         rows = [row.split(" ") for row in listed.split("\n")]
         self.times = [int(time) for time, _ in rows]  # By age.
-        self.ages = {commit: age for age, (_, commit) in enumerate(rows)}
+        self._commits = [commit for _, commit in rows]
+        self.ages = {commit: age for age, commit in enumerate(self._commits)}
         self.touched: dict[int, list[str]] = {}  # By age, the files that the commit changed.
         self._replaced: dict[str, list[_Replaced]] = {}  # By path, youngest first.
 
     def read(self, depth: int, progress: Progress | None) -> None:
         """Learn what the commits younger than `depth` changed. A merge changed all that it brought in."""
-        commits = list(self.ages)
+        commits = self._commits
         for start in range(0, depth, _BATCH):
             end = min(start + _BATCH, depth)
             with_parents = as_lines(f"{commits[age]} {commits[age + 1]}" for age in range(start, end))
@@ -65,7 +66,8 @@ class Timeline:
     def files(self, age: int, paths: Iterable[str]) -> Files:
         """Return just these files, as the commit of this age had them."""
         entries = {path: self._entry(age, path) for path in paths}
-        return ListedFiles(self._repo, self._tip.objects, {path: entry for path, entry in entries.items() if entry})
+        present = {path: entry for path, entry in entries.items() if entry}
+        return ListedFiles(self._repo, self._tip.objects, present, self._commits[min(age, len(self._commits) - 1)])
 
     def _entry(self, age: int, path: str) -> TreeEntry | None:
         replaced = self._replaced.get(path, [])

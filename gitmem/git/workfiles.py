@@ -7,7 +7,9 @@ import stat
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from gitmem.git.files import MAX_SOURCE_BYTES, SUBMODULE, File, Files, StoredFiles, grep_command, group_by_blob
+from gitmem.git.files import SUBMODULE, File, Files, StoredFiles, grep_command, group_by_blob
+from gitmem.git.filters import MAX_SOURCE_BYTES, run_despite_filters
+from gitmem.git.index_file import IndexFile
 from gitmem.git.objects import Objects, object_id, streamed_id
 from gitmem.git.process import split_fields
 from gitmem.git.repo import Repo
@@ -22,11 +24,22 @@ class WorkFiles(Files):
     def __init__(self, repo: Repo, objects: Objects) -> None:
         super().__init__(repo, objects)
         self._index = StoredFiles(repo, objects, None)
+        self._index_file = IndexFile(repo)
+        self._hidden: frozenset[str] = frozenset()
         self._real_folders = {"": True}
         self._untracked: list[str] | None = None
         self._filtered_blobs: dict[str, str] = {}
         self.signatures: dict[str, tuple[int, ...]] = {}  # Of each path that has been looked at.
         self.listed = False  # Whether anything so far has needed to know of all files.
+
+    def without(self, ignored: Iterable[str]) -> WorkFiles:
+        """Return the same files as if some ignored ones were not on the disk. What git said of the rest is shared."""
+        import copy
+
+        _ = self.paths
+        other = copy.copy(self)
+        other._hidden, other._ids, other._last_read = frozenset(ignored), {}, None
+        return other
 
     # What git says has changed
 
@@ -34,7 +47,7 @@ class WorkFiles(Files):
     def uncommitted(self) -> Mapping[str, str]:
         """The files that differ from HEAD, each with its two letters of `git status`."""
         self.listed = True
-        rows = self.repo.git.fields(*_STATUS, "--untracked-files=all")
+        rows = split_fields(run_despite_filters(self.repo, *_STATUS, "--untracked-files=all"))
         return {row[3:]: row[:2] for row in rows if not row.endswith("/")}
 
     @cached_property
@@ -63,7 +76,7 @@ class WorkFiles(Files):
 
     def tracking_stamp(self) -> tuple[object, ...]:
         try:
-            index = os.stat(self.repo.git.env.get("GIT_INDEX_FILE") or f"{self.repo.git_dir}/index")
+            index = os.stat(self._index_file.path)
         except OSError:
             return (None,)
         return index.st_ino, index.st_size, index.st_mtime_ns, index.st_ctime_ns
@@ -111,7 +124,7 @@ class WorkFiles(Files):
             if self._is_large_and_unfiltered(path):
                 self._filtered_blobs[path] = unfiltered
             else:
-                self._filtered_blobs[path] = self.repo.git.text("hash-object", "--", path)
+                self._filtered_blobs[path] = run_despite_filters(self.repo, "hash-object", "--", path).decode().strip()
         return self._filtered_blobs[path]
 
     def _is_large_and_unfiltered(self, path: str) -> bool:
@@ -129,10 +142,13 @@ class WorkFiles(Files):
         """Put an uncommitted file in this clone's object database, so that it can be diffed after it has changed."""
         file = self.read(path)
         if file and file.data is not None and stat.S_ISREG(self._mode(path)):
-            self.repo.git.run("hash-object", "-w", "--", path)
+            run_despite_filters(self.repo, "hash-object", "-w", "--", path)
 
     def is_untracked(self, path: str) -> bool:
         return self._index.id(path) is None
+
+    def is_surely_tracked(self, path: str) -> bool:
+        return self._index_file.surely_lists(path)
 
     def submodule_around(self, path: str) -> str | None:
         return super().submodule_around(path) if self.is_untracked(path) else None
@@ -157,7 +173,7 @@ class WorkFiles(Files):
 
     def _mode(self, path: str) -> int:
         """Return the file's mode. A file behind a symbolic link to a folder is absent, as it is for git."""
-        if not self._is_real_folder(path.rpartition("/")[0]):
+        if path in self._hidden or not self._is_real_folder(path.rpartition("/")[0]):
             return _ABSENT
         return self.signature(path)[0]
 
@@ -186,18 +202,19 @@ class WorkFiles(Files):
         if stat.S_ISDIR(mode):
             return self._index.read(path) if self._is_submodule(path) else None
         try:
-            return self._read_from_disk(os.path.join(self.repo.root, path), mode)
+            return self._read_from_disk(path, mode)
         except OSError:
             return None
 
-    def _read_from_disk(self, full_path: str, mode: int) -> File | None:
+    def _read_from_disk(self, path: str, mode: int) -> File | None:
+        full_path = os.path.join(self.repo.root, path)
         if stat.S_ISLNK(mode):
             data = os.fsencode(os.readlink(full_path))
         elif stat.S_ISREG(mode):
             with open(full_path, "rb") as file:
                 if os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES:
                     return File(streamed_id(self.repo.hash_name, file), None)
-                data = file.read()
+                data = self.objects.filters.without_ident(path, file.read())
         else:
             return None
         return File(object_id(self.repo.hash_name, "blob", data), data)

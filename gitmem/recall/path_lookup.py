@@ -60,11 +60,11 @@ class PathLookup:
         in_changed_files = {
             (path, name)
             for path, name, blob in self._index.symbol_blobs(symbols)
-            if path != but and self._files.id(path) != blob
+            if path != but and (self._files.id(path) != blob or self._checkout.is_ignored(path))
         }
         locations = []
         for path, name in sorted(in_changed_files):
-            if not self._checkout.symbol(path, name):
+            if not self._checkout.symbol(path, name) or self._checkout.is_ignored(path):
                 locations += self._index.locations_at(path, [name])
         return locations
 

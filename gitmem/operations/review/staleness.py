@@ -63,7 +63,7 @@ def _memories_citing(workspace: Workspace, before: Checkout, after: Checkout, ch
     names = set()
     words = {b""}  # A value with no word in it may have been anywhere.
     for path in changed if citations else ():
-        old, new = before.files.read(path), after.files.read(path)
+        old, new = before.files.read(path), None if after.is_ignored(path) else after.files.read(path)
         if new is None:
             names.update(os.fsencode(path).split(b"/"))
         if old and old.data and is_code_or_settings(path):

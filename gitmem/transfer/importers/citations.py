@@ -15,7 +15,7 @@ from itertools import islice
 
 from gitmem.errors import GitError
 from gitmem.git import history
-from gitmem.git.files import read_blob
+from gitmem.git.files import read_checked_out
 from gitmem.inference.named import symbols_named
 from gitmem.model.records import Anchor
 from gitmem.operations.workspace import Workspace
@@ -168,7 +168,7 @@ class _ProjectCode:
         return _NameList(names, ".")
 
     def _symbols_in_blob(self, blob: str, path: str) -> list[str]:
-        file = read_blob(self._files.objects, blob)
+        file = read_checked_out(self._files.objects, blob, path)
         outline = self._checkout.reader.outline(path, file) if file else None
         if not outline:
             return []
