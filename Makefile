@@ -98,10 +98,13 @@ soak: $(VENV)/installed ## Let eight clones work at random, and kill some comman
 
 ##@ Benchmarks (docs/benchmarks.md has what they need, and the options for BENCH_ARGS)
 .PHONY: bench bench-claims bench-prompts bench-staleness bench-recall bench-impact bench-map bench-sessions
-.PHONY: bench-budget bench-budget-calibrate bench-browse browse-screenshot
+.PHONY: bench-aged bench-budget bench-budget-calibrate bench-browse browse-screenshot
 
 bench: $(VENV)/installed ## Speed, beside two other tools
 	$(BIN)/python -m tests.bench.speed $(BENCH_ARGS)
+
+bench-aged: $(VENV)/installed ## Whether cost follows the change, not the age of the repository
+	$(BIN)/python -m tests.bench.aged $(BENCH_ARGS)
 
 bench-claims: $(VENV)/installed ## Whether fresh means true, for statements about real projects
 	$(BIN)/python -m tests.bench.claims $(BENCH_ARGS)

@@ -34,19 +34,30 @@ def add_arguments(parser):
 
 
 def load(arguments):
-    """Return the projects that the arguments ask for. One that has no clone yet is cloned from GitHub."""
+    """Return the projects that the arguments ask for."""
     projects = []
     for tasks in sorted(arguments.data.glob("*.tasks.jsonl")):
         name = tasks.name.removesuffix(".tasks.jsonl")
         if arguments.only and name not in arguments.only:
             continue
         statements = read_lines(arguments.data / f"{name}.jsonl")
-        repo = statements[0]["repo"]
-        source = (arguments.clones or CACHE / "claims") / repo.replace("/", "+") / "repo"
-        if not source.exists():
-            run("git", "clone", "-q", "--bare", f"https://github.com/{repo}", source)
+        source = clone_of(statements[0]["repo"], arguments.clones)
         projects.append(Project(name, statements, read_lines(tasks), source))
     return projects
+
+
+def clone_of(repo, clones):
+    """Return the clone of OWNER/NAME in a folder of clones. One that is not there yet is cloned from GitHub."""
+    source = (clones or CACHE / "claims") / repo.replace("/", "+") / "repo"
+    if not source.exists():
+        run("git", "clone", "-q", "--bare", f"https://github.com/{repo}", source)
+    return source
+
+
+def borrow_objects(git_dir, source):
+    """Let a repository read the objects of another, without copying them."""
+    objects = run("git", "-C", source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+    (git_dir / "objects/info/alternates").write_text(objects)
 
 
 def read_lines(path):
@@ -57,8 +68,7 @@ def read_lines(path):
 def at_old(project):
     """Yield a scratch repository whose main branch is at the commit where the statements were true."""
     with scratch.repository({}) as clone:
-        objects = run("git", "-C", project.source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
-        (clone.path / ".git/objects/info/alternates").write_text(objects)
+        borrow_objects(clone.path / ".git", project.source)
         run("git", "reset", "-q", "--hard", project.old, cwd=clone.path)
         yield clone
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.bench.downloads import CommandError
+from tests.bench.downloads import CommandError, sdist
 from tests.bench.speed import growth, project, rows
 from tests.bench.speed.operations import Operations
 from tests.bench.speed.peers import PEERS
@@ -95,7 +95,7 @@ def history(site, workload, asked, tables):
 
 
 def main():
-    asked, tables, source = options(), Tables(), Source()
+    asked, tables, source = options(), Tables(), Source(sdist("django", "5.2.7"), "django")
     workloads = {size: Workload(source, size) for size in sorted(asked.sizes)}
     with opened(asked.keep) as site:
         if {*TIMED} & {*asked.only}:

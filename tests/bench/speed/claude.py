@@ -8,22 +8,31 @@ def new_session():
     return str(uuid.uuid4())
 
 
+def hook_group(work, event):
+    """The one group of hooks that the project's settings have for an event."""
+    [group] = json.loads((work / ".claude/settings.json").read_text())["hooks"][event]
+    return group
+
+
 def command(work, event):
     """The one hook that the project's settings have for an event."""
-    [group] = json.loads((work / ".claude/settings.json").read_text())["hooks"][event]
-    [hook] = group["hooks"]
+    [hook] = hook_group(work, event)["hooks"]
     return ["sh", "-c", hook["command"]]
 
 
-def payload(work, session, event, question):
-    file = work / question.path
-    fields = {
+def common_fields(work, session, event):
+    return {
         "session_id": session,
         "transcript_path": str(work.parent / f"{session}.jsonl"),
         "cwd": str(work),
         "permission_mode": "default",
         "hook_event_name": event,
     }
+
+
+def payload(work, session, event, question):
+    file = work / question.path
+    fields = common_fields(work, session, event)
     if event == "SessionStart":
         fields["source"] = "startup"
     elif event == "UserPromptSubmit":

@@ -30,7 +30,7 @@ def launch(command, cwd, env, streams, limit):
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for file in files:
         os.close(file)
-    return seconds, usage.ru_maxrss * 1024, os.waitstatus_to_exitcode(status)
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, os.waitstatus_to_exitcode(status)
 
 
 if __name__ == "__main__":

@@ -3,17 +3,18 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from operator import truediv
+from operator import attrgetter, truediv
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from tests.bench.downloads import CommandError
-from tests.bench.speed.site import TooSlowError, say
+from tests.bench.speed.site import Done, TooSlowError, say
 
 OURS = "gitmem"
 PEER_SECONDS = 30
 _OUR_SECONDS = 900
+WALL_TIME, CPU_TIME = attrgetter("seconds"), attrgetter("cpu")
 
 
 class Probe(NamedTuple):
@@ -30,6 +31,7 @@ class Series:
     seconds: list[float] = field(default_factory=list)
     bare: list[float] = field(default_factory=list)
     peak: int = 0
+    last: Done | None = None
     failure: CommandError | None = None
 
     @property
@@ -50,12 +52,12 @@ def answer(site, probe):
     return done
 
 
-def _yardstick(site):
+def _yardstick(site, clock):
     """The first run is dropped: after heavy work it starts on cold processor caches, which would inflate it."""
-    return [site.time([site.python, "-c", "pass"], site.root, "", PEER_SECONDS).seconds for _ in range(3)][1:]
+    return [clock(site.time([site.python, "-c", "pass"], site.root, "", PEER_SECONDS)) for _ in range(3)][1:]
 
 
-def measure(site, rounds, warm_up=()):
+def measure(site, rounds, warm_up=(), clock=WALL_TIME):
     """A series for each row and tool. A round may be a generator that sets the scene before each probe."""
     results = defaultdict(Series)
     for timed, group in ((False, warm_up), (True, rounds)):
@@ -63,7 +65,7 @@ def measure(site, rounds, warm_up=()):
             series = results[probe.row, probe.tool]
             if series.failure:
                 continue
-            before = _yardstick(site) if timed else []
+            before = _yardstick(site, clock) if timed else []
             try:
                 done = answer(site, probe)
             except CommandError as error:
@@ -72,7 +74,8 @@ def measure(site, rounds, warm_up=()):
                     say(f"{probe.tool}, {probe.row}: {error}")
                 continue
             if timed:
-                series.seconds.append(done.seconds)
-                series.bare.append(median(before + _yardstick(site)))
+                series.seconds.append(clock(done))
+                series.bare.append(median(before + _yardstick(site, clock)))
                 series.peak = max(series.peak, done.peak)
+                series.last = done
     return dict(results)

@@ -22,6 +22,7 @@ class TooSlowError(CommandError):
 
 class Done(NamedTuple):
     seconds: float
+    cpu: float  # Seconds of user and system time, with those of the children that it waited for.
     peak: int  # Bytes, of the largest process.
     out: str
     err: str
@@ -71,8 +72,8 @@ class Site:
             raise CommandError(f"There is no program {command[0]}")
         request = {"command": [program, *command[1:]], "cwd": cwd, "env": self.env, "streams": streams, "limit": limit}
         print(json.dumps(request, default=str), file=self._launcher.stdin, flush=True)
-        seconds, peak, code = json.loads(self._launcher.stdout.readline())
-        done = Done(seconds, peak, *(stream.read_text() for stream in streams[1:]))
+        seconds, cpu, peak, code = json.loads(self._launcher.stdout.readline())
+        done = Done(seconds, cpu, peak, *(stream.read_text() for stream in streams[1:]))
         if seconds >= limit:
             raise TooSlowError(f"over {limit} s")
         if code:
@@ -91,7 +92,12 @@ class Site:
             build(live)
             live.rename(saved)
             mark.write_text(digest)
-        run("cp", "-a", saved, live)
+        return self.copy(saved, live)
+
+    def copy(self, saved, live):
+        """Replace a folder with a copy of another, and return the work tree in it."""
+        shutil.rmtree(live, ignore_errors=True)
+        run("cp", "-aT", saved, live)
         # The copies have new inodes, so git would hash every file again in each command that looks for changes.
         self.git(live / "work", "update-index", "--refresh")
         return live / "work"

@@ -1,11 +1,9 @@
-"""Django's code: its symbols, its prose, and edits to it."""
+"""A Python project's code: its symbols, its prose, and edits to it."""
 
 import ast
 import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
-
-from tests.bench.downloads import sdist
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -39,16 +37,22 @@ def edit(file, names, stamp):
     file.write_text("\n".join(lines), encoding="utf-8")
 
 
+def symbols_in(path, code):
+    """Yield each symbol of a file's code, with its node."""
+    for name, node in _definitions(ast.parse(code)).items():
+        used = (getattr(part, "attr", None) or getattr(part, "id", "") for part in ast.walk(node))
+        words = tuple(word for word in used if len(word) > 4) or (node.name,)
+        yield Symbol(path, name, words, _is_editable(node)), node
+
+
 class Source:
-    def __init__(self):
-        self.root = sdist("django", "5.2.7")
+    def __init__(self, root, package):
+        self.root = root
         self.symbols = []
         self._followers = defaultdict(list)
-        for file in sorted(self.root.glob("django/**/*.py")):
-            for name, node in _definitions(ast.parse(file.read_bytes())).items():
-                used = (getattr(part, "attr", None) or getattr(part, "id", "") for part in ast.walk(node))
-                words = tuple(word for word in used if len(word) > 4) or (node.name,)
-                self.symbols.append(Symbol(str(file.relative_to(self.root)), name, words, _is_editable(node)))
+        for file in sorted(self.root.glob(f"{package}/**/*.py")):
+            for symbol, node in symbols_in(str(file.relative_to(self.root)), file.read_bytes()):
+                self.symbols.append(symbol)
                 self._learn(ast.get_docstring(node) or "")
 
     def _learn(self, prose):

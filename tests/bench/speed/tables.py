@@ -10,7 +10,7 @@ from tests.bench.speed.site import TooSlowError
 _LEVEL = 3
 
 
-def _cell(series):
+def ratio_cell(series):
     if series is None:
         return ""
     if series.failure:
@@ -69,7 +69,14 @@ class Tables:
             target, verdict = "", ""
             if size == rows.REFERENCE_SIZE and name in rows.TARGETS:
                 target, verdict = rows.TARGETS[name], self._verdict(name, ours[name], theirs)
-            row(name, _cell(ours[name]), target, verdict, *_milliseconds(ours[name]), *map(_cell, theirs.values()))
+            row(
+                name,
+                ratio_cell(ours[name]),
+                target,
+                verdict,
+                *_milliseconds(ours[name]),
+                *map(ratio_cell, theirs.values()),
+            )
 
         own_peak = _peak_memory(results, OURS)
         if own_peak:
@@ -87,7 +94,7 @@ class Tables:
         for results in variants.values():
             self._note_errors(title, results)
         for key in next(iter(variants.values())):
-            row(key[0], *(_cell(results[key]) for results in variants.values()))
+            row(key[0], *(ratio_cell(results[key]) for results in variants.values()))
 
     def growth(self, grown):
         columns = ("Memories", "Adds", "Packed bytes for each", "Most loose objects", "At the end", "Most packs")

@@ -33,6 +33,14 @@ class Note(NamedTuple):
         return self.reach in ("symbol", "file")
 
 
+def note_on(source, random, symbol, reach):
+    kind = random.choices(list(KINDS), KINDS.values())[0]
+    first, *rest = (source.phrase(random, symbol, random.randint(8, 18)) for _ in range(random.choice((1, 1, 2, 2, 3))))
+    sentences = [f"{symbol.name} {first}" if reach == "symbol" else first.capitalize(), *map(str.capitalize, rest)]
+    why = source.phrase(random, symbol, 12) if kind == "decision" else None
+    return Note(kind, ". ".join(sentences), why, reach, symbol)
+
+
 class Question(NamedTuple):
     path: str
     task: str
@@ -54,14 +62,7 @@ class Workload:
         self._subjects = list({note.symbol.path: note for note in on_symbols}.values())
 
     def _note(self, random, reach):
-        symbol = random.choice(self.source.symbols)
-        kind = random.choices(list(KINDS), KINDS.values())[0]
-        first, *rest = (
-            self.source.phrase(random, symbol, random.randint(8, 18)) for _ in range(random.choice((1, 1, 2, 2, 3)))
-        )
-        sentences = [f"{symbol.name} {first}" if reach == "symbol" else first.capitalize(), *map(str.capitalize, rest)]
-        why = self.source.phrase(random, symbol, 12) if kind == "decision" else None
-        return Note(kind, ". ".join(sentences), why, reach, symbol)
+        return note_on(self.source, random, random.choice(self.source.symbols), reach)
 
     def _edits(self, random):
         """The functions to change, by file. Each takes the memories on its class and its file with it."""

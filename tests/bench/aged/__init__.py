@@ -1,0 +1,1 @@
+"""Whether cost follows the change, and not the age of the repository."""
