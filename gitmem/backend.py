@@ -111,6 +111,12 @@ class Backend(Repository):
         found = self._run(lambda workspace: listing.beginning_with(workspace, prefix), remind=False)
         return convert.memories(found)
 
+    def purge_targets(self, ids: Sequence[str]) -> list[Memory]:
+        """Return the memories that `purge` would erase: those named, then their copies."""
+        from gitmem.operations.write.purge import targets
+
+        return convert.memories(self._run(lambda workspace: workspace.resolve(targets(workspace, ids))))
+
     def snapshot(self, *, private: bool) -> Snapshot:
         """Return all memory with its history and diffs, for reading away from the repository."""
         from gitmem.operations.read import snapshot

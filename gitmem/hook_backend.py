@@ -45,6 +45,7 @@ def run_git_hook(
     from gitmem.git.repo import Repo
     from gitmem.operations.clone import git_hooks
     from gitmem.operations.workspace import Workspace, run_in_workspace
+    from gitmem.store.lock import TURN_WAIT, turn_to_publish
     from gitmem.util.text import summary
 
     repo = Repo()
@@ -62,4 +63,11 @@ def run_git_hook(
             for stale in git_hooks.after_update(workspace, name, args, stdin)
         ]
 
-    return run_in_workspace(repo, warn, _LOCK_WAIT, run, progress)
+    if name != "pre-push":
+        return run_in_workspace(repo, warn, _LOCK_WAIT, run, progress)
+    allow_seconds(TURN_WAIT)  # The time for the remote begins only with this push's turn.
+    with turn_to_publish(repo.state_dir) as waited:
+        allow_seconds(0)
+        if waited:
+            repo.reload_refs()
+        return run_in_workspace(repo, warn, _LOCK_WAIT, run, progress)

@@ -81,6 +81,7 @@ class Repository:
     ) -> None:
         self._progress = progress
         self._repo = Repo(None if path is None else os.fspath(path))
+        self._listener = warn
         self._warn = warn or (lambda message: None)
 
     def _run(self, operation: Callable[[Workspace], T], *, remind: bool = True) -> T:
@@ -89,7 +90,7 @@ class Repository:
         repo.load()
         if remind and repo.remotes and not remotes.sharing(repo):
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
-        return run_in_workspace(repo, self._warn, _LOCK_WAIT, operation, self._progress)
+        return run_in_workspace(repo, self._listener, _LOCK_WAIT, operation, self._progress)
 
     def _note_use(self, use: str, memories: Iterable[gitmem.Memory | ResolvedMemory], tokens: int = 0) -> None:
         """Log a use for `stats`. Call this once the operation is over, since an operation may be run twice."""
@@ -302,7 +303,7 @@ class Repository:
         return convert.memories(self._run(lambda workspace: edit.forget(workspace, ids, why, Author(via, everywhere))))
 
     def purge(self, *ids: str, why: str | None = None) -> gitmem.Purged:
-        """Erase memories with all their history, here and on the remotes. This cannot be undone."""
+        """Erase memories with all their history and copies, here and on the remotes. This cannot be undone."""
         from gitmem.operations.write.purge import purge
 
         return self._run(lambda workspace: purge(workspace, ids, why))

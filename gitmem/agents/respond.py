@@ -108,7 +108,7 @@ def _run_or_index_later(repo: Repo, operation: Callable[[Workspace], str]) -> st
             indexing = done < total
 
     try:
-        return run_in_workspace(repo, lambda warning: None, _LOCK_WAIT, operation, watch)
+        return run_in_workspace(repo, None, _LOCK_WAIT, operation, watch)
     finally:
         if indexing:
             background_index.start(repo)

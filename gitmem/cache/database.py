@@ -77,6 +77,15 @@ class Database:
         if any(map(_is_index, others)):
             _delete_if_possible(others)
 
+    def tombstones_of_first_release(self) -> list[bytes]:
+        """Return the tombstones that the first release's index holds, if there is one."""
+        found = []
+        for path in self._cache_files():
+            if _is_index(path) and path.endswith(".sqlite") and not self._is_own_index(path):
+                with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(path)) as other:
+                    found += [raw for (raw,) in other.execute("SELECT raw FROM erased WHERE raw IS NOT NULL")]
+        return found
+
     def _cache_files(self) -> list[str]:
         """Return the files in the cache's folder, in the order in which to delete them.
 

@@ -11,7 +11,7 @@ from gitmem.cache.lookup import LIST, LIVE, PURGED_MEMORIES, Lookup, as_json_lis
 from gitmem.model import codec
 from gitmem.model.history import VersionHistory
 from gitmem.model.records import MemoryId, Origin, Record, RecordId, Version
-from gitmem.model.vocabulary import RecordType
+from gitmem.model.vocabulary import ALTERED_CONTENT, RecordType
 
 IndexedType = Literal[RecordType, "purged"]
 
@@ -49,7 +49,8 @@ class Index(Lookup):
         super().__init__(database)
         self._accepts = accepts
 
-    def _is_trusted(self, raw: bytes) -> bool:
+    def is_trusted(self, raw: bytes) -> bool:
+        """Return whether the trust policy, if there is one, accepts a shared record."""
         return self._accepts is None or self._accepts(raw)
 
     # Memories
@@ -66,7 +67,7 @@ class Index(Lookup):
         query = f"SELECT id, origin_key, raw FROM {_WITH_BYTES} WHERE memory IN {LIST} AND {LIVE}"
         for record_id, origin_key, raw in self._rows(query, as_json_list(versions_of)).fetchall():
             version = _load_version(record_id, origin_key, raw)
-            if not version.record.private and not self._is_trusted(raw):
+            if not version.record.private and not self.is_trusted(raw):
                 untrusted.add(record_id)
             assert version.record.memory
             versions_of[version.record.memory].append(version)
@@ -118,7 +119,7 @@ class Index(Lookup):
         loaded: dict[RecordId, Record] = {}  # One observation may speak for many origins.
         found: dict[str, dict[RecordId, Record]] = {}
         for origin_key, record_id, raw in self._rows(query, as_json_list(works)).fetchall():
-            if not self._is_trusted(raw):
+            if not self.is_trusted(raw):
                 continue
             if record_id not in loaded:
                 loaded[record_id] = codec.load(raw)
@@ -173,6 +174,23 @@ class Index(Lookup):
         query = f"SELECT id FROM records WHERE id IN {LIST} AND {_IS_IN_SOURCE}"
         return self._column(query, as_json_list(records), source)
 
+    def bytes_in(
+        self, source: str, among: Iterable[RecordId] | None
+    ) -> list[tuple[RecordId, str, MemoryId | None, bytes | None]]:
+        """Return the id, blob, memory and bytes of those of the records that a source has. None stands for all."""
+        query = (
+            "SELECT id, blob, memory, raw FROM records LEFT JOIN record_bytes ON record_bytes.record = number "
+            f"WHERE type != 'purged' AND {_IS_IN_SOURCE}"
+        )
+        if among is None:
+            return self._rows(query, source).fetchall()
+        return self._rows(f"{query} AND id IN {LIST}", source, as_json_list(among)).fetchall()
+
+    def altered_in(self, source: str) -> set[RecordId]:
+        """Return the records in whose place a source has other bytes."""
+        query = f"SELECT id FROM rejected WHERE source = {_SOURCE_NUMBER} AND reason = ?"
+        return set(self._column(query, source, ALTERED_CONTENT))
+
     def purged_in(self, source: str) -> list[StoredRecord]:
         """Return the records that a source still has, although a tombstone in any source has erased their memory."""
         return self._stored_records(f"memory IN {PURGED_MEMORIES} AND {_IS_IN_SOURCE}", source)
@@ -199,6 +217,24 @@ class Index(Lookup):
         table = "trusted_tombstones" if trusted else "untrusted_tombstones"
         stored = self._column(f"SELECT DISTINCT raw FROM {table} WHERE raw IS NOT NULL")
         return {RecordId(codec.digest(raw)): codec.load(raw) for raw in stored}
+
+    def tombstone_blobs(self) -> dict[MemoryId, str]:
+        """Return the blob of a tombstone for each purged memory."""
+        return dict(self._rows("SELECT memory, min(blob) FROM trusted_tombstones GROUP BY memory").fetchall())
+
+    def purged_ends(self, relation: Version) -> list[MemoryId]:
+        """Return the memories at the ends of a relation that have been purged."""
+        link = relation.content.link
+        if link is None or not link.memories:
+            return []
+        if relation.record.private:  # A private memory leaves no tombstone.
+            return [end for end in link.memories if not self.memories(end)]
+        query = f"SELECT DISTINCT memory FROM trusted_tombstones WHERE memory IN {LIST} ORDER BY memory"
+        return self._column(query, as_json_list(link.memories))
+
+    def memories_with_tombstones(self) -> set[MemoryId]:
+        """Return the memories that have a tombstone in any source, whether or not it is in force."""
+        return set(self._column("SELECT memory FROM trusted_tombstones UNION SELECT memory FROM untrusted_tombstones"))
 
     def tombstones_missing_from(self, source: str) -> dict[MemoryId, str]:
         """Return the blob of a tombstone for each purged memory that has none in this source."""

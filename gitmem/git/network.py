@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.errors import GitError
@@ -10,6 +11,15 @@ from gitmem.git.repo import DURABLE, Repo
 from gitmem.util.process import Output
 
 _NO_REFLOG = ("-c", "core.logAllRefUpdates=false")  # One would keep erased records alive.
+_NOTHING_ELSE = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
+# What git says when the remote cannot pack its objects, or when those that it sent are broken.
+_DAMAGE = rb"repository corruption on the remote|did not send all necessary objects|fsck error"
+
+
+class DamagedRemoteError(GitError):
+    """The remote answers, but an object that it should send is malformed or missing."""
+
+    objects: frozenset[str] = frozenset()  # Those that git named.
 
 
 class Endpoint(NamedTuple):
@@ -57,12 +67,21 @@ def remote_branches(repo: Repo, remote: str, timeout: float | None) -> list[str]
 
 def fetch(repo: Repo, endpoint: Endpoint, ref: str, into: str, timeout: float | None) -> None:
     """Fetch one ref into a local one, and touch nothing else."""
-    nothing_else = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
-    command = ("fetch", "-q", *nothing_else, "--no-filter", "--refmap=", "--", endpoint.address, f"+{ref}:{into}")
+    command = ("fetch", "-q", *_NOTHING_ELSE, "--no-filter", "--refmap=", "--", endpoint.address, f"+{ref}:{into}")
     try:
         _talk(repo, (*DURABLE, *_NO_REFLOG, *command), timeout)
     finally:
         repo.reload_refs()
+
+
+def fetch_objects(scratch: Repo, url: str, oids: Sequence[str], timeout: float | None, *, alone: bool) -> None:
+    """Fetch objects by their ids, without history. With `alone`, leave out all that they lead to, if the host can.
+
+    This makes the repository shallow and partial, so it must be a scratch one.
+    """
+    options = ["--depth=1", "--filter=tree:0" if alone else "--no-filter"]
+    config = ("-c", "protocol.version=2", "-c", "fetch.fsckObjects=false", "-c", f"remote.damaged.url={url}")
+    _talk(scratch, (*config, "fetch", "-q", *_NOTHING_ELSE, *options, "damaged", *oids), timeout)
 
 
 def push(repo: Repo, endpoint: Endpoint, commit: str, ref: str, expected: str | None, timeout: float | None) -> None:
@@ -88,6 +107,10 @@ def _refusal(result: Output) -> str:
 
 def _talk(repo: Repo, command: tuple[str, ...], timeout: float | None) -> str:
     result = repo.git.attempt(*command, timeout=timeout)
+    if result.code and re.search(_DAMAGE, result.err):
+        damage = DamagedRemoteError(error_line(result))
+        damage.objects = frozenset(re.findall(r"\b[0-9a-f]{40,64}\b", os.fsdecode(result.err)))
+        raise damage
     if result.code:
         raise GitError(error_line(result))
     return os.fsdecode(result.out)

@@ -43,7 +43,7 @@ def _parse(tree: str, data: bytes | int | None, unreadable: Unreadable) -> Entri
             end = data.index(b"\0", at)
             mode, name = data[at:end].split(b" ", 1)
             at = end + 1 + id_bytes
-            entries[name] = (mode, data[end + 1 : at].hex())
+            entries[name] = (mode.lstrip(b"0"), data[end + 1 : at].hex())  # Some tools pad the mode, and git allows it.
     except ValueError:
         unreadable(tree)
         return {}

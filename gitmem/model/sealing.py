@@ -11,7 +11,7 @@ from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.codec import digest, pack, plain, reader, unpack
 from gitmem.model.records import FORMAT, MemoryId, Record, RecordId
-from gitmem.model.vocabulary import OBSERVATION_TYPES, VERSION_TYPES
+from gitmem.model.vocabulary import ALTERED_CONTENT, OBSERVATION_TYPES, VERSION_TYPES
 
 if TYPE_CHECKING:
     from gitmem.model.credentials import SecretScanner
@@ -92,7 +92,7 @@ def inspect(record_id: RecordId, raw: bytes) -> Record | Foreign:
     """Return the record in bytes that may come from anywhere, or raise InvalidInputError if it is not valid."""
     validate.check_size(len(raw))
     if digest(raw) != record_id:
-        raise InvalidInputError("its content does not match its id")
+        raise InvalidInputError(ALTERED_CONTENT)
     try:
         fields = unpack(raw)
         record_format = reader(int)(fields["v"])

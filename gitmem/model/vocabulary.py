@@ -83,6 +83,9 @@ def what_changed(anchor: str, state: str, now: str | None) -> str:
     return f"{anchor} {_CHANGES[state]}"
 
 
+ALTERED_CONTENT = "its content does not match its id"  # Why a record whose bytes were changed is skipped.
+
+
 def what_is_missing(names: str, count: int) -> str:
     """Return a sentence on the things that a memory's text cites and that are gone. The names arrive ready to show."""
     return f"{names}, which it cites, {'is' if count == 1 else 'are'} gone"

@@ -134,7 +134,7 @@ def id_digits(typed: str) -> str:
 
 def run_in_workspace(
     repo: Repo,
-    warn: Callable[[str], None],
+    warn: Callable[[str], None] | None,
     wait: float,
     operation: Callable[[Workspace], T],
     progress: Progress | None = None,
@@ -142,14 +142,19 @@ def run_in_workspace(
     """Run an operation on the current records, and return its result. `wait` is how long to wait for another writer.
 
     If the cache fails under the operation, it is run once more on a new cache.
+    Without `warn`, notices wait for a command that can show them.
     """
     settings = Settings(repo)
-    store = _open_store(repo, settings, warn, wait, progress)
+    store = _open_store(repo, settings, warn or (lambda warning: None), wait, progress)
 
     def attempt() -> T:
         store.refresh()
-        with closing(Workspace(repo, store, settings, progress)) as workspace:
-            result = operation(workspace)
+        try:
+            with closing(Workspace(repo, store, settings, progress)) as workspace:
+                result = operation(workspace)
+        finally:
+            if warn:
+                store.notices.tell(warn)
         store.cache.save()
         return result
 

@@ -17,6 +17,7 @@ from gitmem.model.records import MemoryId, Version
 from gitmem.model.vocabulary import State
 from gitmem.state.resolved import AnchorChecks, ResolvedMemory
 from gitmem.util.progress import Progress, tracked
+from gitmem.util.text import SHORT_ID
 
 _MAX_BATCH = 5_000
 _REPORTED_FROM = 100  # Fewer memories are a step of some other work, and not worth a progress bar.
@@ -88,7 +89,8 @@ class MemoryResolver:
         content = version.content
         on = tuple(self.verifier.evidence(anchor, since) for anchor in content.on)
         about = tuple(self.verifier.scope(scope, since) for scope in content.about)
-        return AnchorChecks(version, on, about, self.verifier.missing(content, on))
+        purged = tuple(end[:SHORT_ID] for end in self._index.purged_ends(version))
+        return AnchorChecks(version, on, about, self.verifier.missing(content, on) + purged)
 
     # One memory
 

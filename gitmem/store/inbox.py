@@ -1,4 +1,4 @@
-"""What waits in this clone for its owner: proposals, verdicts on them, sessions to learn from, and marks of imports.
+"""What waits in this clone for its owner: proposals, verdicts on them, sessions to learn from, marks and notices.
 
 Each is one small JSON file under .git, where no push can reach it, and which is written whole or not at all.
 """
@@ -12,11 +12,13 @@ from typing import Any, Literal
 
 from gitmem.util.textfiles import write_atomically
 
-Tray = Literal["proposals", "decided", "sessions", "imported"]  # Each is a folder.
+Tray = Literal["proposals", "decided", "sessions", "imported", "restored", "altered"]  # Each is a folder.
 PROPOSALS: Tray = "proposals"
 DECIDED: Tray = "decided"
 SESSIONS: Tray = "sessions"
 IMPORTED: Tray = "imported"
+RESTORED: Tray = "restored"
+ALTERED: Tray = "altered"
 
 
 class Inbox:

@@ -22,6 +22,8 @@ FETCHED_REFS = "refs/memory-remotes/"
 BRANCH = "gitmem/notes"
 BRANCH_REF = f"refs/heads/{BRANCH}"
 
+TOMBSTONES = "erased/"  # Their folder in a memory tree.
+
 NOTE_LINES = 50
 _NOTE_LINE_LENGTH = 200
 _NOTE_VERBS = {"add": "", "revise": "revised ", "confirm": "confirmed ", "retire": "forgot "}
@@ -33,12 +35,29 @@ _TOMBSTONE_NAME = r"[0-9a-f]{64}"
 # Paths
 
 
+class MemoryFile(NamedTuple):
+    """A record or a tombstone, with its path in a memory tree."""
+
+    path: str
+    memory: MemoryId | None
+    raw: bytes
+
+    @property
+    def is_tombstone(self) -> bool:
+        return self.path.startswith(TOMBSTONES)
+
+
 def record_path(record: RecordId) -> str:
     return f"objects/{record[0]}/{record[1]}/{record[2]}/{record[3:]}"
 
 
+def record_at(path: str) -> RecordId:
+    """Return the record that belongs at a path."""
+    return RecordId(path.removeprefix("objects/").replace("/", ""))
+
+
 def tombstone_path(memory: MemoryId) -> str:
-    return f"erased/{memory}"
+    return TOMBSTONES + memory
 
 
 def note_path(commit: str) -> str:

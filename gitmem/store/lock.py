@@ -1,14 +1,16 @@
-"""The lock that writers hold. The system releases it when its holder dies.
+"""The locks that writers and publishers hold. The system releases a lock when its holder dies.
 
 Every release takes an exclusive lock on the same file, so writers of different releases exclude each other too.
 """
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from gitmem.errors import GitmemError
 from gitmem.util import locks
+
+TURN_WAIT = 60  # The seconds that a publisher waits for the others of its clone.
 
 
 class UnwritableError(GitmemError):
@@ -48,3 +50,21 @@ class StoreLock:
                 f"Cannot write to {self._state_dir}: {error.strerror}",
                 hint="Reading still works; to write, use a clone that you may change",
             ) from error
+
+
+@contextmanager
+def turn_to_publish(state_dir: str) -> Iterator[bool]:
+    """Wait until no other worktree of this clone is publishing, and yield whether any was.
+
+    They would only lose races to each other until their time is up. It is safe to publish out of turn, so that
+    happens if the lock cannot be had.
+    """
+    waited = False
+    with ExitStack() as stack:
+        with suppress(OSError):
+            descriptor = os.open(os.path.join(state_dir, "publishing"), os.O_RDWR | os.O_CREAT, 0o666)
+            stack.callback(os.close, descriptor)
+            waited = not locks.acquire(descriptor, wait=0)
+            if waited:
+                locks.acquire(descriptor, wait=TURN_WAIT)
+        yield waited

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git.repo import Repo
-from gitmem.store.layout import BRANCH, NOTES_REF
+from gitmem.store.layout import BRANCH, BRANCH_REF, FETCHED_REFS, NOTES_REF
 
 _PACK_EVERY = 100  # Writes.
 _NO_REFLOG = 1  # An exit code of `git reflog exists`. After any other failure, there may be one.
@@ -31,10 +31,16 @@ def drop_reflogs(repo: Repo) -> bool:
     return repo.git.attempt("reflog", "expire", "--expire=now", *logged).code == 0
 
 
-def drop_branch_copies(repo: Repo) -> None:
-    """Delete the ordinary remote-tracking refs of memory branches. The next fetch makes them again."""
-    copies = [f"refs/remotes/{remote}/{BRANCH}" for remote in repo.remotes]
-    delete_refs(repo, [name for name in copies if name in repo.refs])
+def drop_copies(repo: Repo) -> None:
+    """Delete the other refs to memory's history.
+
+    They are the remote-tracking refs of memory branches, which the next fetch makes again, and what
+    `git filter-branch` keeps of our refs.
+    """
+    branches = [f"refs/remotes/{remote}/{BRANCH}" for remote in repo.remotes]
+    ours = ("refs/memory", FETCHED_REFS, NOTES_REF, BRANCH_REF, *branches)
+    originals = repo.git.text("for-each-ref", "--format=%(refname)", *(f"refs/original/{name}" for name in ours))
+    delete_refs(repo, [name for name in branches if name in repo.refs] + originals.split())
 
 
 def count_write(repo: Repo, refs: Iterable[str], cache: ResultCache) -> None:

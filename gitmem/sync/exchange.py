@@ -13,12 +13,12 @@ from typing import NamedTuple
 from gitmem.cache.index import StoredRecord
 from gitmem.errors import GitError
 from gitmem.git import network
-from gitmem.git.network import Endpoint
+from gitmem.git.network import DamagedRemoteError, Endpoint
 from gitmem.model.records import RecordId
 from gitmem.store import layout
 from gitmem.sync import cleanup, remotes
 from gitmem.sync.record_store import RecordStore
-from gitmem.util.text import plural
+from gitmem.util.text import SHORT_ID, plural, shell_word
 
 _TRIES = 30
 _SHORTEST_TIMEOUT = 0.1  # Seconds that a git command gets even when the deadline has passed.
@@ -49,6 +49,7 @@ class Exchange:
         self._remote_ref = remotes.remote_ref(self._repo, endpoint.remote)
         self._tracking_ref = remotes.tracking_ref(self._repo, endpoint.remote)
         self._ledger = remotes.Ledger(self._repo, self._tracking_ref)
+        self._damaged_tip: str | None = None  # The remote's commit, while the tracking ref only stands in for it.
         self.received = 0  # How many new records all fetches have brought.
 
     def _timeout(self) -> float | None:
@@ -60,21 +61,29 @@ class Exchange:
     def _is_out_of_time(self) -> bool:
         return self._deadline is not None and self._deadline - time.monotonic() <= _SHORTEST_TIMEOUT
 
+    def _remote_tip(self) -> str | None:
+        """Return the commit at which the remote was when last asked."""
+        return self._damaged_tip or self._repo.tip(self._tracking_ref)
+
     # Fetching
 
     def fetch(self) -> None:
         """Bring the tracking ref to what the remote has, and merge that into the local ref."""
         store = self._store
         remote_tip = network.remote_tip(self._repo, self._endpoint, self._remote_ref, self._timeout())
-        if remote_tip == self._repo.tip(self._tracking_ref):
+        if remote_tip == self._remote_tip():
             return
+        self._damaged_tip = None
         # Taking the lock merges the tracking ref before it is overwritten, in case the remote has lost records.
         with store.writing():
             if remote_tip is None:
                 cleanup.delete_refs(self._repo, [self._tracking_ref])
             count_before = store.index.count()
         if remote_tip is not None:
-            self._download()
+            try:
+                self._download()
+            except DamagedRemoteError:
+                self._salvage(remote_tip)
         store.refresh()
         self.received += max(0, store.index.count() - count_before)
 
@@ -90,6 +99,30 @@ class Exchange:
                 cleanup.delete_refs(repo, [self._tracking_ref])  # This clears the lock file.
             network.fetch(repo, self._endpoint, self._remote_ref, self._tracking_ref, self._timeout())
 
+    def _salvage(self, tip: str) -> None:
+        """Point the tracking ref at a commit with all that is sound in the remote's. `publish` then puts that there."""
+        from gitmem.store import whole_trees
+        from gitmem.sync.salvage import salvage
+
+        store, remote = self._store, self._endpoint.remote
+        files = salvage(self._repo, self._endpoint, tip, self._timeout)
+        if files is None:  # Replacing it unread could lose records that no clone has.
+            raise DamagedRemoteError(
+                f"its memory is damaged in commit {tip[:SHORT_ID]}, and the host does not send the sound parts alone. "
+                "Run `git mem sync` in a clone on that host, or have each clone publish its memory again "
+                f"after: git push {shell_word(remote)} :{self._remote_ref}"
+            )
+        with store.writing():
+            tree = whole_trees.write_tree(store.objects, files)
+            message = f"Salvage {plural(len(files), 'record')}"
+            commit = layout.write_commit(store.objects, tree, None, layout.identities(self._repo), message)
+            self._repo.move_refs((self._tracking_ref, commit, None))
+        self._damaged_tip = tip
+        store.warn(
+            f"The memory on {remote} is damaged in commit {tip[:SHORT_ID]}. "
+            f"Read the {plural(len(files), 'sound record')} there; a sync or a push repairs it"
+        )
+
     # Publishing
 
     def publish(self, choose: Choice) -> list[StoredRecord]:
@@ -98,7 +131,7 @@ class Exchange:
         `choose` picks among the records that the remote has never had. Those that it has lost are always restored.
         """
         for tries in range(1, _TRIES + 1):
-            tip = self._repo.tip(self._tracking_ref)
+            tip, remote_tip = self._repo.tip(self._tracking_ref), self._remote_tip()
             try:
                 return self._push_onto(tip, choose)
             except GitError:
@@ -106,19 +139,21 @@ class Exchange:
                     raise
                 _pause_at_random(tries)
                 self.fetch()
-                if self._repo.tip(self._tracking_ref) == tip:  # Not a lost race: the remote refuses.
+                if self._remote_tip() == remote_tip:  # Not a lost race: the remote refuses.
                     raise
         raise GitError(f"others pushed memory first, {_TRIES} times in a row")
 
     def _push_onto(self, tip: str | None, choose: Choice) -> list[StoredRecord]:
-        """Try once to publish, which fails unless the remote is still at `tip`. Return the records that were sent."""
-        if self._is_remote_up_to_date():
+        """Try once to publish, which fails if the remote has moved since `tip` was fetched. Return what was sent."""
+        if not self._damaged_tip and self._is_remote_up_to_date():
             return []
         with self._store.writing():
             push = self._prepare(tip, choose)
         if push is None:
             return []
-        network.push(self._repo, self._endpoint, push.commit, self._remote_ref, tip, self._timeout())
+        expected = self._damaged_tip or tip
+        network.push(self._repo, self._endpoint, push.commit, self._remote_ref, expected, self._timeout())
+        self._damaged_tip = None
         # Only once the remote has the commit is anything noted here. If we die first, the next fetch brings it back.
         with self._store.writing():
             self._note_pushed(push, tip)
@@ -137,15 +172,17 @@ class Exchange:
         if self._repo.tip(tracking_ref) != tip:
             raise GitError("another process fetched meanwhile")
         # An unsigned purge has no effect here, but it may be of a real leak, which must not be spread again.
-        contested = store.unsigned_purges()
+        # The same goes for a record that a rewrite of history has altered.
         missing = store.index.missing_from(tracking_ref)
+        store.notices.note_altered(tracking_ref, {record.id: record.memory for record in missing})
+        contested = {*store.unsigned_purges(), *store.notices.altered()}
         candidates = [record for record in missing if record.memory not in contested]
         lost = self._ledger.among(record.id for record in candidates)
         restored = [record for record in candidates if record.id in lost]
         chosen = choose([record for record in candidates if record.id not in lost])
         sending = restored + chosen
         purging = store.index.is_purge_pending(tracking_ref)
-        if not sending and not purging:
+        if not sending and not purging and not self._damaged_tip:
             return None
 
         tree = store.trees.with_records(tracking_ref, known=sending, withheld=set(missing).difference(sending))
@@ -163,7 +200,7 @@ class Exchange:
             self._store.indexer.reindex()
         self._store.local_ref.adopt(self._tracking_ref)
         if push.purging:  # Last, since each move above may have put the old commit in a reflog.
-            cleanup.drop_branch_copies(self._repo)
+            cleanup.drop_copies(self._repo)
             cleanup.drop_reflogs(self._repo)
 
 

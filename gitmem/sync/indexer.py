@@ -12,6 +12,7 @@ from gitmem.cache.index import Index
 from gitmem.cache.result_cache import ResultCache
 from gitmem.git.objects import Objects, open_objects
 from gitmem.git.repo import Repo
+from gitmem.store.backup import Backup
 from gitmem.store.layout import LOCAL_REF
 from gitmem.store.private import PRIVATE, PrivateStore
 from gitmem.sync import remotes
@@ -44,10 +45,12 @@ class Indexer:
         self.cache = ResultCache(self.database)
         self.index = Index(self.database, partial(trust.accepts, cache=self.cache) if trust else None)
         self.private = PrivateStore(repo)
+        self.backup = Backup(repo.state_dir)
 
     def close(self) -> None:
         self.objects.close()
         self.private.objects.close()
+        self.backup.close()
         self.database.connection.close()
 
     # Sources

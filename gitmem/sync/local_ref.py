@@ -1,4 +1,4 @@
-"""Moving the local ref: for new records, for tombstones, and to take in what was fetched.
+"""Moving the local ref: for new records, for tombstones, to take in what was fetched, and to restore it.
 
 A process may be killed between any two steps here. Each step therefore leaves either the old state, or a state from
 which the next command sees what is still to do.
@@ -6,6 +6,7 @@ which the next command sees what is still to do.
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -14,11 +15,13 @@ from gitmem.store import layout
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.sync import cleanup, remotes
 from gitmem.sync.indexer import Indexer
+from gitmem.sync.notices import Notices
 from gitmem.sync.tree_builder import TreeBuilder
 from gitmem.util.text import plural
 
 if TYPE_CHECKING:
     from gitmem.model.sealing import Sealed
+    from gitmem.sync.restore import Loss
 
 # The key under which the cache keeps the stamp of the refs as they were when nothing was left to merge.
 _MERGED = "merged"
@@ -27,12 +30,14 @@ _MERGED = "merged"
 class LocalRef:
     """The clone's own memory ref, and its copy under refs/notes/. Whoever changes it holds the store lock."""
 
-    def __init__(self, indexer: Indexer, trees: TreeBuilder) -> None:
+    def __init__(self, indexer: Indexer, trees: TreeBuilder, notices: Notices) -> None:
+        self._notices = notices
         self._indexer = indexer
         self._trees = trees
         self._repo = indexer.repo
         self._index = indexer.index
         self._cache = indexer.cache
+        self.is_backed_up = True  # Whether the last try to back up the ref worked, and found nothing lost.
         self.appended = False  # Whether new records have reached the disk.
 
     # New records
@@ -60,6 +65,8 @@ class LocalRef:
     def merge_fetched(self) -> None:
         """Copy what was fetched into the local ref, so that every clone is a full backup, and drop purged records."""
         repo, index = self._repo, self._index
+        # 0. The backup comes first. The moves below would overwrite the last traces of what the ref has lost.
+        self._restore_if_lost()
         fetched = self._indexer.fetched_trees()
         tip = repo.tip(LOCAL_REF)
         missing = index.missing_from(LOCAL_REF)
@@ -71,7 +78,7 @@ class LocalRef:
         # 2. Drop other refs to purged records. After the move nothing would show that this is still to do.
         purging = self._index.is_purge_pending(LOCAL_REF)
         if purging:
-            cleanup.drop_branch_copies(repo)
+            cleanup.drop_copies(repo)
 
         # 3. Move the ref. Even with nothing to take in, this restores its copy under refs/notes/.
         if missing or purging:
@@ -91,7 +98,8 @@ class LocalRef:
             return
 
         # 5. Only with all that done may the next command skip the merge.
-        self._cache.put(_MERGED, self._stamp())
+        if self.is_backed_up:
+            self._cache.put(_MERGED, self._stamp())
 
     def adopt(self, fetched_ref: str) -> None:
         """Take over a fetched ref's commit if it has the same tree, so that history holds one chain and not two."""
@@ -108,13 +116,46 @@ class LocalRef:
                 return self._repo.tip(ref)
         return None
 
+    # The backup
+
+    def _back_up(self) -> Loss | None:
+        """Bring the backup up to date, and return what the ref has lost. The next command retries a failure."""
+        from gitmem.sync.restore import Restorer
+
+        self.is_backed_up = False
+        with contextlib.suppress(OSError):  # The records are in the ref, so the user's command has not failed.
+            loss = Restorer(self._indexer).back_up()
+            self.is_backed_up = loss is None
+            return loss
+        return None
+
+    def _restore_if_lost(self) -> None:
+        """Put back what another program has taken out of the ref."""
+        loss = self._back_up()
+        if loss is None:
+            return
+        from gitmem.sync.restore import Restorer
+
+        tree = Restorer(self._indexer).restored_tree()
+        count = len(loss.records) + len(loss.tombstones)
+        # The chain starts anew: a rewritten history may hold purged records, or copies of records under other paths.
+        commit = self._commit(tree, None, f"Restore {plural(count, 'record')}")
+        # Before the move, after which nothing shows that these are due.
+        self._notices.note_altered(LOCAL_REF, loss.records)
+        self._notices.note_restored(tree, count)
+        if loss.tombstones or self._index.is_purge_pending(LOCAL_REF):
+            cleanup.drop_copies(self._repo)
+        self._move(commit, leaves_work=True)
+        cleanup.drop_reflogs(self._repo)
+
     # Moving
 
     def _commit(self, tree: str, parent: str | None, message: str) -> str:
         return layout.write_commit(self._indexer.objects, tree, parent, layout.identities(self._repo), message)
 
     def _stamp(self) -> str:
-        return key_of(self._indexer.shared_trees(), self._repo.tip(LOCAL_REF), self._repo.tip(NOTES_REF))
+        tips = self._repo.tip(LOCAL_REF), self._repo.tip(NOTES_REF)
+        return key_of(self._indexer.shared_trees(), tips, self._indexer.backup.stamp())
 
     def _move(self, commit: str, *, appending: bool = False, leaves_work: bool = False) -> None:
         """Point the ref and its copy at a commit that is already on disk.
@@ -132,9 +173,10 @@ class LocalRef:
         if appending:  # At once: if a later step fails, the user must not be told that nothing was stored.
             self.appended = True
         self._indexer.reindex()
+        self._back_up()
 
         # Our own move leaves nothing new to merge. A plain `git fetch` takes no store lock, and may have come between.
-        was_merged = not leaves_work and self._cache.get(_MERGED) == stamp_before
+        was_merged = not leaves_work and self.is_backed_up and self._cache.get(_MERGED) == stamp_before
         if was_merged and self._indexer.fetched_trees() == fetched_before:
             self._cache.put(_MERGED, self._stamp())
         cleanup.count_write(repo, self._indexer.shared_trees(), self._cache)

@@ -1,7 +1,7 @@
 """All the records of a clone: the union of its own ref, the fetched ones and the private store, minus what is purged.
 
 `RecordStore` takes the lock and puts the steps in order. `indexer` reads the refs, `tree_builder` makes their next
-trees, `local_ref` moves ours, and `exchange` talks to remotes.
+trees, `local_ref` moves ours, `restore` backs it up, and `exchange` talks to remotes.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from gitmem.store.lock import StoreLock, UnwritableError
 from gitmem.sync import cleanup
 from gitmem.sync.indexer import Indexer
 from gitmem.sync.local_ref import LocalRef
+from gitmem.sync.notices import Notices
 from gitmem.sync.tree_builder import TreeBuilder
 from gitmem.util.progress import Progress
 
@@ -39,7 +40,8 @@ class RecordStore:
         self.trust = trust
         self.indexer = Indexer(repo, warn, wait, trust, progress)
         self.trees = TreeBuilder(self.indexer)
-        self.local_ref = LocalRef(self.indexer, self.trees)
+        self.notices = Notices(repo.state_dir, self.indexer.index)
+        self.local_ref = LocalRef(self.indexer, self.trees, self.notices)
         self.objects = self.indexer.objects
         self.database = self.indexer.database
         self.cache = self.indexer.cache
@@ -61,6 +63,11 @@ class RecordStore:
             # Taking the lock does that work. A reader neither waits for it nor fails with it.
             with contextlib.suppress(UnwritableError, GitError, OSError), self.writing(wait=0):
                 pass
+
+    def reload(self) -> None:
+        """Read the refs again, which another process may have moved, and catch up with them."""
+        self.indexer.reload_refs()
+        self.refresh()
 
     def source_trees(self) -> dict[str, str]:
         """Return the tree of each source that the index covers."""

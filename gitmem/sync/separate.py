@@ -41,13 +41,18 @@ def store_of(code: Repo) -> Repo:
     if not in_use(code):
         return code
     store = BareRepo(_path(code), code)
-    store.git.cwd = code.root  # A remote's path may be relative.
+    lend_config(code, store)
+    return store
+
+
+def lend_config(code: Repo, store: Repo) -> None:
+    """Let a repository of our own reach remotes as the code's repository does."""
+    store.git.cwd = code.git.cwd  # A remote's path may be relative.
     settings = _lent_config(code)
     for number, (key, value) in enumerate(settings):
         store.git.env[f"GIT_CONFIG_KEY_{number}"] = key
         store.git.env[f"GIT_CONFIG_VALUE_{number}"] = value
     store.git.env["GIT_CONFIG_COUNT"] = str(len(settings))
-    return store
 
 
 def _lent_config(code: Repo) -> list[tuple[str, str]]:

@@ -51,3 +51,17 @@ def test_a_fetched_purge_wipes_a_memory_that_only_the_release_has_indexed(old, u
     assert SECRET not in traces.in_state(old)
     assert old.texts() == upgraded.texts()
     assert len(indexes(old)) == 2
+
+
+@pytest.mark.parametrize("lost", [["refs/memory/notes"], ["refs/memory/notes", "refs/notes/memory"]])
+def test_what_the_release_wrote_is_restored_but_not_what_it_purged(old, upgraded, lost):
+    secret = old.add(SECRET)
+    old.add(KEPT)
+    assert upgraded.texts() == [SECRET, KEPT]
+    old.git("remote", "remove", "origin")
+    old.mem("purge", secret, "--yes")
+    for ref in lost:
+        old.git("update-ref", "-d", ref)
+    old.git("gc", "-q", "--prune=now")
+    assert upgraded.texts() == old.texts() == [KEPT]
+    assert SECRET not in traces.in_state(old)

@@ -13,6 +13,7 @@ import gitmem
 from gitmem.operations.read import semantic as meaning
 from gitmem.semantic.model import EXAMPLE, Model
 from gitmem.semantic.vector_cache import MEMORIES, VectorCache
+from tests.support.plant import move_back_for_good
 
 HUB = Path(__file__).parents[2] / ".tools" / "hub"
 FETCH = f"""
@@ -144,7 +145,7 @@ def test_the_vector_of_a_record_that_is_gone_leaves_the_file(repo):
     with contextlib.closing(sqlite3.connect(shelved(repo))) as db:
         (vector,) = db.execute("SELECT vector FROM vectors ORDER BY rowid DESC").fetchone()
     assert vector[:64] in shelved(repo).read_bytes()
-    repo.git("update-ref", "refs/memory/notes", before)
+    move_back_for_good(repo, before)
     assert len(watched.similar()) == 1
     assert vector[:64] not in shelved(repo).read_bytes()
 

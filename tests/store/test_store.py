@@ -9,7 +9,7 @@ from blake3 import blake3
 import gitmem
 from gitmem.git.objects import Objects, Pygit2Objects
 from gitmem.git.repo import Repo
-from tests.support.plant import altered, plant, raw_records, record_path
+from tests.support.plant import altered, move_back_for_good, plant, raw_records, record_path
 from tests.support.world import CENTS
 
 
@@ -123,11 +123,11 @@ def test_the_answers_do_not_depend_on_the_cache(solo, damage):
     assert len(solo.texts()) == 3
 
 
-def test_the_cache_follows_a_ref_that_is_moved_back(solo):
+def test_the_cache_follows_a_ref_that_is_moved_back_with_no_backup(solo):
     solo.add("Kept")
     tip = solo.rev("refs/memory/notes")
     solo.add("Undone")
-    solo.git("update-ref", "refs/memory/notes", tip)
+    move_back_for_good(solo, tip)
     assert (solo.texts(), solo.api.search("undone")) == (["Kept"], [])
     solo.add("Later")
     assert [memory.text for memory in solo.api.search("later undone")] == ["Later"]

@@ -37,3 +37,10 @@ def altered(repo, **changes):
     del fields["memory"]
     memory = blake3(msgpack.packb(dict(sorted(fields.items())))).hexdigest()
     return msgpack.packb(dict(sorted({**fields, "memory": memory}.items())))
+
+
+def move_back_for_good(repo, commit):
+    """Move the memory ref back, and leave nothing from which it could be restored."""
+    for ref in (REF, "refs/notes/memory"):
+        repo.git("update-ref", ref, commit)
+    (repo.path / ".git/gitmem/backup.sqlite").unlink()

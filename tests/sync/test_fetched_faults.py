@@ -205,17 +205,64 @@ def test_a_newer_record_is_mentioned_once_and_restored_to_a_remote_that_lost_it(
     assert set(newer) < set(raw_records(remote).values())
 
 
-@slow
-def test_a_malformed_tree_is_refused_by_git_and_leaves_the_clone_working(bob, remote):
-    bob.api.sync()
-    tree = store(remote, "tree", b"40000 objects\0" + bytes.fromhex(store(remote, "tree", b"not a tree")))
+def replace_entry(remote, path, mode, oid):
+    """Commit a tree on the memory ref in which one entry is just as given, however malformed."""
+
+    def edited(tree, names):
+        rows = [row.split() for row in remote.git("ls-tree", tree).out.splitlines()] if tree else []
+        entries = {name: (old_mode.lstrip("0"), old) for old_mode, _, old, name in rows}
+        name, *rest = names
+        entries[name] = ("40000", edited(entries.get(name, (0, None))[1], rest)) if rest else (mode, oid)
+        raw = (f"{kind} {name}\0".encode() + bytes.fromhex(one) for name, (kind, one) in sorted(entries.items()))
+        return store(remote, "tree", b"".join(raw))
+
     who = "A <a@example.com> 0 +0000"
-    commit = store(remote, "commit", f"tree {tree}\nauthor {who}\ncommitter {who}\n\nMalformed\n".encode())
-    remote.git("update-ref", REF, commit)
-    with pytest.raises(gitmem.GitmemError):
-        bob.api.sync()
+    header = f"tree {edited(REF, path.split('/'))}\nparent {remote.rev(REF)}\nauthor {who}\ncommitter {who}"
+    (remote.path / REF).write_text(store(remote, "commit", f"{header}\n\nMalformed\n".encode()) + "\n")
+
+
+def reach_as_a_host(clone, remote):
+    """Have a clone reach the remote only through git's protocol."""
+    clone.git("config", "protocol.ext.allow", "always")
+    clone.git("remote", "set-url", "origin", f"ext::env GIT_PROTOCOL=version=2 git %s {remote.path}")
+    clone.api.init()
+
+
+@pytest.mark.parametrize("damage", ["garbage", "missing", "blob", "garbage on a host"])
+def test_sync_reads_around_a_malformed_tree_and_repairs_the_remote(alice, bob, carol, remote, damage):
+    if damage.endswith("host"):
+        remote.git("config", "uploadpack.allowFilter", "true")
+        reach_as_a_host(bob, remote)
+    before = set(raw_records(remote))
+    alice.add("Unfetched")
+    alice.api.sync()
+    (unfetched,) = set(raw_records(remote)) - before
+    beside = min({unfetched[:12] + digit for digit in "012"} - {path[:13] for path in (*before, unfetched)})
+    oid = {"garbage": store(remote, "tree", b"not a tree"), "missing": "1" * 40, "blob": store(remote, "blob", b"x")}
+    replace_entry(remote, beside, "40000", oid[damage.split()[0]])
     bob.add("Later")
-    assert bob.texts() == ["Known", "Later"]
+    warnings = []
+    synced = gitmem.Repository(bob.path, warn=warnings.append).sync()
+    assert (synced.sent, "Read the 2 sound records" in warnings[0]) == (1, True)
+    carol.api.init()
+    assert bob.texts() == carol.texts() == ["Known", "Later", "Unfetched"]
+    bob.git("fsck")
+
+
+def test_a_tree_with_a_padded_mode_is_read(bob, remote):
+    replace_entry(remote, "objects", "040000", remote.rev(f"{REF}:objects"))
+    assert fetched(bob) == (["Known"], [])
+
+
+@slow
+@pytest.mark.parametrize("filters", [False, True])
+def test_damage_that_the_host_cannot_send_around_is_left_alone_with_a_warning(bob, remote, filters):
+    remote.git("config", "uploadpack.allowFilter", str(filters))
+    replace_entry(remote, "objects/x", "40000", "1" * 40 if filters else store(remote, "tree", b"not a tree"))
+    damaged = remote.rev(REF)
+    reach_as_a_host(bob, remote)
+    bob.add("Later")
+    assert "Nothing was exchanged" in bob.mem("sync").err
     bob.commit()
     bob.git("push", "-q")
-    assert remote.rev("main") == bob.rev("HEAD")
+    assert (remote.rev("main"), remote.rev(REF), bob.texts()) == (bob.rev("HEAD"), damaged, ["Later"])

@@ -330,6 +330,21 @@ def test_nothing_shows_in_status_branches_or_tags(world, alice):
     assert visible() == before
 
 
+def test_eight_worktrees_that_push_at_once_all_publish(world, alice):
+    """Together they wait for the remote longer than one hook may."""
+    alice.git("config", "gitmem.timeout", "3")
+    server_hook(world.remote, "update", f'[ "$1" != {REF} ] || sleep 0.5')
+    texts, pushes = [f"Worker {n} drains queue {n}" for n in range(8)], []
+    for number, text in enumerate(texts):
+        alice.git("worktree", "add", "-q", "-b", f"topic{number}", world.root / f"tree{number}")
+        worktree = Clone(world.root / f"tree{number}")
+        worktree.commit({f"queue{number}.txt": f"{number}\n"})
+        worktree.add(text, on=[f"queue{number}.txt"])
+        pushes.append((worktree, ["push", "-q", "origin", "HEAD"]))
+    assert [err for _, err in at_once(pushes)] == ["gitmem: Published 1 memory to origin\n"] * len(texts)
+    assert published(world) == texts
+
+
 def test_sixteen_first_writers_all_survive(solo):
     texts = [f"Worker {n:02} drains queue {n:02}" for n in range(16)]
     outputs = at_once([(solo, ["mem", "add", text]) for text in texts])

@@ -179,11 +179,12 @@ def forget(ids: tuple[str, ...], why: str | None, everywhere: bool, via: Via, as
 def purge(ids: tuple[str, ...], why: str | None, yes: bool, as_json: bool) -> None:
     """Erase memories and all their revisions, everywhere.
 
-    This rewrites the history of the memory ref, here and at once on the remote, and cannot be undone. The log keeps
-    only the id and who purged it. To stop serving a memory but keep its history, use `forget`.
+    Copies that `merge` and `share` made go too. This rewrites the history of the memory ref, here and at once on the
+    remote, and cannot be undone. The log keeps only the id and who purged it. To stop serving a memory but keep its
+    history, use `forget`.
     """
     repo = open_repository()
-    memories = [repo.get(memory_id) for memory_id in ids]
+    memories = repo.purge_targets(ids)
     is_shared = not all(memory.private for memory in memories)
     if not yes:
         _ask_before_purging(memories, is_shared=is_shared)

@@ -44,7 +44,7 @@ class _Problem(NamedTuple):
 def examine(workspace: Workspace, *, fix: bool) -> list[Finding]:
     """Return what is wrong. With `fix`, mend what is safe to mend before looking further."""
     findings = []
-    for check in (_check_remotes, _check_hooks, _check_records_and_cache, _check_refs):
+    for check in (_check_remotes, _check_hooks, _check_records_and_cache, _check_backup, _check_refs):
         for problem in list(check(workspace)):
             fixed = False
             if fix and problem.mend:
@@ -128,6 +128,17 @@ def _check_records_and_cache(workspace: Workspace) -> Iterator[_Problem]:
             yield _Problem("cache", what, f"Check {workspace.repo.state_dir}/cache")
         elif not store.database.intact() or truth.summary() != workspace.index.summary():
             yield _Problem("cache", "The cache differs from the records", mend=store.rebuild)
+
+
+def _check_backup(workspace: Workspace) -> Iterator[_Problem]:
+    store = workspace.store
+    for memory in store.notices.altered():
+        short = memory[:SHORT_ID]
+        what = f"A rewrite of history altered memory {short}, and this clone has its original text"
+        yield _Problem("records", what, f"git mem purge {short}, or to keep it: git mem confirm {short}")
+    if not store.local_ref.is_backed_up:
+        what = "The backup cannot be written, so it may lack new memories and hold purged ones"
+        yield _Problem("records", what, f"Check {store.indexer.backup.path}")
 
 
 def _check_refs(workspace: Workspace) -> Iterator[_Problem]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,8 +12,10 @@ from gitmem.branches.publish import Tip
 from gitmem.cache.index import StoredRecord
 from gitmem.errors import GitError, NotFoundError
 from gitmem.git import network
+from gitmem.git.network import DamagedRemoteError
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.writer import writing
+from gitmem.store.lock import turn_to_publish
 from gitmem.sync import remotes, separate
 from gitmem.sync.exchange import Exchange
 
@@ -78,9 +81,15 @@ def sync(workspace: Workspace, name: str | None) -> SyncCounts:
     code_remote = "origin" if separate.in_use(workspace.repo) else destination.remote
     exchange = _exchange(workspace, destination, None)
     try:
-        exchange.fetch()
-        record_observations(workspace, code_remote, local_tips(workspace))
-        sent = exchange.publish(lambda unpublished: unpublished)
+        with turn_to_publish(workspace.repo.state_dir) as waited:
+            if waited:
+                workspace.store.reload()
+            exchange.fetch()
+            record_observations(workspace, code_remote, local_tips(workspace))
+            sent = exchange.publish(lambda unpublished: unpublished)
+    except DamagedRemoteError as error:
+        workspace.warn(f"Nothing was exchanged with {destination.remote}: {error.message}")
+        sent = []
     except GitError as error:
         hint = error.hint or "Your memory is safe in this clone. When the remote can take it, run: git mem sync"
         raise GitError(f"Cannot sync with {destination.remote}: {error.message}", hint=hint) from error
@@ -109,6 +118,13 @@ def destinations(workspace: Workspace) -> list[Destination]:
     """Return every place that memory may be published to."""
     repo = workspace.repo
     return [Destination(remote, url) for remote in remotes.sharing(repo) for url in remotes.opted_in_urls(repo, remote)]
+
+
+def fetch_if_reachable(workspace: Workspace) -> None:
+    """Fetch memory from every destination that answers, and say nothing of the others."""
+    for destination in destinations(workspace):
+        with contextlib.suppress(GitError):
+            _exchange(workspace, destination, workspace.settings.number("timeout")).fetch()
 
 
 def publish_erasures(workspace: Workspace) -> tuple[list[str], list[str]]:

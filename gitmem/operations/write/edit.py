@@ -44,6 +44,9 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
             if unsigned_purge:  # Confirming a memory also turns down a stranger's wish to purge it.
                 tombstone_id, _ = unsigned_purge
                 workspace.inbox.put(DECIDED, tombstone_id)
+    if author.via == "human":  # Only a person can tell whether a rewrite removed a secret.
+        for memory in memories:
+            workspace.store.notices.keep(memory.id)
     return workspace.resolve([memory.id for memory in memories])
 
 
@@ -57,6 +60,9 @@ def _for_all(memories: Sequence[ResolvedMemory], error: InvalidInputError) -> In
 def _renewed(workspace: Workspace, builder: AnchorBuilder, memory: ResolvedMemory) -> Content:
     """Return what a memory says, with its code as that is now."""
     content = memory.content
+    if workspace.index.purged_ends(memory.version):
+        short = memory.short_id
+        raise InvalidInputError(f"Memory {short} links to a purged memory", hint=f"Retire it: git mem forget {short}")
     if renew.is_left_to_gitmem(memory):
         on = renew.evidence(workspace, memory, required=False)
         if on and len(on) == len(content.on):

@@ -2,39 +2,60 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 
 from gitmem.model.records import MemoryId
 from gitmem.operations.clone import remote
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write.edit import MERGED_INTO, SHARED_AS
+from gitmem.operations.write.copies import joined_to
 from gitmem.operations.writer import writing
 from gitmem.results.clone import Purged
 from gitmem.store.inbox import PROPOSALS
 from gitmem.util.text import SHORT_ID
 
 
+def targets(workspace: Workspace, prefixes: Sequence[str]) -> list[MemoryId]:
+    """Return all the memories that `purge` would erase, with the named ones first."""
+    named = _identify_and_fetch(workspace, prefixes)
+    return [*named, *joined_to(workspace.index, named).to_erase]
+
+
 def purge(workspace: Workspace, prefixes: Sequence[str], why: str | None) -> Purged:
-    """Erase memories with all their versions, here and on every remote that can be reached."""
+    """Erase memories with all their versions and copies, here and on every remote that can be reached."""
+    named = _identify_and_fetch(workspace, prefixes)
     with workspace.store.writing():
-        histories = workspace.index.histories(dict.fromkeys(map(workspace.identify, prefixes)))
+        joined = joined_to(workspace.index, named)
+        histories = workspace.index.histories([*named, *joined.to_erase])
         versions = [version for history in histories.values() for version in history.versions]
         shared_memories = [memory for memory, history in histories.items() if not history.versions[0].record.private]
         private_records = [version.id for version in versions if version.record.private]
 
-        # Proposals go first, as a purge that is cut short after the tombstone cannot be run again.
+        # What was named goes last, as a purge that is cut short after that cannot be run again.
         _drop_proposals(workspace, histories)
-        for copy in _copies(workspace, histories):
-            workspace.warn(f"{copy} was merged or shared with it, and may hold its text. Look: git mem show {copy}")
+        if private_records and set(named) <= set(shared_memories):
+            workspace.store.erase_private(private_records)
+            private_records = []
         with writing(workspace) as writer:
             for memory in shared_memories:
                 writer.tombstone(memory, why)
         if private_records:  # Nobody else has them, so they need no tombstone, which would tell of them.
             workspace.store.erase_private(private_records)
 
+    for memory in joined.to_erase:
+        workspace.warn(f"Also erased {memory[:SHORT_ID]}, which `merge` or `share` had joined to it")
+    for short in (memory[:SHORT_ID] for memory in joined.spared):
+        workspace.warn(f"Kept {short}, which was merged with it but has none of its words. Look: git mem show {short}")
     reached, unreached = remote.publish_erasures(workspace) if shared_memories else ([], [])
     return Purged(ids=tuple(histories), records=len(versions), remotes=tuple(reached), waiting=tuple(unreached))
+
+
+def _identify_and_fetch(workspace: Workspace, prefixes: Sequence[str]) -> list[MemoryId]:
+    """Return the memories with these ids, and fetch if any is shared: a teammate may have merged it into another."""
+    named = list(dict.fromkeys(map(workspace.identify, prefixes)))
+    known = workspace.index.histories([*named, *joined_to(workspace.index, named).to_erase])
+    if not all(history.versions[0].record.private for history in known.values()):
+        remote.fetch_if_reachable(workspace)
+    return named
 
 
 def _drop_proposals(workspace: Workspace, purged: Collection[MemoryId]) -> None:
@@ -42,20 +63,3 @@ def _drop_proposals(workspace: Workspace, purged: Collection[MemoryId]) -> None:
     for name, item in workspace.inbox.items(PROPOSALS).items():
         if isinstance(item, dict) and item.get("target") in purged:
             workspace.inbox.remove(PROPOSALS, name)
-
-
-def _copies(workspace: Workspace, purged: Collection[MemoryId]) -> list[str]:
-    """Return the short ids of the memories that `merge` or `share` joined to these.
-
-    Each of those commands left a retirement whose reason names the other memory.
-    """
-    index = workspace.index
-    purged_ids = {memory[:SHORT_ID] for memory in purged}
-    found: set[str] = set()
-    for memory, history in index.histories(index.ever_retired()).items():
-        for version in history.versions:
-            joined = re.fullmatch(rf"(?:{MERGED_INTO}|{SHARED_AS})(\w+)", version.record.reason or "")
-            pair = {memory[:SHORT_ID], joined[1]} if joined else set()
-            if pair & purged_ids:
-                found |= pair
-    return sorted(short_id for short_id in found - purged_ids if index.memories(short_id))

@@ -2,6 +2,7 @@
 
 import pytest
 
+import gitmem
 from tests.support.terminal import Terminal
 
 WORD = "zanzibar"
@@ -100,10 +101,46 @@ def test_sharing_a_private_memory_leaves_its_history_behind(alice, bob):
     )
 
 
-def test_it_names_the_memories_that_took_its_text_over(solo):
-    kept, merged = solo.add("Kept"), solo.add("Merged", why=WORD)
+@pytest.mark.parametrize("named", range(3), ids=["merged", "kept", "shared"])
+def test_it_erases_the_copies_that_merge_and_share_made_whichever_is_named(solo, named):
+    merged, kept = solo.add("Merged", why=WORD, private=True), solo.add("Kept", private=True)
+    solo.add("Harmless")
+    solo.api.merge(kept, merged)
+    chain = [merged, kept, solo.api.share(kept)[0].id]
+    said = solo.mem("purge", chain.pop(named), "--yes")
+    assert said.out.startswith("Erased 3 memories")
+    assert all(f"Also erased {copy[:8]}" in said.err for copy in chain)
+    assert (solo.texts(), in_refs(solo), in_state(solo)) == (["Harmless"], False, False)
+
+
+def test_it_erases_the_copy_that_a_teammate_published_meanwhile(world, alice, bob):
+    merged = alice.add("Merged", tags=[WORD])
+    alice.api.sync()
+    bob.api.sync()
+    kept = bob.api.merge(bob.add("Kept"), merged).id
+    bob.api.sync()
+    assert alice.api.purge(merged).ids == (merged, kept)
+    assert not in_refs(world.remote)
+
+
+def test_it_spares_and_names_a_memory_that_took_no_words_in_a_merge(solo):
+    kept, merged = solo.add("Kept"), solo.add(WORD)
     solo.api.merge(kept, merged)
     assert f"git mem show {kept[:8]}" in solo.mem("purge", merged, "--yes").err
+    assert (solo.texts(), in_refs(solo)) == (["Kept"], False)
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_a_link_to_a_purged_memory_is_stale_and_cannot_be_confirmed(solo, private):
+    purged = solo.add(WORD, private=private)
+    link = solo.api.link(solo.add("Kept"), "depends-on", purged).id
+    assert solo.state(link) == "fresh"
+    solo.api.purge(purged)
+    assert (solo.state(link), solo.api.get(link).missing) == ("stale", (purged[:8],))
+    assert f"{purged[:8]}, which it cites, is gone" in solo.mem("status").out
+    with pytest.raises(gitmem.GitmemError, match="links to a purged memory"):
+        solo.api.confirm(link)
+    assert solo.api.forget(link)[0].state == "retired"
 
 
 def test_an_id_that_was_purged_or_shared_is_not_taken_for_a_slip(solo):
