@@ -26,7 +26,8 @@ _SET_UP = """
     CREATE TABLE IF NOT EXISTS covered (tree TEXT);
     COMMIT;
 """
-_IS_TOMBSTONE = f"path GLOB '{layout.TOMBSTONES}*'"
+_LIST = "(SELECT value FROM json_each(?))"
+_IS_TOMBSTONE = f"path GLOB '{layout.TOMBSTONES}*'"  # With a fixed start, SQLite searches the index.
 _PURGED = f"SELECT memory FROM files WHERE {_IS_TOMBSTONE}"
 
 
@@ -63,7 +64,7 @@ class Backup:
         """Return those of the paths that the backup has, each with its memory. None stands for every record."""
         if paths is None:
             return dict(self._rows(f"SELECT path, memory FROM files WHERE NOT ({_IS_TOMBSTONE})"))
-        query = "SELECT path, memory FROM files WHERE path IN (SELECT value FROM json_each(?))"
+        query = f"SELECT path, memory FROM files WHERE path IN {_LIST}"
         return dict(self._rows(query, json.dumps(list(paths))))
 
     def purged(self) -> set[MemoryId]:
@@ -92,6 +93,9 @@ class Backup:
                 db.executemany("INSERT INTO files VALUES (?, ?, ?)", remaining)
             if tree:
                 db.execute("REPLACE INTO covered (rowid, tree) VALUES (1, ?)", (tree,))
+
+    def remove(self, paths: Iterable[str]) -> None:
+        self._rows(f"DELETE FROM files WHERE path IN {_LIST}", json.dumps(list(paths)))
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -20,23 +20,23 @@ def sound_files(objects: Objects, tree: str, without: str | None = None) -> Iter
     purges = layout.changed_tombstones(objects, without, tree, lambda folder: None)
     blobs |= {layout.tombstone_path(memory): blob for memory, blob in purges if blob}
     for path, raw in zip(blobs, objects.read_all(list(blobs.values()), validate.MAX_RECORD_BYTES), strict=True):
-        file = as_file(raw) if isinstance(raw, bytes) else None
+        file = as_file(raw, tombstone=path.startswith(layout.TOMBSTONES)) if isinstance(raw, bytes) else None
         if file and file.path == path:
             yield file
 
 
-def as_file(raw: bytes) -> MemoryFile | None:
-    """Return a record or a tombstone with the path at which it belongs, or None if it is not a valid shared one."""
+def as_file(raw: bytes, *, tombstone: bool) -> MemoryFile | None:
+    """Return a shared record or a tombstone with the path at which it belongs, or None if it is not a valid one."""
     record_id = RecordId(codec.digest(raw))
     try:
         record = sealing.inspect(record_id, raw)
     except InvalidInputError:
         return None
-    if isinstance(record, Record) and record.private:
+    if isinstance(record, Record) and (record.private or (tombstone and record.type != "erase")):
         return None
-    if record.memory and codec.unpack(raw)["type"] == "erase":
-        return MemoryFile(layout.tombstone_path(record.memory), record.memory, raw)
-    return MemoryFile(layout.record_path(record_id), record.memory, raw)
+    if not tombstone:
+        return MemoryFile(layout.record_path(record_id), record.memory, raw)
+    return MemoryFile(layout.tombstone_path(record.memory), record.memory, raw) if record.memory else None
 
 
 def write_tree(objects: Objects, files: Iterable[MemoryFile]) -> str:

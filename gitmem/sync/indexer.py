@@ -46,6 +46,7 @@ class Indexer:
         self.index = Index(self.database, partial(trust.accepts, cache=self.cache) if trust else None)
         self.private = PrivateStore(repo)
         self.backup = Backup(repo.state_dir)
+        self._last_indexed: dict[str, str] | None = None  # The trees with which this process last left the index.
 
     def close(self) -> None:
         self.objects.close()
@@ -105,6 +106,7 @@ class Indexer:
         if self.index.policy() not in (None, policy):  # Other tombstones may be in force, or a wipe is due.
             self.database.wipe()
         if self.index.trees() == self.all_trees():
+            self._last_indexed = self.all_trees()
             return
         self._complete_partial_clone()
         rejected_before = self.index.rejected()
@@ -131,9 +133,12 @@ class Indexer:
         accepts = self._trust.accepts if self._trust else None
         with self.database.writing() as db:
             # Refs are read again under the cache's lock, lest an older state of them overwrite a newer one.
-            self.reload_refs()
+            # That cannot happen while the index is as this process left it.
+            if self.index.trees() != self._last_indexed:
+                self.reload_refs()
             ingest = Ingest(db, self.objects_of, accepts, self._progress)
-            ingest.run(self.all_trees())
+            self._last_indexed = self.all_trees()
+            ingest.run(self._last_indexed)
             if ingest.found_new_tombstones and not ingest.needs_wipe:
                 # Before the commit, after which the tombstones would not be new to the next command.
                 self.database.wipe_other_releases()

@@ -57,8 +57,14 @@ class Restorer:
         """Return a tree of all that the backup has. Nothing else of the ref is kept, as a rewrite may leave copies."""
         from gitmem.store import whole_trees
 
-        sound = (file for file in self._backup.files() if whole_trees.as_file(file.raw) == file)
-        return whole_trees.write_tree(self._indexer.objects, sound)
+        files = self._backup.files()
+        damaged = {file.path for file in files if whole_trees.as_file(file.raw, tombstone=file.is_tombstone) != file}
+        if damaged:  # Otherwise every command would find them lost again.
+            self._backup.remove(damaged)
+            files = [file for file in files if file.path not in damaged]
+            files += [file for file in (*self._new_tombstones(), *self._records(None)) if file.path in damaged]
+            self._backup.add(files)
+        return whole_trees.write_tree(self._indexer.objects, files)
 
     def _loss(self, candidates: dict[str, MemoryId | None], files: Collection[MemoryFile]) -> Loss | None:
         """Return what the ref lacks of the records at these paths, and of all tombstones, new files included."""
@@ -111,5 +117,6 @@ class Restorer:
         """Return the tombstones in that release's cache, which is the last trace of a purge once all refs are gone."""
         from gitmem.store import whole_trees
 
-        files = map(whole_trees.as_file, self._indexer.database.tombstones_of_first_release())
-        return [file for file in files if file and file.is_tombstone and self._index.is_trusted(file.raw)]
+        cached = self._indexer.database.tombstones_of_first_release()
+        files = (whole_trees.as_file(raw, tombstone=True) for raw in cached)
+        return [file for file in files if file and self._index.is_trusted(file.raw)]

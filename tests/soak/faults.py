@@ -15,6 +15,7 @@ from gitmem.cache import database
 from gitmem.errors import GitError, GitmemError
 from gitmem.git.objects import Objects
 from gitmem.git.process import Git, Output
+from gitmem.store.backup import Backup
 
 # A step fails once; or it and every later write fail; or the process is killed just before or after it.
 MODES = ("once", "full", "before", "after")
@@ -114,6 +115,7 @@ class _Injector:
         self._git()
         self._files()
         self._cache()
+        self._backup()
 
     def _git(self):
         attempt, write_loose = Git.attempt, Objects._write_loose
@@ -170,3 +172,7 @@ class _Injector:
                     self.step("commit cache", connection.commit, _cache_fails)
 
         database._transaction = commit
+
+    def _backup(self):
+        add = Backup.add
+        Backup.add = lambda *args: self.step("commit backup", partial(add, *args))

@@ -136,6 +136,24 @@ def test_the_store_stays_whole_whichever_step_fails_or_is_the_last(tmp_path, nam
     assert not failures, "\n".join(failures)
 
 
+def test_a_restoration_is_finished_and_told_whichever_step_fails_or_is_the_last(tmp_path, solo):
+    solo.api.purge(solo.add(SECRET))
+    solo.add(KEPT)
+    for ref in REFS[:2]:
+        solo.git("update-ref", "-d", ref)
+    solo.git("gc", "-q", "--prune=now")
+    saved = shutil.copytree(solo.path / ".git", tmp_path / "saved")
+    every = faults.faults(faults.run(solo.api.log).steps)
+    for at, mode in every if EVERY else random.Random(0).sample(every, SAMPLE):
+        shutil.rmtree(solo.path / ".git")
+        shutil.copytree(saved, solo.path / ".git")
+        assert faults.run(solo.api.log, at, mode).end in ("done", "refused", "killed")
+        warnings = []
+        assert gitmem.Repository(solo.path, warn=warnings.append).doctor() == []
+        assert [warning[:18] for warning in warnings] == ["Restored 2 records"]
+        assert (solo.texts(), traces.in_history(solo), traces.in_state(solo)) == ([KEPT], {KEPT}, {KEPT})
+
+
 def test_work_goes_on_after_a_killed_git_left_lock_files_on_our_refs(world, alice, bob):
     def leave_locks():
         for ref in REFS:

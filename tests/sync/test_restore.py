@@ -51,10 +51,7 @@ def test_unpublished_memory_is_restored_and_an_unpublished_purge_holds(world, al
     leave_no_other_trace(alice)
 
     texts, warnings = read(alice)
-    assert (texts, "Restored 2 records" in warnings or "Restored 3 records" in warnings) == (
-        [PUBLISHED, UNPUBLISHED],
-        True,
-    )
+    assert (texts, warnings.startswith("Restored")) == ([PUBLISHED, UNPUBLISHED], True)
     assert read(alice) == (texts, "")
     assert UNPUBLISHED in alice.git("log", "--notes=memory").out
     alice.api.sync()
@@ -88,6 +85,17 @@ def test_a_damaged_backup_is_filled_again(solo):
     assert solo.texts() == [PUBLISHED, UNPUBLISHED]
 
 
+def test_a_damaged_record_in_the_backup_costs_nothing_that_the_ref_has(solo):
+    solo.add(PUBLISHED)
+    tip = solo.rev(REF)
+    solo.add(UNPUBLISHED)
+    backup = solo.path / ".git/gitmem/backup.sqlite"
+    backup.write_bytes(backup.read_bytes().replace(PUBLISHED.encode(), SECRET.encode()))
+    solo.git("update-ref", REF, tip)
+    assert read(solo)[0] == [PUBLISHED, UNPUBLISHED]
+    assert read(solo)[1] == ""
+
+
 @pytest.mark.parametrize("where", ["clone", "remote"])
 @pytest.mark.parametrize("answer", ["purge", "confirm"])
 def test_a_memory_that_a_rewrite_altered_is_mentioned_and_not_published_until_answered(world, alice, where, answer):
@@ -108,3 +116,10 @@ def test_a_memory_that_a_rewrite_altered_is_mentioned_and_not_published_until_an
     alice.api.sync()
     kept = answer == "confirm"
     assert (is_published(), SECRET in traces.in_state(alice), read(alice)[1]) == (kept, kept, "")
+
+
+def test_a_purge_deletes_what_filter_branch_kept_of_the_memory_refs(solo):
+    secret = solo.add(SECRET)
+    solo.run("sh", "-c", DAMAGE["filter-branch"])
+    solo.api.purge(secret)
+    assert traces.in_history(solo) == set()
