@@ -32,3 +32,7 @@ class PinnedError(InvalidInputError):
         super().__init__(message, hint=hint)
         self.memory = memory
         self.proposal = proposal
+
+
+class OutOfTime(BaseException):
+    """A hook's time is up. It is no Exception, so that nothing on the way up mistakes it for its own failure."""

@@ -12,10 +12,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from gitmem import clients
-from gitmem.agents import background_index, events
+from gitmem.agents import background, events
 from gitmem.agents.events import HookEvent
 from gitmem.clients.spec import CONTEXT_TAG, EXTRACTING, ClientSpec
-from gitmem.errors import GitError, GitmemError
+from gitmem.errors import GitError, GitmemError, OutOfTime
 from gitmem.git.repo import Repo
 from gitmem.store import recent_files
 from gitmem.util import textfiles
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gitmem.state.resolved import ResolvedMemory
 
 _LOCK_WAIT = 1  # Seconds.
+_SECONDS_FOR_HISTORY = 1  # For finding out which branches were merged. Then the hook answers with what it has.
 _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
 _STARTED = "started"  # Stands among a session's sent memories once its start has been answered.
 _KEY_DIGITS = 16
@@ -51,9 +52,9 @@ def respond(client: str, args: Sequence[str], payload: bytes) -> str:
     if event.moment == "end":
         _queue_transcript(repo, event)
         return ""
-    if background_index.running(repo):
+    if background.is_running(repo, "indexing"):
         return ""
-    text = _run_or_index_later(repo, partial(_recall, spec, event))
+    text = _run_or_finish_later(repo, partial(_recall, spec, event))
     if not text:
         return ""
     return json.dumps(spec.hooks.reply(event.name, f"<{CONTEXT_TAG}>\n{text}</{CONTEXT_TAG}>"))
@@ -95,23 +96,35 @@ def _queue_transcript(repo: Repo, event: HookEvent) -> None:
         raise GitmemError(f"Cannot queue the session: {error}", hint="Check permissions and free space") from error
 
 
-def _run_or_index_later(repo: Repo, operation: Callable[[Workspace], str]) -> str:
-    """Return an operation's result. If the hook's time ends while memory is indexed, finish that in the background."""
+def _run_or_finish_later(repo: Repo, operation: Callable[[Workspace], str]) -> str:
+    """Return an operation's result. What the hook has no time to index or to settle is finished in the background."""
     from gitmem.operations.workspace import run_in_workspace
 
     repo.load()
-    indexing = False
+    unfinished: background.Job | None = None
 
     def watch(stage: str, done: int, total: int) -> None:
-        nonlocal indexing
+        nonlocal unfinished
         if stage == INDEXING:
-            indexing = done < total
+            unfinished = "indexing" if done < total else None
+
+    def impatiently(workspace: Workspace) -> str:
+        nonlocal unfinished
+        workspace.patience.seconds_left = _SECONDS_FOR_HISTORY
+        try:
+            return operation(workspace)
+        except OutOfTime:
+            workspace.patience.ran_out = True
+            raise
+        finally:
+            if workspace.patience.ran_out:
+                unfinished = unfinished or "settling"
 
     try:
-        return run_in_workspace(repo, None, _LOCK_WAIT, operation, watch)
+        return run_in_workspace(repo, None, _LOCK_WAIT, impatiently, watch)
     finally:
-        if indexing:
-            background_index.start(repo)
+        if unfinished:
+            background.start(repo, unfinished)
 
 
 def _recall(spec: ClientSpec, event: HookEvent, workspace: Workspace) -> str:

@@ -1,71 +1,173 @@
-"""Asking whether commits are ancestors of a tip, without walking an old history again on every read."""
+"""Questions about ancestry. Git is asked only for commits that are new since the last time."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Callable, Collection, Iterable
 
-from gitmem.cache.index import Index
+from gitmem.cache import commits as stored
+from gitmem.cache.commits import CommitSet, CommitTable, holds
+from gitmem.cache.database import Database
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
 from gitmem.git.repo import Repo
 
+# A long history is read only as far back as memory reaches: first this many first parents, then several times more.
+_FIRST_DEPTH = 1_000
+_DEEPER_BY = 8
+_KNOWN_TIPS = 20  # So many of the newest commits tell git where to stop, beside the branches that have not moved.
+
 
 class Ancestry:
-    """Each commit is remembered with the last tip that contained it.
+    """`branch_tips` returns the commits of all branches, which are read together with whatever is asked for.
 
-    Say a record was made 5,000 commits ago, and yesterday's HEAD contained it. Today it is enough to ask whether
-    yesterday's HEAD is an ancestor of today's, which is a short walk.
+    A `CommitSet` is valid until `edition` changes, which the methods that read further back may do.
     """
 
-    def __init__(self, repo: Repo, index: Index, cache: ResultCache) -> None:
+    def __init__(
+        self, repo: Repo, database: Database, cache: ResultCache, branch_tips: Callable[[], Collection[str]]
+    ) -> None:
         self._repo = repo
-        self._index = index
+        self._database = database
         self._cache = cache
+        self._branch_tips = branch_tips
+        self._table: CommitTable | None = None
+        self._asked: set[str] = set()  # Git was asked for these, so any that the table lacks is absent or too old.
 
-    def contained(self, commits: Iterable[str], tip: str | None) -> set[str]:
-        """Return those of the commits that are ancestors of the tip, and the tip itself."""
-        if tip is None:
-            return set()
-        known_outside = self._known_outside(tip)
-        asked = set(commits) - {tip} - known_outside
-        found = self._contained_through_earlier_tips(asked, tip)
-        if asked - found:
-            found |= self._walk(asked - found, tip, known_outside)
-        return found | {tip}
+    @property
+    def table(self) -> CommitTable:
+        if self._table is None or self._table.connection is not self._database.connection:  # A purge replaces it.
+            self._table = self._open(_FIRST_DEPTH)
+        return self._table
 
-    def _contained_through_earlier_tips(self, commits: set[str], tip: str) -> set[str]:
-        last_tips = {commit: self._last_tip(commit) for commit in commits}
-        earlier_tips = {last for last in last_tips.values() if last and last != tip}
-        contained_tips = {tip} | history.reachable(self._repo, earlier_tips, [tip])
-        found = {commit for commit, last in last_tips.items() if last in contained_tips}
-        self._remember_inside((commit for commit in found if last_tips[commit] != tip), tip)
-        return found
+    @property
+    def edition(self) -> str:
+        """The stamp for cached results that hold numbers of commits."""
+        return str(self.table.edition.id)
 
-    def _walk(self, commits: set[str], tip: str, known_outside: set[str]) -> set[str]:
-        """Ask git. A walk to the oldest commit passes all the others, so every record's commit is settled at once."""
-        never_asked = {commit for commit in self._index.commits() if self._last_tip(commit) is None}
-        candidates = commits | (never_asked - known_outside)
-        inside = history.reachable(self._repo, candidates, [tip])
-        self._remember_inside(inside, tip)
-        if candidates - inside:
-            key, stamp = self._outside_slot(tip)
-            self._cache.put(key, sorted(known_outside | (candidates - inside)), stamp)
-        return inside & commits
+    # By id. These may read further back.
 
-    def _last_tip(self, commit: str) -> str | None:
-        last: str | None = self._cache.get(f"in/{commit}")
-        return last
+    def contained(self, commits: Iterable[str], *tips: str | None) -> set[str]:
+        """Return those of the commits that are, or are ancestors of, any of the tips."""
+        asked, present = set(commits), [tip for tip in tips if tip]
+        if not present or asked.issubset(present):
+            return asked.intersection(present)
+        self.reach_back_to(asked, present)
+        found = self.history(*present)
+        return {commit for commit, number in self.table.numbers(asked).items() if holds(found, number)}
 
-    def _remember_inside(self, commits: Iterable[str], tip: str) -> None:
-        for commit in commits:
-            self._cache.put(f"in/{commit}", tip)
+    def contains(self, commit: str, *tips: str | None) -> bool:
+        """Return whether a commit is, or is an ancestor of, any of the tips."""
+        return bool(self.contained([commit], *tips))
 
-    def _known_outside(self, tip: str) -> set[str]:
-        return set(self._cache.get(*self._outside_slot(tip)) or ())
+    def existing(self, commits: Iterable[str]) -> set[str]:
+        """Return those of the commits that this clone has, or had when they were read."""
+        asked = set(commits)
+        self.reach_back_to(asked)
+        return set(self.table.numbers(asked))
 
-    def _outside_slot(self, tip: str) -> tuple[str, str]:
-        """Return the cache key and stamp for the commits that a tip lacks.
+    def time_of(self, commit: str) -> int:
+        """Return when a commit of this clone was committed."""
+        self.reach_back_to([commit])
+        return next(iter(self.table.times(commit)), 0)
 
-        That list can be long, so all tips share 256 keys, and new commits do not make the cache grow.
-        """
-        return f"outside/{tip[:2]}", key_of(tip, self._repo.shallow)
+    def merge_base(self, commit: str, others: Collection[str]) -> str | None:
+        """Return a best common ancestor of a commit and any of the others, or None if there is none."""
+        if commit in others:
+            return commit
+        while others:
+            common = self.history(*others) & self.history(commit)
+            if common:
+                newest = common.bit_length() - 1  # No other common ancestor can descend from it.
+                return self.table.ids([newest])[newest]
+            if not self._deepen():
+                break
+        return None
+
+    def may_revert(self, old: str, new: str) -> bool:
+        """Return whether any of the commits that one tip has and another lacks may be a revert."""
+        self.reach_back_to([old], [new])
+        return bool(self.history(new) & ~self.history(old) & self.table.possible_reverts())
+
+    def reach_back_to(self, commits: Collection[str], tips: Collection[str] = ()) -> None:
+        """Read as much history as it takes to know each of the commits that this clone has."""
+        while True:
+            unknown = set(commits).difference(self.table.numbers(commits))
+            unknown = {commit for commit in unknown if not self._cache.get(f"absent/{commit}", self.edition)}
+            self._read({*unknown, *tips})
+            unknown.difference_update(self.table.numbers(unknown))
+            too_old = history.existing(self._repo, unknown) if self.table.edition.floor else set()
+            if not too_old:
+                break
+            self._deepen()
+        # One that is fetched later comes with a branch, and is read with that.
+        for commit in unknown:
+            self._cache.put(f"absent/{commit}", True, self.edition)
+
+    def reach_back_in_time(self, time: int) -> None:
+        """Read as much history as it takes to know what was committed since a time."""
+        while (floor := self.table.edition.floor) and self._time_of_floor(floor) >= time:
+            self._deepen()
+
+    def _time_of_floor(self, floor: str) -> int:
+        key = f"committed/{floor}"
+        if self._cache.get(key) is None:
+            self._cache.put(key, history.commit_time(self._repo, floor))
+        return int(self._cache.get(key))
+
+    # As sets
+
+    def history(self, *tips: str | None) -> CommitSet:
+        """Return the tips and all their ancestors. A tip that this clone lacks adds nothing."""
+        present = [tip for tip in tips if tip]
+        self._read(present)
+        numbers = list(self.table.numbers(present).values())
+        return self.table.history(numbers[0]) if len(numbers) == 1 else self.table.history_of_all(numbers)
+
+    # Reading from git
+
+    def _read(self, tips: Iterable[str]) -> None:
+        """Add the history of these commits to the table."""
+        wanted = set(tips) - self._asked
+        if not wanted or len(self.table.numbers(wanted)) == len(wanted):
+            return
+        table = self.table
+        wanted.update(self._branch_tips())
+        known = table.numbers(wanted)
+        floor = [table.edition.floor] if table.edition.floor else []
+        listed = history.list_commits(self._repo, wanted - known.keys(), [*known, *table.newest(_KNOWN_TIPS), *floor])
+        try:
+            table.add(listed)
+        except sqlite3.OperationalError:
+            if not self._database.on_disk:
+                raise
+            self._go_on_in_memory()
+            self._read(wanted)
+        self._asked |= wanted
+
+    def _deepen(self) -> bool:
+        """Start again with more of the history. Return False if all of it is there already."""
+        edition = self.table.edition
+        if edition.floor:
+            self._table = self._open(edition.depth * _DEEPER_BY)
+        return edition.floor is not None
+
+    def _open(self, depth: int) -> CommitTable:
+        """Return the table of an edition that is at least this deep."""
+        self._asked = set()
+        shallow = key_of(self._repo.shallow)
+        edition = stored.latest_edition(self._database, shallow)
+        if edition is None or edition.depth < depth:
+            floor = history.first_parent(self._repo, self._repo.head, depth) if self._repo.head else None
+            try:
+                edition = stored.new_edition(self._database, shallow, depth, floor)
+            except sqlite3.OperationalError:
+                self._database = Database(None, wait=0)
+                edition = stored.new_edition(self._database, shallow, depth, floor)
+        return CommitTable(self._database, edition)
+
+    def _go_on_in_memory(self) -> None:
+        """Leave a cache that is busy, full or read-only. The operation may have stored records, and must not fail."""
+        depth = self.table.edition.depth
+        self._database = Database(None, wait=0)
+        self._table = self._open(depth)

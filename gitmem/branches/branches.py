@@ -4,10 +4,14 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmem.git import history
-from gitmem.git.history import ReflogEntry
+from gitmem.branches.ancestry import Ancestry
+from gitmem.cache.database import Database
+from gitmem.cache.result_cache import ResultCache
+from gitmem.git import reflogs
+from gitmem.git.reflogs import ReflogEntry
 from gitmem.git.repo import Repo
 from gitmem.model.codec import digest
+from gitmem.model.records import Origin
 from gitmem.store.layout import BRANCH
 from gitmem.util.textfiles import write_atomically
 
@@ -27,15 +31,16 @@ class Branch(NamedTuple):
 class Branches:
     """`configured_default` is the `default-branch` setting."""
 
-    def __init__(self, repo: Repo, configured_default: str | None) -> None:
+    def __init__(self, repo: Repo, configured_default: str | None, database: Database, cache: ResultCache) -> None:
         self.repo = repo
+        self.ancestry = Ancestry(repo, database, cache, self.tips)
         self._configured_default = configured_default
         self._reflogs: dict[str, list[ReflogEntry]] = {}
 
     @cached_property
     def by_ref(self) -> dict[str, Branch]:
         """Every local and remote-tracking branch, by its full ref. The branch that carries memory is left out."""
-        prefixes = (LOCAL, *(f"{REMOTE}{remote}/" for remote in self.repo.remotes))
+        prefixes = (LOCAL, *(f"{REMOTE}{remote}/" for remote in self._remotes))
         found = {}
         for name, ref in self.repo.refs.items():
             if ref.target or not ref.tree:
@@ -52,6 +57,15 @@ class Branches:
     def tips(self, prefix: str = "refs/") -> set[str]:
         """Return the commits of all branches, or of those whose refs begin with a prefix."""
         return {branch.tip for branch in self.under(prefix)}
+
+    def tips_named(self, name: str) -> set[str]:
+        """Return the commits of the local branch and the remote-tracking ones that have a name."""
+        refs = (LOCAL + name, *(f"{REMOTE}{remote}/{name}" for remote in self._remotes))
+        return {self.by_ref[ref].tip for ref in refs if ref in self.by_ref}
+
+    @cached_property
+    def _remotes(self) -> list[str]:
+        return self.repo.remotes
 
     # The default branch
 
@@ -80,18 +94,23 @@ class Branches:
 
     def default_tips(self, prefix: str = "refs/") -> list[str]:
         """Return the commits of the default branch: that of `main`, of `origin/main`, and so on."""
-        return sorted({branch.tip for branch in self.under(prefix) if branch.name == self.default})
+        return sorted({self.by_ref[ref].tip for ref in self.default_refs if ref.startswith(prefix)})
+
+    @cached_property
+    def default_refs(self) -> list[str]:
+        """The full refs of the default branch."""
+        return [ref for ref, branch in self.by_ref.items() if branch.name == self.default]
 
     def base(self, commit: str) -> str | None:
         """Return the merge base of a commit with the default branch."""
-        return history.merge_base(self.repo, commit, self.default_tips())
+        return self.ancestry.merge_base(commit, self.default_tips())
 
     # Where a branch began
 
     def reflog(self, ref: str) -> list[ReflogEntry]:
         """Return a ref's reflog, oldest first."""
         if ref not in self._reflogs:
-            self._reflogs[ref] = history.reflog(self.repo, ref)
+            self._reflogs[ref] = reflogs.read(self.repo, ref)
         return self._reflogs[ref]
 
     def creation(self, branch: str) -> ReflogEntry | None:
@@ -112,9 +131,9 @@ class Branches:
             return base
         other_tips = [other.tip for other in self.by_ref.values() if other.name != branch]
         is_stacked = (
-            history.is_reachable(self.repo, created.oid, other_tips)
-            and history.is_reachable(self.repo, created.oid, [tip])
-            and (base is None or history.is_reachable(self.repo, base, [created.oid]))
+            self.ancestry.contains(created.oid, tip)
+            and (base is None or self.ancestry.contains(base, created.oid))
+            and self.ancestry.contains(created.oid, *other_tips)
         )
         return created.oid if is_stacked else base
 
@@ -126,9 +145,19 @@ class Branches:
         marks = {branch.name: self.repo.setting(_MARK_KEY.format(branch.name)) for branch in self.under(LOCAL)}
         return {name: mark for name, mark in marks.items() if mark}
 
-    def with_mark(self, mark: str) -> list[str]:
-        """Return the local branches that have this mark: the one that got it, under its present name, and copies."""
+    def made_on(self, origin: Origin) -> list[str]:
+        """Return the branch on which this clone made a record, under its present name, and any copies of it."""
+        if origin.trunk and origin.branch and self.default:
+            return [self.default]
+        mark = origin.line
+        if mark not in self.marks.values():
+            return []
         return [name for name, own in self.marks.items() if own == mark and self._mark_is_current(name, own)]
+
+    def upstream_name(self, branch: str) -> str | None:
+        """Return the name of the remote's branch that a local one tracks."""
+        upstream = self.repo.setting(f"branch.{branch}.merge")
+        return upstream.removeprefix(LOCAL) if upstream else None
 
     def _mark_is_current(self, branch: str, mark: str) -> bool:
         """`git switch -C` starts a branch over but keeps its config, so a mark ends with the key of its creation."""

@@ -5,10 +5,9 @@ A `PatchSignature` says what the work did to a few files. Records store these un
 
 from __future__ import annotations
 
-import os
-import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
+from gitmem.branches.sightings import added_lines, line_hash, patch_id
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
 from gitmem.git.files import read_blob
@@ -16,26 +15,32 @@ from gitmem.git.history import Patch
 from gitmem.git.objects import Objects
 from gitmem.git.repo import Repo
 from gitmem.git.workfiles import WorkFiles
-from gitmem.model.codec import digest, reader
+from gitmem.model.codec import reader
 from gitmem.model.records import Change, PatchSignature
 
 _MAX_FILES = 12
 _MAX_LATEST_LINES = 12
 _MAX_EARLIER_LINES = 6
-_MIN_LINE_LENGTH = 10  # Shorter lines turn up everywhere.
 _COMMITS_SEARCHED = 5  # For the last one whose changes are still part of the work.
 
 
 class PatchSignatures:
-    """Makes signatures, and looks for them in histories."""
+    """Makes signatures. `signature_search.py` looks for them."""
 
     def __init__(self, repo: Repo, objects: Objects, cache: ResultCache) -> None:
         self._repo = repo
         self._objects = objects
         self._cache = cache
-        self._touched: dict[tuple[str, str], set[str] | None] = {}
 
-    # Making a signature
+    def fetch_for(self, ranges: Iterable[tuple[str, str]]) -> None:
+        """In a partial clone, fetch at once the files that the signatures of these bases and tips will need."""
+        if self._repo.promisors:
+            from gitmem.git.partial_clone import fetch_changes
+
+            unsigned = [(base, tip) for base, tip in ranges if self._cache.get(key_of("witness", base, tip)) is None]
+            last = (history.recent(self._repo, tip, since=base, limit=_COMMITS_SEARCHED) for base, tip in unsigned)
+            commits = [commit for some in last for commit in some]
+            fetch_changes(self._objects, [*commits, *(f"{tip} {base}" for base, tip in unsigned)], None)
 
     def of_range(self, base: str, tip: str) -> PatchSignature:
         """Return the signature of all the work from `base` to `tip`, as a squash would show it."""
@@ -44,6 +49,8 @@ class PatchSignatures:
         if cached is not None:
             known: PatchSignature = reader(PatchSignature)(cached)
             return known
+        if len(history.existing(self._repo, {base, tip})) < 2:  # A reflog or the cache may outlive a commit.
+            return PatchSignature()
         changed = set(history.changed_paths(self._repo, base, tip))
         last_patches = self._last_commit_touching(changed, base, tip)
         # The last commit's files come first: they are what a branch shares least with the one that it is stacked on.
@@ -61,10 +68,15 @@ class PatchSignatures:
                 return patches
         return []
 
-    def of_commit(self, commit: str) -> PatchSignature:
-        """Return the signature of one commit, as a cherry-pick would show it. That of a merge is empty."""
-        parents = self._repo.git.text("rev-list", "--parents", "-1", commit).split()[1:]
-        return self.of_range(parents[0], commit) if len(parents) == 1 else PatchSignature()
+    def of_commit(self, commit: str, parent: str) -> PatchSignature:
+        """Return the signature of what one commit did to a parent, as a cherry-pick would show it."""
+        key = key_of("witness of commit", parent, commit)
+        if self._cache.get(key) is None:
+            paths = sorted(history.changed_paths(self._repo, parent, commit))[:_MAX_FILES]
+            patches = history.diff(self._repo, parent, commit, paths) if paths else []
+            self._cache.put(key, self._sign(patches, patches))
+        signature: PatchSignature = reader(PatchSignature)(self._cache.get(key))
+        return signature
 
     def of_uncommitted(self, files: WorkFiles, paths: Collection[str]) -> PatchSignature:
         """Return the signature of the uncommitted changes to some files, as the next commit would show them."""
@@ -83,9 +95,9 @@ class PatchSignatures:
         lengths: dict[int, int] = {}
         for patch in patches:
             old_lines = self._lines_of(patch.old)
-            for line in _added_lines(patch):
+            for line in added_lines(patch):
                 if line not in old_lines:
-                    lengths[_line_hash(patch.path, line)] = len(line)
+                    lengths[line_hash(patch.path, line)] = len(line)
         longest_first = sorted(lengths, key=lambda line: (-lengths[line], line))
         in_last_commit = _added_line_hashes(last_patches)
         return PatchSignature(
@@ -100,87 +112,6 @@ class PatchSignatures:
             return set()
         return {line.strip() for line in file.data.split(b"\n")}
 
-    # Looking for one
-
-    def appears(self, signature: PatchSignature, base: str | None, tip: str) -> bool:
-        """Return whether the work is in the history from `base` to `tip`."""
-        if not signature.changes or base == tip:
-            return False
-        paths = [change.path for change in signature.changes]
-        # Work that never lands is asked about after every commit. The answer stands while its files are untouched.
-        key = key_of("appears", signature, base, self._repo.shallow)
-        asked_at, answer = self._cache.get(key) or (None, False)
-        if asked_at == tip:
-            return bool(answer)
-        if asked_at is None or self._any_touched(paths, asked_at, tip):
-            has_base = bool(base and history.existing(self._repo, [base]))
-            patches = history.patches_since(self._repo, base if has_base else None, tip, paths)
-            answer = shows_work(patches, signature, cut_off=not has_base)
-        self._cache.put(key, (tip, answer))
-        return bool(answer)
-
-    def _any_touched(self, paths: Iterable[str], old: str, new: str) -> bool:
-        """Return whether any of the files may have been touched between two tips."""
-        if (old, new) not in self._touched:
-            self._touched[old, new] = history.touched_between(self._repo, old, new)
-        touched = self._touched[old, new]
-        return touched is None or not touched.isdisjoint(paths)
-
-
-def shows_work(patches: Sequence[Patch], signature: PatchSignature, *, cut_off: bool) -> bool:
-    """Return whether a history's patches hold the work that a signature describes.
-
-    `cut_off` says that the history begins later than the work did, as in a shallow clone.
-    """
-    return _every_file_arrived(patches, signature, cut_off) or _most_lines_arrived(patches, signature)
-
-
-def _every_file_arrived(patches: Sequence[Patch], signature: PatchSignature, cut_off: bool) -> bool:
-    """Return whether each of the work's files reached the same content, or had the same patch applied."""
-    contents = {(patch.path, patch.new) for patch in patches}
-    patch_ids = {(patch.path, patch_id(patch)) for patch in patches}
-    # A cut-off history cannot show a deletion, so there a file that never shows counts as deleted.
-    if cut_off and any(change.blob for change in signature.changes):
-        shown = {patch.path for patch in patches}
-        contents |= {(change.path, None) for change in signature.changes if change.path not in shown}
-
-    def arrived(change: Change) -> bool:
-        same_patch = change.patch is not None and (change.path, change.patch) in patch_ids
-        return same_patch or (change.path, change.blob) in contents
-
-    return all(arrived(change) for change in signature.changes)
-
-
-def _most_lines_arrived(patches: Sequence[Patch], signature: PatchSignature) -> bool:
-    """Return whether two thirds of the sampled lines were added, as when review changed the work on its way in.
-
-    Most of the last commit's lines must be among them. Otherwise `part-2` would seem to land with `part-1`.
-    """
-    added = _added_line_hashes(patches)
-    latest = len(added.intersection(signature.latest))
-    earlier = len(added.intersection(signature.earlier))
-    sampled = len(signature.latest) + len(signature.earlier)
-    return 2 * latest > len(signature.latest) and 3 * (latest + earlier) >= 2 * sampled
-
-
-def patch_id(patch: Patch) -> str | None:
-    """Return a hash of a patch that is blind to line numbers and spacing, like `git patch-id` without context."""
-    if not patch.lines:
-        return None
-    return digest(b"\n".join(b"".join(line.split()) for line in patch.lines), 8)
-
-
-def _added_lines(patch: Patch) -> Iterator[bytes]:
-    """Yield the lines that a patch adds, without indentation, if they are long enough to tell anything."""
-    for signed_line in patch.lines:
-        line = signed_line[1:].strip()
-        if signed_line.startswith(b"+") and len(line) >= _MIN_LINE_LENGTH:
-            yield line
-
 
 def _added_line_hashes(patches: Iterable[Patch]) -> set[int]:
-    return {_line_hash(patch.path, line) for patch in patches for line in _added_lines(patch)}
-
-
-def _line_hash(path: str, line: bytes) -> int:
-    return zlib.crc32(os.fsencode(path) + b"\0" + line)
+    return {line_hash(patch.path, line) for patch in patches for line in added_lines(patch)}

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from gitmem import Event, Evidence, Memory
 from gitmem.model.records import Content
-from gitmem.model.vocabulary import ALL_KINDS, HOLDING, what_changed, what_is_missing
+from gitmem.model.vocabulary import ALL_KINDS, HOLDING, what_changed, what_is_missing, what_was_undone
 from gitmem.results.snapshot import HistoryStep, MemoryWithHistory, Snapshot
 from gitmem.util.text import SHORT_ID, summary, visible
 
@@ -113,6 +113,8 @@ class _MemoryEncoder:
         )
         if memory.missing:
             fields["missing"] = what_is_missing(", ".join(memory.missing), len(memory.missing))
+        if memory.undone:
+            fields["undone"] = what_was_undone(memory.undone, memory.reverted_by and memory.reverted_by.commit)
         if memory.kind == "note":
             fields["summary"] = summary(memory.kind, memory.text)
         if memory.branch and (memory.orphan or memory.state == "elsewhere"):

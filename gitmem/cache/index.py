@@ -129,13 +129,16 @@ class Index(Lookup):
     def covered_by(self, observations: Iterable[RecordId]) -> dict[RecordId, tuple[str, ...]]:
         """Return the keys of the origins that each observation speaks for. Ids of versions are passed over."""
         query = f"SELECT id, raw FROM {_WITH_BYTES} WHERE id IN {LIST} AND origin_key IS NULL"
-        return {record_id: codec.load(raw).covers for record_id, raw in self._rows(query, as_json_list(observations))}
+        rows = self._rows(query, as_json_list(observations))
+        return {record_id: codec.load(raw).speaks_for for record_id, raw in rows}
 
-    def commits(self) -> list[str]:
-        """Return the commits at which shared versions were made."""
-        return self._column(
-            f"SELECT DISTINCT origin_commit FROM records WHERE {_IS_SHARED_VERSION} AND origin_commit > ''"
-        )
+    def made_during(self, works: Iterable[str]) -> list[MemoryId]:
+        """Return the memories with a version whose origin has one of these keys."""
+        return self._column(f"SELECT DISTINCT memory FROM records WHERE origin_key IN {LIST}", as_json_list(works))
+
+    def all_origins(self) -> dict[str, Origin]:
+        """Return the origins of all shared versions, by their keys."""
+        return self._origins("TRUE")
 
     def origins(self, works: Iterable[str]) -> dict[str, Origin]:
         """Return the origins with these keys."""

@@ -128,7 +128,7 @@ class _RowBuilder:
         """Add a record's bytes and the rows that lead to it. Return its columns of `records` from `origin_key` on."""
         self.rows["record_bytes"].append((number, raw))
         if record.type in OBSERVATION_TYPES:
-            self.rows["observed_origins"] += [(storable(origin_key), number) for origin_key in record.covers]
+            self.rows["observed_origins"] += [(storable(origin_key), number) for origin_key in record.speaks_for]
         elif record.type in VERSION_TYPES and record.content:
             return self._add_version(number, record, record.content)
         return _NO_VERSION_COLUMNS

@@ -6,7 +6,7 @@ clone to clone. Paths are blobs, since they need not be UTF-8.
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 9
+VERSION = 10
 
 STATEMENTS = (
     # The trees that records are read from: the local ref, each fetched ref, and the private store.
@@ -68,6 +68,16 @@ STATEMENTS = (
     """CREATE VIRTUAL TABLE search_terms USING fts5 (
         text, location, inferred, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
     )""",
+    # The commit graph. `cache/commits.py` explains numbers and editions. `parents` has numbers, and `history` is the
+    # compressed set of all ancestors, for some commits only.
+    "CREATE TABLE commit_editions (id INTEGER UNIQUE, shallow TEXT, depth INTEGER, floor TEXT)",
+    """CREATE TABLE commits (
+        edition INTEGER, number INTEGER, id TEXT, parents TEXT, committed INTEGER, authored INTEGER, tree TEXT,
+        may_revert INTEGER, history BLOB, PRIMARY KEY (edition, number)
+    ) WITHOUT ROWID""",
+    "CREATE UNIQUE INDEX commits_by_id ON commits (edition, id)",
+    "CREATE INDEX commits_by_tree ON commits (edition, tree, number)",
+    "CREATE INDEX possible_reverts ON commits (edition, may_revert) WHERE may_revert",
     # What `ResultCache` keeps.
     "CREATE TABLE cached_results (key TEXT UNIQUE, stamp TEXT, value BLOB)",
 )

@@ -11,7 +11,7 @@ from contextlib import closing
 
 from gitmem import clients, hook_backend
 from gitmem.cli.terminal import stdout
-from gitmem.errors import GitmemError
+from gitmem.errors import GitmemError, OutOfTime
 from gitmem.util import system
 from gitmem.util.text import SHORT_ID, one_line, plural
 
@@ -24,10 +24,6 @@ _MEMORIES_SHOWN = 5
 _SUMMARY_WIDTH = 70
 
 
-class _OutOfTime(BaseException):
-    """Not an Exception, so that nothing on the way up mistakes it for its own failure."""
-
-
 def run(name: str, args: Sequence[str]) -> None:
     """Run the hook of git or of an agent that has this name, and turn any failure into one line on stderr."""
     try:
@@ -35,7 +31,7 @@ def run(name: str, args: Sequence[str]) -> None:
             _run_agent_hook(name, args)
         else:
             _run_git_hook(name, args)
-    except _OutOfTime:
+    except OutOfTime:
         _say(f"The {name} hook ran out of time. Catch up with: git mem sync")
     except GitmemError as error:
         _say(f"The {name} hook was skipped: {error.message}")
@@ -100,7 +96,7 @@ def _limit_time(seconds: int) -> None:
     """Give the hook this long from now, in place of any earlier limit."""
 
     def expire() -> None:
-        raise _OutOfTime
+        raise OutOfTime
 
     system.interrupt_after(seconds, expire)
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ _PATCH_OPTIONS = (
     "--diff-algorithm=myers",
     "--submodule=short",
 )
-_MAX_COMMITS = 2_000
+_WORDS_OF_UNDOING = "revert|undo|undid|(back(s|ed|ing)?[ -]?out)|((roll|go|switch|went)[a-z]*[ -]?back)"
+_PATHS_AT_ONCE = 300  # A command line has a limited length.
 
 
 class Patch(NamedTuple):
@@ -35,10 +37,19 @@ class Patch(NamedTuple):
     lines: list[bytes]  # Each begins with + or -.
 
 
-class ReflogEntry(NamedTuple):
-    oid: str  # Where the ref pointed afterwards.
-    time: str  # In seconds since 1970.
-    message: str
+class ListedCommit(NamedTuple):
+    id: str
+    parents: list[str]
+    tree: str
+    committed: int  # In seconds since 1970.
+    authored: int
+    speaks_of_undoing: bool  # Its message has one of `_WORDS_OF_UNDOING`.
+
+
+class Authorship(NamedTuple):
+    email: str
+    committed: int
+    parents: list[str]
 
 
 # Ancestry
@@ -78,10 +89,39 @@ def merge_base(repo: Repo, commit: str, others: Sequence[str]) -> str | None:
     return repo.git.maybe("merge-base", commit, *others) if others else None
 
 
+def list_commits(repo: Repo, tips: Collection[str], known: Collection[str]) -> list[ListedCommit]:
+    """Return the history of the tips without that of the known commits, parents first. Missing ones are passed over."""
+    walk = ("rev-list", "--ignore-missing", "--missing=allow-any", "--stdin")
+    ends = as_lines([*tips, *(f"^{commit}" for commit in known)])
+    form = ("--topo-order", "--reverse", "--no-commit-header", "--format=%H,%P,%T,%ct,%at")
+    rows = repo.git.run(*walk, *form, stdin=ends).decode().splitlines()
+    if not rows:
+        return []
+    undoing = set(repo.git.run(*walk, "-i", "-E", f"--grep={_WORDS_OF_UNDOING}", stdin=ends).decode().split())
+    commits = []
+    for row in rows:
+        commit, parents, tree, committed, authored = row.split(",")
+        times = (int(time[:18] or 0) for time in (committed, authored))  # A damaged date may be empty, or huge.
+        commits.append(ListedCommit(commit, parents.split(), tree, next(times), next(times), commit in undoing))
+    return commits
+
+
+def first_parent(repo: Repo, tip: str, steps: int) -> str | None:
+    """Return the commit that lies so many first parents behind a tip, or None if its history is shorter."""
+    return repo.git.maybe("rev-parse", "-q", "--verify", f"{tip}~{steps}")
+
+
 def commit_time(repo: Repo, *commits: str) -> int:
     """Return the latest committer time among the commits."""
     listed = repo.git.text("rev-list", "--no-walk", "--timestamp", *commits)
     return max(int(row.split()[0]) for row in listed.split("\n"))
+
+
+def authorship(repo: Repo, commit: str) -> Authorship:
+    """Return who wrote a commit, when it was committed, and on what."""
+    listed = repo.git.text("rev-list", "--no-walk", "--no-commit-header", "--format=%ct%n%P%n%ae", commit, "--")
+    time, parents, email = f"{listed}\n\n".split("\n")[:3]
+    return Authorship(email, int(time or 0), parents.split())
 
 
 def recent(repo: Repo, tip: str, *, since: str | None = None, path: str | None = None, limit: int) -> list[str]:
@@ -127,15 +167,6 @@ def changed_paths(repo: Repo, old: str, new: str | None = None) -> list[str]:
     return repo.git.fields("diff-index", *options, old, "--")
 
 
-def touched_between(repo: Repo, old: str, new: str) -> set[str] | None:
-    """Return the files touched by any commit that only one of two tips has. None if a tip is gone, or too far away."""
-    commits = repo.git.attempt("rev-list", "--no-merges", f"-{_MAX_COMMITS}", f"{old}...{new}", "--")
-    if commits.code or commits.out.count(b"\n") == _MAX_COMMITS:
-        return None
-    command = ("diff-tree", "--stdin", "--root", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id")
-    return set(split_fields(repo.git.run(*command, stdin=commits.out)))
-
-
 def log_fields(repo: Repo, tip: str, options: Sequence[str], *, limit: int, timeout: float) -> list[str]:
     """Return the fields that `diff-tree -z` prints with these options, over the latest commits."""
     commits = repo.git.run("rev-list", "--no-merges", f"-{limit}", tip, "--")
@@ -143,15 +174,22 @@ def log_fields(repo: Repo, tip: str, options: Sequence[str], *, limit: int, time
     return split_fields(repo.git.run(*command, stdin=commits, timeout=timeout))
 
 
-def blobs_written(repo: Repo, commits: Sequence[str], paths: Collection[str]) -> dict[str, set[tuple[str, str]]]:
-    """Return, for each commit that touches any of the paths, each such path with the blob that it wrote there."""
-    if not commits:
-        return {}
-    command = ("diff-tree", "--stdin", "--root", "-r", "-z", "--no-renames", "--", *map(literal, paths))
-    written: dict[str, set[tuple[str, str]]] = {}
-    for change in raw_changes(repo.git.run(*command, stdin=as_lines(commits))):
-        written.setdefault(change.commit, set()).add((change.path, change.new_oid))
+def blobs_written(repo: Repo, commits: Sequence[str], *, merges: bool = False) -> dict[str, dict[str, str]]:
+    """Return, for each commit that changes anything, the blob that it wrote at each path."""
+    written: dict[str, dict[str, str]] = {}
+    for change in changes_of(repo, commits, merges=merges):
+        written.setdefault(change.commit, {})[change.path] = change.new_oid
     return written
+
+
+def changes_of(repo: Repo, commits: Sequence[str], *, merges: bool = False) -> Iterator["RawChange"]:
+    """Yield what each commit changed. Two commits in one string are compared with each other.
+
+    A merge changed nothing, or with `merges`, all that differs from any of its parents.
+    """
+    if commits:
+        command = ("diff-tree", "--stdin", "--root", "-r", "-z", "--no-renames", *(["-m"] if merges else []))
+        yield from raw_changes(repo.git.run(*command, stdin=as_lines(commits)))
 
 
 class RawChange(NamedTuple):
@@ -191,22 +229,23 @@ def diff(repo: Repo, old: str | None, new: str, paths: Collection[str] = ()) -> 
     return _parse_patches(repo.git.run("diff-tree", "-r", *_PATCH_OPTIONS, *ends, "--", *map(literal, paths)))
 
 
-def patches_since(repo: Repo, base: str | None, tip: str, paths: Collection[str]) -> list[Patch]:
-    """Return what every commit after `base` did to any of the paths."""
-    stop = [f"^{base}"] if base else []
-    pathspecs = [literal(path) for path in paths]
-    commits = repo.git.run(
-        "rev-list", "--no-merges", "--full-history", f"-{_MAX_COMMITS}", tip, *stop, "--", *pathspecs
-    )
-    if not commits:
-        return []
-    command = ("diff-tree", "--stdin", "--root", "-r", *_PATCH_OPTIONS, "--", *pathspecs)
-    return _parse_patches(repo.git.run(*command, stdin=commits))
-
-
 def uncommitted(repo: Repo, commit: str, paths: Collection[str]) -> list[Patch]:
     """Return the patches from a commit to the tracked files of the work tree."""
     return _parse_patches(repo.git.run("diff-index", *_PATCH_OPTIONS, commit, "--", *map(literal, paths)))
+
+
+def patches_by_commit(
+    repo: Repo, commits: Sequence[str], paths: Sequence[str], *, reverse: bool
+) -> Iterable[tuple[str, list[Patch]]]:
+    """Return what each commit did to any of the paths, or with `reverse` what it undid. Merges did nothing."""
+    command = ("diff-tree", "--stdin", "--root", "-r", *_PATCH_OPTIONS, *(["-R"] if reverse else []), "--")
+    found: dict[str, list[Patch]] = {}
+    for start in range(0, len(paths), _PATHS_AT_ONCE):
+        output = repo.git.run(*command, *map(literal, paths[start : start + _PATHS_AT_ONCE]), stdin=as_lines(commits))
+        parts = re.split(rb"\n([0-9a-f]{40,64})(?=\n)", b"\n" + output)  # Each commit's id comes before its patches.
+        for commit, patches in zip(parts[1::2], parts[2::2], strict=True):
+            found.setdefault(commit.decode(), []).extend(_parse_patches(patches))
+    return found.items()
 
 
 def _parse_patches(output: bytes) -> list[Patch]:
@@ -223,27 +262,3 @@ def _parse_patches(output: bytes) -> list[Patch]:
                 lines = [line for line in hunks.split(b"\n")[1:] if line.startswith((b"+", b"-"))]
                 patches.append(Patch(os.fsdecode(name), unless_zeros(old), unless_zeros(new), lines))
     return patches
-
-
-# Reflogs
-
-
-def reflog(repo: Repo, ref: str) -> list[ReflogEntry]:
-    """Return a ref's reflog, oldest first. It is empty when the ref has none."""
-    command = ("log", "-g", "--no-show-signature", "--no-notes", "--date=unix", "--format=%H %gd %gs", ref, "--")
-    entries = []
-    for row in (repo.git.maybe(*command) or "").split("\n"):
-        if row:
-            oid, selector, message = f"{row} ".split(" ", 2)
-            time = selector.rpartition("{")[2].removesuffix("}")  # The selector is as `HEAD@{1700000000}`.
-            entries.append(ReflogEntry(oid, time, message.strip()))
-    return entries[::-1]
-
-
-def worktree_heads(repo: Repo) -> list[str]:
-    """Return a name for the HEAD of each worktree, this one first."""
-    try:
-        linked = sorted(os.listdir(os.path.join(repo.common_dir, "worktrees")))
-    except OSError:
-        return ["HEAD"]
-    return ["HEAD", "main-worktree/HEAD", *(f"worktrees/{name}/HEAD" for name in linked)]

@@ -50,13 +50,11 @@ def push_endpoint(repo: Repo, remote: str, url: str) -> Endpoint:
     return Endpoint(remote, url)
 
 
-def remote_tip(repo: Repo, endpoint: Endpoint, ref: str, timeout: float | None) -> str | None:
-    """Return the commit at which the remote has a ref, or None if it has no such ref."""
-    for row in _talk(repo, ("ls-remote", "--refs", "--", endpoint.address, ref), timeout).split("\n"):
-        oid, _, name = row.partition("\t")
-        if name == ref:
-            return oid
-    return None
+def remote_tips(repo: Repo, endpoint: Endpoint, ref: str, timeout: float | None) -> tuple[str | None, str | None]:
+    """Return the commits at which the remote has a ref and its HEAD, or None for one that it lacks."""
+    listed = _talk(repo, ("ls-remote", "--", endpoint.address, ref, "HEAD"), timeout)
+    tips = {name: oid for oid, _, name in (row.partition("\t") for row in listed.split("\n"))}
+    return tips.get(ref), tips.get("HEAD")
 
 
 def remote_branches(repo: Repo, remote: str, timeout: float | None) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 
 from gitmem.errors import GitError
 from gitmem.git import history
@@ -74,6 +74,16 @@ class PartialGit(Git):
                 blobs.update(oid for oid in (change.old_oid, change.new_oid) if history.unless_zeros(oid))
         self._fetch(oid for oid in blobs if objects.size(oid) is None)
 
+    def fetch_changes(self, objects: Objects, commits: Sequence[str], paths: Container[str] | None) -> None:
+        """Fetch both sides of what some commits changed: in these paths, or with None in all."""
+        if not self._remotes:
+            return
+        blobs: set[str] = set()
+        for change in history.changes_of(objects.repo, commits):
+            if (paths is None or change.path in paths) and SUBMODULE not in (change.old_mode, change.new_mode):
+                blobs.update(oid for oid in (change.old_oid, change.new_oid) if history.unless_zeros(oid))
+        self._fetch(oid for oid in blobs if objects.size(oid) is None)
+
     def _fetch_recent_trees(self) -> None:
         if not self._has_recent_trees:
             self._has_recent_trees = True
@@ -103,6 +113,12 @@ def fetch_files(objects: Objects, files: dict[str, str], path: str) -> None:
     """In a partial clone, fetch a file that is missing, together with others that are likely to be read next."""
     if isinstance(objects.repo.git, PartialGit):
         objects.repo.git.fetch_files(objects, files, path)
+
+
+def fetch_changes(objects: Objects, commits: Sequence[str], paths: Container[str] | None) -> None:
+    """In a partial clone, fetch at once what the patches of these commits need. `history.changes_of` reads them."""
+    if isinstance(objects.repo.git, PartialGit):
+        objects.repo.git.fetch_changes(objects, commits, paths)
 
 
 def complete(repo: Repo, commits: Collection[str]) -> None:

@@ -41,6 +41,8 @@ def memory(found: Memory) -> View:
         state=found.state,
         doubt=found.doubt,
         missing=found.missing,
+        work_was=found.undone,
+        reverted_by=_commits([found.reverted_by] if found.reverted_by else []),
         unchecked=found.unchecked,
         text=summary(found.kind, found.text),
         why=found.why,

@@ -37,6 +37,11 @@ def pack(value: object) -> bytes:
     return cast(bytes, msgpack.packb(plain(value), unicode_errors="surrogateescape"))
 
 
+def pack_by_position(value: object) -> bytes:
+    """Return a value as msgpack in which named tuples are plain arrays. That is quicker, and is never stored."""
+    return cast(bytes, msgpack.packb(value, unicode_errors="surrogateescape"))
+
+
 def unpack(raw: bytes) -> Any:
     """Return the value that some msgpack holds, with maps as dicts and arrays as tuples."""
     return msgpack.unpackb(raw, use_list=False, unicode_errors="surrogateescape")

@@ -111,6 +111,21 @@ class VersionHistory:
                     queue.append(parent)
         return [one for one in chain.values() if one is version or one.id not in self._untrusted]
 
+    def replaced(self, edit: Version) -> list[Version]:
+        """Return the versions whose statement a revision or a retirement put an end to, with all their code."""
+        return [earlier for parent in self.parents(edit) for earlier in self.confirmed(parent)]
+
+    def corrects(self, edit: Version) -> bool:
+        """Return whether the text that an edit replaced was wrong in itself, and not outdated by a change of its code.
+
+        The first release does not say. Its edit is a correction if it still has all that code, unchanged.
+        """
+        if edit.record.corrects:
+            return True
+        kept = {(anchor.entity, anchor.fingerprint or anchor.blob) for anchor in edit.content.on}
+        before = [anchor for parent in self.parents(edit) for anchor in parent.content.on]
+        return bool(before) and all((anchor.entity, anchor.fingerprint or anchor.blob) in kept for anchor in before)
+
     def wording(self, version: Version) -> Version:
         """Return the version that gave this one its text: the first trusted ancestor with that text, or itself."""
         past = self.past(version)

@@ -5,9 +5,9 @@ by `from __future__ import annotations`.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, NewType
+from typing import Literal, NamedTuple, NewType
 
-from gitmem.model.vocabulary import AttemptOutcome, Basis, CitationForm, Kind, RecordType, ScopeForm, Via
+from gitmem.model.vocabulary import AttemptOutcome, Basis, CitationForm, Kind, RecordType, ScopeForm, UndoingForm, Via
 
 FORMAT = 1
 
@@ -256,6 +256,22 @@ class Origin(NamedTuple):
         """
         return None if self.start or self.uncommitted else self.commit
 
+    @property
+    def follows_finished_work(self) -> bool:
+        """Whether it was made on the default branch with no work under way: all was committed, and pushed.
+
+        Such a record may be about the last commit, or have nothing to do with it.
+        """
+        return self.trunk and not self.uncommitted and self.base in (None, self.commit)
+
+
+class Undoing(NamedTuple):
+    """What a clone saw happen to some landed work, written down for shallow clones, which cannot see it."""
+
+    works: tuple[str, ...]  # The keys of the origins.
+    how: Literal[UndoingForm, "redone"]
+    whole: bool = False  # All of each work was undone, and not just its last commit.
+
 
 class Record(NamedTuple):
     """One stored blob. It never changes, and its id is the hash of its bytes."""
@@ -274,6 +290,14 @@ class Record(NamedTuple):
     private: bool = False  # It belongs in the private store, and is valid nowhere else.
     reason: str | None = None  # Why a memory was retired or purged.
     covers: tuple[str, ...] = ()  # For an observation, the keys of the origins that it speaks for.
+    # The first release ignores the rest.
+    corrects: bool = False  # The version that it replaces was fresh, so it is not about a change to that code.
+    undoing: Undoing | None = None  # Of a `witness` record that covers nothing.
+
+    @property
+    def speaks_for(self) -> tuple[str, ...]:
+        """The keys of the origins whose work an observation tells of."""
+        return self.undoing.works if self.undoing else self.covers
 
 
 class Version(NamedTuple):

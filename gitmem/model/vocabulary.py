@@ -5,6 +5,8 @@ Each is a Literal type for the type checker, with a tuple of the same words for 
 
 from typing import Literal, get_args
 
+from gitmem.util.text import SHORT_COMMIT
+
 # What a memory is. A record from a newer release may have a kind that is not listed here.
 StatementKind = Literal["fact", "decision", "convention", "gotcha", "fix", "attempt", "note"]
 Kind = Literal[StatementKind, "property", "relation"]  # The last two are written by `set` and `link`.
@@ -27,6 +29,9 @@ Basis = Literal["cited", "inferred", "none"]
 
 # Why a memory is stale. Something that its text cites is gone or has another value, or else its evidence changed.
 Doubt = Literal["contradicted", "touched"]
+
+# How work that was in a history left it: by a commit that takes it back, or by a reset or a force-push.
+UndoingForm = Literal["reverted", "dropped"]
 
 # What a memory's text can cite.
 CitationForm = Literal["name", "path", "value"]
@@ -84,6 +89,13 @@ def what_changed(anchor: str, state: str, now: str | None) -> str:
 
 
 ALTERED_CONTENT = "its content does not match its id"  # Why a record whose bytes were changed is skipped.
+
+
+def what_was_undone(how: UndoingForm, revert: str | None) -> str:
+    """Return a sentence on why a memory's work is no longer in the history."""
+    if how == "dropped" or revert is None:
+        return "its work was dropped from the default branch, as by a reset or a force-push"
+    return f"its work was reverted by {revert[:SHORT_COMMIT]}"
 
 
 def what_is_missing(names: str, count: int) -> str:

@@ -40,6 +40,7 @@ def memory(
     first = history.versions[0].record
     worded = history.wording(resolved.version).record
     is_fix = content.kind == "fix"
+    undone = resolved.checks.undone
     return gitmem.Memory(
         id=resolved.id,
         kind=content.kind,
@@ -73,6 +74,8 @@ def memory(
         guards=_commits(content.guards) if is_fix else (),
         candidates=_commits(content.candidates),
         missing=resolved.checks.missing if resolved.state == "stale" else (),
+        undone=undone.how if undone else None,
+        reverted_by=_commits([undone.revert])[0] if undone and undone.revert else None,
         runners_up=runners_up,
         offered=offered,
     )

@@ -11,10 +11,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from gitmem.branches.branches import Branches
+from gitmem.branches.patience import Patience
 from gitmem.branches.placement import BranchTracker
 from gitmem.code.checkout import Checkout
 from gitmem.code.reader import Reader
-from gitmem.errors import GitmemError, NotFoundError
+from gitmem.errors import GitmemError, NotFoundError, OutOfTime
 from gitmem.git.objects import open_objects
 from gitmem.git.repo import Repo
 from gitmem.git.workfiles import WorkFiles
@@ -48,6 +49,7 @@ class Workspace:
         self.settings = settings
         self.warn = store.warn
         self.progress = progress
+        self.patience = Patience(progress)
         self.usage = Usage(repo.state_dir)
         self.inbox = Inbox(repo.state_dir)
         # The objects of the code. The store has the same ones, unless memory is kept in a repository of its own.
@@ -74,14 +76,14 @@ class Workspace:
 
     @cached_property
     def branches(self) -> Branches:
-        branches = Branches(self.repo, self.settings.name("default-branch"))
+        branches = Branches(self.repo, self.settings.name("default-branch"), self.store.database, self.store.cache)
         if branches.default_looks_mistyped:
             self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
         return branches
 
     @cached_property
     def tracker(self) -> BranchTracker:
-        return BranchTracker(self.branches, self.objects, self.index, self.store.cache)
+        return BranchTracker(self.branches, self.objects, self.index, self.store.cache, self.patience)
 
     def resolver(self) -> MemoryResolver:
         """Return a resolver for the work tree. It remembers its answers, so take a new one after a write."""
@@ -152,6 +154,9 @@ def run_in_workspace(
         try:
             with closing(Workspace(repo, store, settings, progress)) as workspace:
                 result = operation(workspace)
+        except (OutOfTime, KeyboardInterrupt):
+            store.cache.save()  # The next try goes on from here.
+            raise
         finally:
             if warn:
                 store.notices.tell(warn)

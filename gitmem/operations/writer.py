@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from gitmem.branches.publish import BranchObservation
+from gitmem.branches.observations import BranchObservation
 from gitmem.errors import GitmemError
 from gitmem.model import validate
 from gitmem.model.records import Content, MemoryId, Record, Version
@@ -54,10 +54,12 @@ class Writer:
         parent_ids = tuple(sorted(parent.id for parent in parents or memory.heads))
         record = self._new_record(action)
         record = record._replace(memory=memory.id, parents=parent_ids, private=memory.private, reason=reason)
+        record = record._replace(corrects=action != "confirm" and memory.state == "fresh" and bool(memory.content.on))
         return self._version(record, content)
 
     def observation(self, observation: BranchObservation) -> None:
-        self._seal(self._new_record(observation.type)._replace(origin=observation.origin, covers=observation.covers))
+        record = self._new_record(observation.type)
+        self._seal(record._replace(origin=observation.origin, covers=observation.covers, undoing=observation.undoing))
 
     def tombstone(self, memory: MemoryId, reason: str | None) -> None:
         self._seal(self._new_record("erase")._replace(memory=memory, reason=reason))
@@ -89,7 +91,7 @@ class Writer:
     @cached_property
     def _origins(self) -> OriginBuilder:
         workspace = self._workspace
-        return OriginBuilder(workspace.checkout, workspace.branches, workspace.tracker.finder.signatures)
+        return OriginBuilder(workspace.checkout, workspace.tracker.finder)
 
     def finished(self) -> list[Sealed]:
         """Return the records, signed if the settings ask for that. Private ones have nobody to convince."""

@@ -118,7 +118,7 @@ def _conflict_lines(memory: ResolvedMemory) -> list[str]:
 def _changes(memory: ResolvedMemory) -> list[str]:
     """Return why a memory is stale: what it cites in vain and the evidence that fails, or else the lost scopes."""
     checks = memory.checks
-    changes = []
+    changes = [checks.undone.describe().capitalize()] if checks.undone else []
     if checks.missing:
         changes.append(what_is_missing(_first_few([code(name) for name in checks.missing]), len(checks.missing)))
     for anchor, verdict in checks.verdicts:

@@ -14,6 +14,7 @@ from gitmem.model.vocabulary import (
     EvidenceState,
     Kind,
     State,
+    UndoingForm,
     Via,
 )
 
@@ -145,6 +146,8 @@ class Memory:
     guarded: bool = False  # It is a fix, and `check` fails if its change is undone.
     guards: tuple[Cause, ...] = ()  # The commit of that change, if it had one when it was recorded.
     candidates: tuple[Cause, ...] = ()  # For a fix that guards nothing yet, the commits that it may be.
+    undone: UndoingForm | None = None  # It is stale because the work that it rests on was `reverted` or `dropped`.
+    reverted_by: Cause | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

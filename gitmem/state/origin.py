@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import NamedTuple
 
 from gitmem.anchors import citations
 from gitmem.anchors.verify import Verifier
-from gitmem.branches import reflog
-from gitmem.branches.branches import REMOTE, Branches
-from gitmem.branches.patch_signatures import PatchSignatures
+from gitmem.branches import head_steps
+from gitmem.branches.branches import REMOTE
+from gitmem.branches.finder import WorkFinder
+from gitmem.branches.signature_search import SignatureSearch
+from gitmem.branches.trails import Trails
 from gitmem.code.checkout import Checkout
 from gitmem.git import history
+from gitmem.git.history import Authorship
 from gitmem.git.workfiles import WorkFiles
+from gitmem.model.codec import digest
 from gitmem.model.records import Anchor, Citation, Content, Origin, PatchSignature, Scope
 
 _FILES_OF_A_GLOB = 3
+_LINE_BYTES = 6  # A detached HEAD has no mark, so its worktree stands in for one.
 
 
 class _HeadPosition(NamedTuple):
@@ -28,13 +34,15 @@ class _HeadPosition(NamedTuple):
 class OriginBuilder:
     """Describes this worktree for the records that are being made in it. Use it under the store lock."""
 
-    def __init__(self, checkout: Checkout, branches: Branches, signatures: PatchSignatures) -> None:
+    def __init__(self, checkout: Checkout, finder: WorkFinder) -> None:
         assert isinstance(checkout.files, WorkFiles)
         self._files = checkout.files
         self._checkout = checkout
-        self._branches = branches
-        self._signatures = signatures
-        self._repo = branches.repo
+        self._branches = finder.branches
+        self._signatures = finder.signatures
+        self._search = finder.search
+        self._repo = finder.branches.repo
+        self._trails = Trails(self._repo)
         self._uncommitted_signatures: dict[tuple[str, ...], tuple[PatchSignature, ...]] = {}
 
     def build(self, content: Content, *, everywhere: bool) -> tuple[Content, Origin]:
@@ -46,8 +54,7 @@ class OriginBuilder:
             return anchor in uncommitted or (fork is not None and not self._was_at(fork, anchor))
 
         evidence = tuple(anchor._replace(new=is_new(anchor)) for anchor in content.on)
-        if not origin.trunk:
-            origin = origin._replace(witnesses=_fitting(origin.witnesses, evidence))
+        origin = origin._replace(witnesses=_fitting(origin.witnesses, evidence))
 
         paths = {anchor.path for anchor in uncommitted}
         for scope in content.about:
@@ -57,11 +64,13 @@ class OriginBuilder:
         if paths:
             ordered = tuple(sorted(paths))
             origin = origin._replace(uncommitted=ordered, witnesses=self._sign(ordered), cursor=self._cursor)
+        if origin.cursor:
+            self._trails.keep(origin)
         return content._replace(on=evidence), origin._replace(everywhere=everywhere)
 
     @cached_property
     def _cursor(self) -> str:
-        return reflog.cursor(self._branches)
+        return head_steps.cursor(self._branches)
 
     @cached_property
     def _position(self) -> _HeadPosition:
@@ -72,46 +81,72 @@ class OriginBuilder:
         # 1. Before the first commit.
         if head is None:
             return _HeadPosition(origin._replace(trunk=True))
-        origin = origin._replace(time=history.commit_time(repo, head))
+        last_commit = history.authorship(repo, head)
+        origin = origin._replace(time=last_commit.committed)
 
-        # 2. On the default branch. Commits that are not pushed yet may still be rebased, so they get a signature.
+        # 2. On the default branch.
         if branch is not None and branch == branches.default:
-            pushed = history.merge_base(repo, head, branches.default_tips(REMOTE))
-            unpushed = (self._signatures.of_range(pushed, head),) if pushed and pushed != head else ()
-            return _HeadPosition(origin._replace(trunk=True, base=pushed, witnesses=unpushed))
+            pushed = branches.ancestry.merge_base(head, branches.default_tips(REMOTE))
+            signatures = self._sign_default_branch(head, last_commit, pushed)
+            return _HeadPosition(origin._replace(trunk=True, base=pushed, witnesses=signatures))
 
-        # 3. On a detached HEAD that is a commit of the default branch, as in CI.
+        # 3. On a detached HEAD that is a commit of the default branch, with no reflog to tell what follows.
         base = branches.base(head)
-        if branch is None and base == head:
+        if branch is None and base == head and self._cursor == head_steps.BEGINNING:
             return _HeadPosition(origin._replace(trunk=True, base=base))
 
-        # 4. On another branch, or a detached HEAD with commits of its own.
+        # 4. On another branch, or a detached HEAD.
         fork = branches.fork_point(branch, head, base)
         if fork and fork != head and self._has_landed(self._signatures.of_range(fork, head), base):
             fork = head  # The branch was squashed and goes on, so new work begins here.
         origin = origin._replace(
             base=base,
             start=fork == head,
-            line=branches.mark(branch) if branch else None,
+            line=branches.mark(branch) if branch else digest(os.fsencode(repo.git_dir), _LINE_BYTES),
             cursor=self._cursor,
-            witnesses=self._sign_branch(head, fork, base),
+            witnesses=self._sign_branch(head, last_commit, fork, base),
         )
         return _HeadPosition(origin, fork)
 
-    def _sign_branch(self, head: str, fork: str | None, base: str | None) -> tuple[PatchSignature, ...]:
+    def _sign_branch(
+        self, head: str, last_commit: Authorship, fork: str | None, base: str | None
+    ) -> tuple[PatchSignature, ...]:
         """Return the signature of a branch's whole work, for a squash, and that of its last commit, for a pick."""
         if fork == head:  # It has no commit yet.
             found = [self._signatures.of_uncommitted(self._files, self._files.uncommitted)]
         else:
             found = [self._signatures.of_range(fork, head)] if fork else []
-            last = self._signatures.of_commit(head)
+            last = self._sign_unless_merge(head, last_commit)
             # A last commit that was itself picked from the default branch would make this branch seem merged.
             if last not in found and not self._has_landed(last, base):
                 found.append(last)
         return tuple(signature for signature in found if signature.changes)
 
+    def _sign_default_branch(
+        self, head: str, last_commit: Authorship, pushed: str | None
+    ) -> tuple[PatchSignature, ...]:
+        """Return the signatures of the commits that are not pushed yet, or else of the last if it is the user's own.
+
+        Someone else's commit is not what a record was made for, so its revert says nothing about the record.
+        """
+        found = []
+        if pushed and pushed != head:
+            found = [self._signatures.of_range(pushed, head), self._sign_unless_merge(head, last_commit)]
+        elif last_commit.parents:
+            first_parent, *merged = last_commit.parents
+            author = history.authorship(self._repo, merged[0]).email if merged else last_commit.email
+            if f"<{author}>".casefold() in self._repo.identity("author").casefold():
+                found = [self._signatures.of_commit(head, first_parent)]
+        return tuple(signature for signature in dict.fromkeys(found) if signature.changes)
+
+    def _sign_unless_merge(self, head: str, last_commit: Authorship) -> PatchSignature:
+        parents = last_commit.parents
+        return self._signatures.of_commit(head, parents[0]) if len(parents) == 1 else PatchSignature()
+
     def _has_landed(self, signature: PatchSignature, base: str | None) -> bool:
-        return any(self._signatures.appears(signature, base, tip) for tip in self._branches.default_tips())
+        return any(
+            self._search.appear([(SignatureSearch(signature, base), tip) for tip in self._branches.default_tips()])
+        )
 
     def _was_at(self, commit: str | None, anchor: Anchor) -> bool:
         return commit is not None and Verifier(self._checkout.at(commit)).holds_in_place(anchor)

@@ -8,13 +8,24 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.anchors.verify import Verdict
 from gitmem.model.history import VersionHistory
 from gitmem.model.mood import is_rule
-from gitmem.model.records import Anchor, Content, MemoryId, Scope, Version, subjects_of
-from gitmem.model.vocabulary import ConflictReason, Doubt, State, what_is_missing
+from gitmem.model.records import Anchor, Commit, Content, MemoryId, Scope, Version, subjects_of
+from gitmem.model.vocabulary import ConflictReason, Doubt, State, UndoingForm, what_is_missing, what_was_undone
 from gitmem.util.text import SHORT_ID
 
 if TYPE_CHECKING:
     from gitmem.anchors.explanation import Explanation
     from gitmem.code.checkout import Checkout
+
+
+class UndoneWork(NamedTuple):
+    """What happened to the work that a memory rests on."""
+
+    how: UndoingForm
+    revert: Commit | None = None
+
+    def describe(self) -> str:
+        """Return it as a sentence, which holds no text of any user's."""
+        return what_was_undone(self.how, self.revert.id if self.revert else None)
 
 
 class AnchorChecks(NamedTuple):
@@ -24,11 +35,12 @@ class AnchorChecks(NamedTuple):
     on: tuple[Verdict, ...]  # One for each piece of evidence.
     about: tuple[Scope | None, ...]  # Where each scope is now. None if nothing is left of it.
     missing: tuple[str, ...] = ()  # The names, paths and values that its text cites and that are gone.
+    undone: UndoneWork | None = None
 
     @property
     def holds(self) -> bool:
         """Whether the version is fresh here."""
-        return self._has_somewhere_to_apply and self.evidence_holds and not self.missing
+        return self._has_somewhere_to_apply and self.evidence_holds and not (self.missing or self.undone)
 
     @property
     def evidence_holds(self) -> bool:
@@ -52,7 +64,9 @@ class AnchorChecks(NamedTuple):
 
     @property
     def first_cause(self) -> str:
-        """What its text cites in vain, or else the name of the first evidence that fails, or of a lost scope."""
+        """Its undone work, what its text cites in vain, or else the first evidence that fails, or a lost scope."""
+        if self.undone:
+            return self.undone.describe()
         if self.missing:
             return what_is_missing(", ".join(self.missing), len(self.missing))
         changed = (anchor.spec for anchor, verdict in self.verdicts if not verdict.holds)

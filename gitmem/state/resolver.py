@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 from itertools import islice
 
 from gitmem.anchors.verify import Verifier
-from gitmem.branches import rules
 from gitmem.branches.placement import BranchTracker
-from gitmem.branches.rules import MergeStatus
+from gitmem.branches.rules import MergeStatus, Rules, Undone
 from gitmem.cache.index import Index
 from gitmem.code.checkout import Checkout
+from gitmem.git.history import message
 from gitmem.git.workfiles import WorkFiles
 from gitmem.model.history import VersionHistory
-from gitmem.model.records import MemoryId, Version
+from gitmem.model.records import Commit, MemoryId, Version
 from gitmem.model.vocabulary import State
-from gitmem.state.resolved import AnchorChecks, ResolvedMemory
+from gitmem.state.resolved import AnchorChecks, ResolvedMemory, UndoneWork
 from gitmem.util.progress import Progress, tracked
 from gitmem.util.text import SHORT_ID
 
@@ -60,7 +61,9 @@ class MemoryResolver:
                 yield resolved
 
     def resolve_each(self, memories: Iterable[MemoryId], batch: int) -> Iterator[ResolvedMemory | None]:
-        """Yield each memory, or None for a purged one. Whoever needs only the first few pays only for those.
+        """Yield each memory. Whoever needs only the first few pays only for those.
+
+        None stands for a purged one, and for one that a hook had no time to settle.
 
         Records are loaded `batch` at a time at first, and in larger batches as it turns out that more are needed.
         """
@@ -70,7 +73,7 @@ class MemoryResolver:
             histories = self._index.histories(memory for memory in chunk if memory not in self._resolved)
             self._load_statuses(histories.values())
             for memory in chunk:
-                if memory in histories and memory not in self._resolved:
+                if memory in histories and memory not in self._resolved and self._is_placed(histories[memory]):
                     self._resolved[memory] = self._resolve_one(memory, histories[memory])
                 yield self._resolved.get(memory)
 
@@ -82,6 +85,10 @@ class MemoryResolver:
             if version.origin_key not in self._statuses
         }
         self._statuses |= self._tracker.statuses(origins, self.head, self._branch)
+
+    def _is_placed(self, history: VersionHistory) -> bool:
+        """Return whether the work of every version was found. If not, there is no telling which text is in force."""
+        return all(version.origin_key in self._statuses for version in history.versions)
 
     def check(self, version: Version) -> AnchorChecks:
         """Return what became of a version's evidence and scopes here, whether or not the version applies."""
@@ -106,25 +113,22 @@ class MemoryResolver:
         return resolved._replace(heads=resolved.heads + unsigned)
 
     def _resolve_trusted(self, memory: MemoryId, history: VersionHistory) -> ResolvedMemory:
-        def applies(version: Version) -> bool:
-            return rules.applies(version, history, self._statuses[version.origin_key], self, strict=self._strict)
-
-        heads = history.heads(applies)
+        rules = Rules(history, self._statuses, self, strict=self._strict)
+        heads = history.heads(rules.applies)
         if heads:
-            return self._from_heads(memory, history, heads, orphan=False)
+            return self._from_heads(memory, history, heads, rules, orphan=False)
 
-        orphan = rules.is_orphan(self._statuses[version.origin_key] for version in history.trusted)
-        if orphan and not self._strict:
-            heads = history.heads(lambda version: rules.orphan_applies(version, history, self))
+        orphan = rules.is_orphan
+        heads = rules.orphan_heads() if orphan else []
         if heads:
-            return self._from_heads(memory, history, heads, orphan=True)
+            return self._from_heads(memory, history, heads, rules, orphan=True)
 
         latest = history.heads()
         state: State = "retired" if all(head.record.type == "retire" for head in latest) else "elsewhere"
         return ResolvedMemory(memory, state, history, latest, latest[-1], self.check(latest[-1]), orphan=orphan)
 
     def _from_heads(
-        self, memory: MemoryId, history: VersionHistory, heads: list[Version], *, orphan: bool
+        self, memory: MemoryId, history: VersionHistory, heads: list[Version], rules: Rules, *, orphan: bool
     ) -> ResolvedMemory:
         """Resolve a memory from its latest versions that apply. There are several if clones edited it independently."""
         contenders = history.contenders(heads)
@@ -135,6 +139,10 @@ class MemoryResolver:
         in_force = statements[-1]
         agreeing = [head for head in statements if history.agree(head, in_force)]
         competing = [head for head in contenders if head not in agreeing]
+        undone = rules.undone(in_force) if all(map(rules.undone, agreeing)) else None
+        if undone:
+            checks = self.check(in_force)._replace(undone=self._described(undone))
+            return ResolvedMemory(memory, "stale", history, heads, in_force, checks, competing, orphan)
         # A confirmation adds code for which the statement is true. If that change is undone, the earlier code counts.
         for head in reversed(agreeing):
             for version in history.confirmed(head):
@@ -143,6 +151,12 @@ class MemoryResolver:
                     return ResolvedMemory(memory, "fresh", history, heads, in_force, checks, competing, orphan)
         return ResolvedMemory(memory, "stale", history, heads, in_force, self.check(in_force), competing, orphan)
 
+    def _described(self, undone: Undone) -> UndoneWork:
+        if undone.how == "dropped" or undone.commit is None:
+            return UndoneWork(undone.how)
+        subject, _, _ = message(self.checkout.files.objects, undone.commit).partition("\n")
+        return UndoneWork(undone.how, Commit(undone.commit, subject))
+
     # What the branch rules ask of the code. `rules.CodeAnswers` describes each.
 
     def evidence_holds(self, version: Version) -> bool:
@@ -150,6 +164,17 @@ class MemoryResolver:
 
     def is_fresh(self, version: Version) -> bool:
         return self.check(version).holds
+
+    def was_made_after(self, version: Version, undone: Undone) -> bool:
+        status, origin = self._statuses[version.origin_key], version.record.origin
+        ancestry = self._tracker.branches.ancestry
+        if status.undone or not (origin.commit and undone.commit):
+            return False
+        if undone.how == "dropped" and not self.checkout.files.repo.shallow:
+            return not status.perhaps_in_history  # One from before was made at a commit that went with the work.
+        if ancestry.existing([origin.commit]) and ancestry.existing([undone.commit]):
+            return ancestry.contains(undone.commit, origin.commit)
+        return datetime.fromisoformat(version.record.created).timestamp() >= undone.time
 
     def own_code_is_here(self, version: Version) -> bool:
         written = [anchor for anchor in version.content.on if anchor.new]

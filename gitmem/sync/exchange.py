@@ -15,7 +15,7 @@ from gitmem.errors import GitError
 from gitmem.git import network
 from gitmem.git.network import DamagedRemoteError, Endpoint
 from gitmem.model.records import RecordId
-from gitmem.store import layout
+from gitmem.store import layout, remote_heads
 from gitmem.sync import cleanup, remotes
 from gitmem.sync.record_store import RecordStore
 from gitmem.util.text import SHORT_ID, plural, shell_word
@@ -70,10 +70,11 @@ class Exchange:
     def fetch(self) -> None:
         """Bring the tracking ref to what the remote has, and merge that into the local ref."""
         store = self._store
-        remote_tip = network.remote_tip(self._repo, self._endpoint, self._remote_ref, self._timeout())
+        remote_tip, remote_head = network.remote_tips(self._repo, self._endpoint, self._remote_ref, self._timeout())
         if remote_tip == self._remote_tip():
             return
         self._damaged_tip = None
+        remote_heads.note(self._repo, self._endpoint.remote, remote_head)
         # Taking the lock merges the tracking ref before it is overwritten, in case the remote has lost records.
         with store.writing():
             if remote_tip is None:

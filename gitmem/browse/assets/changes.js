@@ -54,6 +54,7 @@ export function staleSection(memory) {
   const lost = memory.link ? "One of its ends is gone" : `Nothing is left at ${places.join(", ")}`;
   const reasons = changed.map((one) => codeChange(memory, one));
   if (memory.missing) reasons.unshift(el("p", {}, `Contradicted: ${memory.missing}`));
+  if (memory.undone) reasons.unshift(el("p", {}, `Undone: ${memory.undone}`));
   return section("What changed", reasons.length ? reasons : el("p", {}, lost));
 }
 

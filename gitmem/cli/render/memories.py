@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from gitmem.cli.render.explanation import MOST_EXPLAINED, explanation
 from gitmem.cli.render.fixes import guard_advice, guarded_changes
 from gitmem.cli.terminal.output import paint
-from gitmem.model.vocabulary import COMPATIBLE, HOLDING, what_changed, what_is_missing
+from gitmem.model.vocabulary import COMPATIBLE, HOLDING, UndoingForm, what_changed, what_is_missing, what_was_undone
 from gitmem.util.text import SHORT_COMMIT, SHORT_ID, one_line, shell_word, summary, visible
 
 if TYPE_CHECKING:
-    from gitmem import Conflict, Event, Evidence, Memory
+    from gitmem import Cause, Conflict, Event, Evidence, Memory
 
 NO_MEMORY_YET = 'No memory yet. Add one with: git mem add "..."'
 
@@ -152,11 +152,13 @@ def memory_section(title: str, memories: Sequence[Memory]) -> Iterator[str]:
 def caveats(memory: Memory) -> Iterator[str]:
     """Yield each reason why a memory is not simply true in this checkout."""
     if memory.state == "stale":
+        if memory.undone:
+            yield _undoing(memory.undone, memory.reverted_by)
         if memory.missing:
             yield what_is_missing(_first_few(memory.missing), len(memory.missing))
         changes = [_change(evidence) for evidence in memory.on if evidence.state not in HOLDING]
         yield from changes
-        if not changes and not memory.missing:
+        if not (changes or memory.missing or memory.undone):
             yield f"nothing is left at {_first_few(memory.about)}"
     if memory.offered:
         yield f"nothing checks it, but it seems to be about {_first_few(memory.offered)}; confirm it to tie it there"
@@ -167,6 +169,12 @@ def caveats(memory: Memory) -> Iterator[str]:
         yield f"from {origin}, not known to be merged"
     elif memory.state == "elsewhere" and not memory.unsigned:
         yield f"from {origin}; its work is not in this checkout"
+
+
+def _undoing(how: UndoingForm, revert: Cause | None) -> str:
+    if revert is None:
+        return what_was_undone(how, None)
+    return f"{what_was_undone(how, revert.commit)} {one_line(revert.subject)}".rstrip()
 
 
 def _change(evidence: Evidence) -> str:

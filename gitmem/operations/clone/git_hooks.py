@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.branches.branches import LOCAL
-from gitmem.branches.publish import Tip
+from gitmem.branches.observations import Tip
 from gitmem.errors import GitmemError
 from gitmem.git import history, network
 from gitmem.git.repo import Repo
@@ -118,10 +118,9 @@ def after_update(workspace: Workspace, hook: str, args: Sequence[str], stdin: st
     """Fetch what a pull left out, and return the memories that the merge or the rebase made stale."""
     repo = workspace.repo
     _fetch_after_pull(workspace)
-    if hook != "post-rewrite":
-        _observe_merged_branches(workspace, squashed="1" in args)  # Git passes post-merge a 1 after `--squash`.
-
     old_head = _old_head(repo, hook, stdin)
+    if hook != "post-rewrite":
+        _observe_merged_branches(workspace, old_head, squashed="1" in args)  # Git passes a 1 after `--squash`.
     if old_head is None or repo.head is None or not workspace.settings.enabled("report"):
         return []
     # After `git merge --squash`, HEAD has not moved, and the changes are in the work tree.
@@ -138,13 +137,14 @@ def _old_head(repo: Repo, hook: str, stdin: str) -> str | None:
     return repo.find_commit(rewritten[-1] if rewritten else "ORIG_HEAD")
 
 
-def _observe_merged_branches(workspace: Workspace, *, squashed: bool) -> None:
+def _observe_merged_branches(workspace: Workspace, old_head: str | None, *, squashed: bool) -> None:
     """A branch is usually deleted right after it is merged, and what it carried should not be lost with it."""
     repo, marks = workspace.repo, workspace.branches.marks
     tips = [tip for tip in remote.local_tips(workspace) if tip.branch in marks and tip.branch != repo.branch]
     if not squashed:  # A squash leaves no ancestry to go by.
-        ancestors = workspace.tracker.finder.ancestry.contained((tip.commit for tip in tips), repo.head)
-        tips = [tip for tip in tips if tip.commit in ancestors]
+        ancestry, commits = workspace.branches.ancestry, {tip.commit for tip in tips}
+        just_merged = ancestry.contained(commits, repo.head) - ancestry.contained(commits, old_head)
+        tips = [tip for tip in tips if tip.commit in just_merged]
     if tips:
         remote.record_observations(workspace, None, tips)
 

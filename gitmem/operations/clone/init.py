@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import NamedTuple
 
 from gitmem.errors import GitError, InvalidInputError
@@ -79,6 +80,7 @@ def first_fetch(workspace: Workspace, configured: Configured) -> Setup:
     remote = configured.remote
     if remote:
         fetch(workspace, remote, None)
+    _work_ahead(workspace)
     return Setup(
         changes=tuple(configured.changes),
         remote=remote,
@@ -86,6 +88,12 @@ def first_fetch(workspace: Workspace, configured: Configured) -> Setup:
         hooks=_hooks(workspace.repo),
         memories=len(workspace.index.memories()),
     )
+
+
+def _work_ahead(workspace: Workspace) -> None:
+    """Read the history that memory reaches into, so that the first hook in a new clone need not."""
+    with contextlib.suppress(GitError):  # The first read will say what is wrong.
+        workspace.tracker.statuses(workspace.index.all_origins(), workspace.repo.head, workspace.repo.branch)
 
 
 def uninstall(workspace: Workspace) -> Setup:

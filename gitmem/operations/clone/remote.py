@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from gitmem.branches import publish
 from gitmem.branches.branches import LOCAL
-from gitmem.branches.publish import Tip
+from gitmem.branches.observations import Observer, Tip
 from gitmem.cache.index import StoredRecord
+from gitmem.cache.result_cache import key_of
 from gitmem.errors import GitError, NotFoundError
 from gitmem.git import network
 from gitmem.git.network import DamagedRemoteError
@@ -46,13 +47,21 @@ def local_tips(workspace: Workspace) -> list[Tip]:
     return tips
 
 
-def record_observations(workspace: Workspace, remote: str | None, tips: Sequence[Tip]) -> None:
+def record_observations(
+    workspace: Workspace, remote: str | None, tips: Sequence[Tip], *, pushing: bool = False
+) -> None:
     """Write down which work has landed on the remote's default branch, and which work these tips hold."""
-    observations = list(publish.observations(workspace.tracker.finder, workspace.index, remote, tips))
-    if observations:
-        with writing(workspace) as writer:
-            for observation in observations:
-                writer.observation(observation)
+    tracker, cache = workspace.tracker, workspace.store.cache
+    stamp = key_of(tracker.stamp(), remote, tips, pushing)
+    if cache.get("nothing to observe", stamp):
+        return
+    observations = Observer(tracker.finder, workspace.index, cache, remote, pushing=pushing).observations(tips)
+    if not observations:
+        cache.put("nothing to observe", True, stamp)
+        return
+    with writing(workspace) as writer:
+        for observation in observations:
+            writer.observation(observation)
 
 
 def _exchange(workspace: Workspace, destination: Destination, timeout: float | None) -> Exchange:
@@ -66,11 +75,11 @@ def publish_for_push(workspace: Workspace, destination: Destination, code_remote
         return publish.records_to_push(workspace.tracker.finder, workspace.index, code_remote, tips, unpublished)
 
     # Observations are written first: they are needed later even if the remote cannot be reached now.
-    record_observations(workspace, code_remote, tips)
+    record_observations(workspace, code_remote, tips, pushing=True)
     exchange = _exchange(workspace, destination, workspace.settings.number("timeout"))
     exchange.fetch()
     if exchange.received:
-        record_observations(workspace, code_remote, tips)
+        record_observations(workspace, code_remote, tips, pushing=True)
     sent = exchange.publish(choose)
     return len({record.memory for record in sent if record.memory})
 

@@ -23,7 +23,8 @@ def newly_stale(
         for side in (before, after):
             side.checkout.parse_together(changed)
     tied = memories_concerning(PathLookup(before, workspace.index), changed)
-    suspects = sorted({*tied, *_memories_citing(workspace, before.checkout, after.checkout, changed)})
+    citing = _memories_citing(workspace, before.checkout, after.checkout, changed)
+    suspects = sorted({*tied, *citing, *memories_reverted(workspace, before.head, after.head)})
     doubtful = [memory for memory in after.resolve(suspects) if memory.state in ("stale", "elsewhere")]
     found = []
     for then, now in zip(before.resolve([memory.id for memory in doubtful]), doubtful, strict=True):
@@ -54,7 +55,23 @@ def broken_by_update(
 
 def _failure_lies_in(checks: AnchorChecks, changed: Collection[str]) -> bool:
     failing = [(anchor, verdict.now or anchor) for anchor, verdict in checks.verdicts if not verdict.holds]
-    return not failing or any(anchor.path in changed or now.path in changed for anchor, now in failing)
+    return (
+        bool(checks.undone)
+        or not failing
+        or any(anchor.path in changed or now.path in changed for anchor, now in failing)
+    )
+
+
+def memories_reverted(workspace: Workspace, old_head: str | None, new_head: str | None) -> list[MemoryId]:
+    """Return the memories with a version whose work a commit between two heads may have reverted."""
+    if not (old_head and new_head and workspace.branches.ancestry.may_revert(old_head, new_head)):
+        return []
+    from gitmem.branches import undoing
+
+    finder, index = workspace.tracker.finder, workspace.index
+    works = finder.recorded(index.all_origins())
+    finder.complete({key: work for key, work in works.items() if not work.all_signatures})
+    return index.made_during(undoing.reverted(finder, works, new_head))
 
 
 def _memories_citing(workspace: Workspace, before: Checkout, after: Checkout, changed: Sequence[str]) -> list[MemoryId]:

@@ -1,0 +1,211 @@
+"""What a push should write down about branches.
+
+A clone that is made next year sees neither our reflog nor the branches that have been deleted since. So a push
+records observations: "this work has landed in that commit", and "that tip holds this work".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gitmem.branches import undoing
+from gitmem.branches.branches import LOCAL, REMOTE, Branches
+from gitmem.branches.finder import WorkFinder
+from gitmem.branches.signature_search import SignatureSearch
+from gitmem.branches.work import Work, commits_of, only, without
+from gitmem.cache.commits import compress
+from gitmem.cache.index import Index
+from gitmem.cache.result_cache import ResultCache, key_of
+from gitmem.model.records import Origin, Undoing
+from gitmem.model.vocabulary import ObservationType
+
+_KEYS_IN_ONE_RECORD = 10_000  # Well within the size limit of a record.
+
+
+class Tip(NamedTuple):
+    """A branch that is being pushed, or has just been merged."""
+
+    commit: str
+    branch: str | None  # Its local name.
+    name: str  # The name under which others see it.
+
+
+class BranchObservation(NamedTuple):
+    """Says that the commit in `origin` holds the works whose keys are in `covers`, or that it undoes some."""
+
+    type: ObservationType
+    origin: Origin
+    covers: tuple[str, ...] = ()
+    undoing: Undoing | None = None
+
+
+Observations = Iterator[BranchObservation]
+
+
+def shared_branches(branches: Branches, remote: str, pushed: Sequence[Tip]) -> dict[str, Tip]:
+    """Return, by their local names, the branches that a remote has as they are here, or is being sent."""
+    on_remote = branches.under(f"{REMOTE}{remote}/")
+    same = [Tip(one.tip, one.name, one.name) for one in on_remote if branches.repo.tip(LOCAL + one.name) == one.tip]
+    return {tip.branch: tip for tip in (*same, *pushed) if tip.branch}
+
+
+class Observer:
+    """Finds what this clone can see and no record says yet. With `pushing`, the remote is being sent the tips."""
+
+    def __init__(
+        self, finder: WorkFinder, index: Index, cache: ResultCache, remote: str | None, *, pushing: bool
+    ) -> None:
+        self._finder = finder
+        self._branches = finder.branches
+        self._ancestry = finder.ancestry
+        self._index = index
+        self._cache = cache
+        self._remote = remote
+        self._pushing = pushing
+        # Only the remote's default branch counts for a landing, since a local merge can still be undone.
+        self._remote_default = next(iter(self._branches.default_tips(f"{REMOTE}{remote}/")), None) if remote else None
+
+    def observations(self, tips: Sequence[Tip]) -> list[BranchObservation]:
+        works = {key: work for key, work in self._unsettled_works().items() if not work.is_presumed}
+        found = list(self._landings(works))
+        landed = {key for observation in found for key in observation.covers}
+        for tip in tips:
+            found += self._held_by(tip, without(works, landed))
+        signed = {key for observation in found if observation.origin.witnesses for key in observation.covers}
+        observed = {key for observation in found for key in observation.covers}
+        found += self._known_from_reflog(without(works, signed), observed)
+        if self._remote:
+            found += self._still_to_come(without(works, landed), self._remote, tips)
+            pushed_default = [tip.commit for tip in tips if self._pushing and tip.name == self._branches.default]
+            found += self._undoings(next(iter(pushed_default), self._remote_default))
+        return found
+
+    def _unsettled_works(self) -> dict[str, Work]:
+        """Return the works that may need an observation. Those that never will again are marked in the index."""
+        works = self._finder.recorded(self._index.unsettled_origins())
+        on_default = {key: work for key, work in works.items() if work.origin.trunk and not work.announced_on}
+        ancestors = self._ancestry.contained(commits_of(on_default.values()), self._remote_default)
+        settled = {key for key, work in on_default.items() if work.origin.work_commit in ancestors}
+        settled |= {key for key, work in works.items() if any(one is not work.origin for one in work.landings)}
+        self._index.settle(settled)
+        unsettled = without(works, settled)
+        self._finder.complete(unsettled)
+        return unsettled
+
+    def _landings(self, works: Mapping[str, Work]) -> Observations:
+        tip = self._remote_default
+        landed = self._finder.merged_into(works, tip) if tip else set()
+        if tip and landed:
+            yield from _observe("landed", Origin(tip, self._ancestry.time_of(tip), self._branches.default), landed)
+
+    # Branches
+
+    def _held_by(self, tip: Tip, works: Mapping[str, Work]) -> list[BranchObservation]:
+        """Return the observation that a tip holds some of the works, unless records say so already."""
+        # `git mem sync` asks this of every local branch, and most of them have not moved for months.
+        own = sorted(key for key, work in works.items() if tip.branch in work.own_branches)
+        slot, stamp = key_of("nothing to observe", tip.name), key_of(tip.commit, own)
+        is_default = tip.name == self._branches.default
+        if not is_default and self._cache.get(slot, stamp):
+            return []
+        unrecorded = {key: work for key, work in works.items() if tip.commit not in work.recorded_commits}
+        carried = only(works, self._finder.merged_into(unrecorded, tip.commit))
+        if is_default or (carried and self._branches.base(tip.commit) == tip.commit):
+            found = list(self._held_by_default(tip, carried))
+        else:
+            found = list(self._held_by_topic(tip, carried))
+        self._cache.put(slot, not found, stamp)
+        return found
+
+    def _held_by_default(self, tip: Tip, carried: Mapping[str, Work]) -> Observations:
+        """On the default branch, a tip is news only for work whose recorded commits a rebase has left behind."""
+        recorded = {commit for work in carried.values() for commit in work.recorded_commits}
+        ancestors = self._ancestry.contained(recorded, tip.commit)
+        left_behind = {key for key, work in carried.items() if not work.recorded_commits & ancestors}
+        yield from _observe("witness", Origin(tip.commit, branch=tip.name), left_behind)
+
+    def _held_by_topic(self, tip: Tip, carried: Mapping[str, Work]) -> Observations:
+        if not carried:
+            return
+        # The signature of `part-2` shows its own work only, so it cannot speak for `part-1`, on which it is stacked.
+        fork = self._branches.fork_point(tip.branch, tip.commit, self._branches.base(tip.commit))
+        if fork:
+            carried = without(carried, self._finder.merged_into(carried, fork))
+        if carried:
+            searches = self._finder.signatures_of_branch(tip.branch, tip.commit, carried[min(carried)].origin)
+            yield from _observe("witness", _holding(tip.commit, tip.name, searches), carried)
+
+    def _known_from_reflog(self, works: Mapping[str, Work], observed: Collection[str]) -> Observations:
+        """Yield what followed a record that was made before its work, where no branch is left to show that."""
+        by_commit: dict[tuple[str, SignatureSearch], set[str]] = {}
+        for key, work in works.items():
+            is_open = work.own_branches and key not in observed  # A later push of that branch will tell.
+            if work.origin.start and work.followed and not (work.has_observed_signature or is_open):
+                by_commit.setdefault(work.followed[-1], set()).add(key)
+        for (commit, search), keys in by_commit.items():
+            yield from _observe("witness", _holding(commit, works[min(keys)].origin.branch, [search]), keys)
+
+    def _still_to_come(self, works: Mapping[str, Work], remote: str, tips: Sequence[Tip]) -> Observations:
+        """Yield the branch on which a work is to be expected, for records that are published ahead of it."""
+        default = self._branches.default
+        # `git mem sync` publishes what was recorded on commits of main that are not pushed. They were not dropped.
+        if not self._pushing and self._remote_default and default:
+            clone = self._branches.clone_id()
+            mine = {key: work for key, work in works.items() if work.landings and work.origin.clone == clone}
+            ahead = {key for key, work in mine.items() if not work.was_seen_to_land and not work.announced_on}
+            yield from _observe("witness", Origin(self._remote_default, branch=default, start=True), ahead)
+
+        waiting = {key: work for key, work in works.items() if not work.commits and not work.is_uncommitted}
+        shared = shared_branches(self._branches, remote, tips if self._pushing else ()) if waiting else {}
+        for tip in shared.values():
+            own = {key for key, work in waiting.items() if tip.branch in work.own_branches and not work.announced_on}
+            if tip.name != default:
+                yield from _observe("witness", Origin(tip.commit, branch=tip.name, start=True), own)
+
+    # Reverts and force-pushes
+
+    def _undoings(self, tip: str | None) -> list[BranchObservation]:
+        """Return what the default branch has undone or done again, for the sake of shallow clones."""
+        if tip is None or self._branches.repo.shallow:
+            return []
+        ancestry = self._ancestry
+        examined = self._cache.get("examined for undoings")
+        went_forward = examined is not None and ancestry.contains(examined[0], tip)
+        reverts = key_of(compress(ancestry.history(tip) & ancestry.table.possible_reverts()))
+        if went_forward and examined[1] == reverts:
+            keys = examined[2]  # Nothing new is undone. What was undone may have been done again.
+            works = self._finder.recorded(self._index.origins(keys))
+        else:
+            works = self._finder.recorded(self._index.all_origins())
+        undone = undoing.on_default(self._finder, works, tip)
+        noted = undoing.recorded(self._finder, works, tip)
+
+        changes: dict[tuple[Origin, Undoing], set[str]] = {}
+        for key in undone.keys() - noted.keys():
+            how, commit, time, whole = undone[key]
+            changes.setdefault((Origin(commit, time), Undoing((), how, whole)), set()).add(key)
+        for key in self._finder.merged_into(only(works, noted.keys() - undone.keys()), tip):
+            changes.setdefault((Origin(tip, ancestry.time_of(tip)), Undoing((), "redone")), set()).add(key)
+        if not changes:
+            self._cache.put("examined for undoings", (tip, reverts, tuple(undone)))
+        return [
+            BranchObservation("witness", origin, undoing=what._replace(works=some))
+            for (origin, what), keys in changes.items()
+            for some in _in_batches(keys)
+        ]
+
+
+def _holding(commit: str, branch: str | None, searches: Sequence[SignatureSearch]) -> Origin:
+    """Return the origin by which an observation names a commit, with the signatures of the work up to it."""
+    after = searches[0].after if searches else None
+    return Origin(commit, branch=branch, base=after, witnesses=tuple(search.signature for search in searches))
+
+
+def _observe(kind: ObservationType, origin: Origin, works: Collection[str]) -> Observations:
+    return (BranchObservation(kind, origin, keys) for keys in _in_batches(works))
+
+
+def _in_batches(works: Collection[str]) -> Iterator[tuple[str, ...]]:
+    keys = sorted(works)
+    return (tuple(keys[start : start + _KEYS_IN_ONE_RECORD]) for start in range(0, len(keys), _KEYS_IN_ONE_RECORD))

@@ -1,0 +1,162 @@
+"""Work that was on the default branch, and whose commits are no longer there.
+
+An amend, a rebase or `git filter-repo` leaves the work in place under other ids. `git reset --hard HEAD~` and a
+force-push drop it. And this clone may merely not have fetched it yet.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping
+from functools import cached_property
+
+from gitmem.branches.branches import REMOTE, Branches
+from gitmem.branches.signature_search import SignatureFinder, SignatureSearch
+from gitmem.branches.work import Work, commits_of, without
+from gitmem.cache.commits import holds
+from gitmem.cache.result_cache import ResultCache
+from gitmem.git import history
+from gitmem.store import remote_heads
+
+
+class Rewrites:
+    """Tells those three apart."""
+
+    def __init__(self, branches: Branches, search: SignatureFinder, cache: ResultCache) -> None:
+        self._branches = branches
+        self._repo = branches.repo
+        self._ancestry = branches.ancestry
+        self._search = search
+        self._cache = cache
+
+    # Work that is still to come
+
+    def is_on_its_way(self, work: Work) -> bool:
+        """Return whether the default branch may lack a work only because of a push or a fetch that is still due."""
+        if work.undoings:
+            return False
+        if not work.was_seen_to_land and self._branches.default in work.announced_on:
+            return not self._was_on_remote_default(work)
+        return self._is_behind and not self._was_on_remote_default(work)
+
+    @cached_property
+    def _is_behind(self) -> bool:
+        """Whether memory was fetched by itself, from a remote with code that this clone has not fetched."""
+        heads = remote_heads.noted(self._repo)
+        return bool(self._branches.default_tips()) and self._ancestry.existing(heads) != heads
+
+    def _was_on_remote_default(self, work: Work) -> bool:
+        return not work.commits.isdisjoint(self._ancestry.contained(work.commits, *self._earlier_remote_tips))
+
+    @cached_property
+    def _earlier_remote_tips(self) -> set[str]:
+        """The commits that were force-pushed away from a remote's default branch, as far as its reflog tells."""
+        tips = set()
+        for ref in self._branches.default_refs:
+            if ref.startswith(REMOTE):
+                was_at = [entry.oid for entry in self._branches.reflog(ref)]
+                tips |= set(was_at) - self._ancestry.contained(was_at, self._repo.tip(ref))
+        return tips
+
+    def was_taken_back_unpushed(self, work: Work) -> bool:
+        """Return whether a commit that was made on the default branch left it before it reached the remote's.
+
+        That is the usual repair of a commit made on main by mistake: `git branch fix && git reset --hard origin/main`.
+        """
+        if work.was_seen_to_land or work.undoings or self._was_on_remote_default(work):
+            return False
+        if work.origin.clone == self._branches.clone_id() or len(work.branch_names) > 1:
+            return True
+        return bool(self._ancestry.contained(work.commits, *self._branches.tips()))
+
+    def is_lost(self, work: Work) -> bool:
+        """Return whether the default branch should have a work in which it was not found."""
+        return bool(work.landings) and not self.was_taken_back_unpushed(work) and not self.is_on_its_way(work)
+
+    # Work that is there under other ids
+
+    def surviving(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        """Return the keys of the landed works that a history holds in rewritten commits."""
+        default_tips = self._branches.default_tips()
+        if tip not in default_tips:  # If main still has a work's commit, a branch that lacks it is simply older.
+            on_default = self._ancestry.contained(commits_of(works.values()), *default_tips)
+            works = {key: work for key, work in works.items() if work.commits.isdisjoint(on_default)}
+        works = {key: work for key, work in works.items() if not self.is_on_its_way(work)}
+        found = self._with_traces({key: _of_last_commit(work) for key, work in works.items()}, tip)
+        rest = without(works, found)
+        return found | {key for key, twins in self._twins(rest, tip).items() if self._is_rewritten(rest[key], twins)}
+
+    def wholly_gone(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        """Return the keys of the dropped works of which nothing is left, not even a commit that may be their amend."""
+        partly_there = self._with_traces({key: work.all_signatures for key, work in works.items()}, tip)
+        for key, twins in self._twins(works, tip).items():
+            paths = {change.path for search in works[key].all_signatures for change in search.signature.changes}
+            if any(not paths.isdisjoint(written) for written in twins):
+                partly_there.add(key)
+        return works.keys() - partly_there
+
+    def _with_traces(self, searches: Mapping[str, list[SignatureSearch]], tip: str) -> set[str]:
+        """Return the keys for which the history has anything at all of a signature that is not there by chance."""
+        asked = [(key, search) for key in searches for search in searches[key]]
+        found = self._search.sightings([(search, tip) for _, search in asked])
+        return {
+            key
+            for (key, _), sightings in zip(asked, found, strict=True)
+            if any(sighting.telling or sighting.uncommon_lines for sighting in sightings)
+        }
+
+    def _twins(self, works: Mapping[str, Work], tip: str) -> dict[str, list[Mapping[str, str]]]:
+        """Return, for each work, what the commits of a history wrote that were made in the same second as its own.
+
+        Filters keep both times of a commit. An amend or a rebase keeps the author's.
+        """
+        if not works:
+            return {}
+        ancestry = self._ancestry
+        ancestry.reach_back_in_time(min(landing.time for work in works.values() for landing in work.landings))
+        ancestry.reach_back_to({commit for work in works.values() for commit in _before(work)}, [tip])
+        times = {key: self._times_of(work) for key, work in works.items()}
+        made_at = ancestry.table.made_at({time for some in times.values() for time in some})
+        twins = {}
+        for key, work in works.items():
+            eligible = ancestry.history(tip) & ~ancestry.history(*_before(work))
+            numbers = [number for time in times[key] for number in made_at.get(time, ()) if holds(eligible, number)]
+            twins[key] = list(ancestry.table.ids(numbers).values()) if numbers else []
+        written = self._written({commit for commits in twins.values() for commit in commits})
+        return {key: [written[commit] for commit in commits] for key, commits in twins.items() if commits}
+
+    def _times_of(self, work: Work) -> set[int]:
+        known = self._ancestry.table.times(work.origin.work_commit) if work.origin.work_commit else ()
+        return {*known, *(landing.time for landing in work.landings)}
+
+    def _written(self, commits: set[str]) -> dict[str, Mapping[str, str]]:
+        """Return the blob that each commit wrote at each path. A merge wrote what it brought in."""
+        written = {commit: self._cache.get(f"brought/{commit}") for commit in commits}
+        unread = [commit for commit in commits if written[commit] is None]
+        found = history.blobs_written(self._repo, unread, merges=True)
+        for commit in unread:
+            written[commit] = found.get(commit, {})
+            self._cache.put(f"brought/{commit}", written[commit])
+        return written
+
+    def _is_rewritten(self, work: Work, twins: list[Mapping[str, str]]) -> bool:
+        """Return whether one of the commits that share a work's time is that work, as a filter left it."""
+        changes = [change for search in work.all_signatures for change in search.signature.changes]
+        if not changes or not all(twins):  # Nothing more is known of the work, or the filter left an empty commit.
+            return True
+        moved = {(posixpath.basename(path), blob) for written in twins for path, blob in written.items()}
+        if any((posixpath.basename(change.path), change.blob) in moved for change in changes):
+            return True
+        # A filter that moved every file also rewrote the commit at which the work began.
+        base = None if work.origin.follows_finished_work else work.origin.base
+        return base is not None and not self._ancestry.contains(base, *self._branches.default_tips())
+
+
+def _of_last_commit(work: Work) -> list[SignatureSearch]:
+    """Return the signatures to look for. A force-push may drop just the last of the commits that a work had."""
+    return work.own_signatures[1:] or work.all_signatures
+
+
+def _before(work: Work) -> list[str]:
+    """Return the commits whose histories are older than any rewriting of a work."""
+    return [commit for commit in (work.origin.commit, work.origin.base) if commit]

@@ -1,0 +1,98 @@
+"""Work that landed, and was then reverted or dropped."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gitmem.branches.finder import WorkFinder
+from gitmem.branches.rules import Undone
+from gitmem.branches.sightings import shows_work
+from gitmem.branches.work import Work, commits_of, only, without
+
+
+def reverted(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
+    """Return those of the works in a history that a later commit took back, and that have not been done again.
+
+    A revert is recognised by its patch, so it makes no difference whether the work was merged, squashed or rebased.
+    """
+    found = _reverted_in_sight(finder, works, tip)
+    if finder.branches.repo.shallow:
+        found |= recorded(finder, without(works, found), tip)
+    return found
+
+
+def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
+    ancestry = finder.ancestry
+    if not works or not ancestry.history(tip) & ancestry.table.possible_reverts():
+        return {}
+    known = ancestry.existing(work.origin.commit for work in works.values() if work.origin.commit)
+    asked = [(key, search) for key, work in works.items() for search in work.all_signatures]
+    questions = []
+    for key, search in asked:
+        made_at = works[key].origin.commit  # A revert that is older than the record did not undo its work.
+        questions.append((search._replace(after=made_at) if made_at in known else search, tip))
+
+    taken_back = []  # Each key, with a signature that was taken back, and the last commit that did so.
+    for (key, search), sightings in zip(asked, finder.search.sightings(questions, reverse=True), strict=True):
+        if shows_work(sightings, search.signature):
+            [revert] = ancestry.table.ids([max(sighting.commit for sighting in sightings)]).values()
+            taken_back.append((key, search, revert))
+    again = finder.search.appear([(search._replace(after=revert), tip) for _, search, revert in taken_back])
+    redone = {key for (key, _, _), appears in zip(taken_back, again, strict=True) if appears}
+
+    found: dict[str, Undone] = {}
+    for key, search, revert in taken_back:
+        if key not in redone and not (key in found and found[key].whole):
+            found[key] = Undone(
+                "reverted", revert, finder.ancestry.time_of(revert), search in works[key].whole_signatures
+            )
+    return found
+
+
+def recorded(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
+    """Return the works that another clone saw undone in this history, or in the part of it that is cut off."""
+    observed = {key: work for key, work in works.items() if work.undoings}
+    if not observed:
+        return {}
+    cut_off_at = finder.cut_off_at(tip, on_default=False)
+    commits = {record.origin.commit for work in observed.values() for record in work.undoings if record.origin.commit}
+    in_sight = finder.ancestry.contained(commits, tip)
+    hidden = commits - finder.ancestry.existing(commits) if cut_off_at is not None else set()
+
+    found = {}
+    for key, work in observed.items():
+        for record in work.undoings:
+            commit, undoing = record.origin.commit, record.undoing
+            if undoing and (commit in in_sight or (commit in hidden and record.origin.time <= (cut_off_at or 0))):
+                if undoing.how in ("reverted", "dropped"):
+                    found[key] = Undone(undoing.how, commit, record.origin.time, undoing.whole)
+                else:
+                    found.pop(key, None)
+    # No clone may have pushed since the work was done again. The files that are here tell.
+    asked = [(key, search._replace(after=None)) for key in found for search in works[key].all_signatures]
+    again = finder.search.appear([(search, tip) for _, search in asked]) if cut_off_at is not None else []
+    redone = {key for (key, _), appears in zip(asked, again, strict=False) if appears}
+    return {key: undone for key, undone in found.items() if key not in redone}
+
+
+def dropped(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
+    """Return how some works were dropped, given that they had landed and that a tip of the default branch lacks them.
+
+    One is left out if too little is known of it to tell that from a rewrite.
+    """
+    found = recorded(finder, works, tip)
+    if not finder.branches.repo.shallow:
+        signed = {key: work for key, work in without(works, found).items() if work.all_signatures}
+        whole = finder.rewrites.wholly_gone(signed, tip)
+        found |= {key: Undone("dropped", tip, finder.ancestry.time_of(tip), key in whole) for key in signed}
+    return found
+
+
+def on_default(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
+    """Return those of the works that had landed, and that a tip of the default branch has reverted or dropped."""
+    signed = {key: work for key, work in works.items() if work.all_signatures}
+    ancestors = finder.ancestry.contained(commits_of(signed.values()), tip)
+    candidates = {key: work for key, work in signed.items() if work.landings or work.commits & ancestors}
+    merged = only(candidates, finder.merged_into(candidates, tip))
+    lost = {key: work for key, work in without(candidates, merged).items() if finder.rewrites.is_lost(work)}
+    return reverted(finder, merged, tip) | dropped(finder, lost, tip)
