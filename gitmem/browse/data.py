@@ -114,7 +114,7 @@ class _MemoryEncoder:
         if memory.missing:
             fields["missing"] = what_is_missing(", ".join(memory.missing), len(memory.missing))
         if memory.undone:
-            fields["undone"] = what_was_undone(memory.undone, memory.reverted_by and memory.reverted_by.commit)
+            fields["undone"] = what_was_undone(memory.undone, memory.reverted_by.commit if memory.reverted_by else None)
         if memory.kind == "note":
             fields["summary"] = summary(memory.kind, memory.text)
         if memory.branch and (memory.orphan or memory.state == "elsewhere"):
