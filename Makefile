@@ -52,7 +52,7 @@ docs: $(VENV)/installed ## Write the command reference and the man page again
 	$(BIN)/python docs/generate.py
 
 ##@ More tests (pass options to pytest in PYTEST_ARGS; see docs/testing.md)
-.PHONY: coverage test-tools test-unusual test-faults test-newest-git test-agents test-browse fuzz limits soak
+.PHONY: coverage test-tools test-unusual test-faults test-histories test-newest-git test-agents test-browse fuzz limits soak
 
 # The report is worth having even when a test fails, so the verdict of the tests comes last.
 coverage: test-tools ## Run the tests, and report what they and their subprocesses leave out
@@ -72,6 +72,9 @@ test-unusual: $(VENV)/installed-dev ## Real installations and the slow cases tha
 
 test-faults: $(VENV)/installed-dev ## Interrupt every step of every write in turn
 	EVERY_FAULT=1 $(PYTEST) -n auto -rP tests/store/test_faults.py $(PYTEST_ARGS)
+
+test-histories: $(VENV)/installed-dev ## Let 40 random teams branch, revert and rewrite, and compare with an oracle
+	HISTORY_SEEDS=0-40 HISTORY_STEPS=30 $(PYTEST) -n auto tests/branches/test_random_histories.py $(PYTEST_ARGS)
 
 test-newest-git: $(VENV)/installed-dev ## Faults and unusual repositories on conda-forge's newest git; needs micromamba
 	micromamba create --quiet --yes --prefix "$$PWD/.tools/git" --override-channels --channel conda-forge git

@@ -1,11 +1,17 @@
 """A team that branches, squashes, rebases, reverts, rewrites and clones at random, with real git."""
 
+import contextlib
 import random
 import re
 import shutil
 
 from tests.branches import oracle
 from tests.branches.oracle import Known, Said, Task
+
+
+class NotPossibleError(Exception):
+    """The team is in no state for this step."""
+
 
 FUNCTIONS = ("capture", "refund", "payout", "invoice", "dispute", "settle")
 
@@ -33,8 +39,10 @@ class Team:
         """Do one thing, and check what someone sees afterwards."""
         actions = [self.work_on_main] * 3 + [self.start_branch] * 4 + [self.land] * 5 + [self.abandon]
         actions += [self.revert] * 3 + [self.drop] * 2 + [self.amend, self.filter]
-        while self.random.choice(actions)() is False:
-            pass
+        while True:
+            with contextlib.suppress(NotPossibleError):
+                self.random.choice(actions)()
+                break
         self.random.choice([self.look_as_teammate] * 2 + [self.look_in_new_clone, self.look_in_shallow_clone])()
 
     def say(self, *words):
@@ -109,7 +117,7 @@ class Team:
 
     def start_branch(self):
         if len(self.open) >= 3:
-            return False
+            raise NotPossibleError
         clone, task = self.someone(), self.new_task()
         detached, early, uncommitted = (self.random.random() < 0.35 for _ in range(3))
         self.say(clone.path.name, "starts", task, f"{detached=} {early=} {uncommitted=}")
@@ -131,7 +139,7 @@ class Team:
 
     def land(self):
         if not self.open:
-            return False
+            raise NotPossibleError
         task, clone = self.open.pop(self.random.randrange(len(self.open)))
         how = self.random.choice(["merge", "squash", "rebase"])
         self.say("the host lands", task.name, "by", how)
@@ -160,7 +168,7 @@ class Team:
 
     def abandon(self):
         if not self.open:
-            return False
+            raise NotPossibleError
         task, clone = self.open.pop(self.random.randrange(len(self.open)))
         self.say(clone.path.name, "abandons", task.name)
         self.on_main(clone).git("branch", "-qD", task.name)
@@ -182,7 +190,7 @@ class Team:
     def revert(self):
         choices = [age for age, task in enumerate(reversed(self.commits_on_main)) if self.can_be_undone(task)]
         if not choices:
-            return False
+            raise NotPossibleError
         age = self.random.choice(choices)
         task, clone = self.commits_on_main[-1 - age], self.someone()
         self.say(clone.path.name, "reverts", task.name)
@@ -194,7 +202,7 @@ class Team:
 
     def drop(self):
         if self.open or not self.commits_on_main or not self.can_be_undone(self.commits_on_main[-1]):
-            return False
+            raise NotPossibleError
         task, clone = self.commits_on_main.pop(), self.someone()
         self.say(clone.path.name, "drops", task.name)
         clone.git("reset", "-q", "--hard", "HEAD~")
@@ -203,7 +211,7 @@ class Team:
 
     def amend(self):
         if not self.commits_on_main:
-            return False
+            raise NotPossibleError
         clone = self.random.choice([self.someone(), self.on_main(self.host)])
         self.say(clone.path.name, "rewords main")
         clone.git("commit", "-q", "--amend", "-m", f"{clone.git('log', '-1', '--format=%s').out.strip()}, reworded")

@@ -421,7 +421,7 @@ def test_two_people_with_one_branch_name_keep_their_memory_apart(alice, bob, hos
 
 @pytest.mark.parametrize("commits", [False, True])
 @pytest.mark.parametrize("reuse", ["delete", "reset"])
-def test_a_reused_name_starts_empty(solo, commits, reuse):
+def test_a_reused_name_has_nothing_of_the_earlier_work(solo, commits, reuse):
     solo.git("switch", "-qc", "fix")
     solo.add("First use")
     if commits:
@@ -432,12 +432,13 @@ def test_a_reused_name_starts_empty(solo, commits, reuse):
     else:
         solo.commit()
     solo.git("switch", "-qC", "fix")
-    assert solo.texts() == []
+    left_from_first = [] if commits else ["First use"]  # With no work, it belongs where its branch began.
+    assert solo.texts() == left_from_first
     solo.add("Second use")
     solo.commit({"second.txt": "the second use of the name\n"})
     solo.git("switch", "-q", "main")
     solo.git("merge", "-q", "fix")
-    assert solo.texts() == ["Second use"]
+    assert solo.texts() == [*left_from_first, "Second use"]
 
 
 def test_a_renamed_branch_keeps_its_memory(solo):

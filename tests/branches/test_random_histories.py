@@ -1,4 +1,7 @@
-"""Through any history, a corrected text is never served and a memory never vanishes. `make test-histories` runs more."""
+"""Through any history, a corrected text is never served and a memory never vanishes.
+
+`make test-histories` runs more teams, for longer.
+"""
 
 import os
 

@@ -2,21 +2,22 @@
 
 import pytest
 
-from gitmem.branches import rules
-from gitmem.branches.rules import MergeStatus
+from gitmem.branches.rules import MergeStatus, Rules, Undone
 from gitmem.model.history import VersionHistory
 from gitmem.model.records import Anchor, Content, Origin, Record, Version
 
 ON_FIX = Origin(commit="f" * 40, branch="fix")
 UNCOMMITTED = ON_FIX._replace(uncommitted=("pay.py",))
 LOST = MergeStatus()
+IN_HISTORY = MergeStatus(in_history=True)
+LANDED = MergeStatus(landed=True)
 
 
-def version(name, record_type="add", *, parent=None, origin=ON_FIX, kind="fact", evidence=True):
-    content = Content(name, kind, on=(Anchor("pay.py"),) if evidence else ())
+def version(name, record_type="add", *, parent=None, origin=ON_FIX, kind="fact", evidence=True, corrects=False):
+    content = Content(name, kind, on=(Anchor("pay.py", blob=name),) if evidence else ())
     parents = (parent.id,) if parent else ()
     record = Record(record_type, "Ana", "2026-01-01T00:00:00Z", parents=parents, content=content, origin=origin)
-    return Version(name, "work", record, content)
+    return Version(name, name, record._replace(corrects=corrects), content)
 
 
 class Code:
@@ -40,10 +41,19 @@ class Code:
     def is_fresh(self, version):
         return self.evidence_holds(version) and self.scopes_exist
 
+    def was_made_after(self, version, undone):
+        return version.id == "later"
 
-def applies(versions, status, code, strict=False):
+
+def rules_for(versions, status, code, strict=False, first=None):
+    """Return the rules where every version has one status, or the first has another."""
+    statuses = {one.origin_key: status for one in versions} | {versions[0].origin_key: first or status}
+    return Rules(VersionHistory(versions), statuses, code, strict=strict)
+
+
+def applies(versions, status, code, strict=False, first=None):
     """Return whether the last of a memory's versions applies."""
-    return rules.applies(versions[-1], VersionHistory(versions), status, code, strict=strict)
+    return rules_for(versions, status, code, strict, first).applies(versions[-1])
 
 
 def test_work_that_is_only_on_another_branch_does_not_apply_even_if_its_evidence_matches():
@@ -91,10 +101,36 @@ def test_rule_6_a_retirement_needs_no_scope():
     assert applies(retired, MergeStatus(landed=True), Code(["b"], scopes_exist=False))
 
 
-def test_rule_7_a_memory_is_an_orphan_when_no_version_is_on_any_branch():
-    assert rules.is_orphan([LOST, LOST])
-    assert not rules.is_orphan([LOST, MergeStatus(on_live_branch=True)])
-    assert not rules.is_orphan([MergeStatus(landed=True)])
+@pytest.mark.parametrize("record_type", ["revise", "retire"])
+@pytest.mark.parametrize(
+    ("corrects", "holding", "in_force"),
+    [(False, ["a"], False), (False, [], True), (True, ["a"], True)],
+    ids=["earlier code is here", "neither code is here", "earlier text was wrong"],
+)
+def test_rule_7_a_landed_edit_stands_unless_the_earlier_text_is_true_here(record_type, corrects, holding, in_force):
+    first = version("a")
+    versions = [first, version("b", record_type, parent=first, corrects=corrects)]
+    assert applies(versions, LANDED, Code(holding), first=IN_HISTORY) == in_force
+
+
+def test_rule_7_brings_no_memory_to_a_branch_that_never_had_it():
+    first = version("a")
+    assert not applies([first, version("b", "revise", parent=first)], LANDED, Code())
+
+
+def test_rule_7_an_edit_of_the_first_release_is_a_correction_if_its_code_is_the_same():
+    first = version("a")
+    edit = version("b", "revise", parent=first)
+    edit = edit._replace(content=edit.content._replace(on=(*first.content.on, Anchor("other.py"))))
+    assert applies([first, edit], LANDED, Code(["a"]), first=IN_HISTORY)
+
+
+@pytest.mark.parametrize(
+    ("status", "orphan"), [(LOST, True), (MergeStatus(on_live_branch=True), False), (LANDED, False)]
+)
+def test_rule_8_a_memory_is_an_orphan_when_no_version_is_on_any_branch(status, orphan):
+    first = version("a")
+    assert rules_for([first, version("b", "revise", parent=first)], status, Code(), first=LOST).is_orphan == orphan
 
 
 @pytest.mark.parametrize(
@@ -106,16 +142,16 @@ def test_rule_7_a_memory_is_an_orphan_when_no_version_is_on_any_branch():
         (version("a", kind="attempt", evidence=False), [], True),
     ],
 )
-def test_rule_7_an_orphan_is_served_if_its_evidence_matches_or_it_is_an_attempt(orphan, holding, served):
-    assert rules.orphan_applies(orphan, VersionHistory([orphan]), Code(holding)) == served
+def test_rule_8_an_orphan_is_served_if_its_evidence_matches_or_it_is_an_attempt(orphan, holding, served):
+    assert bool(rules_for([orphan], LOST, Code(holding)).orphan_heads()) == served
 
 
-def test_rule_7_admits_no_revision_and_nothing_that_was_retired():
+def test_rule_8_serves_only_the_last_version_and_nothing_that_was_retired():
     first = version("a")
     revision, retirement = version("b", "revise", parent=first), version("b", "retire", parent=first)
-    code = Code(["a", "b"])
-    assert not rules.orphan_applies(revision, VersionHistory([first, revision]), code)
-    assert not rules.orphan_applies(first, VersionHistory([first, retirement]), code)
+    assert rules_for([first, revision], LOST, Code(["a", "b"])).orphan_heads() == [revision]
+    assert rules_for([first, revision], LOST, Code(["a"])).orphan_heads() == []
+    assert rules_for([first, retirement], LOST, Code(["a", "b"])).orphan_heads() == []
 
 
 @pytest.mark.parametrize("record_type", ["revise", "retire"])
@@ -124,7 +160,49 @@ def test_rule_7_admits_no_revision_and_nothing_that_was_retired():
     [(UNCOMMITTED, ["a"], False), (UNCOMMITTED, ["b"], True), (UNCOMMITTED, [], True), (ON_FIX, ["a"], True)],
     ids=["old code is back", "edit is still there", "changed once more", "edit was committed"],
 )
-def test_rule_8_an_edit_to_uncommitted_code_yields_when_the_old_code_is_back(record_type, origin, holding, in_force):
+def test_rule_9_an_edit_to_uncommitted_code_yields_when_the_old_code_is_back(record_type, origin, holding, in_force):
     first = version("a")
     versions = [first, version("b", record_type, parent=first, origin=origin)]
     assert applies(versions, MergeStatus(on_own_branch=True), Code(holding)) == in_force
+
+
+def undone(whole=True):
+    return MergeStatus(in_history=True, undone=Undone("reverted", "e" * 40, 0, whole))
+
+
+@pytest.mark.parametrize(
+    ("made", "rests_on_it"),
+    [
+        (version("a", kind="decision"), True),
+        (version("a", evidence=False), True),
+        (version("a"), False),
+        (version("a", kind="attempt", evidence=False), False),
+    ],
+    ids=["decision", "fact that nothing checks", "fact whose evidence matches", "attempt"],
+)
+def test_rule_10_flags_what_rested_on_undone_work(made, rests_on_it):
+    rules = rules_for([made], undone(), Code(["a"]))
+    assert rules.applies(made)
+    assert bool(rules.undone(made)) == rests_on_it
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_rule_10_the_replaced_decision_returns_only_if_all_the_work_is_undone(whole):
+    first = version("a", kind="decision", evidence=False)
+    versions = [first, version("b", "revise", parent=first, kind="decision", evidence=False)]
+    assert applies(versions, undone(whole), Code(["a", "b"]), first=IN_HISTORY) != whole
+
+
+def test_rule_10_never_brings_back_a_fact_that_was_wrong():
+    first = version("a")
+    assert applies(
+        [first, version("b", "revise", parent=first, corrects=True)], undone(), Code(["a"]), first=IN_HISTORY
+    )
+
+
+@pytest.mark.parametrize(("name", "flagged"), [("earlier", True), ("later", False)])
+def test_rule_10_only_a_confirmation_after_the_undoing_settles_it(name, flagged):
+    first = version("a", kind="decision")
+    confirmation = version(name, "confirm", parent=first, kind="decision")
+    rules = rules_for([first, confirmation], IN_HISTORY, Code(["a", name]), first=undone())
+    assert bool(rules.undone(confirmation)) == flagged

@@ -1,0 +1,102 @@
+"""What is learned before a first commit belongs to the work that follows, or with none, to where it was learned."""
+
+import pytest
+
+from tests.support.world import PAY, Clone
+
+WORK = {"work.py": "def work():\n    return 'the work that followed'\n"}
+
+
+def decide(clone):
+    return clone.add("Refunds are whole", kind="decision", about=["."])
+
+
+@pytest.mark.parametrize("ending", ["picked", "abandoned", "no work"])
+@pytest.mark.parametrize("head", [("--detach",), ("-b", "agent")], ids=["detached", "branch"])
+def test_a_worktree_can_be_removed_before_anything_has_looked(alice, bob, head, ending):
+    for name, options in (("idle", ["--detach"]), ("tree", head)):  # Their reflogs begin alike.
+        alice.git("worktree", "add", "-q", *options, f"../{name}")
+    tree = Clone(alice.path.parent / "tree")
+    memory = decide(tree)
+    assert (tree.state(memory), alice.state(memory)) == ("fresh", "elsewhere")
+    alice.commit({"other.txt": "main moves on\n"})
+    commit = tree.commit(WORK) if ending != "no work" else None
+    alice.git("worktree", "remove", "../tree")
+    alice.git("branch", "-qD", "agent", check=False)
+    if ending == "picked":
+        alice.git("cherry-pick", commit)
+    alice.git("push", "-q")
+    bob.git("pull", "-q")
+    expected = [] if ending == "abandoned" else ["Refunds are whole"]
+    assert alice.texts() == bob.texts() == expected
+
+
+def test_a_detached_head_goes_on_as_the_branch_that_it_is_named(solo):
+    solo.git("switch", "-q", "--detach")
+    memory = decide(solo)
+    solo.git("switch", "-qc", "trial")
+    assert solo.state(memory) == "fresh"
+    solo.commit(WORK)
+    solo.git("switch", "-q", "main")
+    assert solo.state(memory) == "elsewhere"
+
+
+def test_edits_that_were_thrown_away_with_their_branch_were_its_work(solo):
+    solo.git("switch", "-qc", "trial")
+    solo.edit("src/pay.py", "* 100", "* 2")
+    memory = decide(solo)
+    solo.git("switch", "-q", "--discard-changes", "main")
+    solo.git("branch", "-qD", "trial")
+    assert solo.state(memory) == "elsewhere"
+
+
+def test_what_a_job_records_on_a_detached_head_reaches_the_team(alice, bob):
+    alice.git("switch", "-q", "--detach")
+    memory = decide(alice)
+    alice.api.sync()
+    bob.api.sync()
+    assert bob.state(memory) == "fresh"
+
+    alice.commit(WORK)  # It had work after all.
+    alice.api.sync()
+    bob.api.sync()
+    assert bob.state(memory) == "elsewhere"
+
+
+def test_a_branch_that_is_pushed_without_commits_has_its_memory_for_whoever_checks_it_out(alice, bob):
+    alice.git("switch", "-qc", "plan")
+    memory = decide(alice)
+    alice.git("push", "-qu", "origin", "plan")
+    bob.git("pull", "-q")
+    assert (bob.state(memory), bob.api.get(memory).orphan) == ("elsewhere", False)
+    bob.git("switch", "-q", "plan")
+    assert bob.state(memory) == "fresh"
+
+    bob.commit(WORK)
+    bob.git("push", "-q")
+    bob.git("switch", "-q", "main")
+    bob.git("merge", "-q", "--squash", "plan")
+    bob.commit(message="Squashed")
+    bob.git("push", "-q", "origin", "main", ":plan")
+    alice.git("switch", "-q", "main")
+    alice.git("pull", "-q", "--prune")
+    assert alice.state(memory) == "fresh"
+
+
+@pytest.mark.parametrize(
+    ("on_main", "state"),
+    [
+        ({"src/pay.py": f"import logging\n{PAY}LIMIT = 5\n"}, "elsewhere"),
+        ({"src/pay.py": f"import logging\n{PAY}", "other.py": "LIMIT = 5\n"}, "elsewhere"),
+        ({"src/pay.py": f"{PAY}import logging\n"}, "elsewhere"),
+        ({"src/pay.py": f"import logging\n{PAY}"}, "fresh"),
+    ],
+    ids=["among other lines", "beside other files", "in another place", "the very same change"],
+)
+def test_one_common_line_does_not_make_a_branch_merged(solo, on_main, state):
+    solo.git("switch", "-qc", "logs")
+    solo.commit({"src/pay.py": f"import logging\n{PAY}"})
+    memory = decide(solo)
+    solo.git("switch", "-q", "main")
+    solo.commit(on_main, "On main")
+    assert solo.state(memory) == state

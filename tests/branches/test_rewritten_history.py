@@ -1,0 +1,153 @@
+"""Main is amended, filtered, reverted and force-pushed. No corrected text returns, and no memory vanishes."""
+
+import pytest
+
+from tests.support.world import CAPTURE, CENTS, POST
+
+ADYEN = {"src/gateway.py": "def gateway():\n    return connect_to('adyen', with_backoff=True)\n"}
+
+
+def seen(clone):
+    return {memory.text: memory.state for memory in clone.api.memories()}
+
+
+def fresh_clone(world, *options):
+    world.remote.git("gc", "-q", "--prune=now")
+    return world.clone(f"fresh{len(list(world.root.iterdir()))}", *options)
+
+
+def correct_two(alice):
+    """Record two memories, then revise one and forget the other at a commit that has nothing to do with them."""
+    wrong, forgotten = alice.add("Wrong", on=[CAPTURE]), alice.add("Forgotten", on=[POST])
+    alice.commit({"notes.txt": "a typo that is mended here\n"})
+    alice.api.revise(wrong, "Right", on=[CAPTURE, CENTS])
+    alice.api.forget(forgotten)
+    alice.git("push", "-q")
+
+
+def change_their_code(clone):
+    clone.edit("src/pay.py", "* 100", "* 1000")
+    clone.edit("src/ledger.py", "len(book)", "entry")
+    clone.commit()
+
+
+@pytest.mark.parametrize("rewrite", ["reword", "replace", "drop"])
+def test_corrections_outlive_the_commit_at_which_they_were_made(world, alice, rewrite):
+    correct_two(alice)
+    if rewrite == "drop":
+        alice.git("reset", "-q", "--hard", "HEAD~")
+    else:
+        alice.write({"notes.txt": "something else altogether\n"} if rewrite == "replace" else {})
+        alice.git("commit", "-qa", "--amend", "-m", "Amended")
+    change_their_code(alice)
+    alice.git("push", "-qf", "--no-verify")
+    assert seen(alice) == seen(fresh_clone(world)) == {"Right": "stale"}
+
+
+def test_a_shallow_clone_of_a_pull_request_has_the_corrections_and_loses_nothing(world, alice):
+    alice.add("Multiplies", on=[CENTS])
+    correct_two(alice)
+    alice.git("switch", "-qc", "feature")
+    change_their_code(alice)
+    alice.git("push", "-q", "origin", "feature")
+    assert seen(fresh_clone(world, "--depth=1", "--branch=feature")) == {"Right": "stale", "Multiplies": "stale"}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [("--index-filter", "git rm -q --cached --ignore-unmatch secret.env"), ("--tree-filter", "mv src lib")],
+    ids=["a file is removed", "every file is moved"],
+)
+def test_after_a_filter_changed_code_makes_a_memory_stale(world, alice, options):
+    alice.commit({"secret.env": "the line that must go from history\n"})
+    alice.git("push", "-q")
+    alice.add("Multiplies", on=[CENTS])
+    alice.commit(ADYEN)
+    alice.add("We use Adyen", kind="decision", about=["."])
+    alice.git("push", "-q")
+    alice.git("filter-branch", *options, "main", env={"FILTER_BRANCH_SQUELCH_WARNING": "1"})
+    alice.git("push", "-qf")
+    clone = fresh_clone(world)
+    assert seen(clone) == {"Multiplies": "fresh", "We use Adyen": "fresh"}
+    clone.edit(str(next(clone.path.glob("*/pay.py"))), "* 100", "* 1000")
+    assert seen(clone) == {"Multiplies": "stale", "We use Adyen": "fresh"}
+
+
+def switch_to_adyen(alice, *, on_main=False):
+    """Land work that revises one decision, forgets another, and makes a third. Return the third."""
+    revised, forgotten = (alice.add(text, kind="decision", about=["."]) for text in ("We use Stripe", "No backoff"))
+    if not on_main:
+        alice.git("switch", "-qc", "adyen")
+    alice.commit(ADYEN, "Switch to Adyen")
+    alice.api.revise(revised, "We use Adyen")
+    alice.api.forget(forgotten)
+    decided = alice.add("Wrap every call", kind="decision", about=["."])
+    if not on_main:
+        alice.git("switch", "-q", "main")
+        alice.git("merge", "-q", "--no-ff", "adyen", "-m", "Merge")
+    alice.git("push", "-q")
+    return decided
+
+
+WITH_ADYEN = {"We use Adyen": "fresh", "Wrap every call": "fresh"}
+WITHOUT_ADYEN = {"We use Stripe": "fresh", "No backoff": "fresh", "Wrap every call": "stale"}
+
+
+def test_a_reverted_merge_takes_its_decisions_back_until_it_is_done_again(world, alice, bob):
+    decided = switch_to_adyen(alice)
+    bob.git("pull", "-q")
+    alice.commit({"other.txt": "other work in between\n"})
+    alice.git("revert", "--no-edit", "-m1", "HEAD~")
+    revert = alice.rev("HEAD")
+    assert [memory.id for memory in alice.api.check("HEAD~..HEAD").stale] == [decided]
+    alice.git("push", "-q")
+    assert f"its work was reverted by {revert[:10]}" in bob.git("pull", "-q").err
+    assert seen(bob) == seen(fresh_clone(world, "--depth=1")) == WITHOUT_ADYEN
+    assert f'its work was reverted by {revert[:10]} Revert "Merge"' in bob.mem("show", decided).out
+    assert "Its work was reverted" in bob.api.context("wrap every call").text
+
+    alice.git("revert", "--no-edit", "HEAD")
+    alice.git("push", "-q")
+    assert seen(alice) == seen(fresh_clone(world, "--depth=1")) == WITH_ADYEN
+
+
+def test_a_commit_that_restores_the_earlier_files_is_a_revert_whatever_it_says(alice):
+    decided = switch_to_adyen(alice)
+    alice.git("rm", "-q", *ADYEN)
+    alice.commit(message="Stripe it is")
+    assert seen(alice) == WITHOUT_ADYEN
+    assert [memory.state for memory in alice.api.confirm(decided)] == ["fresh"]
+
+
+def test_reverting_the_commit_of_someone_else_flags_nothing(alice, bob):
+    bob.commit(ADYEN)
+    bob.git("push", "-q")
+    alice.git("pull", "-q")
+    alice.add("Releases are on Mondays", kind="decision", about=["."])
+    alice.git("revert", "--no-edit", "HEAD")
+    assert seen(alice) == {"Releases are on Mondays": "fresh"}
+
+
+@pytest.mark.parametrize("hooks", [True, False])
+def test_a_dropped_commit_takes_its_decisions_back(world, alice, bob, hooks):
+    decided = switch_to_adyen(alice, on_main=True)
+    bob.git("pull", "-q")
+    alice.git("reset", "-q", "--hard", "HEAD~")
+    alice.git("push", "-qf", *([] if hooks else ["--no-verify"]))
+    bob.git("fetch", "-q")
+    assert seen(bob) == WITH_ADYEN  # He still has the commit.
+    bob.git("reset", "-q", "--hard", "origin/main")
+    assert seen(alice) == seen(bob) == seen(fresh_clone(world)) == WITHOUT_ADYEN
+    assert bob.api.get(decided).undone == "dropped"
+
+
+@pytest.mark.parametrize("missing", ["push", "fetch"])
+def test_a_commit_that_has_yet_to_arrive_was_not_dropped(alice, bob, missing):
+    alice.commit(ADYEN)
+    decided = alice.add("We use Adyen", kind="decision", about=["."])
+    if missing == "push":
+        alice.api.sync()
+    else:
+        alice.git("push", "-q")
+    bob.api.sync()
+    assert (bob.state(decided), bob.api.get(decided).undone) == ("fresh", None)
