@@ -134,7 +134,7 @@ def _check_backup(workspace: Workspace) -> Iterator[_Problem]:
     store = workspace.store
     for memory in store.notices.altered():
         short = memory[:SHORT_ID]
-        what = f"A rewrite of history altered memory {short}, and this clone has its original text"
+        what = f"A rewrite left a record of memory {short} that does not match its id. This clone has the original"
         yield _Problem("records", what, f"git mem purge {short}, or to keep it: git mem confirm {short}")
     if not store.local_ref.is_backed_up:
         what = "The backup cannot be written, so it may lack new memories and hold purged ones"
