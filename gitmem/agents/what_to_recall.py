@@ -14,7 +14,7 @@ from gitmem.model.mood import is_standing
 from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.read import search
 from gitmem.operations.workspace import Workspace
-from gitmem.recall.pack import Packed, pack
+from gitmem.recall.pack import SIDE_SHARE, Packed, pack
 from gitmem.recall.rank import Ranking, Signal
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.inbox import PROPOSALS, SESSIONS
@@ -25,6 +25,7 @@ _SECONDS_BETWEEN_FETCHES = 600
 _FETCH_SECONDS = 3  # For all remotes together.
 _LEAST_FETCH_SECONDS = 0.1
 _MAX_PATHS = 20
+_EXPLAINED_SIZE = 20_000  # Bytes of code. Further stale memories get their present lines, but not their commits.
 _MAX_TASK = 8_000  # Characters. A prompt may hold a whole pasted file.
 _LOOKS_LIKE_PATH = r"[\w.-]*[\w-][./][\w./-]*\w"  # A word with a dot or a slash inside it.
 
@@ -80,7 +81,7 @@ class Recaller:
         )
         ranking.include(workspace.index.standing_rows(), "is project-wide")
         # The index covers earlier versions too, so a memory may have ceased to be a rule.
-        return pack(ranking, budget, focused=False, skip=lambda memory: skip(memory) or not is_standing(memory.content))
+        return _pack(ranking, budget, lambda memory: skip(memory) or not is_standing(memory.content))
 
     def for_prompt(self, prompt: str, budget: int, skip: Skip) -> Packed:
         """Return the memory that matches a prompt's words, and that of the files which it names."""
@@ -94,12 +95,12 @@ class Recaller:
         ranking = Ranking(workspace.resolver(), workspace.index, task, named, workspace.usage.opened())
         ranking.match_prompt()
         ranking.follow_relations()
-        return pack(ranking, budget, focused=False, skip=skip)
+        return _pack(ranking, budget, skip)
 
     def for_files(self, files: Sequence[Anchor], budget: int, skip: Skip) -> Packed:
         """Return the memory of the files that a tool touched. What has gone stale may take the whole budget."""
         ranking = search.ranking(self._workspace, "", files)
-        return pack(ranking, budget, focused=False, skip=skip, recheck_share=1)
+        return _pack(ranking, budget, skip, recheck_share=1)
 
     def for_output(self, output: str, budget: int, skip: Skip) -> Packed:
         """Return the fixes, gotchas and attempts that quote an error in a command's output."""
@@ -110,7 +111,7 @@ class Recaller:
         ranking = Ranking(resolver, index, "", (), {}, mask=self._workspace.settings.mask)
         for row, strength in quoted_errors.remembered(resolver, index, output):
             ranking.add(row, "error", Signal(strength, "quotes this error"))
-        return pack(ranking, budget, focused=False, skip=skip, recheck_share=1)
+        return _pack(ranking, budget, skip, recheck_share=1)
 
     def files_among(self, words: Sequence[str]) -> list[Anchor]:
         """Return an anchor for each word that names a file of this work tree, or a missing one that memory knows."""
@@ -132,3 +133,8 @@ class Recaller:
         if files.is_file(path):
             return True
         return files.is_missing(path) and bool(self._workspace.index.locations_at(path))
+
+
+def _pack(ranking: Ranking, budget: int, skip: Skip, *, recheck_share: int = SIDE_SHARE) -> Packed:
+    ranking.explained_size = _EXPLAINED_SIZE
+    return pack(ranking, budget, focused=False, skip=skip, recheck_share=recheck_share)

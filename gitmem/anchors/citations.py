@@ -9,7 +9,6 @@ from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout, positions_of
 from gitmem.code.languages import CODE_ENDINGS
 from gitmem.code.outline import own_name
-from gitmem.code.reader import source_of
 from gitmem.model.records import Anchor, Citation
 
 _COMMENT_MARK = rb"(?:^|\s)(?:#|//+|/\*+)\s|^\s*\*\s"
@@ -28,11 +27,15 @@ def is_gone(checkout: Checkout, citation: Citation, of_evidence: Collection[str]
     last_path = cache.get(f"{key}/home")
     if last_path and checkout.has_tracked(last_path) and holds_in_place(checkout, citation._replace(path=last_path)):
         return False
-    path = cache.get(key, checkout.stamp)
+
+    def could_alter(changed: str) -> bool:
+        return citation.form == "path" or changed == last_path or file_holds(checkout, changed, citation.word)
+
+    path = checkout.searches.result(key, could_alter)
     if path is None:
         search = _paths_ending_in if citation.form == "path" else files_holding
         path = next(search(checkout, citation.word), "")
-        cache.put(key, path, checkout.stamp)
+        checkout.searches.keep(key, path)
         if path:
             cache.put(f"{key}/home", path)
     return not path
@@ -89,12 +92,10 @@ def left_the_evidence(checkout: Checkout, anchor: Anchor, now: Anchor | None) ->
 
 def code_of(checkout: Checkout, path: str, symbol: str | None, spans: Sequence[Sequence[int]] = ()) -> bytes:
     """Return the text of some lines, or else of a symbol with its name, or else of the whole file."""
-    file = checkout.files.read(path)
-    source = (source_of(file) if file else None) or b""
+    lines = checkout.lines_of(path)
     found = checkout.symbol(path, symbol) if symbol else None
     wanted = spans or (found.spans if found else ())
     if not wanted:
-        return source
-    lines = source.split(b"\n")
+        return b"\n".join(lines)
     name = found.name.encode(errors="replace") if found else b""
     return b"\n".join([name, *(line for first, last in wanted for line in lines[first - 1 : last])])

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gitmem.anchors.verify import Verdict
+from gitmem.anchors.verify import Verdict, Verifier
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.git.files import StoredFiles
+from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import Anchor, Origin
 
 _ROOM = (12, 8, 6)  # The lines of diff for each piece of evidence, when a memory has one, two, or more to explain.
+_SIZE_OF_HISTORY = 8_000  # Asking git for the causes takes about as long as explaining a file of so many bytes.
+_EDITS_ALWAYS_EXPLAINED = 2
 
 
 class PresentLine(NamedTuple):
@@ -50,6 +55,28 @@ class Question(NamedTuple):
     tip: str | None  # The commit that the checkout is, or stands on.
 
 
+class Effort:
+    """What may be spent on the explanations of one answer, where someone is waiting for it."""
+
+    def __init__(self, seconds: float, size: float = math.inf) -> None:
+        self.deadline = time.monotonic() + seconds  # No more history is read after it.
+        self._size_left = size  # In bytes of the files that are explained.
+        self._edits_left = _EDITS_ALWAYS_EXPLAINED
+
+    def allows(self, checkout: Checkout, anchor: Anchor, place: Anchor) -> bool:
+        """Return whether one more explanation may be worked out, and count it. A change under way comes first."""
+        size = _SIZE_OF_HISTORY + len(checkout.bytes_of(place.path))
+        if size <= self._size_left:
+            self._size_left -= size
+            return True
+        files, head = checkout.files, checkout.files.repo.head
+        if self._edits_left and head and isinstance(files, WorkFiles) and anchor.path in files.uncommitted:
+            held = Verifier(checkout.at(head)).holds_in_place(anchor)
+            self._edits_left -= held
+            return held
+        return False
+
+
 def explain(
     checkout: Checkout,
     anchor: Anchor,
@@ -58,12 +85,12 @@ def explain(
     origin: Origin,
     *,
     among: int = 1,
-    deadline: float | None = None,
+    effort: Effort | None = None,
 ) -> Explanation:
     """Return what changed in a piece of evidence, who did it, and what is there now.
 
     `among` is how many pieces of the same memory have changed. The more they are, the less is shown of each.
-    No more history is read after the `deadline`, a time of `time.monotonic`. The answer then has no causes.
+    Once the `effort` is spent, the answer has no causes, or has only the lines as they are now.
     """
     checkout = checkout.without_dropped([anchor.path], origin.commit)
     files, cache = checkout.files, checkout.cache
@@ -78,9 +105,14 @@ def explain(
         if cached[1] == _other_files_stamp(checkout, explanation):
             return explanation
 
+    if effort and not effort.allows(checkout, anchor, place):
+        from gitmem.anchors.glance import glance
+
+        return glance(checkout, anchor, verdict.now, sentence)
+
     from gitmem.anchors.explain import work_out
 
-    explanation = work_out(checkout, question, verdict, deadline)
+    explanation = work_out(checkout, question, verdict, effort.deadline if effort else None)
     if explanation.has_history:
         cache.put(key, [_for_cache(explanation), _other_files_stamp(checkout, explanation)], stamp)
     return explanation

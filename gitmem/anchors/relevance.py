@@ -40,10 +40,9 @@ class Relevance:
         wanted = stems(sentence)
         cited = stems(" ".join(re.findall(_CITED, sentence)))
         lines = set(corpus)
-        may_have_one = re.compile("|".join(map(re.escape, wanted)))  # Most lines have none, and need not be split.
-        counts = Counter(
-            stem for line in lines if may_have_one.search(line.casefold()) for stem in stems(line) & wanted
-        )
+        # Most lines have none of the words, and need not be split.
+        suspects = (line for line in lines if any(map(line.casefold().__contains__, wanted)))
+        counts = Counter(stem for line in suspects for stem in stems(line) & wanted)
         self._weights = {
             stem: math.log(2 + len(lines) / (1 + counts[stem])) * (_CITED_FACTOR if stem in cited else 1)
             for stem in wanted

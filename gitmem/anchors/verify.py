@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitmem.anchors import citations
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
-from gitmem.code.languages import language_of
+from gitmem.code.languages import ending_of, language_of
 from gitmem.code.outline import Outline, own_name
 from gitmem.code.reader import CONFLICTED, source_of
 from gitmem.git.files import read_checked_out
@@ -207,29 +207,48 @@ class Verifier:
     # Evidence that has left its file
 
     def _elsewhere(self, anchor: Anchor, since: str | None) -> Verdict:
-        """Return the verdict on code that is not where it was. It is cached until any file changes."""
+        """Return the verdict on code that is not where it was. It is cached until a file changes that may have it."""
         checkout, cache = self.checkout, self.checkout.cache
         key = key_of("left", anchor, since, language_of(anchor.path).scheme, checkout.files.repo.git_dir)
 
         # Code that had no twin, and is still where it was last found, needs no list of all files.
-        last_path = None if anchor.twin_count else cache.get(f"{key}/home")
-        if last_path and checkout.has_tracked(last_path):
+        last_path, held = cache.get(f"{key}/home") or (None, False)
+        if last_path and held and not anchor.twin_count and checkout.has_tracked(last_path):
             verdict = self.in_file(anchor, last_path)
             if verdict and verdict.holds:
                 return verdict
 
-        cached = cache.get(key, checkout.stamp)
+        cached = checkout.searches.result(key, lambda path: path == last_path or self._may_have(anchor, path))
         if cached:
             state, *place = cached
             return Verdict(state, anchor.placed(*place) if place else None)
 
         verdict = self._search(anchor, since)
         now = verdict.now
-        if now and verdict.holds:
-            cache.put(f"{key}/home", now.path)
+        if now:
+            cache.put(f"{key}/home", (now.path, verdict.holds))
         place = (now.path, now.home, now.spans) if now else ()
-        cache.put(key, (verdict.state, *place), checkout.stamp)
+        checkout.searches.keep(key, (verdict.state, *place))
         return verdict
+
+    def _may_have(self, anchor: Anchor, path: str) -> bool:
+        """Return whether a file could be where some code went, or counts among the copies that it had."""
+        checkout = self.checkout
+        file = checkout.files.read(path)
+        if path in (*anchor.twins, *anchor.namesakes) or (file is None and path == anchor.path):
+            return True
+        if file is None or not path.endswith((ending_of(anchor.path), *language_of(anchor.path).related_endings)):
+            return file is not None and file.id == anchor.blob
+        if checkout.files.id(anchor.path) is None:
+            from gitmem.code.sketch import similarity
+
+            if file.id == anchor.blob or similarity(anchor.sketch, source_of(file) or b"") > 0:
+                return True
+        outline = checkout.outline(path)
+        if outline is None or outline.broken or outline.fingerprint == anchor.fingerprint:
+            return True
+        name = own_name(anchor.home or "")
+        return any(own_name(symbol.name) == name or symbol.shape == anchor.shape for symbol in outline.symbols.values())
 
     def _search(self, anchor: Anchor, since: str | None) -> Verdict:
         """Search the checkout for moved code. The surest explanation is tried first."""

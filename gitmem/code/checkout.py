@@ -11,8 +11,9 @@ from functools import cached_property, lru_cache
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.code.languages import ending_of, language_of
 from gitmem.code.outline import Outline, Symbol
-from gitmem.code.reader import Reader
-from gitmem.git import history, rule_files
+from gitmem.code.reader import Reader, source_of
+from gitmem.code.searches import Searches
+from gitmem.git import rule_files
 from gitmem.git.files import Files, StoredFiles
 from gitmem.git.process import literal
 from gitmem.git.workfiles import WorkFiles
@@ -22,6 +23,7 @@ _SEARCHES = 25
 _WORD = r"[A-Za-z0-9_]+"  # As `git grep -w` understands one.
 _PARSED_TOGETHER = 200
 _CONTENTS_KEPT = 200
+_SPLIT_FILES_KEPT = 8
 
 Endings = tuple[str, ...]
 
@@ -33,6 +35,7 @@ class Checkout:
         self.files = files
         self.reader = reader
         self.cache = cache
+        self.searches = Searches(files, cache)
         self._outlines: dict[str, Outline | None] = {}
         self._searches: Counter[Endings] = Counter()
         self._files_by_word: dict[Endings, dict[bytes, list[str]]] = {}
@@ -41,11 +44,12 @@ class Checkout:
         self._globs: dict[str, re.Pattern[str]] = {}
         # A file's content, or nothing. Many memories cite words of the same few files.
         self.bytes_of = lru_cache(maxsize=_CONTENTS_KEPT)(self._read_bytes)
+        self.lines_of = lru_cache(maxsize=_SPLIT_FILES_KEPT)(self._read_lines)
 
-    @cached_property
+    @property
     def stamp(self) -> str:
         """A short text that changes whenever any file does."""
-        return key_of(self.files.stamp)
+        return self.searches.stamp
 
     # Symbols
 
@@ -86,7 +90,7 @@ class Checkout:
         """Return the files of a commit, or None if this clone lacks it."""
         if commit is None:
             return None
-        if commit in self._at_commits or history.existing(self.files.repo, [commit]):
+        if commit in self._at_commits or self.files.objects.size(commit) is not None:
             return self.at(commit).files
         return None
 
@@ -99,6 +103,10 @@ class Checkout:
     def _read_bytes(self, path: str) -> bytes:
         file = self.files.read(path)
         return (file.data if file else None) or b""
+
+    def _read_lines(self, path: str) -> list[bytes]:
+        file = self.files.read(path)
+        return ((source_of(file) if file else None) or b"").split(b"\n")
 
     @cached_property
     def code_endings(self) -> Endings:

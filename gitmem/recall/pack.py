@@ -13,7 +13,7 @@ from gitmem.recall.tokens import estimate
 from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.util.text import SHORT_ID
 
-_SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
+SIDE_SHARE = 4  # Project-wide memory beside a task, and the re-check list, each get a quarter at most.
 
 # Stop after 100 consecutive memories that do not fit. Once the budget is 85% full, stop after 5.
 _MAX_MISSES = 100
@@ -41,7 +41,7 @@ class Packed(NamedTuple):
 
 
 def pack(
-    ranking: Ranking, budget: int, *, focused: bool, skip: Skip | None = None, recheck_share: int = _SIDE_SHARE
+    ranking: Ranking, budget: int, *, focused: bool, skip: Skip | None = None, recheck_share: int = SIDE_SHARE
 ) -> Packed:
     """Return the best memories of a ranking that fit into `budget` tokens.
 
@@ -51,7 +51,7 @@ def pack(
     """
     limits: dict[Section, int] = {"recheck": budget // recheck_share}
     if focused:
-        limits["project"] = budget // _SIDE_SHARE
+        limits["project"] = budget // SIDE_SHARE
     packer = _Packer(ranking, budget, limits, skip)
     hits = ranking.best_first(convincing=True)
     if not ranking.is_pointed:

@@ -9,10 +9,11 @@ A ranking has three steps:
 
 from __future__ import annotations
 
-import time
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from gitmem.cache.index import Index
 from gitmem.cache.lookup import IndexRow
@@ -28,6 +29,9 @@ from gitmem.recall.signals import ONE_STEP, Hit, Signal, SignalSource
 from gitmem.recall.wording import Wording, query_terms
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.state.resolver import MemoryResolver
+
+if TYPE_CHECKING:
+    from gitmem.anchors.explanation import Effort
 
 __all__ = ["Ranking", "Signal"]
 
@@ -65,7 +69,7 @@ class Ranking:
         mask: Callable[[str], str] = str,
     ) -> None:
         self._mask = mask
-        self._history_deadline = time.monotonic() + _HISTORY_SECONDS
+        self.explained_size = math.inf  # How many bytes of code may be read to say why memories are stale.
         self._resolver = resolver
         self._index = index
         self._task = task
@@ -244,7 +248,13 @@ class Ranking:
         """Return ever fuller accounts of what the code behind a stale memory is now."""
         from gitmem.recall.recheck import accounts
 
-        return list(accounts(self._resolver.checkout, memory, self._mask, self._history_deadline))
+        return list(accounts(self._resolver.checkout, memory, self._mask, self._effort))
+
+    @cached_property
+    def _effort(self) -> Effort:
+        from gitmem.anchors.explanation import Effort
+
+        return Effort(_HISTORY_SECONDS, self.explained_size)
 
     def count_unretired(self, hits: Sequence[Hit]) -> int:
         """Return how many of the hits could be served, without the cost of resolving each."""

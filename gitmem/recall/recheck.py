@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, groupby, zip_longest
 
-from gitmem.anchors.explanation import Explanation, PresentLine
+from gitmem.anchors.explanation import Effort, Explanation, PresentLine
 from gitmem.code.checkout import Checkout
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.markdown import code, quote
@@ -20,11 +20,11 @@ _PART_OF_A_KEY = r"[A-Za-z0-9+/]{64,}=*"  # A scanner knows a private key only b
 Mask = Callable[[str], str]  # Returns a text without its credentials.
 
 
-def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask, deadline: float) -> Iterator[str]:
+def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask, effort: Effort) -> Iterator[str]:
     """Yield ever fuller accounts of what a memory's code is now, as lines to go below its text."""
     checks = memory.checks
     changed = [(anchor, verdict) for anchor, verdict in checks.verdicts if not verdict.holds]
-    found = [checks.explain(checkout, anchor, verdict, deadline) for anchor, verdict in changed[:_MOST_EXPLAINED]]
+    found = [checks.explain(checkout, anchor, verdict, effort) for anchor, verdict in changed[:_MOST_EXPLAINED]]
     in_turn = chain.from_iterable(zip_longest(*(explanation.present for explanation in found)))
     present = list(dict.fromkeys(line for line in in_turn if line))
     places = dict.fromkeys(place for explanation in found for place in explanation.went_to)

@@ -13,7 +13,7 @@ from gitmem.model.vocabulary import ConflictReason, Doubt, State, UndoingForm, w
 from gitmem.util.text import SHORT_ID
 
 if TYPE_CHECKING:
-    from gitmem.anchors.explanation import Explanation
+    from gitmem.anchors.explanation import Effort, Explanation
     from gitmem.code.checkout import Checkout
 
 
@@ -73,14 +73,14 @@ class AnchorChecks(NamedTuple):
         return next(changed, None) or self.specs[-1]
 
     def explain(
-        self, checkout: Checkout, anchor: Anchor, verdict: Verdict, deadline: float | None = None
+        self, checkout: Checkout, anchor: Anchor, verdict: Verdict, effort: Effort | None = None
     ) -> Explanation:
         """Return what helps to judge the text, now that this piece of its evidence no longer holds."""
         from gitmem.anchors.explanation import explain
 
         changed = sum(not other.holds for other in self.on)
         text, origin = self.version.content.text, self.version.record.origin
-        return explain(checkout, anchor, verdict, text, origin, among=changed, deadline=deadline)
+        return explain(checkout, anchor, verdict, text, origin, among=changed, effort=effort)
 
     # Where the memory's code is now, or last was.
 

@@ -16,6 +16,7 @@ from gitmem.sync import remotes, separate
 from gitmem.sync.hookfiles import HookFiles
 
 _HOOKS_KEY = "gitmem.hooks"  # It is "false" after `init --no-hooks`, and otherwise unset.
+_MOST_CHECKED_AHEAD = 5_000  # Memories. Of more, a session meets only a few.
 
 
 class Configured(NamedTuple):
@@ -80,7 +81,8 @@ def first_fetch(workspace: Workspace, configured: Configured) -> Setup:
     remote = configured.remote
     if remote:
         fetch(workspace, remote, None)
-    _work_ahead(workspace)
+    if _wants_hooks(workspace.repo):
+        _work_ahead(workspace)
     return Setup(
         changes=tuple(configured.changes),
         remote=remote,
@@ -91,9 +93,12 @@ def first_fetch(workspace: Workspace, configured: Configured) -> Setup:
 
 
 def _work_ahead(workspace: Workspace) -> None:
-    """Read the history that memory reaches into, so that the first hook in a new clone need not."""
+    """Read the history that memory reaches into and check its evidence, so that the first hooks need not."""
+    repo, index = workspace.repo, workspace.index
     with contextlib.suppress(GitError):  # The first read will say what is wrong.
-        workspace.tracker.statuses(workspace.index.all_origins(), workspace.repo.head, workspace.repo.branch)
+        workspace.tracker.statuses(index.all_origins(), repo.head, repo.branch)
+        if index.count_memories() <= _MOST_CHECKED_AHEAD:
+            list(workspace.resolver().resolve(index.memories()))
 
 
 def uninstall(workspace: Workspace) -> Setup:

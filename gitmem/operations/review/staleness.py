@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import filterfalse
 
+from gitmem.cache.lookup import LocationRow
 from gitmem.code.checkout import Checkout
 from gitmem.code.prose import is_code_or_settings
 from gitmem.model.records import MemoryId
@@ -19,10 +21,28 @@ def newly_stale(
     workspace: Workspace, before: MemoryResolver, after: MemoryResolver, changed: Sequence[str]
 ) -> list[ResolvedMemory]:
     """Return the memories that were true before a change, or were recorded on its way, and are not true after it."""
+    return _stale_among(workspace, before, after, changed, _locations_in(workspace, before, after, changed))
+
+
+def _locations_in(
+    workspace: Workspace, before: MemoryResolver, after: MemoryResolver, changed: Sequence[str]
+) -> list[LocationRow]:
     if workspace.index.has_symbols():
         for side in (before, after):
             side.checkout.parse_together(changed)
-    tied = memories_concerning(PathLookup(before, workspace.index), changed)
+    lookup = PathLookup(before, workspace.index)
+    return [location for path in changed for location in lookup.concerning(path)]
+
+
+def _stale_among(
+    workspace: Workspace,
+    before: MemoryResolver,
+    after: MemoryResolver,
+    changed: Sequence[str],
+    locations: Iterable[LocationRow],
+) -> list[ResolvedMemory]:
+    """Return the newly stale memories at some locations, and among those that a change may concern wherever it is."""
+    tied = (location.index_row.memory for location in locations)
     citing = _memories_citing(workspace, before.checkout, after.checkout, changed)
     suspects = sorted({*tied, *citing, *memories_reverted(workspace, before.head, after.head)})
     doubtful = [memory for memory in after.resolve(suspects) if memory.state in ("stale", "elsewhere")]
@@ -45,8 +65,16 @@ def broken_by_update(
 
     Left out are those that arrived stale, and those that only an uncommitted edit has made stale.
     """
+
+    def is_untouched(location: LocationRow) -> bool:
+        if not location.symbol:
+            return False
+        old, new = (side.checkout.symbol(location.path, location.symbol) for side in (before, after))
+        return bool(old and new and old.fingerprint == new.fingerprint)
+
+    touched = filterfalse(is_untouched, _locations_in(workspace, before, after, changed))
     found = []
-    for memory in after.resolve([memory.id for memory in newly_stale(workspace, before, after, changed)]):
+    for memory in after.resolve([memory.id for memory in _stale_among(workspace, before, after, changed, touched)]):
         held = any(before.check(version).holds for version in memory.history.confirmed(memory.version))
         if memory.state == "stale" and held and _failure_lies_in(memory.checks, changed):
             found.append(memory)
