@@ -12,7 +12,7 @@ import pytest
 
 from gitmem import Proposal
 from tests.support.hooks import fire
-from tests.support.world import CAPTURE
+from tests.support.world import CAPTURE, CENTS, PAY
 
 
 class Session:
@@ -239,3 +239,16 @@ def test_other_kinds_do_not_crowd_out_the_fix_for_an_error(solo, monkeypatch):
     for number in range(3):
         solo.add(f"Error: deploy gateway connection refused by upstream proxy w{number}x", about=["docs"])
     assert quoted(Session(solo).shell("make", "Error: deploy gateway: connection refused by upstream proxy")) == [fix]
+
+
+def test_in_a_long_file_only_the_edit_under_way_is_explained_in_full(solo):
+    solo.commit({"src/pay.py": PAY + "".join(f"LIMIT_{number} = {number}\n" for number in range(2_000))})
+    solo.add("Multiplies by a hundred", on=[CENTS])
+    solo.add("Rejects zero", on=[CAPTURE])
+    solo.edit("src/pay.py", "* 100", "* 1000")
+    solo.commit(message="Use thousandths")
+    solo.edit("src/pay.py", "<= 0", "< 0")
+    told = fire(solo, "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/pay.py"})
+    assert "return round(price * 1000)" in told
+    assert "Use thousandths" not in told
+    assert "The change is not committed yet" in told
