@@ -38,7 +38,7 @@ def _build(site, source, folder):
     author.git("switch", "main")
     for name in ON_MAIN:
         author.api.add(f"{name} expects its options to be set up already", on=[f"{BUSY_FILE}::{name}"])
-    author.mem("sync")
+    author.git("push", "origin", "refs/memory/*")  # By hand, so that building does not wait for what is measured.
     shutil.rmtree(author.path / ".git/gitmem/cache")
 
 
