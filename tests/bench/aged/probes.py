@@ -15,8 +15,8 @@ def hook(row, work, event, path):
 
 
 def served(done):
-    """Return the number of memories in a hook's answer."""
-    return len(re.findall(SERVED, done.out))
+    """Return the number of memories in a hook's answer, which gives its text twice."""
+    return len(set(re.findall(SERVED, done.out)))
 
 
 class Trace:
