@@ -81,6 +81,7 @@ class Repository:
     ) -> None:
         self._progress = progress
         self._repo = Repo(None if path is None else os.fspath(path))
+        self._repo.git.require_version()
         self._listener = warn
         self._warn = warn or (lambda message: None)
 
@@ -126,7 +127,9 @@ class Repository:
         try:
             findings = self._run(lambda workspace: doctor.examine(workspace, fix=fix), remind=False)
         except GitmemError as error:
-            findings = [doctor.unreadable(error)]
+            findings = [doctor.unreadable(self._repo.reopened(), error, fix=fix)]
+            if findings[0].fixed:
+                return findings + self.doctor(fix=fix)
         return findings + install.findings(self._repo.root)
 
     def uninstall(self) -> gitmem.Setup:

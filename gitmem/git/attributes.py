@@ -64,7 +64,7 @@ class AttributeReader:
         return self.of(path), self._repo.git
 
     def _stand_in(self, files: _RuleFiles) -> Git:
-        """Return a git whose work tree holds only these files. Git 2.39 cannot take attributes from a commit."""
+        """Return a git whose work tree holds only these files. Before 2.40, git takes none from a commit."""
         if files not in self._stand_ins:
             import tempfile
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.errors import GitError
 from gitmem.git.filters import Filters
-from gitmem.git.process import as_lines
+from gitmem.git.process import BAD_USAGE, as_lines
 from gitmem.git.repo import DURABLE, Repo
 from gitmem.util.process import Conversation
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 ObjectType = Literal["commit", "tree", "blob"]
 _Question = Literal["info", "contents"]  # As `git cat-file --batch-command` calls them.
 
+_BATCH_COMMAND = "--batch-command"  # It came with git 2.36. Before, each kind of question needs its own process.
+_MODES: dict[_Question, str] = {"info": "--batch-check", "contents": "--batch"}
 _TYPE_NUMBERS = {"commit": 1, "tree": 2, "blob": 3}
 # From this many objects on, one pack costs less than a loose file and an fsync for each.
 _PACK_FROM = 100
@@ -71,11 +73,13 @@ class Objects:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._pending: dict[str, tuple[ObjectType, bytes]] = {}
-        self._cat_file: Conversation | None = None
+        self._cat_files: dict[str, Conversation] = {}  # By the option that each was started with.
+        self._has_batch_command = True
 
     def close(self) -> None:
         self._pending.clear()
-        self._end_cat_file()
+        while self._cat_files:
+            self._cat_files.popitem()[1].close()
         if "filters" in vars(self):
             vars(self).pop("filters").close()
 
@@ -118,21 +122,21 @@ class Objects:
 
     def _ask(self, question: _Question, oid: str) -> _Answer:
         """Put one question to a `git cat-file` that stays running for the next."""
-        if self._cat_file is None:
-            self._cat_file = self.repo.git.converse("cat-file", "--batch-command")
+        mode, line = (_BATCH_COMMAND, f"{question} {oid}") if self._has_batch_command else (_MODES[question], oid)
+        if mode not in self._cat_files:
+            self._cat_files[mode] = self.repo.git.converse("cat-file", mode)
+        cat_file = self._cat_files[mode]
         answer = None
         try:
-            self._cat_file.ask(os.fsencode(f"{question} {oid}\n"))
-            answer = _read_answer(self._cat_file, question)
+            cat_file.ask(os.fsencode(f"{line}\n"))
+            answer = _read_answer(cat_file, question)
         finally:
             if answer is None:  # Git has ended, or we were interrupted halfway through its answer.
-                self._end_cat_file()
+                self._cat_files.pop(mode).close()
+        if mode == _BATCH_COMMAND and cat_file.exit_code == BAD_USAGE:
+            self._has_batch_command = False
+            return self._ask(question, oid)
         return answer or _Answer()
-
-    def _end_cat_file(self) -> None:
-        if self._cat_file is not None:
-            self._cat_file.close()
-            self._cat_file = None
 
     def _sizes(self, oids: Sequence[str]) -> list[int | None]:
         listed = self.repo.git.attempt("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=as_lines(oids))
@@ -146,10 +150,9 @@ class Objects:
 
     def _stream(self, question: _Question, oids: Sequence[str]) -> Iterator[_Answer]:
         """Yield the answer for each object, with git working ahead. It is started again whenever it gives up."""
-        mode = "--batch-check" if question == "info" else "--batch"
         done = 0
         while done < len(oids):
-            with contextlib.closing(self.repo.git.converse("cat-file", mode, "--buffer")) as cat_file:
+            with contextlib.closing(self.repo.git.converse("cat-file", _MODES[question], "--buffer")) as cat_file:
                 cat_file.ask_all(as_lines(oids[done:]))
                 while done < len(oids) and (answer := _read_answer(cat_file, question)) is not None:
                     done += 1

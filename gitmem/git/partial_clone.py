@@ -18,6 +18,8 @@ _COMMITS = 200  # How much recent history one batch covers.
 _WALKS = ("ls-tree", "diff-tree", "diff-index", "rev-list")
 # These do without what is missing: a search of the index could download the whole repository.
 _OFFLINE = ("cat-file", "grep", *_WALKS)
+# Git before 2.39.4 may not know the first. With no protocol allowed, its fetch then fails without a connection.
+_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
 
 class PartialGit(Git):
@@ -28,7 +30,7 @@ class PartialGit(Git):
         self._wanted = wanted  # The paths whose versions are worth fetching together.
         self._remotes = repo.promisors
         self._online = Git(self.cwd, self.env)
-        self._offline = Git(self.cwd, {**self.env, "GIT_NO_LAZY_FETCH": "1"})
+        self._offline = Git(self.cwd, self.env | _NO_FETCHING)
         self._has_recent_trees = False
 
     def _runner_for(self, args: tuple[str, ...]) -> Git:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from gitmem.errors import GitError
+from gitmem.git import version
 from gitmem.util import process
 from gitmem.util.process import Conversation, Output
 
@@ -14,6 +15,7 @@ _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR
 _LOCATING_VARIABLES = (*_PATH_VARIABLES, "GIT_PREFIX")
 # These would change what our pathspecs mean.
 _PATHSPEC_VARIABLES = ("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+BAD_USAGE = 129  # The exit code of most commands for an option that they do not know.
 
 
 class Git:
@@ -56,6 +58,8 @@ class Git:
         """Return git's output, or raise GitError if it fails."""
         result = self.attempt(*args, stdin=stdin, timeout=timeout)
         if result.code:
+            if result.code == BAD_USAGE or b"unrecognized argument" in result.err:
+                self.require_version()
             verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
             raise GitError(f"git {verb} failed: {error_line(result)}")
         return result.out
@@ -82,17 +86,22 @@ class Git:
         except OSError as error:
             raise _cannot_run(error) from error
 
+    def require_version(self) -> None:
+        """Raise GitError if git is too old. This costs a process, so hooks call it only after a failure."""
+        version.require(self.maybe("version") or "")
+
     def _env_without_prompts(self) -> dict[str, str]:
         return {**self.env, "GIT_TERMINAL_PROMPT": "0"}
 
 
 def _cannot_run(error: OSError) -> GitError:
-    return GitError(f"Cannot run git: {error.strerror}", hint="Check that git 2.39 or newer is on PATH")
+    return GitError(f"Cannot run git: {error.strerror}", hint=f"Check that {version.NEEDED} is on PATH")
 
 
 def error_line(result: Output) -> str:
     """Return the line of git's stderr that says what went wrong."""
     lines = [line.strip() for line in result.err.decode(errors="replace").splitlines() if line.strip()]
+    lines = [line for line in lines if "core.fsyncObjectFiles" not in line]  # A warning about `repo.DURABLE`.
     for line in lines:
         if line.startswith(("fatal: ", "error: ")):
             return line.split(": ", 1)[1]

@@ -13,8 +13,8 @@ from gitmem.errors import GitError, NotFoundError
 from gitmem.git.process import Git, as_lines, error_line, split_fields
 from gitmem.util.process import Output
 
-# Options that make git sync what it writes to disk before it returns.
-DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference")
+# Options that make git sync what it writes to disk before it returns. Before 2.36, git knows only the second.
+DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference", "-c", "core.fsyncObjectFiles=true")
 
 _LOCATE = (
     "rev-parse",
@@ -55,10 +55,9 @@ class Repo:
         """Find the repository at a path, or else the one that git itself would use here."""
         self.git = Git.at(os.path.abspath(path or os.curdir), inherit=path is None)
         found = self.git.attempt(*_LOCATE)
-        if found.code:
-            raise GitError(
-                f"No git work tree here: {error_line(found)}", hint="Change to a checkout, or start one with: git init"
-            )
+        if found.code or found.out.startswith(b"--"):  # `rev-parse` prints an option that it does not know.
+            self.git.require_version()
+            raise _not_opened(found)
         lines = os.fsdecode(found.out).split("\n")
         # `prefix` is the way from the root to the folder that was named, with a slash at its end.
         self.root, self.git_dir, self.common_dir, self.hash_name, self.prefix = lines[:5]
@@ -185,6 +184,9 @@ class Repo:
                 self.git.run(*command, stdin=script)
         finally:
             self.reload_refs()
+        for ref, _, _ in moves:  # Before 2.36, git never syncs a ref. One that is deleted or in a reftable has no file.
+            with contextlib.suppress(OSError), open(os.path.join(self.common_dir, ref), "rb") as file:
+                os.fsync(file.fileno())
 
     # Commits
 
@@ -236,6 +238,16 @@ class Repo:
         if found is None:
             raise NotFoundError(f"No commit is named {revision!r}", hint="See the history with: git log --oneline")
         return found
+
+
+def _not_opened(found: Output) -> GitError:
+    """Return the error for a folder in which git finds no work tree, or one that it does not trust."""
+    for line in os.fsdecode(found.err).split("\n"):
+        if "--add safe.directory" in line:
+            hint = f"It belongs to another user. If you trust them: {line.strip()}"
+            return GitError(f"git refuses this repository: {error_line(found)}", hint=hint)
+    hint = "Change to a checkout, or start one with: git init"
+    return GitError(f"No git work tree here: {error_line(found)}", hint=hint)
 
 
 def _parse_config(listed: bytes) -> dict[str, list[str]]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 import sys
 from functools import cached_property
 
+from gitmem.git import version
 from gitmem.git.repo import Repo
 
 _SUPPORTED_SINCE = (2, 54)
@@ -21,8 +21,7 @@ class ConfigHooks:
     @cached_property
     def are_supported(self) -> bool:
         """Whether the installed git runs such hooks."""
-        numbers = re.findall(r"\d+", self._repo.git.text("version"))
-        return tuple(map(int, numbers)) >= _SUPPORTED_SINCE
+        return (version.parse(self._repo.git.text("version")) or ()) >= _SUPPORTED_SINCE
 
     def is_active(self, name: str) -> bool:
         """Return whether a hook is in config, and git will run it."""

@@ -115,6 +115,11 @@ class Conversation:
         self._feeder = threading.Thread(target=feed, daemon=True)
         self._feeder.start()
 
+    @property
+    def exit_code(self) -> int | None:
+        """The program's exit code, once it has been closed."""
+        return self._process.returncode
+
     def close(self) -> None:
         """End the program. It only reads, so it has nothing to clean up."""
         system.terminate(self._process, detached=True, force=True)

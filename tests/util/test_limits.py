@@ -226,4 +226,4 @@ def test_a_huge_source_file_is_compared_by_its_blob_id(solo):
 def test_a_large_file_has_the_id_that_git_gives_it(solo):
     solo.write({"big.txt": "line\n" * MB})
     found = solo.in_workspace(lambda workspace: workspace.checkout.files.read("big.txt"))
-    assert found == (solo.git("hash-object", "big.txt").out.strip(), None)
+    assert (found.id, found.data) == (solo.git("hash-object", "big.txt").out.strip(), None)

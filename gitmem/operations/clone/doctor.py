@@ -17,7 +17,7 @@ from gitmem.cache.ingest import Ingest
 from gitmem.errors import GitmemError
 from gitmem.git.repo import Repo
 from gitmem.model.vocabulary import DoctorArea
-from gitmem.operations.clone import init
+from gitmem.operations.clone import init, rescue
 from gitmem.operations.workspace import Workspace
 from gitmem.results.clone import Finding
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
@@ -55,12 +55,17 @@ def examine(workspace: Workspace, *, fix: bool) -> list[Finding]:
     return findings
 
 
-def unreadable(error: GitmemError) -> Finding:
-    """Return the finding for a store that cannot even be opened."""
-    fix = error.hint or ""
-    if "fsck" in fix:
-        fix += f". If a remote has the memory, start from its copy: git update-ref -d {LOCAL_REF} && git mem sync"
-    return Finding(area="records", problem=error.message, fix=fix, fixed=False)
+def unreadable(repo: Repo, error: GitmemError, *, fix: bool) -> Finding:
+    """Return the finding for a store that cannot even be opened. With `fix`, give a damaged ref up for the backup."""
+    advice = error.hint or ""
+    damaged = rescue.replaceable_refs(repo) if "fsck" in advice else {}
+    if damaged:
+        advice = "Rebuild it from this clone's backup, unpublished memory included: git mem doctor --fix"
+        if fix:
+            rescue.hand_over_to_backup(repo, damaged)
+    elif "fsck" in advice:
+        advice += f". Keep this clone and its {LOCAL_REF}, which may hold memory that is not published"
+    return Finding(area="records", problem=error.message, fix=advice, fixed=fix and bool(damaged))
 
 
 def _check_hooks(workspace: Workspace) -> Iterator[_Problem]:
@@ -88,7 +93,7 @@ def _check_remotes(workspace: Workspace) -> Iterator[_Problem]:
         yield from _check_refspecs(repo, name)
     if separate.in_use(repo) and separate.leftovers(repo):
         what = "Memory is kept apart from the code, yet the code's repository has memory refs"
-        yield _Problem("refspecs", what, " && ".join(f"git update-ref -d {ref}" for ref in separate.leftovers(repo)))
+        yield _Problem("refspecs", what, rescue.advice_on_leftovers(workspace))
 
 
 def _not_shared(repo: Repo) -> _Problem:

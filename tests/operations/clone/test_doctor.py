@@ -1,6 +1,7 @@
 """`doctor` finds each fault, and its fix works."""
 
 import contextlib
+import shutil
 import sqlite3
 
 import pytest
@@ -58,10 +59,37 @@ def test_a_record_that_does_not_match_its_hash_is_named(solo):
 def test_a_store_that_cannot_be_opened_is_a_finding_whose_fix_works(alice):
     alice.add("Known")
     alice.api.sync()
+    alice.add("Unpublished")
     alice.write({".git/refs/memory/notes": "1" * 40 + "\n"})
     (finding,) = alice.api.doctor()
     alice.run("sh", "-c", finding.fix.rpartition(": ")[2])
-    assert alice.texts() == ["Known"]
+    assert alice.texts() == ["Known", "Unpublished"]
+
+
+def test_a_damaged_ref_is_given_up_only_for_a_backup(solo):
+    solo.add("Unpublished")
+    tip, tree = solo.rev("refs/memory/notes"), solo.rev("refs/memory/notes^{tree}")
+    (solo.path / ".git/objects" / tree[:2] / tree[2:]).unlink()
+    shutil.rmtree(solo.path / ".git/gitmem/cache")
+    backup = (solo.path / ".git/gitmem/backup.sqlite").rename(solo.path / ".git/aside")
+    (finding,) = solo.api.doctor(fix=True)
+    assert (finding.fixed, "Keep this clone" in finding.fix, solo.rev("refs/memory/notes")) == (False, True, tip)
+    backup.replace(solo.path / ".git/gitmem/backup.sqlite")
+    assert solo.api.doctor(fix=True)[0].fixed
+    assert solo.texts() == ["Unpublished"]
+
+
+def test_memory_that_is_left_in_the_refs_of_the_code_is_taken_in_before_they_are_deleted(world, alice, solo):
+    alice.git("remote", "add", "vault", world.bare("vault.git").path)
+    alice.mem("init", "--remote", "vault")
+    alice.add("Known")
+    left = solo.add("Left behind")
+    alice.git("fetch", "-q", solo.path, "refs/memory/notes:refs/memory/notes")
+    for _ in range(2):
+        (finding,) = alice.api.doctor()
+        alice.run("sh", "-c", finding.fix, check=False)
+    assert alice.api.doctor() == []
+    assert ("Known" in alice.texts(), alice.api.get(left).text) == (True, "Left behind")
 
 
 def test_agent_settings_that_were_damaged_are_named(alice):
