@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitmem.agents import touched
 from gitmem.clients import tool_calls
-from gitmem.clients.lines_read import Lines, lines_read
-from gitmem.clients.rows import Row, first_string, string
+from gitmem.clients.lines_read import Lines
+from gitmem.clients.rows import Row, first_string, parsed, string
 from gitmem.clients.spec import CONTEXT_TAG, Hooks, Moment
 
 # The names of events, in lower case, that may reach any client's hook. A client adds its own in `Hooks.events`.
@@ -43,7 +44,10 @@ class HookEvent(NamedTuple):
     prompt: str
     paths: list[str]  # What a tool touched, with every word of a command. Those that name no file are dropped later.
     parts: list[tuple[str, Lines]]  # Those of them that it read only in part, each with the lines.
+    found: list[str]  # The files that a search turned up. All these paths are absolute, or start from `cwd`.
     writes: bool
+    may_edit: bool  # It ran a command that may have changed any file.
+    opens_files: bool  # It is the client's own tool for reading or editing, which makes it load the files' rules.
     output: str  # Where an error may show: what a command printed, or why a tool failed.
     transcript: str | None
 
@@ -56,16 +60,20 @@ def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
     arguments = payload.get("tool_input") or payload.get("toolArgs") or payload.get("tool_info")
     call = tool_calls.classify(first_string(payload, "tool_name", "toolName"), arguments)
     transcript = first_string(payload, "transcript_path", "transcriptPath") or string(arguments, "transcript_path")
+    files = touched.by_call(call, arguments, _result(payload), _cwd(payload) or "")
     return HookEvent(
         name=name,
         moment=moment,
-        session=_session(payload),
+        session=_session(payload, name),
         cwd=_cwd(payload),
         restarted=moment == "compact" or starts_afresh,
         prompt=_without_hook_replies(string(payload, "prompt"), hooks),
-        paths=[*call.paths, *tool_calls.operands(call.command)],
-        parts=lines_read(call, arguments),
+        paths=files.paths,
+        parts=files.parts,
+        found=files.found,
         writes=call.action == "edit",
+        may_edit=files.may_edit and moment == "after-tool",
+        opens_files=call.action in ("read", "edit") and not call.command,
         output=_output(payload, call),
         transcript=transcript or None,
     )
@@ -78,8 +86,10 @@ def _moment(name: str, hooks: Hooks) -> Moment | None:
     return _COMMON_EVENTS.get(name.lower())
 
 
-def _session(payload: Row) -> str:
+def _session(payload: Row, event_name: str) -> str:
     """Return the session's id. A subagent shares its parent's, but not what the parent was sent, so it gets its own."""
+    if event_name.lower() == "subagentstart" and not string(payload, "agent_id"):
+        return ""  # It cannot be told from its parent, for whom nothing may count as sent.
     session = first_string(payload, "session_id", "sessionId", "conversation_id", "trajectory_id")
     return session + string(payload, "agent_id")
 
@@ -103,9 +113,17 @@ def _output(payload: Row, call: tool_calls.ToolCall) -> str:
     texts = [first_string(payload, "error", "error_message")]
     # Only a command's result counts: a file that was read may well hold the text of an error that did not happen.
     if call.command:
-        for key in _RESULT_KEYS:
-            texts += _strings_in(payload.get(key), _RESULT_DEPTH)
+        texts += _result(payload)
     return "\n".join(texts)
+
+
+def _result(payload: Row) -> Iterator[str]:
+    """Yield the texts in a tool's result. Cursor sends the whole result as JSON in a string."""
+    for key in _RESULT_KEYS:
+        result = payload.get(key)
+        if key == "tool_output" and isinstance(result, str) and result.startswith("{"):
+            result = parsed(result) or result
+        yield from _strings_in(result, _RESULT_DEPTH)
 
 
 def _strings_in(value: object, depth: int) -> Iterator[str]:

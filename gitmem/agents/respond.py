@@ -32,12 +32,14 @@ _SECONDS_FOR_HISTORY = 1  # For finding out which branches were merged. Then the
 _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
 _STARTED = "started"  # Stands among a session's sent memories once its start has been answered.
 _KEY_DIGITS = 16
+_MAX_CHANGED = 60  # Files that one hook has time to parse.
 _ADVICE = (
     "When you learn something that a later session should know (a decision and its reason, a hazard, a fix), record "
     'it: `git mem add "..." --kind KIND --on FILE:FIRST-LAST --via agent`, or the `remember` tool. Cite the deciding '
     "lines: the few that make the statement true, also where they are in a constant or a callee."
 )
 _REPAIR = "Your edit may be the cause. Confirm, revise or forget these now, while you know why the code changed.\n"
+_MANY_CHANGED = "More files with memory changed than were checked. See all that went stale with: git mem status\n"
 
 
 def respond(client: str, args: Sequence[str], payload: bytes) -> str:
@@ -71,7 +73,7 @@ def _needs_attention(event: HookEvent) -> bool:
     if event.moment is None or os.environ.get(EXTRACTING):
         return False
     if event.moment in ("before-tool", "after-tool"):
-        return bool(event.paths or event.output.strip())
+        return bool(event.paths or event.found or event.output.strip())
     return True
 
 
@@ -149,11 +151,13 @@ class _ContextBuilder:
 
         self._event = event
         self._sent = sent
+        self._workspace = workspace
         self._recaller = Recaller(workspace)
         self._budget = workspace.settings.number("budget")
         self._files = self._recaller.files_among(event.paths)
         recent_files.note(workspace.repo.git_dir, [file.path for file in self._files])
-        self._loaded = LoadedRules(spec.rules, workspace.repo, [file.path for file in self._files])
+        opened = [file.path for file in self._files if event.opens_files]
+        self._loaded = LoadedRules(spec.rules, workspace.repo, opened)
         self._parts: list[str] = []
         self.memory_ids: list[str] = []
 
@@ -171,8 +175,11 @@ class _ContextBuilder:
             self._add_rules()
         if event.output.strip():
             self._add(partial(self._recaller.for_output, event.output), self._budget // 4)
+        self._add_changes()
         if self._files:
             self._add_files()
+        if event.found:
+            self._add(partial(self._recaller.for_found, event.found), self._budget // 4)
         return "".join(self._parts)
 
     def _opens_session(self) -> bool:
@@ -193,6 +200,19 @@ class _ContextBuilder:
         self._add(self._recaller.at_start, budget)
         if self._recaller.has_memory():
             self._parts.append(f"\n{_ADVICE}\n")
+
+    def _add_changes(self) -> None:
+        """Add the memories that a command made stale. What changed before the turn began is not the agent's doing."""
+        from gitmem.agents import changed_files
+
+        if self._event.moment in ("start", "prompt"):
+            changed_files.note_look(self._workspace.repo.root, self._sent)
+        elif self._event.may_edit:
+            changed = changed_files.since_last_look(self._workspace, self._sent)
+            if changed and self._add(partial(self._recaller.for_changes, changed[:_MAX_CHANGED]), self._budget // 2):
+                self._parts.append(_REPAIR)
+            if len(changed) > _MAX_CHANGED:
+                self._parts.append(_MANY_CHANGED)
 
     def _add_files(self) -> None:
         parts = self._recaller.parts_among(self._event.parts)
@@ -221,7 +241,7 @@ class _ContextBuilder:
 
     def _recall_what_fits(self, recall: Callable[[int, Skip], Packed], budget: int) -> Packed:
         """Return what is recalled, with the budget lowered until the whole reply stays within `_MAX_BYTES`."""
-        reserved = "".join([*self._parts, _ADVICE, _REPAIR])
+        reserved = "".join([*self._parts, _ADVICE, _REPAIR, _MANY_CHANGED])
         room = max(_MAX_BYTES - len(reserved.encode()), 0)
         while True:
             packed = recall(budget, self._is_known)

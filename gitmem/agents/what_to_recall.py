@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from gitmem.anchors.parse import path_from_root
@@ -25,6 +25,7 @@ _SECONDS_BETWEEN_FETCHES = 600
 _FETCH_SECONDS = 3  # For all remotes together.
 _LEAST_FETCH_SECONDS = 0.1
 _MAX_PATHS = 20
+_MAX_FOUND = 5  # Files of one search whose memory is given.
 _EXPLAINED_SIZE = 20_000  # Bytes of code. Further stale memories get their present lines, but not their commits.
 _MAX_TASK = 8_000  # Characters. A prompt may hold a whole pasted file.
 _LOOKS_LIKE_PATH = r"[\w.-]*[\w-][./][\w./-]*\w"  # A word with a dot or a slash inside it.
@@ -102,6 +103,24 @@ class Recaller:
         ranking = search.ranking(self._workspace, "", files)
         return _pack(ranking, budget, skip, recheck_share=1)
 
+    def for_found(self, words: Sequence[str], budget: int, skip: Skip) -> Packed:
+        """Return the memory on the first files that a search found, of those that have any of their own."""
+        with_memory = filter(self._workspace.index.locations_at, self._paths_among(words))
+        return _pack(self._ranking_on(islice(with_memory, _MAX_FOUND), "is on a file that was found"), budget, skip)
+
+    def for_changes(self, paths: Sequence[str], budget: int, skip: Skip) -> Packed:
+        """Return the stale memories on files that have just changed."""
+        ranking = self._ranking_on(paths, "is on a file that changed")
+        return _pack(ranking, budget, lambda memory: memory.state != "stale" or skip(memory), recheck_share=1)
+
+    def _ranking_on(self, paths: Iterable[str], reason: str) -> Ranking:
+        """Return the memories that name these very files, without those of their folders or their callees."""
+        workspace = self._workspace
+        ranking = Ranking(workspace.resolver(), workspace.index, "", (), {}, mask=workspace.settings.mask)
+        for path in paths:
+            ranking.include((location.index_row for location in workspace.index.locations_at(path)), reason)
+        return ranking
+
     def for_output(self, output: str, budget: int, skip: Skip) -> Packed:
         """Return the fixes, gotchas and attempts that quote an error in a command's output."""
         from gitmem.recall import quoted_errors
@@ -115,13 +134,16 @@ class Recaller:
 
     def files_among(self, words: Sequence[str]) -> list[Anchor]:
         """Return an anchor for each word that names a file of this work tree, or a missing one that memory knows."""
-        anchors: dict[str, Anchor] = {}
+        return [Anchor(path) for path in self._paths_among(words)[:_MAX_PATHS]]
+
+    def _paths_among(self, words: Sequence[str]) -> list[str]:
+        paths = []
         for word in dict.fromkeys(words):
             with contextlib.suppress(GitmemError):
                 path = path_from_root(self._workspace.repo, word)
                 if path != PROJECT and self._is_known_file(path):
-                    anchors[path] = Anchor(path)
-        return list(anchors.values())[:_MAX_PATHS]
+                    paths.append(path)
+        return list(dict.fromkeys(paths))
 
     def parts_among(self, parts: Sequence[tuple[str, Lines]]) -> list[Anchor]:
         """Return an anchor for each range of lines whose word names such a file."""

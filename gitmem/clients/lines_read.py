@@ -4,7 +4,8 @@ import re
 import sys
 
 from gitmem.clients.rows import at, parsed
-from gitmem.clients.tool_calls import ToolCall, operands
+from gitmem.clients.shell_lines import operands
+from gitmem.clients.tool_calls import ToolCall
 
 Lines = tuple[int, int]  # First and last, counted from 1.
 
@@ -20,21 +21,26 @@ _SED_RANGE = rf"(?<![^\s'\";])({_NUMBER})(?:,({_NUMBER}|\$))?p\b"  # `10,40p`, `
 _HEAD_COUNT = rf"\s(?:-n\s*|--lines[= ]|-)({_NUMBER})\b"
 _TAIL_START = rf"\s(?:-n\s*|--lines[= ])\+({_NUMBER})\b"
 _HEAD_DEFAULT = 10
-_PIPELINE = r"""(?:'[^']*'|"[^"]*"|[^;&\n])+"""
-_MAX_COMMAND = 4_000  # Characters.
 
 
-def lines_read(call: ToolCall, arguments: object) -> list[tuple[str, Lines]]:
-    """Return each path that a call read in part, as the client wrote it, with those lines."""
-    if call.action == "read" and not call.command:
-        lines = _named_in(parsed(arguments) if isinstance(arguments, str) else arguments)
-        parts = [(path, lines) for path in call.paths]
-    elif any(printer in call.command for printer in ("sed ", "head", "tail")):  # Spares compiling the patterns.
-        pipelines = re.findall(_PIPELINE, call.command[:_MAX_COMMAND])
-        parts = [part for pipeline in pipelines for part in _printed_by(pipeline)]
-    else:
-        return []
-    return [(path, lines) for path, lines in parts if lines != _ALL and lines[0] <= lines[1]]
+def read_by_tool(call: ToolCall, arguments: object) -> list[tuple[str, Lines]]:
+    """Return each path that a reading tool read in part, as the client wrote it, with those lines."""
+    lines = _named_in(parsed(arguments) if isinstance(arguments, str) else arguments)
+    return [(path, lines) for path in call.paths if call.action == "read" and _is_part(lines)]
+
+
+def printed_by(stages: list[str]) -> list[tuple[str, Lines]]:
+    """Return what a pipeline such as `nl -ba pay.py | sed -n 10,40p` prints in part: each operand, with the lines."""
+    printed = [_ALL]
+    for stage in stages:
+        if stage.partition(" ")[0] not in _PRINTERS:  # After `grep`, for one, the lines are no longer the file's.
+            break
+        printed = [_part_of(lines, part) for lines in printed[:1] for part in _passed_by(stage)]
+    return [(word, lines) for word in operands(stages[0]) for lines in printed if _is_part(lines)]
+
+
+def _is_part(lines: Lines) -> bool:
+    return lines != _ALL and lines[0] <= lines[1]
 
 
 def _named_in(arguments: object) -> Lines:
@@ -58,17 +64,6 @@ def _first_number(arguments: object, *alternatives: str) -> int | None:
         if isinstance(value, int) and value > 0:
             return value
     return None
-
-
-def _printed_by(pipeline: str) -> list[tuple[str, Lines]]:
-    """Return what a pipeline such as `nl -ba pay.py | sed -n 10,40p` prints: each of its operands, with the lines."""
-    stages = [stage.strip() for stage in pipeline.split("|")]
-    printed = [_ALL]
-    for stage in stages:
-        if stage.partition(" ")[0] not in _PRINTERS:  # After `grep`, for one, the lines are no longer the file's.
-            break
-        printed = [_part_of(lines, part) for lines in printed[:1] for part in _passed_by(stage)]
-    return [(word, lines) for word in operands(stages[0]) for lines in printed]
 
 
 def _passed_by(stage: str) -> list[Lines]:

@@ -3,13 +3,18 @@
 import re
 from typing import Literal, NamedTuple
 
-from gitmem.clients.rows import at, first_string, objects, parsed, texts
+from gitmem.clients import shell_lines
+from gitmem.clients.rows import as_list, at, first_string, objects, parsed, string, texts
+from gitmem.clients.transcripts import local_path
 
 # Clients name their tools and arguments differently. A tool is known by any of these words in its name.
 _RUNNING_WORDS = ("bash", "shell", "terminal", "exec", "run_command")
-_EDITING_WORDS = ("edit", "write", "replace", "create", "delete", "code_action")
+_EDITING_WORDS = ("edit", "write", "replace", "create", "delete", "insert", "code_action")
 _READING_WORDS = ("read", "view")
-_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
+_SEARCHING_WORDS = ("grep", "glob", "search", "find")
+_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "target_notebook")
+_LIST_KEYS = ("files", "paths", "filePaths", "replacements", "edits")  # Of paths, or of objects that have one.
+_FOLDER_KEYS = ("workdir", "dir_path", "cwd", "working_directory", "target_directory", "directory")
 _PATCH_KEYS = ("input", "patch", "patchText")
 _NEW_TEXT_KEYS = ("new_string", "newString", "new_str", "content", "contents", "file_text", "new_content", "code_edit")
 
@@ -18,7 +23,6 @@ _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
 _PRINTS_FILES = r"(?:cat|head|tail|nl|sed -n) [^;&|<>\n]+"
 # A line such as `Exit code: 1`, `Process exited with code 1` or `<exited with exit code 1>`.
 _EXIT_STATUS = r"(?im)^(?:exit code:?|process exited with code|<.{0,30}with exit code) (-?\d+)>?$"
-_MAX_COMMAND = 4_000  # Characters that are searched for file names.
 
 
 class ToolCall(NamedTuple):
@@ -28,21 +32,28 @@ class ToolCall(NamedTuple):
     paths: tuple[str, ...] = ()
     command: str = ""  # The shell line, if it has one.
     new_text: str = ""  # What an edit writes.
+    folder: str = ""  # Where its paths and its command start from, if it says.
+    searches: bool = False  # It is a tool whose result names the files that it found.
 
 
 def classify(name: str, arguments: object) -> ToolCall:
     """Return what a call does. Its arguments may be an object, that object as JSON, or a bare text."""
     if isinstance(arguments, str):
         arguments = parsed(arguments) or {"input": arguments}
-    name = name.lower()
+    return _classify(name.lower(), arguments)._replace(folder=first_string(arguments, *_FOLDER_KEYS))
+
+
+def _classify(name: str, arguments: object) -> ToolCall:
     command = _command(arguments)
-    path = first_string(arguments, *_PATH_KEYS)
-    paths = (path,) if path else ()
+    if "powershell" in name:  # There a backslash separates folders, and escapes nothing.
+        command = command.replace("\\", "/")
+    paths = _paths(name, arguments)
 
     patch = first_string(arguments, *_PATCH_KEYS) or command
     patched = _patched_files(patch)
     if patched or "*** Begin Patch" in patch or "patch" in name:
-        return ToolCall("edit", paths + patched, new_text=_added_lines(patch))
+        shell_line = command if _has_any(name, _RUNNING_WORDS) else ""
+        return ToolCall("edit", paths + patched, shell_line, _added_lines(patch))
 
     if command and _has_any(name, _RUNNING_WORDS):
         if re.fullmatch(_PRINTS_FILES, command):
@@ -51,25 +62,12 @@ def classify(name: str, arguments: object) -> ToolCall:
 
     # An editor tool takes what to do as its `command`, and one of those only looks.
     only_views = command == "view"
-    if path and _has_any(name, _EDITING_WORDS) and not only_views:
+    if paths and _has_any(name, _EDITING_WORDS) and not only_views:
         return ToolCall("edit", paths, new_text=_new_text(arguments))
-    if path and (only_views or _has_any(name, _READING_WORDS)):
+    if paths and (only_views or _has_any(name, _READING_WORDS)):
         return ToolCall("read", paths)
-    return ToolCall("other", paths, command or patch)
-
-
-def operands(command: str) -> list[str]:
-    """Return the words of a shell line that are not options. Any of them may name a file."""
-    if not command:
-        return []
-    import shlex
-
-    lexer = shlex.shlex(command[:_MAX_COMMAND], posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    try:
-        return [word for word in lexer if not word.startswith("-")]
-    except ValueError:  # A quote is not closed.
-        return command[:_MAX_COMMAND].split()
+    searches = name == "rg" or (_has_any(name, _SEARCHING_WORDS) and "web" not in name)
+    return ToolCall("other", paths, command or patch, searches=searches)
 
 
 def reports_failure(output: str) -> bool:
@@ -84,9 +82,19 @@ def _has_any(name: str, words: tuple[str, ...]) -> bool:
 def _command(arguments: object) -> str:
     """Return the command as one line. Of a list such as `["bash", "-lc", "make"]`, that is what the shell is given."""
     words = texts(at(arguments, "command") or at(arguments, "cmd") or at(arguments, "command_line"))
-    if len(words) > 1 and words[1] in ("-c", "-lc"):
-        return words[-1]
-    return " ".join(words)
+    if len(words) < 2 or "*** Begin Patch" in words[-1]:
+        return shell_lines.script_in(words) or "\n".join(words)
+    import shlex
+
+    return shell_lines.script_in(words) or shlex.join(words)
+
+
+def _paths(name: str, arguments: object) -> tuple[str, ...]:
+    """Return the files that the arguments name, singly or in lists."""
+    keys = (*_LIST_KEYS, "include") if "read" in name else _LIST_KEYS  # To a search, `include` is a filter.
+    items = [item for key in keys for item in as_list(at(arguments, key))]
+    paths = [first_string(arguments, *_PATH_KEYS), *(string(one) or first_string(one, *_PATH_KEYS) for one in items)]
+    return tuple(dict.fromkeys(local_path(path) if path.startswith("file://") else path for path in paths if path))
 
 
 def _patched_files(patch: str) -> tuple[str, ...]:
@@ -101,11 +109,11 @@ def _added_lines(patch: str) -> str:
 
 def _printed_files(command: str) -> tuple[str, ...]:
     """Return the arguments that look like paths, which leaves out options and ranges of lines."""
-    _program, *arguments = command.split()
-    return tuple(word.strip("'\"") for word in arguments if "." in word or "/" in word)
+    _program, *arguments = shell_lines.words(command)
+    return tuple(word for word in arguments if "." in word or "/" in word)
 
 
 def _new_text(arguments: object) -> str:
-    edits = [arguments, *objects(arguments, "edits")]
+    edits = [arguments, *objects(arguments, "edits"), *objects(arguments, "replacements")]
     written = [first_string(edit, *_NEW_TEXT_KEYS) for edit in edits]
     return "\n".join(text for text in written if text)

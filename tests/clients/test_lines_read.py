@@ -4,14 +4,15 @@ import sys
 
 import pytest
 
-from gitmem.clients.lines_read import lines_read
+from gitmem.agents import touched
 from gitmem.clients.tool_calls import classify
 
 END = sys.maxsize
 
 
 def read(tool, arguments):
-    return [lines for path, lines in lines_read(classify(tool, arguments), arguments) if path == "a.py"]
+    parts = touched.by_call(classify(tool, arguments), arguments, iter(()), "").parts
+    return [lines for path, lines in parts if path == "a.py"]
 
 
 @pytest.mark.parametrize(

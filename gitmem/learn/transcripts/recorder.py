@@ -4,7 +4,7 @@ import os
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 
-from gitmem.clients import tool_calls
+from gitmem.clients import shell_lines, tool_calls
 from gitmem.clients.transcripts import Recorder, local_path
 from gitmem.learn.transcripts import injected
 from gitmem.learn.transcripts.turns import Turn, TurnRole
@@ -159,10 +159,11 @@ def _turn_of_call(name: str, arguments: object) -> Turn | None:
         if injected.OWN_COMMAND.search(call.command) or injected.RULE_FILE.search(call.command):
             return None
         return Turn("command", command=call.command)
-    other_paths = tuple(path for path in call.paths if not injected.RULE_FILE.search(path.replace("\\", "/")))
-    if other_paths != call.paths:  # Some of the new text may be a rule file's.
+    paths = tuple(shell_lines.join(call.folder, path) for path in call.paths)
+    other_paths = tuple(path for path in paths if not injected.RULE_FILE.search(path.replace("\\", "/")))
+    if other_paths != paths:  # Some of the new text may be a rule file's.
         return Turn(call.action, paths=other_paths)
-    return Turn(call.action, call.new_text, call.paths)
+    return Turn(call.action, call.new_text, paths)
 
 
 def _shortened(text: str, limit: int) -> str:

@@ -1,0 +1,146 @@
+"""What a shell line does, as far as its text shows: where each part runs, what it names, and whether it can edit."""
+
+import os
+import re
+from typing import NamedTuple
+
+_MAX_LINE = 4_000  # Characters that are looked at.
+_QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
+# A bracket of a subshell, or all up to the next `;`, `&`, `&&`, `||`, bracket or line break. `2>&1` ends nothing.
+_PART = rf"[()]|(?:{_QUOTED}|[<>]&|(?<!\|)\|(?!\|)|[^;&|()\n])+"
+_STAGE = rf"(?:{_QUOTED}|[^|])+"
+_WRITES_NO_FILE = rf"{_QUOTED}|>&[0-9]|> ?(?:/dev/null|\$null)"
+_ASSIGNMENT = r"\w+="
+
+_SHELLS = {"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"}
+_SCRIPT_OPTION = r"(?i)-[il]*c|-command|/c"
+_CHANGE_FOLDER = {"cd", "pushd", "chdir", "set-location", "push-location", "sl"}
+_SEARCHES = {
+    *("grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "findstr", "select-string", "sls"),
+    *("git grep", "git ls-files"),
+}
+_ONLY_LOOK = {
+    *_CHANGE_FOLDER,
+    *_SEARCHES,
+    *("cat", "head", "tail", "nl", "sed", "less", "bat", "wc", "cut", "tr", "sort", "uniq", "jq", "diff", "cmp"),
+    *("ls", "tree", "stat", "file", "du", "pwd", "popd", "which", "type", "echo", "printf", "date", "sleep"),
+    *("true", "false", "test", "[", "dir", "get-content", "gc", "get-childitem", "gci", "select-object"),
+    *("git status", "git diff", "git log", "git show", "git blame", "git branch", "git rev-parse", "git remote"),
+    *("git add", "git fetch", "git mem", "git-mem"),
+}
+# The options with which some of those write after all.
+_WRITING_OPTION = {
+    "sed": r"-[A-Za-z]*i|--in-place",
+    "find": r"-(?:exec|ok|delete|fprint)",
+    "fd": r"-[A-Za-z]*[xX]$|--exec",
+    "sort": r"-[A-Za-z]*o|--output",
+}
+
+
+class Pipeline(NamedTuple):
+    """Commands joined by `|`, or a single one."""
+
+    folder: str  # Where it runs, after every `cd` before it. It is absolute, or starts from where the line began.
+    stages: list[str]
+
+
+def pipelines(line: str) -> list[Pipeline]:
+    """Return a line's pipelines in order. A script that is handed to a shell, as in `sh -c '...'`, is opened up."""
+    found: list[Pipeline] = []
+    folder = ""
+    outer_folders = []  # A subshell's `cd` ends with it.
+    for part in re.findall(_PART, line[:_MAX_LINE]):
+        if part == "(":
+            outer_folders.append(folder)
+        elif part == ")":
+            folder = outer_folders.pop() if outer_folders else folder
+        elif part.strip():
+            stages = [stage.strip() for stage in re.findall(_STAGE, part)]
+            script = script_in(words(part)) if len(stages) == 1 else None
+            if script is not None:
+                found += [inner._replace(folder=join(folder, inner.folder)) for inner in pipelines(script)]
+            elif stages:
+                folder = join(folder, _folder_entered(stages[0]))
+                found.append(Pipeline(folder, stages))
+    return found
+
+
+def script_in(arguments: list[str]) -> str | None:
+    """Return the script in a command such as `["bash", "-lc", "make"]`, or None for any other command."""
+    if arguments and _program_name(arguments[0]) in _SHELLS:
+        for position, argument in enumerate(arguments[1:-1], start=1):
+            if re.fullmatch(_SCRIPT_OPTION, argument):
+                return " ".join(arguments[position + 1 :])
+    return None
+
+
+def join(folder: str, path: str) -> str:
+    """Return a path that was written in a folder, as seen from where that folder's own path starts."""
+    if not folder or not path:
+        return path or folder
+    return os.path.normpath(os.path.join(folder, path))
+
+
+def words(command: str) -> list[str]:
+    """Return a command's words without their quotes."""
+    if not any(mark in command for mark in "'\"\\<>#"):  # Spares importing the lexer.
+        return command.split()
+    import shlex
+
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        return list(lexer)
+    except ValueError:  # A quote is not closed.
+        return command.split()
+
+
+def operands(command: str) -> list[str]:
+    """Return the words of a command that are not options. Any of them may name a file."""
+    return [word for word in words(command) if word and not word.startswith("-")]
+
+
+def named_paths(pipeline: Pipeline) -> list[str]:
+    """Return all that may be a path in a pipeline, each as written. A `cd` names the folder that it runs in."""
+    if _program(pipeline.stages[0]) in _CHANGE_FOLDER:
+        return ["."]
+    return [word for stage in pipeline.stages for word in operands(stage)]
+
+
+def is_search(pipeline: Pipeline) -> bool:
+    """Return whether a pipeline prints the names of files that it found."""
+    return _program(pipeline.stages[0]) in _SEARCHES
+
+
+def may_edit(line: str, parts: list[Pipeline]) -> bool:
+    """Return whether a line may change files. It may, unless all its commands are known only to look."""
+    if len(line) > _MAX_LINE or "`" in line or "$(" in line:
+        return True
+    return not all(_only_looks(stage) for pipeline in parts for stage in pipeline.stages)
+
+
+def _only_looks(command: str) -> bool:
+    program = _program(command)
+    if program not in _ONLY_LOOK or (">" in command and ">" in re.sub(_WRITES_NO_FILE, "", command)):
+        return False
+    option = _WRITING_OPTION.get(program)
+    return not option or not any(re.match(option, word) for word in words(command))
+
+
+def _program(command: str) -> str:
+    """Return the name of the program that a command runs, for git with its subcommand."""
+    names = [word for word in operands(command) if "=" not in word or not re.match(_ASSIGNMENT, word)]
+    program = _program_name(names[0]) if names else ""
+    return " ".join([program, *names[1:2]]) if program == "git" else program
+
+
+def _program_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def _folder_entered(command: str) -> str:
+    """Return the folder that a `cd` names. Any other command names none, and neither does one with a variable."""
+    if _program(command) not in _CHANGE_FOLDER:
+        return ""
+    folder = "".join(operands(command)[1:2])
+    return "" if "$" in folder or "\0" in folder else os.path.expanduser(folder)
