@@ -19,6 +19,7 @@ from gitmem.operations.write.policy import Author
 from gitmem.repository import Repository
 
 if TYPE_CHECKING:
+    from gitmem.operations.work_tree_choice import WorkTreeChooser
     from gitmem.results.agents import Outcome
     from gitmem.results.history import Proposal
     from gitmem.results.memory import Memory, Remembered
@@ -39,9 +40,9 @@ class Backend(Repository):
     """A repository with the operations that only gitmem's own front ends need."""
 
     @classmethod
-    def at_root(cls, *, warn: Callable[[str], None]) -> Backend:
-        """Return the repository around the current folder, taking paths as relative to its root."""
-        return cls(Repo().root, warn=warn)
+    def at_root(cls, folder: str | None, *, warn: Callable[[str], None]) -> Backend:
+        """Return the repository around a folder, or the current one, taking paths as relative to its root."""
+        return cls(Repo(folder).root, warn=warn)
 
     @property
     def state_dir(self) -> str:
@@ -170,6 +171,13 @@ def read_import(file: BinaryIO, name: str) -> bytes:
     from gitmem.transfer.importers.gather import load
 
     return load(file, name)
+
+
+def work_tree_chooser() -> WorkTreeChooser:
+    """Return what finds the work tree that an agent means, for a server that runs in the current folder."""
+    from gitmem.operations.work_tree_choice import WorkTreeChooser
+
+    return WorkTreeChooser(os.getcwd())
 
 
 def setting_descriptions() -> dict[str, str]:

@@ -14,10 +14,12 @@ from typing import TYPE_CHECKING
 from gitmem import clients
 from gitmem.agents import background, events
 from gitmem.agents.events import HookEvent
+from gitmem.agents.visits import Visit, visits
 from gitmem.clients.spec import CONTEXT_TAG, EXTRACTING, ClientSpec
 from gitmem.errors import GitError, GitmemError, OutOfTime
 from gitmem.git.repo import Repo
-from gitmem.store import recent_files
+from gitmem.model.codec import digest
+from gitmem.store import recent_files, sessions_seen
 from gitmem.util import textfiles
 from gitmem.util.progress import INDEXING
 
@@ -38,6 +40,7 @@ _ADVICE = (
     'it: `git mem add "..." --kind KIND --on FILE:FIRST-LAST --via agent`, or the `remember` tool. Cite the deciding '
     "lines: the few that make the statement true, also where they are in a constant or a callee."
 )
+_DIRECTIONS = "For the work tree {root}, pass that path as `cwd` to gitmem's tools, and run `git mem` there.\n"
 _REPAIR = "Your edit may be the cause. Confirm, revise or forget these now, while you know why the code changed.\n"
 _MANY_CHANGED = "More files with memory changed than were checked. See all that went stale with: git mem status\n"
 
@@ -48,15 +51,20 @@ def respond(client: str, args: Sequence[str], payload: bytes) -> str:
     event = _parse_event(spec, args, payload)
     if not _needs_attention(event):
         return ""
-    repo = _find_repository(event)
-    if repo is None:  # Hooks in a user's own settings also fire outside repositories.
-        return ""
+    places = visits(event)  # Hooks in a user's own settings also fire outside repositories, where there are none.
     if event.moment == "end":
-        _queue_transcript(repo, event)
+        if len(places) == 1 and (repo := _open_repository(places[0])):
+            _queue_transcript(repo, places[0].event)
         return ""
-    if background.is_running(repo, "indexing"):
-        return ""
-    text = _run_or_finish_later(repo, partial(_recall, spec, event))
+    text = ""
+    for answered, visit in enumerate(places):
+        repo = _open_repository(visit)
+        if repo is None or background.is_running(repo, "indexing"):
+            continue
+        if visit.tree and visit.is_where_it_works:
+            sessions_seen.note(visit.tree, event.session)
+        room = (_MAX_BYTES - len(text.encode())) // (len(places) - answered)
+        text += _run_or_finish_later(repo, partial(_recall, spec, visit, room, text))
     if not text:
         return ""
     return json.dumps(spec.hooks.reply(event.name, f"<{CONTEXT_TAG}>\n{text}</{CONTEXT_TAG}>"))
@@ -77,11 +85,9 @@ def _needs_attention(event: HookEvent) -> bool:
     return True
 
 
-def _find_repository(event: HookEvent) -> Repo | None:
+def _open_repository(visit: Visit) -> Repo | None:
     try:
-        if event.cwd and os.path.isdir(event.cwd):
-            return Repo(event.cwd)
-        return Repo()
+        return Repo(visit.folder)
     except GitError:
         return None
 
@@ -129,14 +135,20 @@ def _run_or_finish_later(repo: Repo, operation: Callable[[Workspace], str]) -> s
             background.start(repo, unfinished)
 
 
-def _recall(spec: ClientSpec, event: HookEvent, workspace: Workspace) -> str:
-    """Return the Markdown for an event, and note what it holds for the session and for the usage figures."""
+def _recall(spec: ClientSpec, visit: Visit, room: int, said: str, workspace: Workspace) -> str:
+    """Return the Markdown for an event, and note what it holds for the session and for the usage figures.
+
+    It takes at most `room` bytes, and follows what was `said` for other work trees.
+    """
     from gitmem.agents.session_state import sent_memories
     from gitmem.recall.tokens import estimate
 
+    event = visit.event
     with sent_memories(workspace.repo.state_dir, event.session) as sent:
-        builder = _ContextBuilder(workspace, spec, event, sent)
+        builder = _ContextBuilder(workspace, spec, visit, sent, room)
         text = builder.build()
+    if _ADVICE in said:
+        text = text.replace(f"\n{_ADVICE}\n", "")
     # Compacting the usage log reads all of it, which no prompt or tool call should wait for.
     workspace.usage.note("hook", builder.memory_ids, estimate(text), compact=event.moment == "start")
     return text
@@ -145,11 +157,13 @@ def _recall(spec: ClientSpec, event: HookEvent, workspace: Workspace) -> str:
 class _ContextBuilder:
     """Puts together what an agent is given at one event, without what it knows already."""
 
-    def __init__(self, workspace: Workspace, spec: ClientSpec, event: HookEvent, sent: set[str]) -> None:
+    def __init__(self, workspace: Workspace, spec: ClientSpec, visit: Visit, sent: set[str], room: int) -> None:
         from gitmem.agents.loaded_rules import LoadedRules
         from gitmem.agents.what_to_recall import Recaller
 
-        self._event = event
+        self._visit = visit
+        self._event = event = visit.event
+        self._room = room
         self._sent = sent
         self._workspace = workspace
         self._recaller = Recaller(workspace)
@@ -167,6 +181,8 @@ class _ContextBuilder:
         if event.restarted:
             self._sent.clear()
         opens_session = self._opens_session()
+        directions = self._directions()
+        self._room -= len(directions.encode())
         if opens_session:
             self._open_session()
         if event.moment == "prompt":
@@ -180,15 +196,40 @@ class _ContextBuilder:
             self._add_files()
         if event.found:
             self._add(partial(self._recaller.for_found, event.found), self._budget // 4)
+        if directions and (self._parts or self._is_news_where_it_works()):
+            self._sent.add(self._tree_key)
+            self._parts.insert(0, directions)
         return "".join(self._parts)
+
+    def _directions(self) -> str:
+        """Return the line that names the work tree, unless there is no other that the agent could mean."""
+        tree = self._visit.tree
+        if tree is None or (self._visit.is_at_cwd and (self._tree_key in self._sent or not tree.has_neighbours)):
+            return ""
+        from gitmem.util.markdown import code
+
+        return _DIRECTIONS.format(root=code(tree.root))
+
+    def _is_news_where_it_works(self) -> bool:
+        is_news = self._tree_key not in self._sent and self._event.moment != "compact"
+        return is_news and self._visit.is_where_it_works and self._recaller.is_in_use()
+
+    @property
+    def _tree_key(self) -> str:
+        """What stands among a session's sent memories once it has been told of this work tree."""
+        return f"tree-{digest(os.fsencode(self._recaller.root), _KEY_DIGITS // 2)}"
 
     def _opens_session(self) -> bool:
         """Where a start went unheard, or compaction cannot be answered, the next prompt makes up for it."""
         if _STARTED in self._sent:
             return False
-        if self._event.moment == "prompt":
+        if self._event.moment == "prompt" or self._is_first_visit():
             return bool(self._event.session)
         return self._event.moment == "start"
+
+    def _is_first_visit(self) -> bool:
+        """Return whether a tool has reached into another repository than that in which the session began."""
+        return bool(self._files) and not self._visit.is_at_cwd and not (self._visit.tree and self._visit.tree.is_linked)
 
     def _open_session(self) -> None:
         self._sent.add(_STARTED)
@@ -197,7 +238,7 @@ class _ContextBuilder:
 
     def _add_rules(self) -> None:
         budget = self._budget if self._event.moment == "start" else self._budget // 2
-        self._add(self._recaller.at_start, budget)
+        self._add(partial(self._recaller.at_start, self._event.cwd or os.curdir), budget)
         if self._recaller.has_memory():
             self._parts.append(f"\n{_ADVICE}\n")
 
@@ -240,9 +281,9 @@ class _ContextBuilder:
         return packed
 
     def _recall_what_fits(self, recall: Callable[[int, Skip], Packed], budget: int) -> Packed:
-        """Return what is recalled, with the budget lowered until the whole reply stays within `_MAX_BYTES`."""
+        """Return what is recalled, with the budget lowered until the whole reply stays within its room."""
         reserved = "".join([*self._parts, _ADVICE, _REPAIR, _MANY_CHANGED])
-        room = max(_MAX_BYTES - len(reserved.encode()), 0)
+        room = max(self._room - len(reserved.encode()), 0)
         while True:
             packed = recall(budget, self._is_known)
             size = len(packed.text.encode())

@@ -15,10 +15,12 @@ from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.read import search
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import SIDE_SHARE, Packed, pack
+from gitmem.recall.path_lookup import PathLookup
 from gitmem.recall.rank import Ranking, Signal
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.inbox import PROPOSALS, SESSIONS
 from gitmem.sync import remotes
+from gitmem.util import paths
 from gitmem.util.text import plural
 
 _SECONDS_BETWEEN_FETCHES = 600
@@ -38,6 +40,7 @@ class Recaller:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.root = workspace.repo.root
 
     def fetch_if_due(self) -> None:
         """Fetch memory, if that has not been tried for a while and the remote answers quickly."""
@@ -74,15 +77,31 @@ class Recaller:
         """Return whether anything was ever recorded in this clone's memory."""
         return self._workspace.index.count() > 0
 
-    def at_start(self, budget: int, skip: Skip) -> Packed:
-        """Return the pinned memories, and the rules and properties of the whole project."""
+    def is_in_use(self) -> bool:
+        """Return whether this clone has memory, or is set up to share some."""
+        return self.has_memory() or bool(remotes.sharing(self._workspace.repo))
+
+    def at_start(self, cwd: str, budget: int, skip: Skip) -> Packed:
+        """Return the pinned memories, and the rules and properties of the whole project and of the agent's folder."""
         workspace = self._workspace
         ranking = Ranking(
             workspace.resolver(), workspace.index, "", (), workspace.usage.opened(), mask=workspace.settings.mask
         )
         ranking.include(workspace.index.standing_rows(), "is project-wide")
-        # The index covers earlier versions too, so a memory may have ceased to be a rule.
-        return _pack(ranking, budget, lambda memory: skip(memory) or not is_standing(memory.content))
+        folder = paths.relative(os.path.realpath(cwd), self.root)
+        is_subfolder = folder != PROJECT and not paths.is_within(folder, os.pardir)
+        lookup = PathLookup(workspace.resolver(), workspace.index)
+        for location in lookup.around(folder) if is_subfolder else ():
+            ranking.add(location.index_row, "path", Signal(1, f"is about {location.path}"))
+
+        def stands(memory: ResolvedMemory) -> bool:
+            """The index covers earlier versions too, so a memory may have ceased to be a rule."""
+            if is_standing(memory.content):
+                return True
+            is_rule = memory.is_rule or memory.content.kind == "property"
+            return is_subfolder and is_rule and lookup.scope_covers(memory, folder)
+
+        return _pack(ranking, budget, lambda memory: skip(memory) or not stands(memory))
 
     def for_prompt(self, prompt: str, budget: int, skip: Skip) -> Packed:
         """Return the memory that matches a prompt's words, and that of the files which it names."""

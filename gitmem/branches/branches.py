@@ -18,9 +18,7 @@ from gitmem.util.textfiles import write_atomically
 LOCAL = "refs/heads/"
 REMOTE = "refs/remotes/"
 
-# Git drops a branch's config when the branch is deleted, and moves it when it is renamed. So a random mark that is
-# kept there tells a branch from a later one of the same name.
-_MARK_KEY = "branch.{}.gitmem"
+_NO_CREATION = "-"  # The mark of a branch whose reflog does not tell when it was created.
 
 
 class Branch(NamedTuple):
@@ -139,45 +137,41 @@ class Branches:
 
     # Telling branches of one name apart
 
-    @cached_property
-    def marks(self) -> dict[str, str]:
-        """The mark of each local branch that has one."""
-        marks = {branch.name: self.repo.setting(_MARK_KEY.format(branch.name)) for branch in self.under(LOCAL)}
-        return {name: mark for name, mark in marks.items() if mark}
+    def mark(self, branch: str) -> str:
+        """Return what tells a branch from a later one of its name: the key of the reflog entry that created it."""
+        created = self.creation(branch)
+        return entry_key(created) if created else _NO_CREATION
 
     def made_on(self, origin: Origin) -> list[str]:
         """Return the branch on which this clone made a record, under its present name, and any copies of it."""
         if origin.trunk and origin.branch and self.default:
             return [self.default]
-        mark = origin.line
-        if mark not in self.marks.values():
+        if not (origin.branch and origin.line):
             return []
-        return [name for name, own in self.marks.items() if own == mark and self._mark_is_current(name, own)]
+        names = dict.fromkeys([origin.branch, *self._later_names.get(origin.branch, ())])
+        existing = (name for name in names if LOCAL + name in self.by_ref)
+        # The first release put random digits in front. An entry expires after 90 days, and then the name must do.
+        return [name for name in existing if self.mark(name) == _NO_CREATION or origin.line.endswith(self.mark(name))]
+
+    @cached_property
+    def _later_names(self) -> dict[str, list[str]]:
+        """For each name that a branch has had, the local branches that were renamed or copied from it."""
+        later: dict[str, list[str]] = {}
+        local = [ref for ref in self.by_ref if ref.startswith(LOCAL)]
+        for ref, former in reflogs.former_names(self.repo, local):
+            later.setdefault(former.removeprefix(LOCAL), []).append(ref.removeprefix(LOCAL))
+        return later
 
     def upstream_name(self, branch: str) -> str | None:
         """Return the name of the remote's branch that a local one tracks."""
         upstream = self.repo.setting(f"branch.{branch}.merge")
         return upstream.removeprefix(LOCAL) if upstream else None
 
-    def _mark_is_current(self, branch: str, mark: str) -> bool:
-        """`git switch -C` starts a branch over but keeps its config, so a mark ends with the key of its creation."""
-        created = self.creation(branch)
-        return created is None or mark.endswith(entry_key(created))
-
-    def mark(self, branch: str) -> str:
-        """Return a branch's mark, which is made on first use. The caller holds the store lock."""
-        self.repo.reload_config()
-        mark = self.repo.setting(_MARK_KEY.format(branch))
-        if mark is None or not self._mark_is_current(branch, mark):
-            created = self.creation(branch)
-            mark = os.urandom(6).hex() + (entry_key(created) if created else "")
-            self.repo.configure(_MARK_KEY.format(branch), mark)
-        self.marks[branch] = mark
-        return mark
-
-    def unmark_all(self) -> None:
-        for branch in self.marks:
-            self.repo.configure("--unset-all", _MARK_KEY.format(branch))
+    def drop_old_marks(self) -> None:
+        """Take out of git's config the marks that the first release kept there."""
+        for key in list(self.repo.config):
+            if key.startswith("branch.") and key.endswith(".gitmem"):
+                self.repo.configure("--unset-all", key)
 
     def clone_id(self, *, create: bool = False) -> str | None:
         """Return this clone's random name, if it has one. The caller holds the store lock to create it."""

@@ -98,7 +98,7 @@ class WorkFinder:
             branch = next(iter(found.own_branches), None)
             for commit in found.commits:
                 work.followed += [(commit, search) for search in self.signatures_of_branch(branch, commit, work.origin)]
-            if found.is_over or (marked and found.own_branches == marked and not found.is_uncommitted):
+            if found.is_over or (found.commits and marked and found.own_branches == marked):
                 followed = tuple((commit, tuple(search)) for commit, search in work.followed)
                 self._cache.put(slot, (tuple(found._replace(made_in_this_worktree=False)), followed), stamp)
 

@@ -106,5 +106,5 @@ class BranchTracker:
         logs = (reflogs.file_of(repo, head) for head in reflogs.worktree_heads(repo))
         log_sizes = [os.path.getsize(log) for log in logs if log and os.path.exists(log)]
         upstreams = [values for key, values in repo.config.items() if key.endswith(".merge")]
-        parts = (branches.by_ref, branches.marks, branches.default, branches.clone_id(), repo.shallow)
+        parts = (branches.by_ref, branches.default, branches.clone_id(), repo.shallow)
         return key_of(pack_by_position((*parts, log_sizes, upstreams)))

@@ -60,6 +60,7 @@ class Follower:
         head = head_steps.since(branches, self._trails, origin)
         if head:
             steps = head.steps
+            own = [name for name in own if name != origin.branch or not self._was_made_again(name, origin, head)]
         else:  # That reflog is gone. The branch's own must do.
             steps = [Step(origin.branch, entry) for name in own for entry in self._entries_after(name, origin.commit)]
         here = bool(head and head.in_this_worktree)
@@ -105,6 +106,16 @@ class Follower:
         )
 
     # Branches that exist
+
+    def _was_made_again(self, branch: str, origin: Origin, head: HeadSteps) -> bool:
+        """Return whether a branch has never been where the record's was left. Its mark is equal within one second."""
+        left_at = origin.commit
+        for _, entry in head.steps:
+            if entry.message.startswith("checkout: "):
+                is_topic = branch != self._branches.default and self._branches.creation(branch) is not None
+                return is_topic and not self._if_it_has_been_at(branch, left_at)
+            left_at = entry.oid
+        return False
 
     def _if_it_has_been_at(self, branch: str | None, commit: str | None) -> list[str]:
         """Return a list of the branch if it has been at a commit, and is thus no later one of that name."""

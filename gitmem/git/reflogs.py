@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from gitmem.git.history import unless_zeros
+from gitmem.git.process import as_lines
 from gitmem.git.repo import Repo
 
 _MAIN_HEAD = "main-worktree/HEAD"
@@ -59,6 +61,19 @@ def read_file(path: str) -> list[ReflogEntry]:
         if len(fields) > 4 and unless_zeros(fields[1]) and fields[-2].isdecimal():
             entries.append(ReflogEntry(fields[1], fields[-2], message.strip()))
     return entries
+
+
+def former_names(repo: Repo, branches: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Yield the ref of each of these branches with every ref from which it was renamed or copied."""
+    if file_of(repo, "HEAD"):
+        messages = [(ref, entry.message) for ref in branches for entry in read(repo, ref)]
+    else:
+        command = ("log", "-g", "--no-show-signature", "--no-notes", "--grep-reflog=^Branch: ", "--format=%gD %gs")
+        rows = os.fsdecode(repo.git.attempt(*command, "--stdin", stdin=as_lines(branches)).out).splitlines()
+        messages = [(row.partition("@{")[0], row.partition(" ")[2]) for row in rows]
+    for ref, message in messages:
+        if message.startswith(("Branch: renamed ", "Branch: copied ")):
+            yield ref, message.split(" ")[2]
 
 
 def worktree_heads(repo: Repo) -> list[str]:

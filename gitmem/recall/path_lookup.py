@@ -48,6 +48,11 @@ class PathLookup:
         outline = self._checkout.outline(path) if self._index.has_symbols() else None
         return locations + self._moved_to_file(path, outline.symbols if outline else ())
 
+    def around(self, folder: str) -> list[LocationRow]:
+        """Return the locations on a folder, on those above it, and on the globs that match a file inside it."""
+        locations = [location for one in (folder, *folders_of(folder)) for location in self._index.locations_at(one)]
+        return locations + [glob for glob in self._globs if self._matches_any(glob.path, self._files.under(folder))]
+
     def on_symbols(self, path: str, symbols: Collection[str]) -> list[LocationRow]:
         """Return the locations on these symbols of a file, or on the whole file."""
         return self._index.locations_at(path, [_WHOLE_PATH, *symbols]) + self._moved_to_file(path, symbols)

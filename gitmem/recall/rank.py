@@ -270,7 +270,9 @@ class Ranking:
         unfocused = not self._terms and not self._focus
         if "background" in hit.signals and (content.pinned or content.project_wide or unfocused):
             return True
-        if "path" in hit.signals and any(self._lookup.applies_to(memory, anchor.path) for anchor in self._focus):
+        if "path" in hit.signals and (
+            unfocused or any(self._lookup.applies_to(memory, one.path) for one in self._focus)
+        ):
             return True
         # The other signals cannot be checked again, so they count if they came from the present wording.
         has_other_signals = bool(hit.signals.keys() - {"background", "path", "words"})

@@ -11,6 +11,10 @@ from gitmem.errors import GitmemError
 from gitmem.util import locks
 
 TURN_WAIT = 60  # The seconds that a publisher waits for the others of its clone.
+_WAYS_OUT_OF_A_SANDBOX = (
+    "Reading still works. In an agent's sandbox, write with gitmem's MCP tools, such as `remember`, which run outside "
+    'it.\nOr keep a new memory in a file, for `git mem add --jsonl FILE` later: git mem add "..." --outbox FILE'
+)
 
 
 class UnwritableError(GitmemError):
@@ -48,7 +52,7 @@ class StoreLock:
         except OSError as error:
             raise UnwritableError(
                 f"Cannot write to {self._state_dir}: {error.strerror}",
-                hint="Reading still works; to write, use a clone that you may change",
+                hint=_WAYS_OUT_OF_A_SANDBOX,
             ) from error
 
 

@@ -9,12 +9,14 @@ SHORT_ID = 8  # How many digits of an id are shown.
 SHORT_COMMIT = 10  # The same for a commit's id.
 _NOTE_SUMMARY_LENGTH = 600
 
-# Controls, and characters that are invisible or reorder what is shown. The two joiners are left alone, since
-# Persian, Indic scripts and emoji need them.
-_HIDDEN = (
-    "[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb"
-    "\ud800-\udfff\U000e0000-\U000e01ef]"
+# Controls, and characters that are invisible or reorder what is shown.
+_ALWAYS_HIDDEN = (
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b\u200e\u200f\u2028-\u202e"
+    "\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb\ud800-\udfff\U0001d173-\U0001d17a\U000e0000-\U000e01ef]"
 )
+# Persian, Indic scripts and emoji need joiners and variation selectors, but not after ASCII, nor three in a row.
+_JOINER = "[\u200c\u200d\ufe00-\ufe0f]"
+_HIDDEN = f"{_ALWAYS_HIDDEN}|(?<![^\0-\x7f\uff1c\ufe64]){_JOINER}+(?!\u20e3)|{_JOINER}{{3,}}"
 
 
 def visible(text: str) -> str:

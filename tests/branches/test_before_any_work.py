@@ -100,3 +100,19 @@ def test_one_common_line_does_not_make_a_branch_merged(solo, on_main, state):
     solo.git("switch", "-q", "main")
     solo.commit(on_main, "On main")
     assert solo.state(memory) == state
+
+
+def test_recording_never_writes_to_the_config(alice):
+    alice.git("switch", "-qc", "fix")
+    (alice.path / ".git/config.lock").touch()  # As in a sandbox, git cannot change it.
+    assert alice.state(decide(alice)) == "fresh"
+
+
+def test_jujutsu_moves_a_detached_head_to_the_change_that_it_finishes(solo):
+    solo.git("switch", "-qc", "scratch")
+    start, change = solo.rev("HEAD"), solo.commit(WORK)
+    solo.git("switch", "-q", "--detach", "main")
+    memory = decide(solo)
+    for commit, state in ((change, "fresh"), (start, "elsewhere")):
+        solo.git("update-ref", "--no-deref", "-m", "export from jj", "HEAD", commit)
+        assert solo.state(memory) == state

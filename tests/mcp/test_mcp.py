@@ -44,7 +44,7 @@ def test_a_session_over_stdio(solo):
             assert {name for name in hints if hints[name]} == {"context", "search", "show", "impact", "map"}
             assert {name for name in hints if not hints[name]} == {"remember", "confirm", "revise", "forget"}
 
-            stored = await call("remember", text=RULE, on=[CAPTURE], pinned=True)
+            stored = await call("remember", text=RULE, on=[CAPTURE])
             assert (solo.api.get(stored["id"]).via, solo.api.get(stored["id"]).pinned) == ("agent", False)
             assert f"> {RULE}" in (await call("context", paths=[str(solo.path / "src/pay.py")]))["text"]
 

@@ -139,12 +139,11 @@ def _old_head(repo: Repo, hook: str, stdin: str) -> str | None:
 
 def _observe_merged_branches(workspace: Workspace, old_head: str | None, *, squashed: bool) -> None:
     """A branch is usually deleted right after it is merged, and what it carried should not be lost with it."""
-    repo, marks = workspace.repo, workspace.branches.marks
-    tips = [tip for tip in remote.local_tips(workspace) if tip.branch in marks and tip.branch != repo.branch]
+    repo, branches = workspace.repo, workspace.branches
+    merged = {branch.tip for branch in branches.under(LOCAL) if branch.name != repo.branch}
     if not squashed:  # A squash leaves no ancestry to go by.
-        ancestry, commits = workspace.branches.ancestry, {tip.commit for tip in tips}
-        just_merged = ancestry.contained(commits, repo.head) - ancestry.contained(commits, old_head)
-        tips = [tip for tip in tips if tip.commit in just_merged]
+        merged = branches.ancestry.contained(merged, repo.head) - branches.ancestry.contained(merged, old_head)
+    tips = [tip for tip in remote.local_tips(workspace) if tip.commit in merged] if merged else []
     if tips:
         remote.record_observations(workspace, None, tips)
 

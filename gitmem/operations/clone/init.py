@@ -105,9 +105,9 @@ def uninstall(workspace: Workspace) -> Setup:
     """Restore hooks and config as they were before `init`. Memory stays."""
     repo, branches = workspace.repo, workspace.branches
     with workspace.store.writing():
-        # The marks on branches go too, so what they tell is written down first.
-        record_observations(workspace, None, [tip for tip in local_tips(workspace) if tip.branch in branches.marks])
-        branches.unmark_all()
+        # No push will write down what the branches hold any more.
+        record_observations(workspace, None, local_tips(workspace))
+        branches.drop_old_marks()
         changes = HookFiles(repo).uninstall()
         changes += [f"Removed the fetch refspec for memory from the remote {name}" for name in remotes.opt_out(repo)]
         if _HOOKS_KEY in repo.config:

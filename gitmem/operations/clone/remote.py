@@ -36,15 +36,14 @@ class SyncCounts(NamedTuple):
     sent: int
 
 
-def local_tips(workspace: Workspace) -> list[Tip]:
-    """Return the local branches on which records can have been made."""
+def local_tips(workspace: Workspace, *also: str | None) -> list[Tip]:
+    """Return the topic branches on which this clone made records that have not landed, and any others named."""
     repo, branches = workspace.repo, workspace.branches
-    tips = []
-    for name in dict.fromkeys([*branches.marks, repo.branch, branches.default]):
-        commit = repo.tip(LOCAL + name) if name else None
-        if name and commit:
-            tips.append(Tip(commit, name, name))
-    return tips
+    clone = branches.clone_id()
+    own = (origin for origin in workspace.index.unsettled_origins().values() if clone and origin.clone == clone)
+    recorded_on = sorted({name for origin in own for name in branches.made_on(origin)} - {branches.default})
+    tips = ((repo.tip(f"{LOCAL}{name}"), name) for name in dict.fromkeys([*recorded_on, *also]))
+    return [Tip(commit, name, name) for commit, name in tips if commit and name]
 
 
 def record_observations(
@@ -94,7 +93,9 @@ def sync(workspace: Workspace, name: str | None) -> SyncCounts:
             if waited:
                 workspace.store.reload()
             exchange.fetch()
-            record_observations(workspace, code_remote, local_tips(workspace))
+            record_observations(
+                workspace, code_remote, local_tips(workspace, workspace.repo.branch, workspace.branches.default)
+            )
             sent = exchange.publish(lambda unpublished: unpublished)
     except DamagedRemoteError as error:
         workspace.warn(f"Nothing was exchanged with {destination.remote}: {error.message}")
