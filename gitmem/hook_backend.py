@@ -29,6 +29,13 @@ def answer_agent(client: str, args: Sequence[str], payload: bytes) -> str:
     return respond(client, args, payload)
 
 
+def report_to_agent(client: str, payload: bytes, problem: str) -> str:
+    """Return what to print when an event could not be answered, for a client that hides stderr. Else it is nothing."""
+    from gitmem.agents import failures
+
+    return failures.reply(client, payload, problem)
+
+
 def run_git_hook(
     name: str,
     args: Sequence[str],

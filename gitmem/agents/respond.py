@@ -47,8 +47,7 @@ _MANY_CHANGED = "More files with memory changed than were checked. See all that 
 
 def respond(client: str, args: Sequence[str], payload: bytes) -> str:
     """Return what to print for a hook's arguments and stdin. Most of the time, that is nothing."""
-    spec = clients.load(client)
-    event = _parse_event(spec, args, payload)
+    spec, event = _parse_event(client, args, payload)
     if not _needs_attention(event):
         return ""
     places = visits(event)  # Hooks in a user's own settings also fire outside repositories, where there are none.
@@ -70,11 +69,12 @@ def respond(client: str, args: Sequence[str], payload: bytes) -> str:
     return json.dumps(spec.hooks.reply(event.name, f"<{CONTEXT_TAG}>\n{text}</{CONTEXT_TAG}>"))
 
 
-def _parse_event(spec: ClientSpec, args: Sequence[str], payload: bytes) -> HookEvent:
+def _parse_event(client: str, args: Sequence[str], payload: bytes) -> tuple[ClientSpec, HookEvent]:
     fields = json.loads(textfiles.decode_leniently(payload)) if payload.strip() else {}
     if not isinstance(fields, dict):
         fields = {}
-    return events.parse(fields, args[0] if args else "", spec.hooks)
+    spec = clients.load(client).for_payload(fields)
+    return spec, events.parse(fields, args[0] if args else "", spec.hooks)
 
 
 def _needs_attention(event: HookEvent) -> bool:
@@ -171,7 +171,7 @@ class _ContextBuilder:
         self._files = self._recaller.files_among(event.paths)
         recent_files.note(workspace.repo.git_dir, [file.path for file in self._files])
         opened = [file.path for file in self._files if event.opens_files]
-        self._loaded = LoadedRules(spec.rules, workspace.repo, opened)
+        self._loaded = LoadedRules(spec.rules, workspace.checkout, opened)
         self._parts: list[str] = []
         self.memory_ids: list[str] = []
 

@@ -31,14 +31,18 @@ def run(name: str, args: Sequence[str]) -> None:
             _run_agent_hook(name, args)
         else:
             _run_git_hook(name, args)
-    except OutOfTime:
-        _say(f"The {name} hook ran out of time. Catch up with: git mem sync")
-    except GitmemError as error:
-        _say(f"The {name} hook was skipped: {error.message}")
-    except Exception as error:
-        _say(f"The {name} hook failed: {error!r}. See whether this works: git mem status")
+    except (OutOfTime, Exception) as error:
+        _say(_problem(name, error))
     finally:
         system.cancel_interrupt()
+
+
+def _problem(name: str, error: BaseException) -> str:
+    if isinstance(error, OutOfTime):
+        return f"The {name} hook ran out of time. Catch up with: git mem sync"
+    if isinstance(error, GitmemError):
+        return f"The {name} hook was skipped: {error.message}"
+    return f"The {name} hook failed: {error!r}. See whether this works: git mem status"
 
 
 def _run_agent_hook(client: str, args: Sequence[str]) -> None:
@@ -49,7 +53,15 @@ def _run_agent_hook(client: str, args: Sequence[str]) -> None:
     payload = b""
     if _stdin_is_redirected():
         payload = EVENT.read(sys.stdin.buffer, "The input")
-    answer = hook_backend.answer_agent(client, args, payload)
+    try:
+        answer = hook_backend.answer_agent(client, args, payload)
+    except (OutOfTime, Exception) as error:
+        _print_answer(hook_backend.report_to_agent(client, payload, one_line(_problem(client, error))))
+        raise
+    _print_answer(answer)
+
+
+def _print_answer(answer: str) -> None:
     if not answer:
         return
     try:

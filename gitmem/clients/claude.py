@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from gitmem import clients
 from gitmem.clients.rows import Row, as_list, at, prose, string
 from gitmem.clients.settings import STANDARD_SERVER, Edit, JsonEdit, standard_hooks
 from gitmem.clients.spec import (
@@ -28,7 +29,11 @@ from gitmem.clients.transcripts import (
     path_named_in,
 )
 
-_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
+_FORMER_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
+_TOOLS = f"{_FORMER_TOOLS}|PowerShell|Grep|Glob"
+_SUBAGENTS_WITH_RULES = ("general-purpose",)  # Explore and Plan skip CLAUDE.md, and a custom one can be set to.
+_MEMORY_LINES = 200
+_MEMORY_BYTES = 25_000
 _MAX_PROJECT_NAME = 200  # Longer names of folders are cut, and end in a hash.
 _NOT_THE_CONVERSATION = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 _REFUSAL = "The user doesn't want to proceed"
@@ -38,7 +43,21 @@ def _edits(root: str) -> list[Edit]:
     hooks = standard_hooks("claude", "SessionStart", "SubagentStart", "UserPromptSubmit")
     hooks |= standard_hooks("claude", "PostToolUse", "PostToolUseFailure", matcher=_TOOLS)
     hooks |= standard_hooks("claude", "PreCompact", "Stop", "SessionEnd")
-    return [JsonEdit(".claude/settings.json", hooks=hooks), JsonEdit(".mcp.json", STANDARD_SERVER)]
+    settings = JsonEdit(".claude/settings.json", hooks=hooks, former_matcher=_FORMER_TOOLS)
+    return [settings, JsonEdit(".mcp.json", STANDARD_SERVER)]
+
+
+def _variant(payload: Row) -> ClientSpec | None:
+    """Cursor and Copilot run these hooks too, and load other rules. A subagent loads fewer."""
+    if "cursor_version" in payload:
+        return clients.load("cursor")
+    if "timestamp" in payload:
+        return clients.load("copilot").for_payload(payload)
+    if not payload.get("agent_id") and payload.get("hook_event_name") != "SubagentStart":
+        return None
+    if payload.get("agent_type") in _SUBAGENTS_WITH_RULES:
+        return SPEC._replace(rules=SPEC.rules._replace(user_files=lambda root: ()))
+    return SPEC._replace(rules=Rules())
 
 
 def _front_matter(globs: Sequence[str]) -> str:
@@ -61,8 +80,12 @@ def _memory_folder(main_worktree: str) -> str:
     return os.path.join(_home(), "projects", _project_name(main_worktree), "memory")
 
 
-def _user_files(main_worktree: str) -> list[str]:
-    return [os.path.join(_home(), "CLAUDE.md"), os.path.join(_memory_folder(main_worktree), "MEMORY.md")]
+def _user_files(main_worktree: str) -> list[RuleFile]:
+    files = [RuleFile(os.path.join(_home(), "CLAUDE.md"))]
+    if not os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY"):
+        notes = os.path.join(_memory_folder(main_worktree), "MEMORY.md")
+        files.append(RuleFile(notes, max_bytes=_MEMORY_BYTES, max_lines=_MEMORY_LINES))
+    return files
 
 
 # Transcripts: a row for each message, with blocks of text, calls and results.
@@ -116,18 +139,20 @@ def _read_result(block: object, recorder: Recorder) -> None:
         recorder.result(call_id, output, failed=failed)
 
 
-SPEC = ClientSpec(
+SPEC: ClientSpec = ClientSpec(
     setup=ClientSetup(
         signs=(".claude", "CLAUDE.md"),
         programs=("claude",),
         edits=_edits,
         todo=("Approve the gitmem MCP server when Claude Code asks",),
     ),
-    hooks=Hooks(reply=reply_with_top_level_context),  # Copilot runs these hooks too, and needs that key.
+    # Copilot runs these hooks too, and needs that key.
+    hooks=Hooks(reply=reply_with_top_level_context, hides_stderr=True),
+    variant=_variant,
     rules=Rules(
         files=(
             RuleFile("CLAUDE.md", "nested"),
-            RuleFile("AGENTS.md", "nested", hidden_by="CLAUDE.md"),
+            RuleFile("AGENTS.md", "nested", hidden_by="CLAUDE.md", doubtful=True),
             RuleFile("CLAUDE.local.md", "nested", personal=True),
             RuleFile(".claude/CLAUDE.md"),
             RuleFile(".claude/rules", suffix=".md"),

@@ -1,5 +1,6 @@
 """Codex CLI."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -9,15 +10,21 @@ from gitmem.clients.settings import Edit, JsonEdit, TomlServerEdit, standard_hoo
 from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, Hooks, RuleFile, Rules, standard_reply
 from gitmem.clients.tool_calls import reports_failure
 from gitmem.clients.transcripts import (
+    COMPRESSED,
     FoundSession,
     JsonFormat,
     Recorder,
     Transcripts,
     configured_path,
+    folder_above,
     glob_in,
     path_named_in,
 )
 
+_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "Stop")
+# A server gets little more than HOME and PATH, unless it asks. The others are for signing.
+_SERVER_VARIABLES = ["GITMEM_OUTBOX", "SSH_AUTH_SOCK", "GNUPGHOME"]
+_RULE_BYTES = 32 * 1024
 _SESSION_END_SECONDS = 3  # Codex warns of any longer time.
 _ANSWER_FILE = "answer.txt"
 _ISOLATING_FLAGS = ("--ephemeral", "--disable", "hooks", "-s", "read-only", "--skip-git-repo-check")
@@ -26,9 +33,10 @@ _REQUEST_HEADING = "## My request for Codex:"  # What stands above it in a messa
 
 
 def _edits(root: str) -> list[Edit]:
-    hooks = standard_hooks("codex", "SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "Stop")
-    hooks |= standard_hooks("codex", "SessionEnd", timeout=_SESSION_END_SECONDS)
-    return [JsonEdit(".codex/hooks.json", hooks=hooks), TomlServerEdit(".codex/config.toml", "mcp_servers")]
+    hooks = standard_hooks("codex", *_EVENTS, windows_key="commandWindows")
+    hooks |= standard_hooks("codex", "SessionEnd", timeout=_SESSION_END_SECONDS, windows_key="commandWindows")
+    server = TomlServerEdit(".codex/config.toml", "mcp_servers", {"env_vars": _SERVER_VARIABLES})
+    return [JsonEdit(".codex/hooks.json", hooks=hooks), server]
 
 
 # Transcripts have two channels: what the model saw, as `response_item` rows, and much of it again as `event_msg` rows.
@@ -45,8 +53,16 @@ class _Message(NamedTuple):
 
 
 def _find(root: str) -> Iterator[FoundSession]:
-    for path in glob_in(configured_path("CODEX_HOME", "~/.codex"), "sessions/*/*/*/rollout-*.jsonl"):
-        yield FoundSession(path, partial(path_named_in, path, "cwd"))
+    for folder in ("sessions/*/*/*", "archived_sessions"):
+        for path in glob_in(configured_path("CODEX_HOME", "~/.codex"), f"{folder}/rollout-*.jsonl*"):
+            if path.removesuffix(COMPRESSED).endswith(".jsonl"):
+                yield FoundSession(path, partial(path_named_in, path, "cwd"))
+
+
+def _later_paths(path: str) -> list[str]:
+    """Return where `HOME/sessions/YEAR/MONTH/DAY/NAME` lies once it has been archived or compressed."""
+    archived = os.path.join(folder_above(path, 5), "archived_sessions", os.path.basename(path))
+    return [path + COMPRESSED, archived, archived + COMPRESSED]
 
 
 def _recognises(row: Row) -> bool:
@@ -128,9 +144,15 @@ SPEC = ClientSpec(
         todo=("Trust this project in Codex, and approve its hooks with /hooks. Until then they are skipped silently",),
     ),
     hooks=Hooks(reply=standard_reply),  # It drops the context if the reply has any other key.
-    rules=Rules(files=(RuleFile("AGENTS.override.md"), RuleFile("AGENTS.md", hidden_by="AGENTS.override.md"))),
+    rules=Rules(
+        files=(
+            RuleFile("AGENTS.override.md", max_bytes=_RULE_BYTES),
+            RuleFile("AGENTS.md", hidden_by="AGENTS.override.md", max_bytes=_RULE_BYTES),
+        )
+    ),
     transcripts=Transcripts(
         find=_find,
+        later_paths=_later_paths,
         format=JsonFormat(_recognises, _read),
         subagent_pattern=r'"source":\s*\{\s*"subagent"',
         speaker_labels=("codex",),

@@ -14,6 +14,7 @@ from gitmem.clients.settings import (
     JsonEdit,
     JsonValues,
     hook_command,
+    windows_hook_command,
 )
 from gitmem.clients.spec import (
     ClientSetup,
@@ -38,6 +39,7 @@ from gitmem.clients.transcripts import (
 
 _EVENTS = (
     "sessionStart",
+    "subagentStart",
     "userPromptSubmitted",
     "postToolUse",
     "postToolUseFailure",
@@ -51,7 +53,12 @@ _NOT_THE_USER = ("skill", "system", "hook", "agent")  # How the `source` of a me
 def _edits(root: str) -> list[Edit]:
     # A payload does not name its event, so the command has to.
     hooks: JsonValues = {
-        ("hooks", event): {"type": "command", "bash": hook_command("copilot", event), "timeoutSec": HOOK_SECONDS}
+        ("hooks", event): {
+            "type": "command",
+            "bash": hook_command("copilot", event),
+            "powershell": windows_hook_command("copilot", event),
+            "timeoutSec": HOOK_SECONDS,
+        }
         for event in _EVENTS
     }
     edits: list[Edit] = [
@@ -61,6 +68,16 @@ def _edits(root: str) -> list[Edit]:
     if os.path.isdir(os.path.join(root, ".vscode")):
         edits.append(JsonEdit(".vscode/mcp.json", {("servers", SERVER_NAME): {"type": "stdio", **SERVER}}))
     return edits
+
+
+def _variant(payload: Row) -> ClientSpec | None:
+    """VS Code, whose payloads name their event, loads fewer files than the CLI. Nor need a subagent load any."""
+    if payload.get("agent_id") or payload.get("agentName"):
+        return SPEC._replace(rules=Rules())
+    if "hook_event_name" in payload or "hookEventName" in payload:
+        files = tuple(rule._replace(loaded="root") for rule in SPEC.rules.files if rule.path != "GEMINI.md")
+        return SPEC._replace(rules=Rules(files, follows_globs=False))
+    return None
 
 
 # Transcripts: a log of events.
@@ -105,7 +122,7 @@ def _read_event(kind: str, data: object, recorder: Recorder) -> None:
         recorder.result(string(data, "toolCallId"), output, failed=failed)
 
 
-SPEC = ClientSpec(
+SPEC: ClientSpec = ClientSpec(
     setup=ClientSetup(
         signs=(
             ".github/copilot-instructions.md",
@@ -119,10 +136,11 @@ SPEC = ClientSpec(
         todo=("Trust this folder when Copilot asks",),
     ),
     hooks=Hooks(reply=reply_with_top_level_context),  # The CLI reads the top-level key, and VS Code the standard one.
+    variant=_variant,
     rules=Rules(
         files=(
             RuleFile(".github/copilot-instructions.md"),
-            RuleFile(".github/instructions", suffix=".instructions.md"),
+            RuleFile(".github/instructions", suffix=".instructions.md", on_request=True),
             # The CLI loads other clients' files as well, all of them together.
             RuleFile("AGENTS.md", "nested"),
             RuleFile("CLAUDE.md", "nested"),
@@ -130,6 +148,7 @@ SPEC = ClientSpec(
             RuleFile(".claude/rules", suffix=".md"),
         ),
         follows_imports=True,
+        follows_globs=False,  # The model is only told that such a file exists.
     ),
     export=ExportFormat(
         ".github/copilot-instructions.md",

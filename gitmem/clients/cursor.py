@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gitmem.clients.rows import Row, at, objects, prose, string
-from gitmem.clients.settings import HOOK_SECONDS, STANDARD_SERVER, Edit, JsonEdit, JsonValues, hook_command
+from gitmem.clients.settings import HOOK_SECONDS, SERVER_NAME, STANDARD_SERVER, Edit, JsonEdit, JsonValues, hook_command
 from gitmem.clients.spec import ClientSetup, ClientSpec, ExportFormat, Hooks, Reply, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, glob_in
 
@@ -19,6 +19,10 @@ _EVENTS = (
     "stop",
     "sessionEnd",
 )
+# Cursor may start a server in the home folder, whatever its `cwd` says.
+_SERVER: JsonValues = {
+    ("mcpServers", SERVER_NAME): {"command": "git", "args": ["-C", "${workspaceFolder}", "mem", "mcp"]}
+}
 
 
 def _edits(root: str) -> list[Edit]:
@@ -26,7 +30,7 @@ def _edits(root: str) -> list[Edit]:
     hooks: JsonValues = {("hooks", event): handler for event in _EVENTS}
     return [
         JsonEdit(".cursor/hooks.json", hooks=hooks, seed={"version": 1}),
-        JsonEdit(".cursor/mcp.json", STANDARD_SERVER),
+        JsonEdit(".cursor/mcp.json", _SERVER, former_members=STANDARD_SERVER),
     ]
 
 
@@ -94,7 +98,11 @@ SPEC = ClientSpec(
     ),
     hooks=Hooks(reply=_reply),
     rules=Rules(
-        files=(RuleFile("AGENTS.md", "nested"), RuleFile(".cursorrules"), RuleFile(".cursor/rules", suffix=".mdc"))
+        files=(
+            RuleFile("AGENTS.md", "nested"),
+            RuleFile(".cursorrules"),
+            RuleFile(".cursor/rules", suffix=".mdc", on_request=True),
+        )
     ),
     export=ExportFormat(
         ".cursor/rules/gitmem.mdc",

@@ -1,12 +1,24 @@
 """Gemini CLI."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from gitmem.clients.rows import Row, at, first_string, objects, prose, string, texts
 from gitmem.clients.settings import HOOK_SECONDS, STANDARD_SERVER, Edit, JsonEdit, standard_hooks
-from gitmem.clients.spec import ClientSetup, ClientSpec, ExportFormat, Headless, Hooks, RuleFile, Rules
+from gitmem.clients.spec import (
+    CONTEXT_TAG,
+    ClientSetup,
+    ClientSpec,
+    ExportFormat,
+    Headless,
+    Hooks,
+    Reply,
+    RuleFile,
+    Rules,
+    standard_reply,
+)
 from gitmem.clients.transcripts import (
     FoundSession,
     JsonFormat,
@@ -19,7 +31,10 @@ from gitmem.clients.transcripts import (
 )
 
 _HOOK_MILLISECONDS = HOOK_SECONDS * 1000
-_TOOLS = "read_file|write_file|replace|run_shell_command"
+_FORMER_TOOLS = "read_file|write_file|replace|run_shell_command"
+_TOOLS = f"{_FORMER_TOOLS}|read_many_files|grep_search|glob"
+_OUR_BRACKETS = rf"(?m)</?{CONTEXT_TAG}>|^ *>"
+_ESCAPING = "Gemini CLI has escaped the angle brackets above. In the real text and code, they are plain."
 _ROLES = {"user": "user", "gemini": "assistant"}
 
 
@@ -28,7 +43,15 @@ def _edits(root: str) -> list[Edit]:
     hooks = standard_hooks("gemini", "SessionStart", "BeforeAgent", timeout=_HOOK_MILLISECONDS)
     hooks |= standard_hooks("gemini", "AfterTool", timeout=_HOOK_MILLISECONDS, matcher=_TOOLS)
     hooks |= standard_hooks("gemini", "AfterAgent", "SessionEnd", timeout=_HOOK_MILLISECONDS)
-    return [JsonEdit(".gemini/settings.json", STANDARD_SERVER, hooks)]
+    return [JsonEdit(".gemini/settings.json", STANDARD_SERVER, hooks, former_matcher=_FORMER_TOOLS)]
+
+
+def _reply(event_name: str, context: str) -> Reply:
+    """The model is shown `List<T>` as `List&lt;T&gt;`, and must not copy that into code or into a memory."""
+    if re.search("[<>]", re.sub(_OUR_BRACKETS, "", context)):
+        text, closing, _ = context.rpartition(f"</{CONTEXT_TAG}>")
+        context = f"{text}{_ESCAPING}\n{closing}"
+    return standard_reply(event_name, context)
 
 
 # Transcripts: a message is written again, under the same id, each time that it changes.
@@ -91,6 +114,7 @@ SPEC = ClientSpec(
         todo=("Trust this folder when Gemini CLI asks",),
     ),
     hooks=Hooks(
+        reply=_reply,
         events={"BeforeAgent": "prompt", "AfterTool": "after-tool", "AfterAgent": "end"},
         context_tags=("hook_context",),
     ),

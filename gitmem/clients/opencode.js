@@ -2,7 +2,7 @@
 // Passes OpenCode's events to `git mem hook opencode`, and its answers to the model.
 import { execFile } from "node:child_process"
 
-export const Gitmem = async ({ directory }) => {
+const connect = (directory) => {
   // Resolves to "" on any failure, such as gitmem not being installed.
   const ask = (event, session, fields) =>
     new Promise((resolve) => {
@@ -26,6 +26,20 @@ export const Gitmem = async ({ directory }) => {
     return starts.get(session)
   }
 
+  const fail = (session, tool, input, error) => {
+    // A tool that fails has no result to add to.
+    const text = ask("PostToolUseFailure", session, { tool_name: tool, tool_input: input, error })
+    failures.set(session, [...(failures.get(session) ?? []), text])
+  }
+  const systemTexts = async (session) =>
+    (await Promise.all([starts.get(session), ...(failures.get(session) ?? [])])).filter(Boolean)
+
+  return { ask, start, starts, fail, failures, systemTexts }
+}
+
+// OpenCode 1 calls this.
+const server = async ({ directory }) => {
+  const { ask, start, fail, failures, systemTexts } = connect(directory)
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       // A session resumed in a new process has lost its system prompt, as if it had been cleared.
@@ -37,8 +51,7 @@ export const Gitmem = async ({ directory }) => {
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      const texts = await Promise.all([starts.get(sessionID), ...(failures.get(sessionID) ?? [])])
-      system.push(...texts.filter(Boolean))
+      system.push(...(await systemTexts(sessionID)))
     },
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (typeof result?.output !== "string") return
@@ -50,11 +63,42 @@ export const Gitmem = async ({ directory }) => {
       if (type === "session.compacted") await start(properties.sessionID, "compact")
       else if (type === "session.idle") await ask("Stop", properties.sessionID)
       else if (type === "message.part.updated" && part?.type === "tool" && part.state.status === "error") {
-        // A tool that fails has no result to add to.
-        const fields = { tool_name: part.tool, tool_input: part.state.input, error: part.state.error }
-        const earlier = failures.get(part.sessionID) ?? []
-        failures.set(part.sessionID, [...earlier, ask("PostToolUseFailure", part.sessionID, fields)])
+        fail(part.sessionID, part.tool, part.state.input, part.state.error)
       }
     },
   }
 }
+
+// OpenCode 2 calls this.
+const setup = async (ctx) => {
+  const { ask, start, starts, fail, failures, systemTexts } = connect(ctx.location.directory)
+  // The memory for each prompt, by the id of its message. It is added to requests only, so the stored prompt stays as typed.
+  const notes = new Map()
+  const part = (text) => ({ type: "text", text })
+
+  await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+    await start(sessionID, "clear")
+    failures.delete(sessionID)
+    const text = await ask("UserPromptSubmit", sessionID, { prompt: prompt.text })
+    if (text) notes.set(messageID, text)
+    ask("Stop", sessionID) // A turn that is interrupted never goes idle, so the session is queued now as well.
+  })
+  await ctx.session.hook("compaction", ({ sessionID }) => void starts.delete(sessionID))
+  await ctx.session.hook("context", async ({ sessionID, system, messages }) => {
+    await start(sessionID, "clear")
+    system.push(...(await systemTexts(sessionID)).map(part))
+    for (const message of messages) if (notes.has(message.id)) message.content.push(part(notes.get(message.id)))
+  })
+  await ctx.tool.hook("execute.after", async (event) => {
+    const { sessionID, tool, input, result } = event
+    if (event.status === "error") return fail(sessionID, tool, input, event.error?.message)
+    const content = typeof result.content === "string" ? [part(result.content)] : result.content
+    if (!content?.length) return
+    const output = content.map((item) => item.text ?? "").join("\n")
+    const text = await ask("PostToolUse", sessionID, { tool_name: tool, tool_input: input, tool_response: output })
+    if (text) event.result = { ...result, content: [...content, part(text)] }
+  })
+  await ctx.session.hook("experimental.idle", async ({ sessionID }) => void (await ask("Stop", sessionID)))
+}
+
+export default { id: "gitmem", server, setup }

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from gitmem.clients.rows import Row, at, first_string, objects, parsed, string
+from gitmem.clients.rows import Row, at, first_string, objects, parsed, prose, string
 from gitmem.clients.settings import SERVER_NAME, Edit, JsonEdit, OwnFile, existing_or
 from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, configured_path
@@ -17,7 +17,9 @@ _PARTS_OF_SESSION = """
     WHERE message.session_id = ?1 AND length(part.data) <= ?2 AND length(message.data) <= ?2
     ORDER BY message.rowid, part.rowid
 """
-# Unlike other clients, it runs tools even when nobody is there to approve them.
+_MESSAGES_OF_SESSION = "SELECT type, data FROM session_message WHERE session_id = ? AND length(data) <= ? ORDER BY seq"
+# Unlike other clients, it runs tools even when nobody is there to approve them. Version 2 ignores the variable.
+_NO_TOOLS_FILE = json.dumps({"permission": {"*": "deny"}})
 _NO_TOOLS = json.dumps({"edit": "deny", "bash": "deny", "webfetch": "deny"})
 
 
@@ -32,15 +34,21 @@ def _edits(root: str) -> list[Edit]:
     return [OwnFile(".opencode/plugins/gitmem.js", plugin), settings]
 
 
-# Transcripts: messages made of parts, as it exports them or as they lie in its database.
+# Transcripts: messages as it exports them or as they lie in its database.
+# Those of version 1 are made of parts. Version 2 has tables of its own, beside which the old ones may still lie.
 
 
 def _find(root: str) -> list[FoundSession]:
     """Return the sessions that are not a subagent's, or none if the database cannot be read."""
     try:
-        return [_found_session(row) for row in _query("SELECT * FROM session WHERE parent_id IS NULL")]
+        rows = (row for table in _session_tables() for row in _query(f"SELECT * FROM {table} WHERE parent_id IS NULL"))
+        return [_found_session(row) for row in rows]
     except GitmemError:
         return []
+
+
+def _session_tables() -> list[str]:
+    return [row["name"] for row in _query("SELECT name FROM sqlite_master WHERE name IN ('session', 'session_v2')")]
 
 
 def _found_session(row: Row) -> FoundSession:
@@ -50,11 +58,22 @@ def _found_session(row: Row) -> FoundSession:
 
 
 def _stored(session: str, max_characters: int) -> Iterator[Row]:
-    """Yield a session's rows in the exported form, with one part in each."""
-    if not list(_query("SELECT id FROM session WHERE id = ?", session)):
+    """Yield a session's rows in the exported form. Those of version 1 have one part each."""
+    found = {
+        table: string(row, "directory")
+        for table in _session_tables()
+        for row in _query(f"SELECT * FROM {table} WHERE id = ?", session)
+    }
+    if not found:
         raise NotFoundError(f"OpenCode has no session {session!r}", hint="List them with: opencode session list")
-    for row in _query(_PARTS_OF_SESSION, session, max_characters):
-        yield {"info": parsed(string(row, "info")), "parts": [parsed(string(row, "part"))]}
+    if "session_v2" not in found:
+        for row in _query(_PARTS_OF_SESSION, session, max_characters):
+            yield {"info": parsed(string(row, "info")), "parts": [parsed(string(row, "part"))]}
+        return
+    for row in _query(_MESSAGES_OF_SESSION, session, max_characters):
+        message = parsed(string(row, "data"))
+        if isinstance(message, dict):
+            yield {**message, "type": row["type"], "directory": found["session_v2"]}
 
 
 def _query(statement: str, *values: object) -> Iterator[Row]:
@@ -77,17 +96,22 @@ def _query(statement: str, *values: object) -> Iterator[Row]:
 
 
 def _recognises(row: Row) -> bool:
-    return "parts" in row and bool(string(row, "info", "role"))
+    if "parts" in row:
+        return bool(string(row, "info", "role"))
+    return string(row, "type") in ("user", "assistant") and at(row, "time", "created") is not None
 
 
 def _read(rows: Iterator[Row], recorder: Recorder) -> None:
     for row in rows:
         if at(row, "info", "summary") is True:  # On a user's message it is an object, and means something else.
             continue
-        recorder.enter(string(row, "info", "path", "cwd"))
-        for part in objects(row, "parts"):
+        recorder.enter(string(row, "info", "path", "cwd") or string(row, "directory"))
+        role = string(row, "info", "role") or string(row, "type")
+        if role == "user":
+            recorder.say(role, string(row, "text"))
+        for part in [*objects(row, "parts"), *objects(row, "content")]:
             if part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored"):
-                recorder.say(string(row, "info", "role"), string(part, "text"))
+                recorder.say(role, string(part, "text"))
             elif part.get("type") == "tool":
                 _read_tool(part, recorder)
 
@@ -95,14 +119,25 @@ def _read(rows: Iterator[Row], recorder: Recorder) -> None:
 def _read_tool(part: Row, recorder: Recorder) -> None:
     key = object()
     state = part.get("state")
-    recorder.call(key, string(part, "tool"), at(state, "input"))
+    recorder.call(key, first_string(part, "tool", "name"), at(state, "input"))
     failed = at(state, "status") == "error" or bool(at(state, "metadata", "exit"))
-    recorder.result(key, first_string(state, "output", "error"), failed=failed)
+    output = first_string(state, "output", "error") or prose(at(state, "content")) or string(state, "error", "message")
+    recorder.result(key, output, failed=failed)
 
 
 SPEC = ClientSpec(
     setup=ClientSetup(signs=(".opencode", "opencode.json", "opencode.jsonc"), programs=("opencode",), edits=_edits),
-    rules=Rules(files=(RuleFile("AGENTS.md", "nested"), RuleFile("CLAUDE.md", "nested", hidden_by="AGENTS.md"))),
+    rules=Rules(
+        files=(
+            RuleFile("AGENTS.md", "nested"),
+            RuleFile("CLAUDE.md", "nested", hidden_by="AGENTS.md", doubtful=True),
+        ),
+    ),
     transcripts=Transcripts(find=_find, format=JsonFormat(_recognises, _read), stored=_stored),
-    headless=Headless(("opencode", "run", "--pure"), env={"OPENCODE_PERMISSION": _NO_TOOLS}),
+    headless=Headless(
+        ("opencode", "run", "--pure"),
+        env={"OPENCODE_PERMISSION": _NO_TOOLS},
+        files={"opencode.json": _NO_TOOLS_FILE},
+        replaced_option=("--pure", "--standalone"),
+    ),
 )

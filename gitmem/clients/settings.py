@@ -22,6 +22,9 @@ class JsonEdit(NamedTuple):
     members: JsonValues = _NO_VALUES  # Each is set.
     hooks: JsonValues = _NO_VALUES  # Each is appended to a list.
     seed: Mapping[str, object] = {}  # What the client needs in any such file. A new one starts with it.
+    # What an earlier release wrote in place of these. It is brought up to date, unless the user has changed it.
+    former_members: JsonValues = _NO_VALUES
+    former_matcher: str | None = None
 
 
 class TomlServerEdit(NamedTuple):
@@ -29,6 +32,7 @@ class TomlServerEdit(NamedTuple):
 
     path: str
     table: str
+    options: Mapping[str, object] = {}  # Beyond `SERVER`, which is all that an earlier release wrote.
 
 
 class YamlItemEdit(NamedTuple):
@@ -58,14 +62,22 @@ def hook_command(*args: str) -> str:
     return f"command -v git-mem >/dev/null && git-mem hook {' '.join(args)} || true"
 
 
+def windows_hook_command(*args: str) -> str:
+    """Return the same line for PowerShell and cmd. As an alias, it is run by the shell that comes with git."""
+    return f'git -c "alias.gitmem-hook=!{hook_command(*args)}" gitmem-hook'
+
+
 def standard_hooks(
-    client: str, *events: str, timeout: int = HOOK_SECONDS, matcher: str | None = None
+    client: str, *events: str, timeout: int = HOOK_SECONDS, matcher: str | None = None, windows_key: str | None = None
 ) -> dict[tuple[str, ...], object]:
     """Return hooks in the layout that most clients use. With a `matcher`, they run only for the tools that it names."""
     group: dict[str, object] = {}
     if matcher:
         group["matcher"] = matcher
-    group["hooks"] = [{"type": "command", "command": hook_command(client), "timeout": timeout}]
+    handler = {"type": "command", "command": hook_command(client), "timeout": timeout}
+    if windows_key:
+        handler[windows_key] = windows_hook_command(client)
+    group["hooks"] = [handler]
     return {("hooks", event): group for event in events}
 
 

@@ -6,6 +6,7 @@ A hook imports this and its client's module on every prompt and tool call, so bo
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from gitmem.clients.rows import Row
 from gitmem.clients.settings import Edit
 from gitmem.clients.transcripts import Transcripts
 
@@ -45,6 +46,7 @@ class Hooks(NamedTuple):
     reply: Callable[[str, str], Reply] = standard_reply  # Given the event's name and the text for the model.
     events: Mapping[str, Moment] = {}  # Its names for events, beyond the common ones in agents/events.py.
     context_tags: tuple[str, ...] = ()  # Tags in which it puts the replies of earlier hooks into a prompt.
+    hides_stderr: bool = False  # It shows the user only the `systemMessage` of a reply.
 
 
 class RuleFile(NamedTuple):
@@ -59,6 +61,10 @@ class RuleFile(NamedTuple):
     suffix: str | None = None  # Makes `path` a folder: its files with this ending are rules, at any depth.
     hidden_by: str | None = None  # It is not loaded where this file lies beside it.
     personal: bool = False  # Teammates do not have it, so an export cannot rely on it.
+    doubtful: bool = False  # Some versions or settings do not load it, so a hook cannot rely on it.
+    on_request: bool = False  # A file in this folder is loaded only if its front matter says when.
+    max_bytes: int | None = None  # The rest is not loaded.
+    max_lines: int | None = None
 
 
 class Rules(NamedTuple):
@@ -66,7 +72,8 @@ class Rules(NamedTuple):
 
     files: tuple[RuleFile, ...] = ()
     follows_imports: bool = False  # Whether `@path` in one of the files loads that file too.
-    user_files: Callable[[str], Sequence[str]] = lambda root: ()  # What it loads from outside the project.
+    follows_globs: bool = True  # Whether opening a file loads the rules whose globs match it.
+    user_files: Callable[[str], Sequence[RuleFile]] = lambda root: ()  # Outside the project, by absolute paths.
     memory_folder: Callable[[str], str] | None = None  # Where it keeps Markdown notes of its own, for `import`.
 
 
@@ -87,6 +94,9 @@ class Headless(NamedTuple):
     command: tuple[str, ...]
     answer_file: str | None = None  # Where in its working folder it leaves the answer, if not on stdout.
     env: Mapping[str, str] = {}
+    files: Mapping[str, str] = {}  # Settings to put in its working folder.
+    # An option that newer versions refuse by name, and the one to give them in its place.
+    replaced_option: tuple[str, str] | None = None
 
 
 class ClientSpec(NamedTuple):
@@ -98,3 +108,9 @@ class ClientSpec(NamedTuple):
     export: ExportFormat | None = None
     transcripts: Transcripts | None = None
     headless: Headless | None = None
+    # Returns another description if a hook's payload comes from a subagent, or from a client that runs these hooks too.
+    variant: "Callable[[Row], ClientSpec | None]" = lambda payload: None
+
+    def for_payload(self, payload: Row) -> "ClientSpec":
+        """Return the description of whoever sent a hook's payload."""
+        return self.variant(payload) or self

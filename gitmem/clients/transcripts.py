@@ -1,12 +1,18 @@
 """How a client describes its transcripts, and helpers for finding them. `learn/transcripts/` does the reading."""
 
+import errno
+import importlib
 import os
 import re
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import NamedTuple, Protocol
+from contextlib import contextmanager
+from typing import BinaryIO, NamedTuple, Protocol
 
 from gitmem.clients.rows import Row, parsed, string
 from gitmem.util import textfiles
+
+COMPRESSED = ".zst"  # The ending of a transcript that is compressed with Zstandard.
 
 _HEAD_BYTES = 128 * 1024
 _MAX_PATH = 1_000
@@ -72,6 +78,7 @@ class Transcripts(NamedTuple):
     format: JsonFormat | TextFormat
     # Returns the rows of a session in a database, given its id and the most characters that a row may have.
     stored: Callable[[str, int], Iterator[Row]] | None = None
+    later_paths: Callable[[str], Iterable[str]] = lambda path: ()  # Where a transcript may have been moved to.
     subagent_pattern: str | None = None  # Matches in the first line of a subagent's transcript.
     # People paste one client's text into another, so the rest applies to every transcript, whoever wrote it.
     speaker_labels: tuple[str, ...] = ()  # What stands for `Assistant` in a conversation that was copied as text.
@@ -103,10 +110,25 @@ def folder_above(path: str, levels: int) -> str:
 def head_of(path: str) -> str:
     """Return the start of a file, or nothing if it cannot be read."""
     try:
-        with open(path, "rb") as file:
+        with open_transcript(path) as file:
             return textfiles.decode_leniently(file.read(_HEAD_BYTES))
     except OSError:
         return ""
+
+
+@contextmanager
+def open_transcript(path: str) -> Iterator[BinaryIO]:
+    """Yield a file for reading, which is unpacked on the way if need be. Damaged packing raises OSError."""
+    if not path.endswith(COMPRESSED):
+        with open(path, "rb") as file:
+            yield file
+        return
+    zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    try:
+        with zstd.open(path, "rb") as file:
+            yield file
+    except (zstd.ZstdError, EOFError) as error:
+        raise OSError(errno.EINVAL, str(error)) from None
 
 
 def path_named_in(file: str, key: str, default: str = "") -> str:

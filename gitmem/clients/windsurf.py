@@ -79,8 +79,8 @@ SPEC = ClientSpec(
         files=(
             RuleFile("AGENTS.md", "nested"),
             RuleFile(".windsurfrules"),
-            RuleFile(".windsurf/rules", suffix=".md"),
-            RuleFile(".devin/rules", suffix=".md"),
+            RuleFile(".windsurf/rules", suffix=".md", on_request=True),
+            RuleFile(".devin/rules", suffix=".md", on_request=True),
         )
     ),
     export=ExportFormat(

@@ -142,6 +142,12 @@ def insert(text: str, route: Route, key: str | None, value: object, newline: str
     return _insert_on_own_lines(text, container, label + json.dumps(value, indent=indent), indent, newline)
 
 
+def replace(text: str, route: Route, value: object) -> str:
+    """Return the text with another value at `route`, written on one line."""
+    node = _follow(_parse(text), route)
+    return text[: node.start] + json.dumps(value) + text[node.end :]
+
+
 def delete(text: str, route: Route) -> str:
     """Return the text without the member at `route` and one comma next to it."""
     parent = _follow(_parse(text), route[:-1])

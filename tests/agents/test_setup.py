@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tomllib
 
@@ -200,3 +201,27 @@ def test_a_hook_command_serves_memory_and_is_silent_without_gitmem(solo, no_agen
     (no_agents / "git-mem").unlink()
     assert vars(solo.run("/bin/sh", "-c", command, stdin=payload)) == {"code": 0, "out": "", "err": ""}
     assert "not on PATH" in setup(solo, "claude")[0].todo[-1]
+
+
+def test_the_settings_of_the_first_release_are_brought_up_to_date_or_removed(solo):
+    names = ("claude", "codex", "copilot", "cursor", "gemini")
+    before = tree(solo)
+    setup(solo, *names)
+    current = tree(solo)
+    additions = (
+        rb',\s*"commandWindows": ".*"|\s*"powershell": ".*",|env_vars = .*\n|\s*"(-C|\$\{workspaceFolder\})",'
+        rb"|\|PowerShell\|Grep\|Glob|\|read_many_files\|grep_search\|glob"
+    )
+    former = {name: re.sub(additions, b"", data) for name, data in current.items() if data and name not in before}
+    assert sum(former[name] != current[name] for name in former) == 6
+
+    def values():
+        return {name: (tomllib if name.endswith(".toml") else json).loads(text(solo, name)) for name in former}
+
+    wanted = values()
+    solo.write(former)
+    setup(solo, *names)
+    assert values() == wanted
+    solo.write(former)
+    setup(solo, remove=True)
+    assert tree(solo) == before

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitmem.agents.setup import line_endings
-from gitmem.clients.rows import at
+from gitmem.clients.rows import Row, at, objects
 from gitmem.clients.settings import JsonEdit
 from gitmem.util import jsonc
 
 _COMMAND_KEYS = ("command", "bash")
+_WINDOWS_KEYS = ("powershell", "commandWindows")
 _Route = tuple[str | int, ...]  # The keys and list positions that lead to a value.
 
 
@@ -18,19 +19,28 @@ class _Handler(NamedTuple):
 
     route: _Route
     command: str
+    members: Row
 
 
 def add(edit: JsonEdit, text: str) -> str:
-    """Return a text with the members that it lacks, and our hook for each event that does not run gitmem yet."""
+    """Return a text with the members that it lacks, and our hook for each event that does not run gitmem yet.
+
+    What an earlier release wrote is brought up to date.
+    """
     if jsonc.is_blank(text):
         text = line_endings.append(text, f"{json.dumps(edit.seed, indent=2)}\n")
     for route, value in edit.members.items():
         if _value_at(text, route) is None:
             text = _put(text, route, value)
+        elif _value_at(text, route) == edit.former_members.get(route):
+            text = _update_member(text, route, value)
     for route, hook in edit.hooks.items():
         handlers = _handlers(_value_at(text, route), route)
         if not any("mem hook " in handler.command for handler in handlers):
             text = _put(text, route, [hook])
+        else:
+            text = _add_windows_commands(text, route, hook)
+            text = _update_matcher(text, route, hook, edit.former_matcher)
     return text
 
 
@@ -39,7 +49,7 @@ def remove(edit: JsonEdit, text: str) -> str:
     if jsonc.is_blank(text):
         return text
     edited = text
-    for route, value in edit.members.items():
+    for route, value in [*edit.members.items(), *edit.former_members.items()]:
         if _value_at(edited, route) == value:
             edited = _prune(edited, route)
     for route, hook in edit.hooks.items():
@@ -49,6 +59,37 @@ def remove(edit: JsonEdit, text: str) -> str:
     if edited != text and only_seed_is_left:
         return ""
     return edited
+
+
+def _update_member(text: str, route: tuple[str, ...], value: object) -> str:
+    """Return a text in which an object of ours has new values under the same keys."""
+    assert isinstance(value, dict)
+    for key, item in value.items():
+        text = jsonc.replace(text, (*route, key), item)
+    return text
+
+
+def _add_windows_commands(text: str, route: tuple[str, ...], hook: object) -> str:
+    ours = next(_handlers(hook, route))
+    for handler in _handlers(_value_at(text, route), route):
+        for key in _WINDOWS_KEYS:
+            if handler.command == ours.command and key in ours.members and key not in handler.members:
+                text = jsonc.insert(text, handler.route, key, ours.members[key], line_endings.used_in(text))
+    return text
+
+
+def _update_matcher(text: str, route: tuple[str, ...], hook: object, former: str | None) -> str:
+    """Return a text with our present matcher. A group that also has a hook of the user's is left as it is."""
+    matcher = at(hook, "matcher")
+    groups = _value_at(text, route)
+    if not former or not matcher or not isinstance(groups, list):
+        return text
+    ours = next(_handlers(hook, route))
+    for position, group in enumerate(groups):
+        commands = [handler.get("command") for handler in objects(group, "hooks")]
+        if at(group, "matcher") == former and commands == [ours.command]:
+            text = jsonc.replace(text, (*route, position, "matcher"), matcher)
+    return text
 
 
 def _value_at(text: str, route: tuple[str, ...]) -> object:
@@ -63,7 +104,7 @@ def _handlers(value: object, route: _Route) -> Iterator[_Handler]:
     elif isinstance(value, dict):
         for key, item in value.items():
             if key in _COMMAND_KEYS and isinstance(item, str):
-                yield _Handler(route, item)
+                yield _Handler(route, item, value)
             else:
                 yield from _handlers(item, (*route, key))
 

@@ -12,11 +12,13 @@ from gitmem.clients.settings import SERVER, SERVER_NAME, TomlServerEdit
 
 
 def add(edit: TomlServerEdit, text: str) -> str:
-    """Return a text with our server, unless it has one of that name."""
+    """Return a text with our server, unless it has one of that name. That of an earlier release is replaced."""
     servers = tomllib.loads(text).get(edit.table, {})
     if not isinstance(servers, dict):
         raise ValueError(f"{edit.table} is not a table")
-    if SERVER_NAME in servers:
+    if edit.options and servers.get(SERVER_NAME) == SERVER:
+        text = remove(edit, text)
+    elif SERVER_NAME in servers:
         return text
     blank_line = "\n" if text else ""
     appended = line_endings.append(text, blank_line + _our_table(edit))
@@ -24,14 +26,17 @@ def add(edit: TomlServerEdit, text: str) -> str:
         tomllib.loads(appended)
     except tomllib.TOMLDecodeError:  # An inline table cannot be continued further down.
         document: Any = tomlkit.parse(text)
-        document[edit.table][SERVER_NAME] = SERVER
+        document[edit.table][SERVER_NAME] = _server(edit)
         return tomlkit.dumps(document)
     return appended
 
 
 def remove(edit: TomlServerEdit, text: str) -> str:
     """Return a text without our server, unless the user has changed it."""
-    if at(tomllib.loads(text), edit.table, SERVER_NAME) != SERVER:
+    present = at(tomllib.loads(text), edit.table, SERVER_NAME)
+    if present == SERVER:
+        edit = edit._replace(options={})
+    elif present != _server(edit):
         return text
     # The table is cut out as text where it can be, since tomlkit would take the comments that follow along with it.
     table = r"\r?\n".join(re.escape(line) for line in _our_table(edit).split("\n"))
@@ -44,4 +49,8 @@ def remove(edit: TomlServerEdit, text: str) -> str:
 
 
 def _our_table(edit: TomlServerEdit) -> str:
-    return tomlkit.dumps({edit.table: {SERVER_NAME: SERVER}})
+    return tomlkit.dumps({edit.table: {SERVER_NAME: _server(edit)}})
+
+
+def _server(edit: TomlServerEdit) -> dict[str, object]:
+    return {**SERVER, **edit.options}

@@ -19,7 +19,9 @@ def ask(agent: str | None, command: str | None, prompt: str) -> str:
     extractor = _extractor(agent, command)
     name = agent or "The extractor"
     with tempfile.TemporaryDirectory(prefix="gitmem-", ignore_cleanup_errors=True) as folder:
-        answer = _run(name, list(extractor.command), folder, prompt)
+        for file, content in extractor.files.items():
+            Path(folder, file).write_text(content, encoding="utf-8")
+        answer = _answer(name, extractor, folder, prompt)
         if extractor.answer_file:
             answer_file = Path(folder, extractor.answer_file)
             if answer_file.is_file():
@@ -51,10 +53,23 @@ def _environment(folder: str) -> dict[str, str]:
     return env
 
 
-def _run(name: str, command: list[str], folder: str, prompt: str) -> bytes:
-    """Return what a command prints when it is given the prompt."""
+def _answer(name: str, extractor: Headless, folder: str, prompt: str) -> bytes:
+    """Return what an extractor prints when it is given the prompt."""
+    output = _run(name, list(extractor.command), folder, prompt)
+    if output.code and extractor.replaced_option:
+        old, new = extractor.replaced_option
+        if old in _reason(output):
+            output = _run(name, [new if word == old else word for word in extractor.command], folder, prompt)
+    if output.code:
+        raise GitmemError(
+            f"{name} failed: {_reason(output)}", hint="Check that it works by itself, and that you are logged in"
+        )
+    return output.out
+
+
+def _run(name: str, command: list[str], folder: str, prompt: str) -> process.Output:
     try:
-        output = process.run(
+        return process.run(
             command, stdin=prompt.encode(errors="replace"), env=_environment(folder), cwd=folder, timeout=TIMEOUT
         )
     except TimeoutError:
@@ -63,11 +78,6 @@ def _run(name: str, command: list[str], folder: str, prompt: str) -> bytes:
         raise GitmemError(
             f"Cannot run {command[0]}: {error.strerror}", hint="Put it on PATH, or leave out --with to use the rules"
         ) from None
-    if output.code:
-        raise GitmemError(
-            f"{name} failed: {_reason(output)}", hint="Check that it works by itself, and that you are logged in"
-        )
-    return output.out
 
 
 def _reason(output: process.Output) -> str:

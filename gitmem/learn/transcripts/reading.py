@@ -10,7 +10,7 @@ from itertools import chain
 from typing import BinaryIO
 
 from gitmem.clients.rows import Row, parsed
-from gitmem.clients.transcripts import JsonFormat, TextFormat
+from gitmem.clients.transcripts import COMPRESSED, JsonFormat, TextFormat, open_transcript
 from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.learn.transcripts import formats, injected, plain_text, stream
 from gitmem.learn.transcripts.recorder import TurnRecorder
@@ -57,15 +57,17 @@ class _SourceReader:
     def read(self, source: str) -> str:
         """Record all the turns in a source."""
         if source == "-":
-            return self._read_file(sys.stdin.buffer if sys.stdin else io.BytesIO())
+            return self._read_file(stream.measured(sys.stdin.buffer if sys.stdin else io.BytesIO(), self._name))
         stored_rows = _stored_rows(source)
         if stored_rows is not None:
             return self._read_rows(stored_rows)
-        with open(source, "rb") as file:
-            return self._read_file(file)
+        path = _present_path(source)
+        with open_transcript(path) as file:
+            # The unpacked size shows only while it is read.
+            return self._read_file(file if path.endswith(COMPRESSED) else stream.measured(file, self._name))
 
     def _read_file(self, file: BinaryIO) -> str:
-        rest = stream.chunks(stream.measured(file, self._name), self._name)
+        rest = stream.chunks(file, self._name)
         head = next(rest, "")
         if "\0" in head[:_CHARACTERS_TO_PROBE]:
             raise InvalidInputError(f"{self._name} is not text", hint="If it is compressed, unpack it first")
@@ -95,6 +97,12 @@ class _SourceReader:
                 return client
         self._warn("it holds no conversation in a known format")
         return "unknown"
+
+
+def _present_path(path: str) -> str:
+    """Return where a transcript is now, since a client may have moved it after it was queued."""
+    later = (moved for client in formats.BY_CLIENT.values() for moved in client.later_paths(path))
+    return next(filter(os.path.exists, chain([path], later)), path)
 
 
 def _stored_rows(source: str) -> Iterator[Row] | None:

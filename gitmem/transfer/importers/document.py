@@ -9,6 +9,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from gitmem.clients import front_matter
 from gitmem.transfer.managed_block import block_span
 
 # A fenced code block, up to its closing fence or the end of the text. It needs the multiline flag.
@@ -21,14 +22,6 @@ _UNSEEN = re.compile(
     r"|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$",  # A tag on a line of its own, which only wraps others.
     re.MULTILINE,
 )
-_FRONT_MATTER = re.compile(
-    r"\s*---+[ \t]*\n"
-    r"(?P<fields>(?:[ \t]*(?:#.*)?\n)*[ \t]*[\w-]+[ \t]*:(?s:.*?))"  # After any comments, a key comes first.
-    r"\n(?:---+|\.\.\.)[ \t]*$",
-    re.MULTILINE,
-)
-_YAML_COMMENT = r"(?m)(?:^|[ \t])#.*"
-_YAML_KEY = r"(?m)^[ \t]*([A-Za-z][\w-]*)[ \t]*:"
 # Only blocks are needed, and the inline rules are slow on long runs of brackets.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
@@ -53,10 +46,10 @@ class Document:
             start, end = exported
             text = text[:start] + blank(text[start:end]) + text[end:]
         self.fields: dict[str, str] = {}
-        front_matter = _FRONT_MATTER.match(text)
-        if front_matter:
-            self.fields = _fields(front_matter["fields"])
-            text = blank(front_matter[0]) + text[front_matter.end() :]
+        top = re.match(front_matter.PATTERN, text)
+        if top:
+            self.fields = front_matter.fields(top["fields"])
+            text = blank(top[0]) + text[top.end() :]
         text = _UNSEEN.sub(lambda match: match["code"] or match["unclosed"] or blank(match[0]), text)
         self.lines = text.split("\n")
         self.blocks = SyntaxTreeNode(_PARSER.parse(text)).children
@@ -81,10 +74,3 @@ def span(node: SyntaxTreeNode) -> BlockLines:
 def inline(node: SyntaxTreeNode) -> str:
     """Return the text of a heading, a paragraph or a table's cell."""
     return node.children[0].content if node.children else ""
-
-
-def _fields(front_matter: str) -> dict[str, str]:
-    """Return each key's value as it is written. This is seldom valid YAML: Cursor leaves `globs: *.py` unquoted."""
-    _, *keys_and_values = re.split(_YAML_KEY, re.sub(_YAML_COMMENT, "", front_matter))
-    keys, values = keys_and_values[::2], keys_and_values[1::2]
-    return {key.lower(): value.strip() for key, value in zip(keys, values, strict=True)}

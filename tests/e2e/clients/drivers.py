@@ -103,4 +103,15 @@ def opencode(url, home, project):
     )
 
 
-DRIVERS = {driver.__name__: driver for driver in (claude, codex, gemini, copilot, opencode)}
+def opencode2(url, home, project):
+    return opencode(url, home, project)._replace(
+        # Without a server of its own, it would leave one running.
+        command=[f"{TOOLS}/opencode2/node_modules/.bin/opencode", "run", "--standalone", "--auto"],
+        read=lambda path: Call("read", {"path": path}),
+        edit=lambda path, old, new: Call("edit", {"path": path, "oldString": old, "newString": new}),
+        shell=lambda command: Call("shell", {"command": command}),
+        remember=lambda arguments: Call("execute", {"code": f"return tools.gitmem.remember({json.dumps(arguments)})"}),
+    )
+
+
+DRIVERS = {driver.__name__: driver for driver in (claude, codex, gemini, copilot, opencode, opencode2)}

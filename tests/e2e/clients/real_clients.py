@@ -71,7 +71,7 @@ def play(folder, client, script=work, *, also=(), installed=True):
             FOR_ERROR: ("--kind", "gotcha", "--about", "src/pay.py"),
         }
         ids = {text: project.json("add", text, *options)["id"] for text, options in memories.items()}
-        project.mem("setup", client, *also)
+        project.mem("setup", client.removesuffix("2"), *also)
         project.commit()
         driver = DRIVERS[client](model.url, home, project.path)
         if not installed:
@@ -79,7 +79,7 @@ def play(folder, client, script=work, *, also=(), installed=True):
         model.script = iter(script(driver, str(project.path / "src/ledger.py")))
         assert DONE in Scratch(project.path, {**env, **driver.env, "PATH": path}).run(*driver.command, PROMPT).out
     (folder / "requests.jsonl").write_text("\n".join(model.requests))  # For looking into a failure.
-    return Session(client, project, model.requests, ids)
+    return Session(client.removesuffix("2"), project, model.requests, ids)
 
 
 @pytest.fixture(scope="module", params=DRIVERS)
@@ -119,7 +119,7 @@ def test_the_transcript_gives_the_users_correction_and_nothing_injected(session)
     assert proposal["source"] == f"{session.client} session"
 
 
-@pytest.mark.parametrize("client", ["claude", "codex", "opencode"])
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode", "opencode2"])
 def test_project_memory_comes_back_after_compaction(tmp_path, client):
     def fill_up(driver, file):
         return [driver.read(file), driver.shell("true")._replace(tokens=990_000)]
@@ -129,7 +129,7 @@ def test_project_memory_comes_back_after_compaction(tmp_path, client):
     assert last.count(AT_START) == 1
 
 
-@pytest.mark.parametrize("client", ["copilot", "opencode"])
+@pytest.mark.parametrize("client", ["copilot", "opencode", "opencode2"])
 def test_a_failed_edit_still_brings_the_files_memory(tmp_path, client):
     session = play(tmp_path, client, lambda driver, file: [driver.edit(file, "no such line", "other")])
     assert session.first_with(FOR_FILE) == 1

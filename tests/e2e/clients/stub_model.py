@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-DONE = "All done."
+DONE = "## Objective"  # A heading that OpenCode 2 demands of a summary. It ends any other reply as well.
 
 
 class Call(NamedTuple):
