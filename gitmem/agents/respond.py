@@ -118,7 +118,7 @@ def _run_or_finish_later(repo: Repo, operation: Callable[[Workspace], str]) -> s
 
     def impatiently(workspace: Workspace) -> str:
         nonlocal unfinished
-        workspace.patience.seconds_left = _SECONDS_FOR_HISTORY
+        workspace.patience.seconds_left = _SECONDS_FOR_HISTORY / (10 if background.is_running(repo, "settling") else 1)
         try:
             return operation(workspace)
         except OutOfTime:

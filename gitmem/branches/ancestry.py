@@ -5,11 +5,13 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable, Collection, Iterable
 
+from gitmem.branches.patience import Patience
 from gitmem.cache import commits as stored
 from gitmem.cache.commits import CommitSet, CommitTable, holds
 from gitmem.cache.database import Database
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
+from gitmem.git.history import ListedCommit
 from gitmem.git.repo import Repo
 
 # A long history is read only as far back as memory reaches: first this many first parents, then several times more.
@@ -25,10 +27,11 @@ class Ancestry:
     """
 
     def __init__(
-        self, repo: Repo, database: Database, cache: ResultCache, branch_tips: Callable[[], Collection[str]]
+        self, repo: Repo, cache: ResultCache, patience: Patience, branch_tips: Callable[[], Collection[str]]
     ) -> None:
+        self.patience = patience
         self._repo = repo
-        self._database = database
+        self._database = cache.database
         self._cache = cache
         self._branch_tips = branch_tips
         self._table: CommitTable | None = None
@@ -53,8 +56,12 @@ class Ancestry:
         if not present or asked.issubset(present):
             return asked.intersection(present)
         self.reach_back_to(asked, present)
-        found = self.history(*present)
-        return {commit for commit, number in self.table.numbers(asked).items() if holds(found, number)}
+        return self.contained_so_far(asked, *present)
+
+    def contained_so_far(self, commits: Iterable[str], *tips: str | None) -> set[str]:
+        """Return those of the commits that are ancestors of any of the tips, within the history that has been read."""
+        found = self.history(*tips)
+        return {commit for commit, number in self.table.numbers(commits).items() if holds(found, number)}
 
     def contains(self, commit: str, *tips: str | None) -> bool:
         """Return whether a commit is, or is an ancestor of, any of the tips."""
@@ -131,43 +138,49 @@ class Ancestry:
         wanted = set(tips) - self._asked
         if not wanted or len(self.table.numbers(wanted)) == len(wanted):
             return
-        table = self.table
-        wanted.update(self._branch_tips())
-        known = table.numbers(wanted)
-        floor = [table.edition.floor] if table.edition.floor else []
-        listed = history.list_commits(self._repo, wanted - known.keys(), [*known, *table.newest(_KNOWN_TIPS), *floor])
+        listed = self._list_new(self.table, wanted)
         try:
-            table.add(listed)
+            self.table.add(listed)
         except sqlite3.OperationalError:
             if not self._database.on_disk:
                 raise
-            self._go_on_in_memory()
+            self._table = self._open_in_memory(self.table.edition.depth)
             self._read(wanted)
         self._asked |= wanted
+
+    def _list_new(self, table: CommitTable, tips: set[str]) -> list[ListedCommit]:
+        wanted = {*tips, *self._branch_tips()}
+        known = table.numbers(wanted)
+        floor = [table.edition.floor] if table.edition.floor else []
+        return history.list_commits(self._repo, wanted - known.keys(), [*known, *table.newest(_KNOWN_TIPS), *floor])
 
     def _deepen(self) -> bool:
         """Start again with more of the history. Return False if all of it is there already."""
         edition = self.table.edition
         if edition.floor:
-            self._table = self._open(edition.depth * _DEEPER_BY)
+            depth = edition.depth * _DEEPER_BY
+            with self.patience.spending(takes_long=depth > _FIRST_DEPTH * _DEEPER_BY):
+                self._table = self._open(depth)
         return edition.floor is not None
 
     def _open(self, depth: int) -> CommitTable:
         """Return the table of an edition that is at least this deep."""
         self._asked = set()
-        shallow = key_of(self._repo.shallow)
+        shallow, head = key_of(self._repo.shallow), self._repo.head
         edition = stored.latest_edition(self._database, shallow)
-        if edition is None or edition.depth < depth:
-            floor = history.first_parent(self._repo, self._repo.head, depth) if self._repo.head else None
-            try:
-                edition = stored.new_edition(self._database, shallow, depth, floor)
-            except sqlite3.OperationalError:
-                self._database = Database(None, wait=0)
-                edition = stored.new_edition(self._database, shallow, depth, floor)
-        return CommitTable(self._database, edition)
+        if edition and edition.depth >= depth:
+            return CommitTable(self._database, edition)
+        floor = history.first_parent(self._repo, head, depth) if head else None
+        table = CommitTable(self._database, stored.new_edition(shallow, depth, floor))
+        try:
+            table.begin(self._list_new(table, {head} if head else set()))
+        except sqlite3.OperationalError:
+            if not self._database.on_disk:
+                raise
+            return self._open_in_memory(depth)
+        return table
 
-    def _go_on_in_memory(self) -> None:
+    def _open_in_memory(self, depth: int) -> CommitTable:
         """Leave a cache that is busy, full or read-only. The operation may have stored records, and must not fail."""
-        depth = self.table.edition.depth
         self._database = Database(None, wait=0)
-        self._table = self._open(depth)
+        return self._open(depth)

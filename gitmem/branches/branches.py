@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitmem.branches.ancestry import Ancestry
-from gitmem.cache.database import Database
+from gitmem.branches.patience import Patience
 from gitmem.cache.result_cache import ResultCache
 from gitmem.git import reflogs
 from gitmem.git.reflogs import ReflogEntry
@@ -29,9 +29,9 @@ class Branch(NamedTuple):
 class Branches:
     """`configured_default` is the `default-branch` setting."""
 
-    def __init__(self, repo: Repo, configured_default: str | None, database: Database, cache: ResultCache) -> None:
+    def __init__(self, repo: Repo, configured_default: str | None, cache: ResultCache, patience: Patience) -> None:
         self.repo = repo
-        self.ancestry = Ancestry(repo, database, cache, self.tips)
+        self.ancestry = Ancestry(repo, cache, patience, self.tips)
         self._configured_default = configured_default
         self._reflogs: dict[str, list[ReflogEntry]] = {}
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitmem.branches.branches import LOCAL, REMOTE, Branches
-from gitmem.branches.patience import Patience
 from gitmem.branches.signature_search import SignatureFinder, SignatureSearch
 from gitmem.branches.work import Work, commits_of, without
 from gitmem.cache.index import Index
@@ -26,12 +25,10 @@ if TYPE_CHECKING:
 class WorkFinder:
     """Origins and works are passed by the key of their origin, since many records share one."""
 
-    def __init__(
-        self, branches: Branches, objects: Objects, index: Index, cache: ResultCache, patience: Patience
-    ) -> None:
+    def __init__(self, branches: Branches, objects: Objects, index: Index, cache: ResultCache) -> None:
         self.branches = branches
         self.ancestry = branches.ancestry
-        self.search = SignatureFinder(self.ancestry, objects, cache, patience)
+        self.search = SignatureFinder(self.ancestry, objects, cache)
         self._repo = branches.repo
         self._objects = objects
         self._index = index

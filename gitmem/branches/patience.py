@@ -1,6 +1,9 @@
 """How long an operation may spend on reading history."""
 
 import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from gitmem.util.progress import Progress
 
@@ -16,3 +19,13 @@ class Patience:
         self.progress = progress
         self.seconds_left = math.inf
         self.ran_out = False  # Some memory was left out for that reason.
+
+    @contextmanager
+    def spending(self, *, takes_long: bool = False) -> Iterator[None]:
+        """Count the time of one step, or raise OutOfPatienceError in its place. A long one needs endless patience."""
+        if self.seconds_left <= 0 or (takes_long and self.seconds_left < math.inf):
+            self.ran_out = True
+            raise OutOfPatienceError
+        began = time.monotonic()
+        yield
+        self.seconds_left -= time.monotonic() - began

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitmem.branches.branches import Branches
-from gitmem.branches.patience import OutOfPatienceError, Patience
+from gitmem.branches.patience import OutOfPatienceError
 from gitmem.branches.rules import MergeStatus, Undone
 from gitmem.cache.index import Index
 from gitmem.cache.result_cache import ResultCache, key_of
@@ -27,21 +28,18 @@ _IN_HISTORY = MergeStatus(in_history=True)
 class BranchTracker:
     """Finds the `MergeStatus` that the branch rules ask about, and caches it until any branch moves."""
 
-    def __init__(
-        self, branches: Branches, objects: Objects, index: Index, cache: ResultCache, patience: Patience
-    ) -> None:
+    def __init__(self, branches: Branches, objects: Objects, index: Index, cache: ResultCache) -> None:
         self.branches = branches
         self._repo = branches.repo
         self._objects = objects
         self._index = index
         self._cache = cache
-        self._patience = patience
 
     @cached_property
     def finder(self) -> WorkFinder:
         from gitmem.branches.finder import WorkFinder
 
-        return WorkFinder(self.branches, self._objects, self._index, self._cache, self._patience)
+        return WorkFinder(self.branches, self._objects, self._index, self._cache)
 
     def statuses(self, origins: Mapping[str, Origin], head: str | None, branch: str | None) -> dict[str, MergeStatus]:
         """Return the status of each origin, by its key, as seen from a commit and the local branch that is at it.
@@ -49,7 +47,10 @@ class BranchTracker:
         An origin is left out if patience ran out before its work was found.
         """
         commits = {origin.work_commit for origin in origins.values() if origin.work_commit}
-        ancestors = self.branches.ancestry.contained(commits, head)
+        try:
+            ancestors = self.branches.ancestry.contained(commits, head)
+        except OutOfPatienceError:
+            ancestors = self.branches.ancestry.contained_so_far(commits, head)
         before_a_revert = self._before_a_revert(ancestors, head)
         statuses = {}
         unsettled = {}
@@ -87,13 +88,11 @@ class BranchTracker:
         from gitmem.branches.work_status import work_out
 
         unknown = {key: origin for key, origin in origins.items() if key not in statuses}
-        try:
+        with contextlib.suppress(OutOfPatienceError):
             for key, status in work_out(self.finder, unknown, head, branch):
                 statuses[key] = status
                 fields = [*status[:-1], list(status.undone) if status.undone else None]
                 self._cache.put(f"status/{worktree}/{key}", fields, stamp)
-        except OutOfPatienceError:
-            self._patience.ran_out = True
         return statuses
 
     def stamp(self) -> str:

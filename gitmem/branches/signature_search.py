@@ -6,12 +6,10 @@ searched once, whichever branch it is on, and a search that is cut short goes on
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.branches.ancestry import Ancestry
-from gitmem.branches.patience import OutOfPatienceError, Patience
 from gitmem.branches.sightings import ReadPatch, Sighting, read_patch, shows_work, sight
 from gitmem.cache.commits import CommitSet, compress, expand, holds, members
 from gitmem.cache.result_cache import ResultCache, key_of
@@ -20,7 +18,7 @@ from gitmem.git.objects import Objects
 from gitmem.model.codec import pack_by_position
 from gitmem.model.records import PatchSignature
 
-_COMMITS_AT_ONCE = 400
+_COMMITS_AT_ONCE = 250
 _STAGE = "Finding merged work"
 
 
@@ -52,12 +50,12 @@ class _Progress:
 class SignatureFinder:
     """Answers many questions at once, since they share the commits to be read."""
 
-    def __init__(self, ancestry: Ancestry, objects: Objects, cache: ResultCache, patience: Patience) -> None:
+    def __init__(self, ancestry: Ancestry, objects: Objects, cache: ResultCache) -> None:
         self._ancestry = ancestry
         self._objects = objects
         self._repo = objects.repo
         self._cache = cache
-        self._patience = patience
+        self._patience = ancestry.patience
 
     def appear(self, questions: Sequence[Question]) -> list[bool]:
         """Return for each question whether the history holds the work."""
@@ -118,11 +116,8 @@ class SignatureFinder:
 
             fetch_changes(self._objects, list(self._ancestry.table.ids(numbers).values()), _paths_of(unfinished))
         for start in range(0, len(numbers), _COMMITS_AT_ONCE):
-            if self._patience.seconds_left <= 0:
-                raise OutOfPatienceError
-            began = time.monotonic()
-            self._search_some(numbers[start : start + _COMMITS_AT_ONCE], unfinished, reverse)
-            self._patience.seconds_left -= time.monotonic() - began
+            with self._patience.spending():
+                self._search_some(numbers[start : start + _COMMITS_AT_ONCE], unfinished, reverse)
             if len(numbers) > _COMMITS_AT_ONCE and self._patience.progress:
                 self._patience.progress(_STAGE, min(start + _COMMITS_AT_ONCE, len(numbers)), len(numbers))
 

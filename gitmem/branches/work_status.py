@@ -21,7 +21,7 @@ def work_out(finder: WorkFinder, origins: Mapping[str, Origin], head: str | None
     works = finder.recorded(origins)
 
     # 1. Records name a commit of HEAD's history that holds the work, and tell what that work is.
-    ancestors = finder.ancestry.contained(commits_of(works.values()), head)
+    ancestors = finder.ancestry.contained_so_far(commits_of(works.values()), head)
     recorded = {key: work for key, work in works.items() if work.commits & ancestors and work.all_signatures}
     yield from _in_history(finder, recorded, head)
     works = without(works, recorded)

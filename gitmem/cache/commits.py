@@ -61,14 +61,9 @@ def latest_edition(database: Database, shallow: str) -> Edition | None:
     return Edition(*row) if row else None
 
 
-def new_edition(database: Database, shallow: str, depth: int, floor: str | None) -> Edition:
-    """Start an empty edition. The one before it is kept, since another process may still be reading that."""
-    edition = Edition(int.from_bytes(os.urandom(4)), shallow, depth, floor)
-    with database.writing() as db:
-        db.execute("DELETE FROM commit_editions WHERE rowid < (SELECT max(rowid) FROM commit_editions) - 1")
-        db.execute("DELETE FROM commits WHERE edition NOT IN (SELECT id FROM commit_editions)")
-        db.execute("INSERT INTO commit_editions VALUES (?, ?, ?, ?)", edition)
-    return edition
+def new_edition(shallow: str, depth: int, floor: str | None) -> Edition:
+    """Return an edition that is not stored yet. `CommitTable.begin` stores it."""
+    return Edition(int.from_bytes(os.urandom(4)), shallow, depth, floor)
 
 
 class CommitTable:
@@ -152,16 +147,28 @@ class CommitTable:
 
     # Adding
 
+    def begin(self, commits: Sequence[ListedCommit]) -> None:
+        """Store the edition with its first commits. Other processes go on with the one before, which is kept."""
+        with self._database.writing() as db:
+            db.execute("DELETE FROM commit_editions WHERE rowid < (SELECT max(rowid) FROM commit_editions) - 1")
+            db.execute("DELETE FROM commits WHERE edition NOT IN (SELECT id FROM commit_editions)")
+            db.execute("INSERT INTO commit_editions VALUES (?, ?, ?, ?)", self.edition)
+            self._add(commits)
+
     def add(self, commits: Sequence[ListedCommit]) -> None:
         """Number those of the commits that are new. Parents must come before their children."""
+        if commits:
+            with self._database.writing():
+                self._add(commits)
+
+    def _add(self, commits: Sequence[ListedCommit]) -> None:
         self._possible_reverts = None
-        with self._database.writing():
-            known = self.numbers({parent for commit in commits for parent in (commit.id, *commit.parents)})
-            [(last,)] = self._select("max(number)", "TRUE")
-            first = 0 if last is None else last + 1
-            for number, commit in enumerate((commit for commit in commits if commit.id not in known), first):
-                self._insert(number, commit, [known[parent] for parent in commit.parents if parent in known])
-                known[commit.id] = number
+        known = self.numbers({parent for commit in commits for parent in (commit.id, *commit.parents)})
+        [(last,)] = self._select("max(number)", "TRUE")
+        first = 0 if last is None else last + 1
+        for number, commit in enumerate((commit for commit in commits if commit.id not in known), first):
+            self._insert(number, commit, [known[parent] for parent in commit.parents if parent in known])
+            known[commit.id] = number
 
     def _insert(self, number: int, commit: ListedCommit, parents: list[int]) -> None:
         tree = commit.tree[:_TREE_DIGITS]

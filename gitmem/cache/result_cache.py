@@ -22,13 +22,13 @@ class ResultCache:
     """A table of keys and values. A value is whatever msgpack can hold, and sequences come back as tuples."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._unsaved: dict[str, tuple[str, bytes]] = {}  # Each key's stamp and packed value.
 
     def get(self, key: str, stamp: str = "") -> Any:
         """Return the value that was put under this key with this stamp, or None."""
         query = "SELECT stamp, value FROM cached_results WHERE key = ?"
-        found = self._unsaved.get(key) or self._database.connection.execute(query, (key,)).fetchone()
+        found = self._unsaved.get(key) or self.database.connection.execute(query, (key,)).fetchone()
         if found is None:
             return None
         found_stamp, packed = found
@@ -45,6 +45,6 @@ class ResultCache:
         if not rows:
             return
         drop_oldest = "DELETE FROM cached_results WHERE rowid <= (SELECT max(rowid) FROM cached_results) - ?"
-        with contextlib.suppress(sqlite3.OperationalError), self._database.writing() as db:
+        with contextlib.suppress(sqlite3.OperationalError), self.database.writing() as db:
             db.executemany("REPLACE INTO cached_results VALUES (?, ?, ?)", rows)
             db.execute(drop_oldest, (_MAX_RESULTS,))

@@ -76,14 +76,14 @@ class Workspace:
 
     @cached_property
     def branches(self) -> Branches:
-        branches = Branches(self.repo, self.settings.name("default-branch"), self.store.database, self.store.cache)
+        branches = Branches(self.repo, self.settings.name("default-branch"), self.store.cache, self.patience)
         if branches.default_looks_mistyped:
             self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
         return branches
 
     @cached_property
     def tracker(self) -> BranchTracker:
-        return BranchTracker(self.branches, self.objects, self.index, self.store.cache, self.patience)
+        return BranchTracker(self.branches, self.objects, self.index, self.store.cache)
 
     def resolver(self) -> MemoryResolver:
         """Return a resolver for the work tree. It remembers its answers, so take a new one after a write."""

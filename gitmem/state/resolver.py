@@ -172,8 +172,8 @@ class MemoryResolver:
             return False
         if undone.how == "dropped" and not self.checkout.files.repo.shallow:
             return not status.perhaps_in_history  # One from before was made at a commit that went with the work.
-        if ancestry.existing([origin.commit]) and ancestry.existing([undone.commit]):
-            return ancestry.contains(undone.commit, origin.commit)
+        if ancestry.history(origin.commit) and ancestry.history(undone.commit):  # This clone has both.
+            return bool(ancestry.contained_so_far([undone.commit], origin.commit))
         return datetime.fromisoformat(version.record.created).timestamp() >= undone.time
 
     def own_code_is_here(self, version: Version) -> bool:
