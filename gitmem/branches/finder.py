@@ -188,6 +188,10 @@ class WorkFinder:
             holding[at] |= appears
         return holding
 
+    def speaks_of_undoing(self, commit: str) -> bool:
+        """Return whether a commit's message says that it takes something back."""
+        return history.speaks_of_undoing(history.message(self._objects, commit))
+
     def cut_off_at(self, tip: str, *, on_default: bool) -> int | None:
         """Return the time at which a shallow history begins, or None if it is whole.
 

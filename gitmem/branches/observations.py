@@ -183,8 +183,8 @@ class Observer:
 
         changes: dict[tuple[Origin, Undoing], set[str]] = {}
         for key in undone.keys() - noted.keys():
-            how, commit, time, whole = undone[key]
-            changes.setdefault((Origin(commit, time), Undoing((), how, whole)), set()).add(key)
+            how, commit, time, whole, silent = undone[key]
+            changes.setdefault((Origin(commit, time), Undoing((), how, whole, silent)), set()).add(key)
         for key in self._finder.merged_into(only(works, noted.keys() - undone.keys()), tip):
             changes.setdefault((Origin(tip, ancestry.time_of(tip)), Undoing((), "redone")), set()).add(key)
         if not changes:

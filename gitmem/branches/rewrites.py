@@ -149,7 +149,8 @@ class Rewrites:
             return True
         # A filter that moved every file also rewrote the commit at which the work began.
         base = None if work.origin.follows_finished_work else work.origin.base
-        return base is not None and not self._ancestry.contains(base, *self._branches.default_tips())
+        tips = () if self._repo.shallow else self._branches.default_tips()
+        return base is not None and bool(tips) and not self._ancestry.contains(base, *tips)
 
 
 def _of_last_commit(work: Work) -> list[SignatureSearch]:

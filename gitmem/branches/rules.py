@@ -52,6 +52,7 @@ class Undone(NamedTuple):
     commit: str | None  # The revert, or a tip of the default branch after the drop.
     time: int  # That commit's.
     whole: bool  # Surely all of it, and not just its last commit.
+    silent: bool = False  # The commit only happens to restore the earlier files, and does not call that a revert.
 
 
 class MergeStatus(NamedTuple):
@@ -200,11 +201,11 @@ class Rules:
         if undone is None:
             return False
         edit = self._history.confirmed(version)[-1]
-        if not self._earlier_one_applies(edit):
+        kind, origin = edit.content.kind, edit.record.origin
+        if not self._earlier_one_applies(edit) or (undone.silent and origin.follows_finished_work):
             return False
         if self._earlier_code_is_here(edit):
             return True
-        kind, origin = edit.content.kind, edit.record.origin
         if edit.content.on and kind not in _CHOICES and self._history.corrects(edit):
             return False  # The earlier text was wrong about code that the work never touched.
         return undone.whole and (kind == "decision" or not origin.follows_finished_work)

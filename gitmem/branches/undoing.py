@@ -43,9 +43,8 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
     found: dict[str, Undone] = {}
     for key, search, revert in taken_back:
         if key not in redone and not (key in found and found[key].whole):
-            found[key] = Undone(
-                "reverted", revert, finder.ancestry.time_of(revert), search in works[key].whole_signatures
-            )
+            whole, silent = search in works[key].whole_signatures, not finder.speaks_of_undoing(revert)
+            found[key] = Undone("reverted", revert, ancestry.time_of(revert), whole, silent)
     return found
 
 
@@ -65,7 +64,7 @@ def recorded(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[st
             commit, undoing = record.origin.commit, record.undoing
             if undoing and (commit in in_sight or (commit in hidden and record.origin.time <= (cut_off_at or 0))):
                 if undoing.how in ("reverted", "dropped"):
-                    found[key] = Undone(undoing.how, commit, record.origin.time, undoing.whole)
+                    found[key] = Undone(undoing.how, commit, record.origin.time, undoing.whole, undoing.silent)
                 else:
                     found.pop(key, None)
     # No clone may have pushed since the work was done again. The files that are here tell.

@@ -155,6 +155,10 @@ def message(objects: Objects, commit: str) -> str:
     return after_headers.decode(errors="replace").strip()
 
 
+def speaks_of_undoing(text: str) -> bool:
+    return re.search(_WORDS_OF_UNDOING, text, re.IGNORECASE) is not None
+
+
 # Which files changed
 
 

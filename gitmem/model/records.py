@@ -271,6 +271,7 @@ class Undoing(NamedTuple):
     works: tuple[str, ...]  # The keys of the origins.
     how: Literal[UndoingForm, "redone"]
     whole: bool = False  # All of each work was undone, and not just its last commit.
+    silent: bool = False  # The commit does not say that it undoes anything.
 
 
 class Record(NamedTuple):

@@ -65,6 +65,8 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
         "guarded": False,
         "guards": [],
         "candidates": [],
+        "undone": None,
+        "reverted_by": None,
     }
 
 
