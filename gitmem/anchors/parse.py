@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 
+from gitmem.code import globs
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import TEXT, language_of
 from gitmem.code.outline import Outline
@@ -91,6 +92,10 @@ def scope(checkout: Checkout, typed: str) -> Scope | None:
         raise _no_such_path(checkout, path)
     if files.repo.prefix and "/" not in typed:  # As in a .gitignore of this folder: at any depth below it.
         path = f"{files.repo.prefix}**/{typed}"
+    folder = path.removesuffix("/**")
+    if "[" in folder and files.is_folder(folder):  # As in `app/[lang]/**`. A folder needs no escapes.
+        return Scope(folder, "folder")
+    path = globs.with_literal_brackets(path, files.paths)
     if not any(checkout.matching(path, files.paths)):
         hint = "Globs follow the rules of .gitignore, as in 'src/**/*.py'"
         raise NotFoundError(f"No file matches {typed!r}", hint=hint)

@@ -22,8 +22,13 @@ _ABOUT_PEOPLE = r"(?i)\W*(?:(?:the|our) team|we|people|reviewers|maintainers|con
 _FENCED = r"```(?s:.*?)(?:```|$)"
 _IN_BACKTICKS = r"`([^`\n]+)`"
 _IN_QUOTES = r"""(?<!\w)(?:"([^"\n]{2,80})"|\u201c([^\u201d\n]{2,80})\u201d|'([^'\n]{2,80})')(?!\w)"""
+# What web frameworks put in the names of folders and files: `[id=int]`, `[[...slug]]`, `(shop)` and `(..)photo`.
+ROUTE_PART = (
+    r"(?:(?<=/)|(?<![\w\])])(?=[^\s/]{1,80}[\])]/))"
+    r"(?:\[\[[\w.=-]+\]\]|\[[\w.=-]+\]|\([\w.-]+\)(?=/)|\(\.+\))"
+)
 # A run of what paths and names are made of. It may end in `::symbol` or `:10-20`, and be followed by a call's bracket.
-_WORD = r"((?:[\w.@~*/#$+-]|\[[\w.]+\]|(?<=/)\([\w.]+\)(?=/))+(?:::[\w.#]+|:[\w-]+)*)(\(?)"
+_WORD = rf"((?:[\w.@~*/#$+-]|\[[\w.]+\]|{ROUTE_PART})+(?:::[\w.#]+|:[\w-]+)*)(\(?)"
 _NAME = r"[#$]?[^\W\d][\w$]*(?:(?:\.|::|\.?#)[^\W\d][\w$]*)*"
 _SPELLED_AS_CODE = r"_|#|::|\w\.\w\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}"  # to_cents, #limit, a.bc, toCents, HTTPError
 _NUMBER = r"v?[0-9]+(?:[._][0-9]+)*"

@@ -12,7 +12,7 @@ EVERY_FILE = {"*", "**", "**/*"}
 _YAML_COMMENT = r"(?m)(?:^|[ \t])#.*"
 _YAML_KEY = r"(?m)^[ \t]*([A-Za-z][\w-]*)[ \t]*:"
 _GLOB_FIELDS = ("globs", "applyto", "paths")
-_IN_BRACKETS = r"(?s)^\[(.*)\]$"
+_IN_BRACKETS = r"(?s)^\[(?![\w.\[=-]+\]+/)(.*)\]$"  # A list, unlike `[lang]/[id]`.
 _YAML_MARKS = r"""(?m)^[ \t]*- |^[|>]-?$|["']"""  # The dash of an item, the start of a block of text, and quotes.
 _ONE_GLOB = r"(?:\{[^{}]*\}|[^,\n])+"  # Up to a line's end or a comma that is not in braces.
 
@@ -33,6 +33,6 @@ def globs(fields: dict[str, str]) -> list[str]:
     """Return the globs in the fields, however they are listed. Those that exclude files are left out."""
     listed = next((fields[key] for key in _GLOB_FIELDS if fields.get(key)), "")
     listed = re.sub(_IN_BRACKETS, r"\1", listed)
-    listed = re.sub(_YAML_MARKS, "", listed)
+    listed = re.sub(_YAML_MARKS, "", listed).replace("\\\\", "\\")  # In double quotes, `\[` is written `\\[`.
     found = [glob.strip().removeprefix("./").lstrip("/") for glob in re.findall(_ONE_GLOB, listed)]
     return [glob for glob in found if glob not in ("", "null") and not glob.startswith("!")]

@@ -1,11 +1,13 @@
 """Turning a glob into a regular expression, by the rules of .gitignore and with braces for alternatives."""
 
 import re
+from collections.abc import Collection
 
 _MATCHES_NOTHING = "(?!)"
 _MAX_ALTERNATIVES = 64
 _MAX_STARS = 8  # Matching time grows with the power of their number.
 _BRACES = r"\{([^{}]*,[^{}]*)\}"
+_IN_BRACKETS = r"(?<!\\)(?:\[\[[^\[\]/]+\]\]|\[[^\[\]/]+\])"  # `[lang]`, `[...slug]` or `[[...slug]]`
 
 # These match the text of the expression that pathspec writes.
 _STAR = r"\[\^/\]\*"
@@ -28,6 +30,21 @@ def translate(glob: str) -> str:
         return re.compile(without_retries or _MATCHES_NOTHING).pattern
     except (ValueError, re.error):
         return _MATCHES_NOTHING
+
+
+def with_literal_brackets(glob: str, paths: Collection[str]) -> str:
+    r"""Return `app/\[lang\]/*.ts` for `app/[lang]/*.ts`, if some path has `[lang]` in it. Otherwise that is one letter.
+
+    The choice is made once and stored, so a glob keeps its meaning when the folder goes, and in every release.
+    """
+
+    def escaped(found: re.Match[str]) -> str:
+        is_a_name = any(found[0] in path for path in paths)
+        return re.sub(r"[\[\]]", r"\\\g<0>", found[0]) if is_a_name else found[0]
+
+    # Some tools write a literal bracket as a set of one character.
+    glob = re.sub(r"(?<!\\)\[([\[\]])\]", r"\\\1", glob)
+    return re.sub(_IN_BRACKETS, escaped, glob)
 
 
 def _expand_braces(glob: str) -> list[str] | None:

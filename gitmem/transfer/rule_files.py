@@ -35,8 +35,11 @@ _COMMENT = r"(?s)<!--.*?-->"
 # Where a backslash goes: before an @ that starts a word, and inside `<!--` and `-->`.
 _NEEDS_ESCAPE = r"(?<![^\W_])(?=@)|(?<=<)(?=!--)|(?<=--)(?=>)"
 # What every client's front matter can hold without quoting.
-_SAFE_PATH = r"[\w./+-]+"
+_SAFE_PATH = r"[\w./?+-]+"
 _SAFE_GLOB = r"[\w./*?{},+-]+"
+# Clients disagree on how to escape the marks in `[lang]`, `(shop)` or `@modal`. To all, `?` is any one character.
+_MARK_IN_PATH = r"[\[\]()@$=]"
+_MARK_IN_GLOB = r"\\[\[\]()]|[()@$=]"
 _BRACES = r"(?P<start>.*)\{(?P<choices>.*?)\}(?P<end>.*)"
 
 _Globs = tuple[str, ...]
@@ -215,7 +218,8 @@ def _globs(memory: ResolvedMemory) -> _Globs:
     locations = [(scope.path, scope.form) for scope in memory.checks.scopes]
     locations += [(anchor.path, "file") for anchor in memory.checks.anchors]
     globs: set[str] = set()
-    for path, form in locations:
+    for stored, form in locations:
+        path = re.sub(_MARK_IN_GLOB if form == "glob" else _MARK_IN_PATH, "?", stored)
         safe = _SAFE_GLOB if form == "glob" else _SAFE_PATH
         if not re.fullmatch(safe, path):
             return ()

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitmem.anchors.statement import ROUTE_PART
 from gitmem.code.languages import LANGUAGES
 from gitmem.transfer.importing import ImportedRule
 
@@ -18,7 +19,7 @@ _MAX_NAME = 500  # Characters. A longer run is data, not a citation.
 _SENTENCE = r"(?s).+?(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?=[ \t]*(?:[-*+|]|\d+\.) )|\Z)"
 _WORD = re.compile(
     r"(?<![\w/<>{}$*~@.:\\-])"  # Not the rest of a longer word, a variable or a glob.
-    r"(?P<backtick>`?)(?P<name>(?:[\w./-]|::)++)"
+    rf"(?P<backtick>`?)(?P<name>(?:[\w./-]|::|(?<=/)\+|{ROUTE_PART})++)"
     r"(?::\d+(?:-\d+)?|#[\w-]+)?"  # Line numbers, or a heading.
     r"(?P<call>\(?)"
     r"(?![<{*$\[])"  # Nor the start of a template or a glob.
@@ -34,7 +35,7 @@ _AWARE = (
 )
 # With no history to go by, these also leave room for doubt.
 _UNSURE = r"(?i)\b(?:creat\w+|generat\w+|add|new|like|named?|writes?|written|outputs?|copy|if|optional\w*|will)\b"
-_PLACEHOLDER = r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx+|xyz|name|path/to)(?![a-z])|\.\.\."
+_PLACEHOLDER = r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx+|xyz|name|path/to)(?![a-z])|\.\.\.|\["
 
 
 class Citation(NamedTuple):
