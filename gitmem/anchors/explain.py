@@ -22,7 +22,7 @@ from gitmem.errors import GitError
 from gitmem.git.files import File
 from gitmem.model.records import Anchor
 
-_ANNOTATED_LANGUAGES = ("python", "typescript", "tsx")
+_ANNOTATED_LANGUAGES = ("python", "typescript", "tsx", "vue", "svelte", "astro")
 _LONGEST_LINE = 1_000  # Characters. A minified file is one line.
 _NEARBY = 8  # Lines on each side of a range.
 _QUOTABLE = 100  # So many of the present lines are looked at closely.

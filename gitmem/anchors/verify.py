@@ -85,24 +85,26 @@ class Verifier:
         remeasured = self.remeasured(anchor, path)
         outline = self.checkout.outline(path) or outline
         verdict = self._compare_syntax(anchor, remeasured or anchor, path, outline)
-        if remeasured is None and verdict and verdict.state == "changed":
-            return self._by_earlier_adapter(anchor, path) or verdict._replace(state="unverifiable")
-        return verdict
+        if remeasured or (verdict and verdict.state != "changed"):
+            return verdict
+        return self._by_earlier_adapter(anchor, path) or (verdict._replace(state="unverifiable") if verdict else None)
 
     def _by_earlier_adapter(self, anchor: Anchor, path: str) -> Verdict | None:
-        """Return the verdict on a symbol that is unchanged to the adapter that measured it, or else None."""
-        cache, files = self.checkout.cache, self.checkout.files
-        file = files.read(path)
-        if file is None or anchor.symbol is None:
+        """Return the verdict on code that is unchanged to the adapter that measured it, or else None."""
+        cache, file = self.checkout.cache, self.checkout.files.read(path)
+        if file is None:
             return None
-        key = key_of("earlier", anchor.scheme, anchor.symbol, language_of(path).scheme, file.id)
-        fingerprint = cache.get(key)
-        if fingerprint is None:
-            adapter = language_of(path).earlier_adapter(anchor.scheme or "")
-            symbol = adapter.outline(source_of(file) or b"", "").symbols.get(anchor.symbol) if adapter else None
-            fingerprint = symbol.fingerprint if symbol else ""
-            cache.put(key, fingerprint)
-        return _unchanged(anchor, anchor._replace(path=path)) if fingerprint == anchor.fingerprint else None
+        key = key_of("earlier lines", anchor, language_of(path).scheme, file.id)
+        lines = cache.get(key)
+        if lines is None:
+            from gitmem.anchors.earlier import unchanged_lines
+
+            lines = unchanged_lines(anchor, path, source_of(file) or b"")
+            cache.put(key, lines)
+        if not lines:
+            return None
+        now = anchor.placed(path, anchor.home, [tuple(lines)]) if anchor.lines else anchor._replace(path=path)
+        return _unchanged(anchor, now)
 
     def _compare_blobs(self, anchor: Anchor, path: str) -> Verdict:
         """Judge a file that is or was binary, or too large to parse."""
@@ -144,8 +146,9 @@ class Verifier:
         comparable, home, spans = found
         if spans:
             return _found_again(anchor, anchor.placed(path, home, spans))
-        if anchor.home and symbol is None:
-            return None
+        as_measured = None if comparable else self._by_earlier_adapter(anchor, path)
+        if as_measured or (anchor.home and symbol is None):
+            return as_measured
         return Verdict("changed" if comparable else "unverifiable", anchor._replace(path=path))
 
     def _filtered_blob(self, path: str) -> str:
@@ -174,12 +177,7 @@ class Verifier:
         file, outline = self.checkout.files.read(path), self.checkout.outline(path)
         if file is None or outline is None:
             return ()
-        found = ranges.occurrences(anchor, self.checkout.reader.tokens(path, file), outline)
-        # These lines had `repeats` identical copies when they were recorded. If any copy is gone, it may be the
-        # anchored one, so that is no match.
-        if len(found) <= anchor.repeats:
-            return ()
-        return min(found, key=lambda lines: abs(lines[0] - anchor.lines[0]))
+        return ranges.find(anchor, self.checkout.reader.tokens(path, file), outline)
 
     def remeasured(self, anchor: Anchor, path: str) -> Anchor | None:
         """Return the anchor under the scheme that reads `path` now, or None when its old blob is not at hand."""

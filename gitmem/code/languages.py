@@ -39,7 +39,7 @@ class Language(NamedTuple):
         kept: dict[str, Adapter] = getattr(
             importlib.import_module(f"gitmem.code.adapters.{self.module}"), "EARLIER", {}
         )
-        return kept.get(scheme.rpartition("/")[0])
+        return kept.get("/".join(scheme.split("/")[:2]))
 
     @property
     def related_endings(self) -> tuple[str, ...]:
@@ -58,12 +58,15 @@ LANGUAGES = (
     Language("javascript", 1, module="javascript", endings=(".js", ".jsx", ".mjs", ".cjs"), family="script"),
     Language("typescript", 1, module="typescript", endings=(".ts", ".mts", ".cts"), family="script"),
     Language("tsx", 1, module="tsx", endings=(".tsx",), family="script"),
+    Language("vue", 1, module="component", endings=(".vue",), family="script"),
+    Language("svelte", 1, module="component", endings=(".svelte",), family="script"),
+    Language("astro", 1, module="component", endings=(".astro",), family="script"),
     Language("go", 1, module="go", endings=(".go",)),
     Language("rust", 1, module="rust", endings=(".rs",)),
     Language("java", 1, module="java", endings=(".java",)),
     Language("c", 1, module="c", endings=(".c",), family="c"),
     # A .h file may be either, and the C++ grammar reads nearly all of C.
-    Language("cpp", 1, module="cpp", endings=(".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), family="c"),
+    Language("cpp", 2, module="cpp", endings=(".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), family="c"),
     Language("csharp", 1, module="csharp", endings=(".cs",)),
     Language("ruby", 1, module="ruby", endings=(".rb", ".rake", ".gemspec", "Rakefile", "Gemfile")),
     Language("php", 1, module="php", endings=(".php",)),

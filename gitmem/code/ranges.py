@@ -40,6 +40,16 @@ def symbol_around(outline: Outline, first: int, last: int) -> str | None:
     return min(around)[1] if around else None
 
 
+def find(anchor: Anchor, tokens: Sequence[Token], outline: Outline) -> tuple[int, ...]:
+    """Return the first and last line at which a range stands now, or nothing if it has changed."""
+    found = occurrences(anchor, tokens, outline)
+    # These lines had `repeats` identical copies when they were recorded. If any copy is gone, it may be the
+    # anchored one, so that is no match.
+    if len(found) <= anchor.repeats:
+        return ()
+    return min(found, key=lambda lines: abs(lines[0] - anchor.lines[0]))
+
+
 def occurrences(anchor: Anchor, tokens: Sequence[Token], outline: Outline) -> list[tuple[int, int]]:
     """Return the first and last line of each place that reads as the range did, within its symbol if that is there."""
     if anchor.size <= 0:

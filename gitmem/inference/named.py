@@ -13,7 +13,7 @@ from gitmem.model.records import Anchor, Scope
 
 _NAME = r"[^\W\d]\w*(?:(?:\.|::)[^\W\d]\w*)*"
 _MAX_FILES = 200
-_OTHER_FILE_NAME = r"\.(?:txt|rst|ini|cfg|conf|env|lockb?|mod|sum|sql|proto|html|s?css|xml|csv|vue|tf|gradle|\w*rc)$"
+_OTHER_FILE_NAME = r"\.(?:txt|rst|ini|cfg|conf|env|lockb?|mod|sum|sql|proto|html|s?css|xml|csv|tf|gradle|\w*rc)$"
 
 
 def path_named(checkout: Checkout, word: str, *, marked: bool) -> Anchor | Scope | None:

@@ -33,7 +33,7 @@ def annotating(code: Sequence[bytes]) -> set[int]:
         if at in hidden:
             continue
         if MACRO.fullmatch(word):
-            end = _end_of_call(code, at)
+            end = end_of_call(code, at)
             annotates = _follows_namespace(code, at, end, before) or _macro_annotates(code, at, end, before)
         else:
             end = at + 1
@@ -45,9 +45,9 @@ def annotating(code: Sequence[bytes]) -> set[int]:
     return hidden
 
 
-def _end_of_call(code: Sequence[bytes], at: int) -> int:
+def end_of_call(code: Sequence[bytes], at: int) -> int:
     """Return the position after a macro and its arguments, if it has any."""
-    if _word_at(code, at + 1) != b"(":
+    if word_at(code, at + 1) != b"(":
         return at + 1
     depth = 0
     for position in range(at + 1, min(at + _LONGEST_CALL, len(code))):
@@ -68,12 +68,12 @@ def _reserved_name_annotates(code: Sequence[bytes], at: int, before: bytes) -> b
 
 def _follows_namespace(code: Sequence[bytes], at: int, end: int, before: bytes) -> bool:
     """Return whether a macro stands as in `namespace std VISIBLE {`."""
-    return code[max(at - 2, 0)] == b"namespace" and _is_name(before) and _word_at(code, end) == b"{"
+    return code[max(at - 2, 0)] == b"namespace" and _is_name(before) and word_at(code, end) == b"{"
 
 
 def _macro_annotates(code: Sequence[bytes], at: int, end: int, before: bytes) -> bool:
     """Return whether the macro from `at` to `end` only annotates, by the word before it and the two after it."""
-    first, second = _word_at(code, end), _word_at(code, end + 1)
+    first, second = word_at(code, end), word_at(code, end + 1)
     if before in (b"class", b"struct", b"union", b"enum", b"namespace"):  # class API Cart {
         return _is_name(first) and second in (b"{", b":", b"final")
     if first in _DECLARATION_STARTS or (first == b"}" and before in (b";", b"}")):  # API int f();
@@ -88,7 +88,8 @@ def _macro_annotates(code: Sequence[bytes], at: int, end: int, before: bytes) ->
     )
 
 
-def _word_at(code: Sequence[bytes], at: int) -> bytes:
+def word_at(code: Sequence[bytes], at: int) -> bytes:
+    """Return the word at a position, which is empty past the end of the file."""
     return code[at] if at < len(code) else _END_OF_FILE
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitmem.anchors import diff
+from gitmem.anchors import diff, earlier
 from gitmem.anchors.capture import capture
 from gitmem.anchors.verify import Verdict
 from gitmem.code.checkout import Checkout
@@ -66,7 +66,9 @@ def evidence_for_retirement(checkout: Checkout, memory: ResolvedMemory) -> tuple
 def _current_name(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Anchor | None:
     """Return what to anchor in place of a piece of evidence, or None if its code cannot be found."""
     now = verdict.now
-    if now is None or (now.symbol and not checkout.symbol(now.path, now.symbol)):
+    if now and now.symbol and not checkout.symbol(now.path, now.symbol):
+        now = earlier.under_todays_name(checkout, now) if verdict.holds else None
+    if now is None:
         return None
     lines = now.lines
     if anchor.lines and not verdict.holds and verdict.state != "renamed":
