@@ -13,6 +13,7 @@ from gitmem import __version__
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.git.workfiles import WorkFiles
+from gitmem.graph.facts import VERSION
 from gitmem.graph.project_files import ProjectFiles
 from gitmem.model.records import Anchor
 
@@ -43,7 +44,7 @@ class _CachedUses(NamedTuple):
     signatures: Sequence[tuple[str, tuple[int, ...]]]  # Of each path that was looked at.
     # An answer that took a list of all files can change with any of them. It is kept until the next commit.
     head: str | None
-    packages_stamp: str | None  # Set if a Python package was looked for all over the repository.
+    packages_stamp: str | None  # Set if a package was looked for all over the repository.
 
 
 class _CalleeFinder:
@@ -64,7 +65,7 @@ class _CalleeFinder:
     def used_by(self, anchor: Anchor) -> Sequence[tuple[str, str, bool]]:
         """Return each file and symbol that the anchored code uses, and whether it was resolved."""
         cache = self._checkout.cache
-        key = key_of("callees", __version__, _CachedUses._fields, self._files.repo.root, anchor.entity)
+        key = key_of("callees", __version__, VERSION, _CachedUses._fields, self._files.repo.root, anchor.entity)
         blob = self._checkout.files.id(anchor.path) or ""
         cached = cache.get(key, blob)
         if cached:

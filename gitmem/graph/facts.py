@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from gitmem.code.languages import TEXT, language_of
 
-VERSION = 2  # Raise it whenever scanning or resolving changes its answers.
+VERSION = 3  # Raise it whenever scanning or resolving changes its answers.
 
 # A module as its import spells it, and the names followed from there.
 # After `from shop import ledger`, `ledger.post` is ("shop", ("ledger", "post")).
 Ref = tuple[str, tuple[str, ...]]
 HERE = ""  # The module of a file's own definitions.
 UNKNOWN = "?"  # The module of a name that can only be guessed at.
+UNBOUND = "!"  # The module of a name that a script neither defines nor imports. A framework may import it.
 SUPER = "^"  # A step from a class to its bases.
 WHOLE = ""  # What a script exports when it is itself a value, as in `module.exports = value`.
 
@@ -68,7 +69,8 @@ def family_of(path: str) -> str | None:
 
 def scan(path: str, source: bytes) -> Facts:
     """Return a file's facts. A minified bundle has none, since it is slow to read and its names mean nothing."""
-    if not source or len(source) > _BYTES_ALLOWED + _BYTES_ALLOWED_PER_LINE * source.count(b"\n"):
+    is_dense = len(source) > _BYTES_ALLOWED + _BYTES_ALLOWED_PER_LINE * source.count(b"\n")
+    if not source or (is_dense and language_of(path).module != "component"):  # A component may hold a drawing.
         return Facts()
     family = family_of(path)
     scanner_name = family if family in RESOLVED else "words"

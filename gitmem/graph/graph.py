@@ -11,7 +11,7 @@ from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import language_of
 from gitmem.graph.facts import RESOLVED, VERSION, Definition, family_of
-from gitmem.graph.links import Confidence, ResolvedUse, imported_files, resolve_uses
+from gitmem.graph.links import LOW, Confidence, ResolvedUse, imported_files, resolve_uses
 from gitmem.graph.modules import Modules
 from gitmem.graph.names import NameGuesser, is_distinctive
 from gitmem.graph.project_files import ProjectFiles
@@ -133,6 +133,26 @@ class Graph:
                 if call.target_path == path and is_wanted(call.target_symbol) and not is_internal(call):
                     callers.append(call)
         return callers
+
+    def possible_callers(self, path: str, symbol: str | None) -> list[Call]:
+        """Return the uses that cannot be resolved, and have the name of a symbol, of its members, or of a file's."""
+        from gitmem.graph.unresolved import Namesakes, possible_uses
+
+        facts = self._sources[path]
+        wanted = Namesakes.of(path, facts, [name for name in facts.definitions if not symbol or within(name, symbol)])
+        names = {*wanted.members, *wanted.top_level}
+        users = [
+            user
+            for user, summary in self._survey.summaries.items()
+            if family_of(user) == family_of(path) and not names.isdisjoint(summary.consulted.split("\n"))
+        ]
+        return [
+            Call(user, caller, line, path, meant, LOW)
+            for user in users
+            for (caller, *_, lines), meant in possible_uses(self._resolver, user, self._sources[user], wanted)
+            for line in lines
+            if user != path or meant == symbol or (symbol and not within(caller, symbol))
+        ]
 
     def users(self, path: str, symbol: str) -> list[str]:
         """Return the files that use exactly this symbol. Cheaper than `callers`, since no line is looked up."""

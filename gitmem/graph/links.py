@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Final, Literal, NamedTuple
 
-from gitmem.graph.facts import UNKNOWN, Facts, Use, family_of
+from gitmem.graph.facts import UNBOUND, UNKNOWN, Facts, Use, family_of
 from gitmem.graph.resolve import NameResolver
 
 Confidence = Literal["high", "low"]
@@ -31,6 +31,9 @@ def resolve_uses(resolver: NameResolver, path: str, uses: Iterable[Use], guess: 
     family = family_of(path)
     for symbol, ref, names_written, called, lines in uses:
         module, names = ref
+        resolver.consulted.update(names[:1], names[-1:])  # Also how unresolved uses of a name are found.
+        if module == UNBOUND:
+            continue
         if module != UNKNOWN:
             reached_a_symbol = reached_the_end = False
             for step in resolver.follow(path, ref):
@@ -45,7 +48,6 @@ def resolve_uses(resolver: NameResolver, path: str, uses: Iterable[Use], guess: 
             # Guess only if the name led to a value of the repository, but not as far as the member that is called.
             if reached_the_end or not (called and reached_a_symbol):
                 continue
-        resolver.consulted.add(names[-1])
         for target_path, target_symbol in guess(family, names[-1]):
             yield ResolvedUse(symbol, lines, target_path, target_symbol, LOW)
 

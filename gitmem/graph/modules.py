@@ -11,14 +11,15 @@ from typing import Any, NamedTuple
 
 from gitmem.git.files import Files
 from gitmem.graph.facts import family_of
-from gitmem.graph.project_files import PACKAGE_FILE, ProjectFiles
+from gitmem.graph.project_files import MANIFEST, PACKAGE_FILE, ProjectFiles, join, upwards
+from gitmem.graph.script_packages import LERNA, PNPM_WORKSPACE, ScriptPackages, path_mappings
 from gitmem.util import textfiles
-from gitmem.util.paths import folders_of
 
 _PACKAGE_STUB = "__init__.pyi"
 _SOURCE_FOLDERS = ("", "src", "lib")  # Where a Python project keeps its packages.
 
-_SCRIPT_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
+_SCRIPT_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue")
+_COMPONENT_ENDINGS = (".svelte", ".astro")  # An import must spell these out.
 # TypeScript imports a file by the name that it will have once it is compiled.
 _COMPILED_FROM = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _SCRIPT_CONFIGS = ("tsconfig.json", "jsconfig.json")
@@ -31,7 +32,7 @@ _GO_MODULE_LINE = r'(?m)^module\s+"?([^\s"]+)'
 def is_configuration(path: str) -> bool:
     """Return whether a file can change what imports mean."""
     name = _name_of(path)
-    if name in ("go.mod", "package.json"):
+    if name in ("go.mod", MANIFEST, PNPM_WORKSPACE, LERNA):
         return True
     return name.endswith(".json") and "sconfig" in name  # Also such as tsconfig.base.json.
 
@@ -86,19 +87,19 @@ class _PythonModules:
         top_name = name.partition(".")[0]
 
         if dots:
-            roots = _upwards(folder)[dots - 1 : dots]
+            roots = upwards(folder)[dots - 1 : dots]
             yield from self._module_files(roots, relative_path)
             yield from self._namespace_packages(roots, relative_path)
             return
 
-        outside_packages = [above for above in _upwards(folder) if not self._is_package(above)]
+        outside_packages = [above for above in upwards(folder) if not self._is_package(above)]
         if top_name in sys.stdlib_module_names:  # Only a file beside the program can hide the standard library.
             yield from self._module_files(outside_packages[:1], relative_path)
             return
 
         nearby = []
         for above in outside_packages:
-            nearby += [_join(above, below) for below in _SOURCE_FOLDERS]
+            nearby += [join(above, below) for below in _SOURCE_FOLDERS]
         yield from self._module_files(nearby, relative_path)
         # In a monorepo the package may be anywhere. If several have its name, nothing tells which is meant.
         distant = self._project.package_roots(top_name)
@@ -108,23 +109,23 @@ class _PythonModules:
         yield from self._namespace_packages(nearby + distant, relative_path)
 
     def _is_package(self, folder: str) -> bool:
-        return bool(folder) and self._project.has_file(_join(folder, PACKAGE_FILE))
+        return bool(folder) and self._project.has_file(join(folder, PACKAGE_FILE))
 
     def _module_files(self, roots: Iterable[str], relative_path: str) -> Iterator[str]:
         for root in roots:
-            stem = _join(root, relative_path)
-            paths = [_join(stem, PACKAGE_FILE)]
+            stem = join(root, relative_path)
+            paths = [join(stem, PACKAGE_FILE)]
             if relative_path:
                 paths += [f"{stem}.py", f"{stem}.pyi"]
-            paths.append(_join(stem, _PACKAGE_STUB))
+            paths.append(join(stem, _PACKAGE_STUB))
             yield from filter(self._project.has_file, paths)
 
     def _namespace_packages(self, roots: Iterable[str], relative_path: str) -> Iterator[str]:
         """Yield the `__init__.py` that each folder of that name would have."""
         for root in roots:
-            folder = _join(root, relative_path)
+            folder = join(root, relative_path)
             if not folder or self._project.has_folder(folder):
-                yield _join(folder, PACKAGE_FILE)
+                yield join(folder, PACKAGE_FILE)
 
 
 class _CompilerOption(NamedTuple):
@@ -137,24 +138,32 @@ class _ScriptModules:
         self._files = files
         self._project = project
         self._json = cache(self._read_json)
+        self._packages = ScriptPackages(project, self._json, lambda path: _read_text(files, project, path))
 
     def candidates(self, folder: str, module: str) -> Iterator[str]:
         """Yield the files that an import in a folder may mean, likeliest first."""
         is_relative = module.partition("/")[0] in (".", "..")
-        stems = [_join(folder, module)] if is_relative else self._mapped(folder, module)
+        stems = [join(folder, module)] if is_relative else self._mapped(folder, module)
         for stem in stems:
             if not module.endswith(("/", ".")):
                 yield from self._with_endings(stem)
-            main = self._json(_join(stem, "package.json")).get("main")
-            if isinstance(main, str):
-                yield from self._with_endings(_join(stem, main))
-            yield from self._with_endings(_join(stem, "index"))
+            if self._json(join(stem, MANIFEST)):
+                yield from self._files_at(self._packages.entries(stem, "."))
+            yield from self._with_endings(join(stem, "index"))
+        if not is_relative:
+            yield from self._files_at(self._packages.stems(folder, module))
+
+    def _files_at(self, stems: Iterable[str]) -> Iterator[str]:
+        """Yield the files that some paths may stand for, each as a file or as a folder."""
+        for stem in stems:
+            yield from self._with_endings(stem)
+            yield from self._with_endings(join(stem, "index"))
 
     def _with_endings(self, stem: str) -> Iterator[str]:
         """Yield the files that a path may stand for, whether or not it has an ending."""
         bare, ending = posixpath.splitext(stem)
         paths = [bare + source_ending for source_ending in _COMPILED_FROM.get(ending, ())]
-        if ending in _SCRIPT_ENDINGS:
+        if ending in _SCRIPT_ENDINGS + _COMPONENT_ENDINGS:
             paths.append(stem)
         paths += [stem + added for added in _SCRIPT_ENDINGS]
         return filter(self._project.has_file, paths)
@@ -163,20 +172,20 @@ class _ScriptModules:
         """Yield the paths that `paths` and `baseUrl` in the nearest tsconfig.json give for a module name."""
         options = self._compiler_options(folder)
         base_url = options.get("baseUrl", _CompilerOption())
-        base = _join(base_url.folder, base_url.value) if isinstance(base_url.value, str) else None
+        base = join(base_url.folder, base_url.value) if isinstance(base_url.value, str) else None
         paths = options.get("paths", _CompilerOption())
         if isinstance(paths.value, dict):
             start = paths.folder if base is None else base
-            for target in _path_mappings(paths.value, module):
-                yield _join(start, target)
+            for target in path_mappings(paths.value, module):
+                yield join(start, target)
         if base is not None:
-            yield _join(base, module)
+            yield join(base, module)
 
     def _nearest_config(self, folder: str) -> str | None:
-        for above in _upwards(folder):
+        for above in upwards(folder):
             for name in _SCRIPT_CONFIGS:
-                if self._project.has_file(_join(above, name)):
-                    return _join(above, name)
+                if self._project.has_file(join(above, name)):
+                    return join(above, name)
         return None
 
     def _compiler_options(self, folder: str) -> dict[str, _CompilerOption]:
@@ -197,7 +206,7 @@ class _ScriptModules:
             parents = settings.get("extends", [])
             if not isinstance(parents, list):
                 parents = [parents]
-            waiting += [_join(config_folder, str(parent).removesuffix(".json") + ".json") for parent in parents]
+            waiting += [join(config_folder, str(parent).removesuffix(".json") + ".json") for parent in parents]
         return options
 
     def _read_json(self, path: str) -> dict[str, Any]:
@@ -212,20 +221,6 @@ class _ScriptModules:
         except (ValueError, RecursionError):
             return {}
         return value if isinstance(value, dict) else {}
-
-
-def _path_mappings(patterns: dict[str, Any], module: str) -> Iterator[str]:
-    """Yield what a module name is mapped to: `@/pay` gives `src/pay` with `{"@/*": ["src/*"]}`.
-
-    Exact patterns come first, then those with the longest text before the star.
-    """
-    for pattern in sorted(patterns, key=lambda pattern: ("*" in pattern, -pattern.find("*"))):
-        before, star, after = pattern.partition("*")
-        wildcard = ".*" if star else ""
-        match = re.fullmatch(f"{re.escape(before)}({wildcard}){re.escape(after)}", module)
-        if match and isinstance(patterns[pattern], list):
-            for target in patterns[pattern]:
-                yield str(target).replace("*", match[1])
 
 
 class _GoModule(NamedTuple):
@@ -245,7 +240,7 @@ class _GoModules:
         """Yield the files of the package that an import path means, which is the same in every folder."""
         for declared in self._declared:
             if f"{module}/".startswith(f"{declared.name}/"):
-                package_folder = _join(declared.folder, module[len(declared.name) + 1 :])
+                package_folder = join(declared.folder, module[len(declared.name) + 1 :])
                 yield from (path for path in self.package(package_folder) if not path.endswith(_GO_TEST))
 
     @cached_property
@@ -279,14 +274,3 @@ def _folder_of(path: str) -> str:
 
 def _name_of(path: str) -> str:
     return path.rpartition("/")[2]
-
-
-def _join(*parts: str) -> str:
-    """Return the parts as one normal path. The root is the empty path."""
-    path = posixpath.normpath(posixpath.join(*parts))
-    return "" if path == "." else path
-
-
-def _upwards(folder: str) -> list[str]:
-    """Return a folder and those above it, ending with the root."""
-    return [*folders_of(f"{folder}/"), ""]

@@ -16,6 +16,7 @@ from gitmem.git.workfiles import WorkFiles
 from gitmem.util.paths import folders_of
 
 PACKAGE_FILE = "__init__.py"
+MANIFEST = "package.json"
 
 
 class ProjectFiles:
@@ -24,6 +25,7 @@ class ProjectFiles:
     def __init__(self, checkout: Checkout) -> None:
         self._files = checkout.files
         self._cache = checkout.cache
+        self._matching = checkout.matching
         self.packages_consulted = False  # Whether any answer so far has depended on `packages_stamp`.
 
     def has_file(self, path: str) -> bool:
@@ -51,22 +53,34 @@ class ProjectFiles:
                 roots.append(root)
         return roots
 
+    def manifests(self, folder: str, glob: str) -> set[str]:
+        """Return the tracked package.json files that a glob matches, starting from a folder."""
+        self.packages_consulted = True
+        prefix = f"{folder}/" if folder else ""
+        inside = (path.removeprefix(prefix) for path in self._packages.get(MANIFEST, ()) if path.startswith(prefix))
+        return {prefix + path for path in self._matching(f"/{glob}", inside)}
+
     @cached_property
     def packages_stamp(self) -> str:
-        """Text that changes when a top-level Python package starts or stops being tracked."""
+        """Text that changes when a top-level Python package or a package.json starts or stops being tracked."""
         return key_of(self._packages)
 
     @cached_property
     def _packages(self) -> Mapping[str, Sequence[str]]:
+        """The folders that hold each top-level Python package, and under MANIFEST, the path of each such file."""
         tracking = self._files.tracking_stamp()
         if not tracking:
-            return _top_level_packages(self._tracked)
-        key = key_of("python packages", self._files.repo.git_dir)
+            return self._list_packages()
+        key = key_of("packages", self._files.repo.git_dir)
         packages: Mapping[str, Sequence[str]] | None = self._cache.get(key, repr(tracking))
         if packages is None:
-            packages = _top_level_packages(self._tracked)
+            packages = self._list_packages()
             self._cache.put(key, packages, repr(tracking))
         return packages
+
+    def _list_packages(self) -> Mapping[str, Sequence[str]]:
+        manifests = sorted(path for path in self._tracked if path.endswith(f"/{MANIFEST}"))
+        return _top_level_packages(self._tracked) | {MANIFEST: manifests}
 
     @cached_property
     def _tracked(self) -> Collection[str]:
@@ -88,6 +102,17 @@ class ProjectFiles:
     @cached_property
     def _untracked_folders(self) -> set[str]:
         return _folders_above(self._untracked)
+
+
+def join(*parts: str) -> str:
+    """Return the parts as one normal path. The root is the empty path."""
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def upwards(folder: str) -> list[str]:
+    """Return a folder and those above it, ending with the root."""
+    return [*folders_of(f"{folder}/"), ""]
 
 
 def _is_outside(path: str) -> bool:

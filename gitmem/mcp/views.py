@@ -124,6 +124,7 @@ def impact(found: Impact) -> View:
         callers=[_without_empty(**vars(caller)) for caller in found.callers],
         importers=found.importers,
         tests=found.tests,
+        **({"caveats": found.caveats} if found.caveats else {}),
         memories=[memory(item) for item in found.memories],
     )
 

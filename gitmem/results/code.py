@@ -91,9 +91,13 @@ class Caller:
 
 @dataclass(frozen=True, kw_only=True)
 class Impact:
-    """`importers` import the module without being callers. `tests` use the code or one of its callers."""
+    """`importers` import the module without being callers. `tests` use the code or one of its callers.
+
+    `caveats` are sentences that say where there may be more callers than are listed.
+    """
 
     callers: tuple[Caller, ...]
     importers: tuple[str, ...]
     tests: tuple[str, ...]
     memories: tuple[Memory, ...]
+    caveats: tuple[str, ...] = ()

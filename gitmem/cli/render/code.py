@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gitmem import Caller, CodeMatch, Entity, Impact, Memory, Property
 
 _DEPENDENTS_SHOWN = 20
+_CAVEAT_LENGTH = 600
 _IMPACT_LINES_SHOWN = 40  # Under one heading.
 
 
@@ -65,6 +66,7 @@ def impact_lines(impact: Impact) -> Iterator[str]:
         yield from _impact_section("Callers", _caller_lines(impact.callers))
     else:
         yield "No callers found"
+    yield from (one_line(caveat, _CAVEAT_LENGTH) for caveat in impact.caveats)
     for title, paths in (("Only import the module", impact.importers), ("Tests", impact.tests)):
         if paths:
             yield ""

@@ -248,7 +248,7 @@ class FileScan:
         head, rest = _split(dotted_name)
         bindings = scope.look_up(head)
         if bindings is None:
-            return [((HERE, (head, *rest)), len(rest) + 1)] if shared else []
+            return [((HERE, (head, *rest)), len(rest) + 1)] if shared else self.unbound(head, rest, called)
         meanings: list[tuple[Ref, int]] = []
         for binding in bindings:
             if isinstance(binding, Instance):
@@ -260,6 +260,10 @@ class FileScan:
         if not meanings and called and rest:
             return _by_name_alone(dotted_name)
         return meanings
+
+    def unbound(self, head: str, rest: Sequence[str], called: bool) -> list[tuple[Ref, int]]:
+        """Return the meanings of a dotted name whose first part nothing binds."""
+        return []
 
     def _classes_of(self, instance: Instance) -> list[Ref]:
         if isinstance(instance.of, int):

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
+from gitmem.code.adapters import component
 from gitmem.code.adapters.script.symbols import definitions
 from gitmem.code.languages import language_of
+from gitmem.code.markup import names_in_markup
 from gitmem.code.syntax import SyntaxAdapter, operands
-from gitmem.graph.facts import HERE, SUPER, Facts
+from gitmem.graph.facts import HERE, SUPER, UNBOUND, Facts, Ref
 from gitmem.graph.scan.scopes import (
     Captures,
     DefinitionSite,
@@ -50,6 +53,7 @@ _JSX_PATTERNS = """
 (jsx_self_closing_element name: (identifier) @tag)
 """
 _EXTRA_PATTERNS = {"javascript": _JSX_PATTERNS, "typescript": _TYPE_PATTERNS, "tsx": _TYPE_PATTERNS + _JSX_PATTERNS}
+_VUE_OPTION = re.compile(r"default\.(?:methods|computed)\.([\w$]+)")  # The template calls these by name.
 # The field in which each of these nodes has the name, or the further pattern, that it binds.
 _FIELD_WITH_TARGET = {
     "pair_pattern": "value",
@@ -61,13 +65,23 @@ _FIELD_WITH_TARGET = {
 
 
 def scan(path: str, source: bytes) -> Facts:
-    """Return the facts of a JavaScript or TypeScript file."""
+    """Return the facts of a JavaScript or TypeScript file, or of a component's scripts and markup."""
     language = language_of(path)
     assert isinstance(language.adapter, SyntaxAdapter)
     root = language.adapter.parse(source)
-    found = capture(_grammar(language.name), _PATTERNS + _EXTRA_PATTERNS[language.name], root)
+    is_component = language.adapter is component.ADAPTER
+    dialect = language.name
+    if is_component:
+        dialect = "tsx" if component.ADAPTER.has_jsx(source) else "typescript"
+    found = capture(_grammar(dialect), _PATTERNS + _EXTRA_PATTERNS[dialect], root)
     file = _ScriptScan(source, root, found)
-    return file.facts(offsets(found["name"]) - file.not_uses, offsets(found["member"]) - file.not_uses)
+    names, members = offsets(found["name"]) - file.not_uses, offsets(found["member"]) - file.not_uses
+    if is_component:
+        for at in names_in_markup(source, is_vue=language.name == "vue"):
+            is_member = source[at - 1 : at] == b"." and source[at - 2 : at] != b".."
+            (members if is_member else names).add(at)
+        file.bind_for_markup(language.name)
+    return file.facts(names, members)
 
 
 @cache
@@ -117,6 +131,18 @@ class _ScriptScan(FileScan):
         html_tags = [tag for tag in found["tag"] if self.text(tag)[:1].islower()]
         for node in found["label"] + html_tags:
             self.skip(node)
+
+    def bind_for_markup(self, framework: str) -> None:
+        """Add the other names that a framework gives: `$cart` for Svelte's store `cart`, and a Vue option's own."""
+        if framework == "svelte":
+            self.top.names = {f"${name}": bindings for name, bindings in self.top.names.items()} | self.top.names
+        for symbol in self.definitions:
+            option = _VUE_OPTION.fullmatch(symbol)
+            if option:
+                self.top.names.setdefault(option[1], [(HERE, (symbol,))])
+
+    def unbound(self, head: str, rest: Sequence[str], called: bool) -> list[tuple[Ref, int]]:
+        return [((UNBOUND, (head, *rest)), len(rest) + 1)]
 
     def _definitions(self, root: Node) -> list[_DefinedName]:
         """Set the file's definitions, and return the names that they bind."""

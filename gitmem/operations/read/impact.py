@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
+from gitmem.code.checkout import Checkout
+from gitmem.code.outline import own_name
 from gitmem.errors import InvalidInputError
 from gitmem.graph.facts import family_of
 from gitmem.graph.graph import Call, Graph
@@ -20,6 +23,17 @@ from gitmem.state.resolved import ResolvedMemory, oldest_first
 from gitmem.util.paths import is_test_file
 
 _CONSTRUCTOR = r"\.(__init__|__new__|constructor)$"
+# By family of languages, the endings of files that may call it and have no grammar here.
+_UNREAD_CALLERS = {
+    "script": (".mdx", ".html", ".ejs", ".hbs", ".pug", ".marko", ".gjs", ".gts", ".coffee"),
+    "python": (".ipynb", ".pyx", ".jinja", ".jinja2", ".j2"),
+    "c": (".qml", ".ui", ".m", ".mm", ".cu", ".inl", ".ipp", ".tpp"),
+    "ruby": (".erb", ".haml", ".slim"),
+    "csharp": (".razor", ".cshtml", ".xaml"),
+    "java": (".scala", ".groovy", ".jsp"),
+    "go": (".templ",),
+}
+_NAMED = 5  # Files or members in one sentence.
 
 
 def impact(workspace: Workspace, typed: str) -> Impact:
@@ -27,32 +41,68 @@ def impact(workspace: Workspace, typed: str) -> Impact:
     target = names.entity(workspace, typed)
     if target is None or target.form == "folder":
         raise InvalidInputError(f"{typed!r} is a folder", hint="Name a file or a symbol, as in FILE::SYMBOL")
+    caveats = []
     if family_of(target.path) is None:
-        workspace.warn(f"Callers are not looked for: {target.path} is not in a programming language that gitmem reads")
+        caveats = [f"Callers are not looked for: {target.path} is not in a programming language that gitmem reads"]
+        workspace.warn(caveats[0])
     graph = Graph(workspace.checkout, workspace.progress)
     calls = graph.callers(target.path, target.symbol)
-    calling_files = {call.path for call in calls}
+    # Any `x.get()` may be a member of a class, so such calls are listed only when that member is asked about.
+    possible = graph.possible_callers(target.path, target.symbol)
+    listed = [call for call in possible if call.target_symbol == target.symbol or "." not in call.target_symbol]
+    caveats += _unlisted_members(possible, [*calls, *listed])
+    caveats += _unread_files(workspace.checkout, target)
+    calling_files = {call.path for call in (*calls, *listed)}
     importers = [path for path in graph.importers(target.path) if path not in calling_files]
 
     affected_files = calling_files | _files_using_callers(graph, calls)
     if target.symbol is None:
         affected_files.update(importers)
     return Impact(
-        callers=_callers(calls),
+        callers=_callers(calls, listed),
         importers=tuple(importers),
         tests=tuple(sorted(path for path in affected_files if is_test_file(path))),
         memories=tuple(convert.memories(_memories(workspace, target, calls))),
+        caveats=tuple(caveats),
     )
 
 
-def _callers(calls: Sequence[Call]) -> tuple[Caller, ...]:
-    """Return the calling lines in order. One that uses several members is listed once, with its best confidence."""
+def _unlisted_members(possible: Sequence[Call], listed: Sequence[Call]) -> list[str]:
+    """Return a sentence on the lines that may call a member and are not listed, if there are any."""
+    sites = {(call.path, call.line) for call in listed}
+    others = [call for call in possible if (call.path, call.line) not in sites]
+    if not others:
+        return []
+    members = [member for member, _ in Counter(call.target_symbol for call in others).most_common()]
+    count = len({(call.path, call.line) for call in others})
+    lines = "1 line calls" if count == 1 else f"{count} lines call"
+    return [f"Not listed: {lines} a member's name on a value of unknown type. Ask for the impact of {_some(members)}"]
+
+
+def _unread_files(checkout: Checkout, target: Scope) -> list[str]:
+    """Return a sentence on the templates and other unparsed code that have the target's name, if there are any."""
+    name = own_name(target.symbol) if target.symbol else target.path.rpartition("/")[2].partition(".")[0]
+    endings = _UNREAD_CALLERS.get(family_of(target.path) or "", ())
+    if not name or not any(path.endswith(endings) for path in checkout.files.paths):
+        return []
+    paths = checkout.mentioning(name, endings)
+    return [f"Not read as code, but `{name}` is in {_some(paths)}"] if paths else []
+
+
+def _some(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _NAMED} more" if len(items) > _NAMED else ""
+    return ", ".join(items[:_NAMED]) + more
+
+
+def _callers(calls: Sequence[Call], possible: Sequence[Call]) -> tuple[Caller, ...]:
+    """Return the calling lines in order, and then the possible ones. Each is listed once, with its best confidence."""
     best: dict[tuple[str, int, str], Call] = {}
     for call in calls:
         site = (call.path, call.line, call.symbol or "")
         if site not in best or call.confidence == "high":
             best[site] = call
-    ordered = (best[site] for site in sorted(best))
+    others = {(call.path, call.line, call.symbol or ""): call for call in possible}
+    ordered = [*(best[site] for site in sorted(best)), *(others[site] for site in sorted(others.keys() - best.keys()))]
     return tuple(Caller(path=c.path, symbol=c.symbol, line=c.line, confidence=c.confidence) for c in ordered)
 
 

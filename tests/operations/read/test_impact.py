@@ -23,6 +23,7 @@ def test_callers_are_told_from_importers_with_their_tests_and_memories(shop):
     found = shop.json("impact", "post")
     assert [memory["id"] for memory in found.pop("memories")] == [on_target, on_caller]
     assert found == {
+        "caveats": [],
         "callers": [
             {"path": "pay.py", "symbol": "capture", "line": 4, "confidence": "high"},
             {"path": "pay.py", "symbol": "capture", "line": 5, "confidence": "high"},
