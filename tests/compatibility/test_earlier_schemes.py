@@ -75,4 +75,4 @@ private:
     upgraded = Clone(old.path)
     upgraded.commit({"turn.h": f"int first;\n{source}"})
     assert upgraded.api.get(memory["id"]).state == "fresh"
-    assert upgraded.api.confirm(memory["id"]).on[0].anchor == "turn.h::Turn.m_x"
+    assert upgraded.api.confirm(memory["id"])[0].on[0].anchor == "turn.h::Turn.m_x"
