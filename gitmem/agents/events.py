@@ -88,6 +88,8 @@ def _moment(name: str, hooks: Hooks) -> Moment | None:
 
 def _session(payload: Row, event_name: str) -> str:
     """Return the session's id. A subagent shares its parent's, but not what the parent was sent, so it gets its own."""
+    if string(payload, "agentId"):  # In Copilot's CLI, that is the session id of the subagent's later events.
+        return string(payload, "agentId")
     if event_name.lower() == "subagentstart" and not string(payload, "agent_id"):
         return ""  # It cannot be told from its parent, for whom nothing may count as sent.
     session = first_string(payload, "session_id", "sessionId", "conversation_id", "trajectory_id")

@@ -19,6 +19,8 @@ class Driver(NamedTuple):
     edit: Callable[[str, str, str], Call]  # The path, an old line and the new one.
     shell: Callable[[str], Call]
     remember: Callable[[dict], Call]
+    search: Callable[[str], Call]
+    subagent: Callable[[str], Call] | None = None  # Given its task.
 
 
 def claude(url, home, project):
@@ -29,6 +31,10 @@ def claude(url, home, project):
         lambda path, old, new: Call("Edit", {"file_path": path, "old_string": old, "new_string": new}),
         lambda command: Call("Bash", {"command": command}),
         lambda arguments: Call("mcp__gitmem__remember", arguments),
+        lambda text: Call("Bash", {"command": f"grep -rn {text} src"}),
+        lambda task: Call(
+            "Agent", {"description": "Look", "prompt": task, "subagent_type": "Explore", "run_in_background": False}
+        ),
     )
 
 
@@ -52,6 +58,8 @@ projects.{json.dumps(str(project))}.trust_level = "trusted"
         ),
         lambda command: Call("exec_command", {"cmd": command}),
         lambda arguments: Call("remember", arguments, "mcp__gitmem"),
+        lambda text: Call("exec_command", {"cmd": f"grep -rn {text} .", "workdir": f"{project}/src"}),
+        lambda task: Call("spawn_agent", {"message": task}, "multi_agent_v1"),
     )
 
 
@@ -67,6 +75,7 @@ def gemini(url, home, project):
         ),
         lambda command: Call("run_shell_command", {"command": command}),
         lambda arguments: Call("mcp_gitmem_remember", arguments),
+        lambda text: Call("grep_search", {"pattern": text, "dir_path": "src"}),
     )
 
 
@@ -79,6 +88,10 @@ def copilot(url, home, project):
         lambda path, old, new: Call("edit", {"path": path, "old_str": old, "new_str": new}),
         lambda command: Call("bash", {"command": command, "description": "Run it"}),
         lambda arguments: Call("gitmem-remember", arguments),
+        lambda text: Call("grep", {"pattern": text}),
+        lambda task: Call(
+            "task", {"name": "look", "description": "Look", "prompt": task, "agent_type": "explore", "mode": "sync"}
+        ),
     )
 
 
@@ -100,6 +113,7 @@ def opencode(url, home, project):
         lambda path, old, new: Call("edit", {"filePath": path, "oldString": old, "newString": new}),
         lambda command: Call("bash", {"command": command, "description": "Run it"}),
         lambda arguments: Call("gitmem_remember", arguments),
+        lambda text: Call("grep", {"pattern": text}),
     )
 
 

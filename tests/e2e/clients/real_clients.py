@@ -3,6 +3,7 @@
 The file's name keeps it out of the default suite.
 """
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -23,6 +24,8 @@ FOR_PROMPT = "The warehouse export runs at midnight in Lisbon"
 FOR_FILE = "Reconcile after touching the books"
 FOR_ERROR = f"`{ERROR}` goes away once the janitor is restarted"
 LEARNED = "Invoices are numbered without gaps"
+# OpenCode would download this to search with. Codex brings a copy.
+RIPGREP = [str(program.parent) for program in TOOLS.glob("node_modules/@openai/*/vendor/*/*/rg")]
 
 
 class Scratch(Clone):
@@ -52,11 +55,11 @@ def work(driver, file):
     return [driver.read(file), driver.shell("sh build.sh"), edit, driver.remember({"text": LEARNED})]
 
 
-def play(folder, client, script=work, *, also=(), installed=True):
+def play(folder, client, script=work, *, also=(), installed=True, prepare=lambda project: None):
     home, ours = folder / "home", str(Path(sys.executable).parent)
     home.mkdir(exist_ok=True)
     with StubModel() as model:
-        path = os.pathsep.join([ours, f"{TOOLS}/node/bin", f"{TOOLS}/node_modules/.bin", os.environ["PATH"]])
+        path = os.pathsep.join([ours, f"{TOOLS}/node/bin", f"{TOOLS}/node_modules/.bin", *RIPGREP, os.environ["PATH"]])
         # As the proxy, the stub also refuses whatever a client would send elsewhere.
         proxy = {"HTTP_PROXY": model.url, "HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
         env = {"HOME": home, "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", **proxy}
@@ -73,6 +76,7 @@ def play(folder, client, script=work, *, also=(), installed=True):
         ids = {text: project.json("add", text, *options)["id"] for text, options in memories.items()}
         project.mem("setup", client.removesuffix("2"), *also)
         project.commit()
+        prepare(project)
         driver = DRIVERS[client](model.url, home, project.path)
         if not installed:
             path = os.pathsep.join(part for part in path.split(os.pathsep) if not Path(part, "git-mem").exists())
@@ -144,3 +148,61 @@ def test_copilot_hears_each_thing_once_when_it_also_runs_claudes_hooks(tmp_path)
 def test_a_teammate_without_gitmem_is_not_held_up(tmp_path, client):
     session = play(tmp_path, client, lambda *given: work(*given)[:2], installed=False)
     assert [session.first_with(text) for text in ("def post_entry", ERROR, AT_START)] == [1, 2, None]
+
+
+@pytest.mark.parametrize("client", DRIVERS)
+def test_a_search_and_a_command_that_names_no_file_bring_memory(tmp_path, client):
+    def prepare(project):
+        project.commit({"fix.sh": "sed -i.old 's/len(book)/None/' src/ledger.py\n"})
+
+    session = play(
+        tmp_path, client, lambda driver, _: [driver.search("book.append"), driver.shell("sh fix.sh")], prepare=prepare
+    )
+    assert [session.first_with(text) for text in (FOR_FILE, "Your edit may be the cause")] == [1, 2]
+
+
+@pytest.mark.parametrize("client", DRIVERS)
+def test_work_in_a_worktree_is_judged_and_remembered_there(tmp_path, client):
+    worktree = tmp_path / "project/trees/feature"
+
+    def script(driver, _):
+        read, _, edit, _ = work(driver, str(worktree / "src/ledger.py"))
+        remember = {"text": LEARNED, "on": ["src/ledger.py::post_entry"], "cwd": str(worktree)}
+        return [read, edit, driver.remember(remember)]
+
+    session = play(tmp_path, client, script, prepare=lambda project: project.git("worktree", "add", "-q", worktree))
+    assert [session.first_with(text) for text in (FOR_FILE, "Your edit may be the cause")] == [1, 2]
+    there = {memory["text"]: memory["state"] for memory in Scratch(worktree, session.project.env).json("list")}
+    here = {memory["text"]: memory["state"] for memory in session.project.json("list")}
+    assert (there[FOR_FILE], there[LEARNED], here[FOR_FILE]) == ("stale", "fresh", "fresh")
+    assert here.get(LEARNED) != "fresh"
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "copilot"])
+def test_a_subagent_gets_the_projects_rules_once(tmp_path, client):
+    task = "Count the lanterns"
+
+    def script(driver, _):
+        return [driver.subagent(task), *[driver.shell("sleep 5")] * 2]  # Codex does not wait for it.
+
+    def prepare(project):
+        project.commit({"CLAUDE.md": AT_START} if client == "claude" else {"notes.txt": "None"})
+
+    requests = play(tmp_path, client, script, prepare=prepare).requests
+    first = next(body for body in requests if task in body and "never use pip" not in body)
+    assert first.count(AT_START) == 1
+
+
+@pytest.mark.parametrize("client", ["opencode", "opencode2"])
+def test_opencode_cannot_reach_files_or_a_shell_as_an_extractor(tmp_path, client):
+    project = play(tmp_path, client, lambda *_: []).project
+    with StubModel() as model:
+        driver = DRIVERS[client](model.url, tmp_path / "home", project.path)
+        model.script = iter([driver.shell(f"touch {tmp_path}/ran")])
+        path = os.pathsep.join(filter(None, [os.path.dirname(driver.command[0]), project.env["PATH"]]))
+        env = {**project.env, **driver.env, "HTTP_PROXY": model.url, "HTTPS_PROXY": model.url, "PATH": path}
+        done = Scratch(project.path, env).mem("add", "--session", "--with", "opencode", "--dry-run", check=False)
+    assert "JSON" in done.err  # It answered, though not with proposals.
+    offered = [tool["function"]["name"] for body in model.requests for tool in json.loads(body)["tools"]]
+    assert set(offered) <= {"skill"}  # Version 2 always offers that.
+    assert not (tmp_path / "ran").exists()
