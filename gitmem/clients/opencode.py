@@ -8,7 +8,7 @@ from functools import partial
 
 from gitmem.clients.rows import Row, at, first_string, objects, parsed, prose, string
 from gitmem.clients.settings import SERVER_NAME, Edit, JsonEdit, OwnFile, existing_or
-from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, RuleFile, Rules
+from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, NewerHeadless, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, configured_path
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 
@@ -20,7 +20,7 @@ _PARTS_OF_SESSION = """
 _MESSAGES_OF_SESSION = "SELECT type, data FROM session_message WHERE session_id = ? AND length(data) <= ? ORDER BY seq"
 # Unlike other clients, it runs tools even when nobody is there to approve them. Version 2 ignores the variable.
 _NO_TOOLS_FILE = json.dumps({"permission": {"*": "deny"}})
-_NO_TOOLS = json.dumps({"edit": "deny", "bash": "deny", "webfetch": "deny"})
+_NO_TOOLS = json.dumps({"*": "deny", "edit": "deny", "bash": "deny", "webfetch": "deny"})
 
 
 def _edits(root: str) -> list[Edit]:
@@ -137,7 +137,6 @@ SPEC = ClientSpec(
     headless=Headless(
         ("opencode", "run", "--pure"),
         env={"OPENCODE_PERMISSION": _NO_TOOLS},
-        files={"opencode.json": _NO_TOOLS_FILE},
-        replaced_option=("--pure", "--standalone"),
+        newer=NewerHeadless("--pure", "--standalone", {"opencode.json": _NO_TOOLS_FILE}),
     ),
 )

@@ -88,15 +88,21 @@ class ExportFormat(NamedTuple):
     max_characters: int | None = None  # In one file.
 
 
+class NewerHeadless(NamedTuple):
+    """How to run a newer version of a client, which shows itself by refusing an option."""
+
+    refused_option: str
+    option: str  # Given in its place.
+    files: Mapping[str, str]  # Settings to put in its working folder.
+
+
 class Headless(NamedTuple):
     """How to have a client answer one prompt from stdin, with as few of the user's hooks, rules and tools as can be."""
 
     command: tuple[str, ...]
     answer_file: str | None = None  # Where in its working folder it leaves the answer, if not on stdout.
     env: Mapping[str, str] = {}
-    files: Mapping[str, str] = {}  # Settings to put in its working folder.
-    # An option that newer versions refuse by name, and the one to give them in its place.
-    replaced_option: tuple[str, str] | None = None
+    newer: NewerHeadless | None = None
 
 
 class ClientSpec(NamedTuple):

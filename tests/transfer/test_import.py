@@ -10,7 +10,6 @@ import pytest
 from gitmem import InvalidInputError, clients
 from gitmem.agents.loaded_rules import LoadedRules
 from gitmem.cli.render.transfer import import_lines
-from gitmem.git.repo import Repo
 from gitmem.model import sealing
 from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content, Record
@@ -45,7 +44,7 @@ def test_a_rule_file_becomes_rules_that_stand_alone(solo):
         (29, "fact", "testing", "`make lint`: Checks the style", ()),
     ]
     assert {memory.via for memory in solo.api.memories()} == {"import"}
-    loaded = LoadedRules(clients.load("claude").rules, Repo(str(solo.path)), [])
+    loaded = solo.in_workspace(lambda workspace: LoadedRules(clients.load("claude").rules, workspace.checkout, []))
     assert all(loaded.has(one.text) for one in added)
     for data in (RULES.replace("\n", "\r\n").encode("utf-8-sig"), RULES.encode("utf-16")):
         solo.write({"CLAUDE.md": data})

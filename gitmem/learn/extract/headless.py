@@ -19,8 +19,6 @@ def ask(agent: str | None, command: str | None, prompt: str) -> str:
     extractor = _extractor(agent, command)
     name = agent or "The extractor"
     with tempfile.TemporaryDirectory(prefix="gitmem-", ignore_cleanup_errors=True) as folder:
-        for file, content in extractor.files.items():
-            Path(folder, file).write_text(content, encoding="utf-8")
         answer = _answer(name, extractor, folder, prompt)
         if extractor.answer_file:
             answer_file = Path(folder, extractor.answer_file)
@@ -56,10 +54,12 @@ def _environment(folder: str) -> dict[str, str]:
 def _answer(name: str, extractor: Headless, folder: str, prompt: str) -> bytes:
     """Return what an extractor prints when it is given the prompt."""
     output = _run(name, list(extractor.command), folder, prompt)
-    if output.code and extractor.replaced_option:
-        old, new = extractor.replaced_option
-        if old in _reason(output):
-            output = _run(name, [new if word == old else word for word in extractor.command], folder, prompt)
+    newer = extractor.newer
+    if output.code and newer and newer.refused_option in _reason(output):
+        for file, content in newer.files.items():
+            Path(folder, file).write_text(content, encoding="utf-8")
+        command = [newer.option if word == newer.refused_option else word for word in extractor.command]
+        output = _run(name, command, folder, prompt)
     if output.code:
         raise GitmemError(
             f"{name} failed: {_reason(output)}", hint="Check that it works by itself, and that you are logged in"
