@@ -5,6 +5,7 @@ FUZZ_SECONDS ?= 60
 
 VENV := .venv
 BIN := $(VENV)/bin
+LOWEST := .tools/lowest
 # Relative to the shell's own folder, so that a checkout's path may hold any character.
 IN_VENV := PATH="$$PWD/$(BIN):$$PATH"
 PYTEST := $(BIN)/python -m pytest
@@ -53,6 +54,7 @@ docs: $(VENV)/installed ## Write the command reference and the man page again
 
 ##@ More tests (pass options to pytest in PYTEST_ARGS; see docs/testing.md)
 .PHONY: coverage test-tools test-unusual test-faults test-histories test-newest-git test-agents test-browse fuzz limits soak
+.PHONY: test-oldest-git test-lowest
 
 # The report is worth having even when a test fails, so the verdict of the tests comes last.
 coverage: test-tools ## Run the tests, and report what they and their subprocesses leave out
@@ -80,6 +82,19 @@ test-newest-git: $(VENV)/installed-dev ## Faults and unusual repositories on con
 	micromamba create --quiet --yes --prefix "$$PWD/.tools/git" --override-channels --channel conda-forge git
 	.tools/git/bin/git --version
 	EVERY_FAULT=1 PATH="$$PWD/.tools/git/bin:$$PWD/$(BIN):$$PATH" $(PYTEST) -n auto $(FAULT_TESTS) $(PYTEST_ARGS)
+
+test-oldest-git: test-tools ## The tests on git 2.34, from conda-forge; needs micromamba
+	micromamba create --quiet --yes --prefix "$$PWD/.tools/oldest-git" --override-channels --channel conda-forge git=2.34
+	.tools/oldest-git/bin/git --version
+	PATH="$$PWD/$(BIN):$$PWD/.tools/oldest-git/bin:$$PATH" $(PYTEST) -n auto $(PYTEST_ARGS)
+
+# uv can choose the lowest versions, which pip cannot. The tools of the tests come second, and change none of them.
+test-lowest: test-tools ## The tests with the lowest version of each dependency that pyproject.toml allows
+	$(PIP_INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct -e '.[semantic]'
+	$(BIN)/uv pip install --quiet --python $(LOWEST) -e '.[dev]'
+	PATH="$$PWD/$(LOWEST)/bin:$$PATH" $(LOWEST)/bin/python -m pytest -n auto $(PYTEST_ARGS)
 
 test-agents: $(VENV)/installed-dev ## Download and drive the real coding agents; needs Node 22 or micromamba
 	sh tests/e2e/clients/install.sh

@@ -4,9 +4,14 @@ A column named `record` or `source` holds the `number` of a row in `records` or 
 clone to clone. Paths are blobs, since they need not be UTF-8.
 """
 
+import sqlite3
+
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
 VERSION = 10
+
+# With 1, which is all that SQLite knows before 3.27, a letter that has two accents keeps them.
+_REMOVE_DIACRITICS = 2 if sqlite3.sqlite_version_info >= (3, 27) else 1
 
 STATEMENTS = (
     # The trees that records are read from: the local ref, each fetched ref, and the private store.
@@ -65,8 +70,8 @@ STATEMENTS = (
     "CREATE TABLE citations (cited BLOB, is_path INTEGER, record INTEGER, PRIMARY KEY (cited, record)) WITHOUT ROWID",
     # The full-text index of what each version says, and of where it applies. Its rowid is the record's number.
     # The words of evidence that was inferred are in `inferred`, and not in `location`.
-    """CREATE VIRTUAL TABLE search_terms USING fts5 (
-        text, location, inferred, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
+    f"""CREATE VIRTUAL TABLE search_terms USING fts5 (
+        text, location, inferred, content = '', tokenize = 'porter unicode61 remove_diacritics {_REMOVE_DIACRITICS}'
     )""",
     # The commit graph. `cache/commits.py` explains numbers and editions. `parents` has numbers, and `history` is the
     # compressed set of all ancestors, for some commits only.
