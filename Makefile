@@ -88,12 +88,12 @@ test-oldest-git: test-tools ## The tests on git 2.34, from conda-forge; needs mi
 	.tools/oldest-git/bin/git --version
 	PATH="$$PWD/$(BIN):$$PWD/.tools/oldest-git/bin:$$PATH" $(PYTEST) -n auto $(PYTEST_ARGS)
 
-# uv can choose the lowest versions, which pip cannot. The tools of the tests come second, and change none of them.
+# uv can choose the lowest versions, which pip cannot. The linters are left out, since they need newer ones.
 test-lowest: test-tools ## The tests with the lowest version of each dependency that pyproject.toml allows
 	$(PIP_INSTALL) uv
 	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct -e '.[semantic]'
-	$(BIN)/uv pip install --quiet --python $(LOWEST) -e '.[dev]'
+	$(BIN)/uv pip install --quiet --python $(LOWEST) build hypothesis pytest pytest-xdist
 	PATH="$$PWD/$(LOWEST)/bin:$$PATH" $(LOWEST)/bin/python -m pytest -n auto $(PYTEST_ARGS)
 
 test-agents: $(VENV)/installed-dev ## Download and drive the real coding agents; needs Node 22 or micromamba
