@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from gitmem.anchors import deciding
+from gitmem.anchors import deciding, other_scheme
 from gitmem.code import ranges
 from gitmem.code.checkout import Checkout
 from gitmem.code.reader import CONFLICTED, source_of
 from gitmem.code.sketch import sketch
 from gitmem.errors import InvalidInputError
+from gitmem.git import links
 from gitmem.model.records import Anchor, Passage, Scope
 
 _MAX_LISTED = 16  # Of twins, and of namesakes.
@@ -19,6 +20,11 @@ def capture(checkout: Checkout, target: Anchor) -> Anchor:
 
     A symbol may come with the lines of its passages, and either may say which asides it `keeps`.
     """
+    still_leads_here = target.link and links.file_behind(checkout.files, target.link) == target.path
+    return _capture_code(checkout, target)._replace(link=target.link if still_leads_here else None)
+
+
+def _capture_code(checkout: Checkout, target: Anchor) -> Anchor:
     if checkout.files.blob(target.path) is None:
         return Anchor(target.path, target.symbol, target.lines)
     if target.lines:
@@ -77,6 +83,7 @@ def _capture_symbol(checkout: Checkout, path: str, name: str) -> Anchor:
         fingerprint=symbol.fingerprint,
         shape=symbol.shape,
         size=symbol.size,
+        span=other_scheme.extent(symbol),
         twins=(*twins[:_MAX_LISTED], *lookalikes[:_MAX_LISTED]),
         twin_count=len(twins),
         namesakes=tuple(namesakes[:_MAX_LISTED]),
@@ -114,6 +121,5 @@ def _with_passages(checkout: Checkout, anchor: Anchor, target: Anchor) -> Anchor
     file, outline = checkout.files.read(anchor.path), checkout.outline(anchor.path)
     if not target.passages or anchor.blob is None or file is None or outline is None:
         return anchor
-    spans = outline.symbols[anchor.symbol or ""].spans
-    wanted = anchor._replace(passages=target.passages, keeps=target.keeps, span=(spans[0][0], spans[-1][1]))
+    wanted = anchor._replace(passages=target.passages, keeps=target.keeps)
     return deciding.measure(wanted, file, outline) or anchor

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
+from gitmem.anchors import other_scheme
 from gitmem.anchors.statement import Statement
 from gitmem.code.checkout import Checkout, has_word
 from gitmem.code.languages import language_of
@@ -119,7 +120,10 @@ def locate(checkout: Checkout, anchor: Anchor, path: str) -> Located:
         return shifted
     current = anchor if outline.scheme == anchor.scheme else _remeasured(checkout, anchor, path)
     finder = _Finder(checkout.reader, current or anchor, path, file, outline)
-    return finder.locate() or Located(comparable=current is not None)
+    found = finder.locate() or Located(comparable=current is not None)
+    if found.spans and current and current.home is None:  # Today's grammar misses the symbol, which has not moved.
+        return found._replace(home=anchor.home)
+    return found
 
 
 def _in_unchanged_symbol(anchor: Anchor, outline: Outline) -> Located | None:
@@ -139,6 +143,11 @@ def _remeasured(checkout: Checkout, anchor: Anchor, path: str) -> Anchor | None:
     old_outline = checkout.reader.outline(path, old_file) if old_file else None
     if old_file is None or old_outline is None:
         return None
+    if anchor.symbol:
+        symbol = other_scheme.counterpart(anchor, old_outline)
+        anchor = anchor._replace(symbol=symbol.name if symbol else None)
+    elif anchor.within not in old_outline.symbols:
+        anchor = anchor._replace(within=None)
     measured = measure(anchor._replace(path=path), old_file, old_outline)
     return measured._replace(path=anchor.path) if measured else None
 

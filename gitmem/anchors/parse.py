@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.code.languages import TEXT, language_of
 from gitmem.code.outline import Outline
 from gitmem.errors import InvalidInputError, NotFoundError
+from gitmem.git import links
 from gitmem.git.repo import Repo
 from gitmem.model.records import PROJECT, Anchor, Scope
 from gitmem.util import paths
@@ -26,13 +28,24 @@ def path_from_root(repo: Repo, typed: str) -> str:
     if "\0" in typed or not typed.strip():
         raise InvalidInputError(f"{typed!r} is not a path", hint="Name a file or a folder")
     if os.path.isabs(typed):
-        path = paths.relative(_resolve_folders(typed), repo.root)
+        path = _below_root(repo, _resolve_folders(typed))
     elif typed.startswith(":/"):
         path = paths.normalize(typed.removeprefix(":/"))
     else:
         path = paths.normalize(repo.prefix + typed)
-    if path.split("/")[0] in ("..", ".git", ""):
+    if path.split("/")[0].lower() in ("..", ".git", ""):
         raise InvalidInputError(f"{typed!r} is outside the work tree", hint=f"Name something inside {repo.root}")
+    return repo.spelled(path)
+
+
+def _below_root(repo: Repo, full_path: str) -> str:
+    """Return the way from the root to an absolute path, in which the root may be spelled in another way."""
+    path = paths.relative(full_path, repo.root)
+    if path.split("/")[0] == "..":
+        typed_root = os.sep.join(full_path.split(os.sep)[: len(os.path.normpath(repo.root).split(os.sep))])
+        with contextlib.suppress(OSError):
+            if os.path.samefile(typed_root, repo.root):
+                return paths.relative(full_path, typed_root)
     return path
 
 
@@ -63,13 +76,24 @@ def anchor(checkout: Checkout, typed: str) -> Anchor:
 
 def evidence(checkout: Checkout, typed: str) -> Anchor:
     """Return the existing code that `--on` names."""
-    named = anchor(checkout, typed)
+    named = behind_link(checkout, anchor(checkout, typed))
+    if (named.symbol or named.lines) and checkout.files.link_target(named.path) is not None:
+        raise InvalidInputError(
+            f"{named.path} is a symbolic link that leads to no file of this repository",
+            hint=f"Tie the memory to the link itself with: --on {shell_word(_as_typed(checkout, named.path))}",
+        )
     _refuse_submodule(checkout, named.path)
     if checkout.files.id(named.path) is None:
         raise _not_a_file(checkout, named.path, typed)
     if named.symbol is None:
         return named
     return named._replace(symbol=_full_name(checkout, named.path, named.symbol))
+
+
+def behind_link(checkout: Checkout, named: Anchor) -> Anchor:
+    """Return the same part of the file that a path leads to through symbolic links, or else the anchor as it is."""
+    target = links.file_behind(checkout.files, named.path)
+    return named._replace(path=target, link=named.path) if target else named
 
 
 def scope(checkout: Checkout, typed: str) -> Scope | None:

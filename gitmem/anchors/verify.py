@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.anchors import citations
+from gitmem.anchors import citations, other_scheme
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
 from gitmem.code.languages import ending_of, language_of
 from gitmem.code.outline import Outline, own_name
 from gitmem.code.reader import CONFLICTED, source_of
+from gitmem.git import links
 from gitmem.git.files import read_checked_out
 from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.vocabulary import HOLDING, EvidenceState
@@ -47,8 +48,10 @@ class Verifier:
         as_shared = self.checkout.without_dropped([anchor.path], since)
         if as_shared is not self.checkout:
             return Verifier(as_shared).evidence(anchor, since)
+        if verdict := self._relinked(anchor):
+            return verdict
         if self.checkout.files.id(anchor.path) == anchor.blob:
-            return Verdict("fresh", anchor)
+            return Verdict("changed" if self._changed_behind_link(anchor, since) else "fresh", anchor)
         if (anchor, since) not in self._verdicts:
             self._verdicts[anchor, since] = self.in_file(anchor, anchor.path) or self._elsewhere(anchor, since)
         return self._verdicts[anchor, since]
@@ -57,10 +60,31 @@ class Verifier:
         """Return whether the evidence matches in its own file, without looking for a move."""
         if anchor.blob is None:
             return not self._is_present(anchor)
-        if self.checkout.files.id(anchor.path) == anchor.blob:
+        verdict = self._relinked(anchor)
+        if verdict is None and self.checkout.files.id(anchor.path) == anchor.blob:
             return True
-        verdict = self.in_file(anchor, anchor.path)
+        verdict = verdict or self.in_file(anchor, anchor.path)
         return verdict is not None and verdict.holds
+
+    def _relinked(self, anchor: Anchor) -> Verdict | None:
+        """Return the verdict on code that was named through a link which leads elsewhere now, or else None."""
+        target = links.resolve(self.checkout.files, anchor.link) if anchor.link else anchor.path
+        if target == anchor.path:
+            return None
+        return (self.in_file(anchor, target) if target else None) or Verdict("changed", anchor)
+
+    def _changed_behind_link(self, anchor: Anchor, since: str | None) -> bool:
+        """Return whether a link's target differs from what it was at a commit. The first release recorded no target."""
+        checkout = self.checkout
+        if anchor.symbol or anchor.before or checkout.files.link_target(anchor.path) is None:
+            return False
+        then = checkout.earlier(since)
+        old_target = links.file_behind(then, anchor.path) if then else None
+        if since is None or old_target is None:
+            return False
+        from gitmem.anchors.capture import capture
+
+        return not self.holds_in_place(capture(checkout.at(since), Anchor(old_target, link=anchor.path)))
 
     def _is_present(self, anchor: Anchor) -> bool:
         if self.checkout.is_ignored(anchor.path):
@@ -85,9 +109,19 @@ class Verifier:
         remeasured = self.remeasured(anchor, path)
         outline = self.checkout.outline(path) or outline
         verdict = self._compare_syntax(anchor, remeasured or anchor, path, outline)
-        if remeasured or (verdict and verdict.state != "changed"):
+        if remeasured:
+            # After a syntax error, what a grammar finds may change with an edit far away.
+            in_doubt = outline.broken and anchor.span and not (verdict and verdict.holds)
+            return (self._by_lines(anchor, path) if in_doubt else None) or verdict
+        if verdict and verdict.state != "changed":
             return verdict
-        return self._by_earlier_adapter(anchor, path) or (verdict._replace(state="unverifiable") if verdict else None)
+        unchanged = self._by_earlier_adapter(anchor, path) or self._by_lines(anchor, path)
+        return unchanged or (verdict._replace(state="unverifiable") if verdict else None)
+
+    def _by_lines(self, anchor: Anchor, path: str) -> Verdict | None:
+        """Return the verdict on a symbol that stands as it did, whatever today's grammar makes of it, or else None."""
+        name = other_scheme.name_if_unchanged(self.checkout, anchor, path)
+        return _unchanged(anchor, anchor._replace(path=path, symbol=name)) if name else None
 
     def _by_earlier_adapter(self, anchor: Anchor, path: str) -> Verdict | None:
         """Return the verdict on code that is unchanged to the adapter that measured it, or else None."""
@@ -123,9 +157,10 @@ class Verifier:
         if anchor.symbol is None:
             same = outline.fingerprint == measured.fingerprint or self._filtered_blob(path) == anchor.blob
             return _unchanged(anchor, now) if same else Verdict("changed", now)
-        symbol = outline.symbols.get(anchor.symbol)
+        symbol = outline.symbols.get(measured.symbol or "")
         if symbol is None:
             return None
+        now = now._replace(symbol=symbol.name)
         if symbol.fingerprint == measured.fingerprint:
             return _unchanged(anchor, now)
         return Verdict("unparsable" if symbol.fingerprint == CONFLICTED else "changed", now)
@@ -197,10 +232,10 @@ class Verifier:
             return ranges.measure(anchor, reader.tokens(path, old_file), old)
         if anchor.symbol is None:
             return anchor._replace(fingerprint=old.fingerprint)
-        symbol = old.symbols.get(anchor.symbol)
+        symbol = other_scheme.counterpart(anchor, old)
         if symbol is None:
             return None
-        return anchor._replace(fingerprint=symbol.fingerprint, shape=symbol.shape, size=symbol.size)
+        return anchor._replace(symbol=symbol.name, fingerprint=symbol.fingerprint, shape=symbol.shape, size=symbol.size)
 
     # Evidence that has left its file
 
@@ -279,8 +314,12 @@ class Verifier:
         if path:
             return Verdict("moved", anchor._replace(path=path))
 
-        # 5. It was renamed, and is otherwise the same.
-        renamed = follow.renamed_symbol(checkout, self.remeasured(anchor, anchor.path) or anchor, since)
+        # 5. It was renamed, and is otherwise the same. Or it is still there, and only another grammar could see it.
+        remeasured = self.remeasured(anchor, anchor.path)
+        is_of_other_scheme = outline is not None and outline.scheme != anchor.scheme
+        if remeasured is None and is_of_other_scheme and follow.is_still_named(checkout, anchor):
+            return Verdict("unverifiable", anchor)
+        renamed = follow.renamed_symbol(checkout, remeasured or anchor, since)
         if renamed:
             return Verdict("renamed", renamed)
 
@@ -297,7 +336,7 @@ class Verifier:
             whole_symbol = whole_symbol._replace(twins=anchor.namesakes, twin_count=0)
             whole_symbol = self.remeasured(whole_symbol, anchor.path) or whole_symbol
         followed = self._search(whole_symbol, since)
-        if followed.state == "unparsable":
+        if followed.state == "unparsable" or (followed.state, followed.now) == ("unverifiable", whole_symbol):
             return followed._replace(now=anchor)
         paths = [followed.now.path] if followed.now else follow.new_homes(self.checkout, anchor, since)
         verdicts = [verdict for path in paths if (verdict := self.in_file(anchor, path))]

@@ -163,6 +163,8 @@ class _RowBuilder:
             path, symbol = os.fsencode(anchor.path), storable(anchor.symbol or "")
             form = "symbol" if anchor.symbol or anchor.lines else "file"
             self.rows["locations"].append((path, symbol, form, *version))
+            if anchor.link:  # Pointing the link elsewhere changes the evidence too.
+                self.rows["locations"].append((os.fsencode(anchor.link), "", "file", *version))
             blob = anchor.blob if symbol else None  # Only a symbol is looked for in the blob that it was in.
             self.rows["named_code"].append((symbol, path, blob or ""))
         for scope in content.about:

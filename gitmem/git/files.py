@@ -18,7 +18,7 @@ from gitmem.util.paths import folders_of
 
 SUBMODULE = "160000"  # The mode of a submodule's entry.
 _REGULAR = "100644"
-_SYMLINK = "120000"
+SYMLINK = "120000"
 _SINGLE_LOOKUPS = 3  # After so many, listing every file is cheaper.
 
 
@@ -83,6 +83,10 @@ class Files(ABC):
     @abstractmethod
     def containing(self, words: Sequence[str], endings: Sequence[str]) -> list[str]:
         """Return the files with one of these endings that hold any of the whole words."""
+
+    @abstractmethod
+    def link_target(self, path: str) -> str | None:
+        """Return the text of a symbolic link, or None if the path is no link. `read` gives the same text."""
 
     @abstractmethod
     def _load(self, path: str) -> File | None: ...
@@ -250,6 +254,11 @@ class StoredFiles(Files):
     def is_file(self, path: str) -> bool:
         return self.entry(path) is not None
 
+    def link_target(self, path: str) -> str | None:
+        entry = self.entry(path)
+        file = self.read(path) if entry and entry.mode == SYMLINK else None
+        return os.fsdecode(file.data) if file and file.data else None
+
     def _load(self, path: str) -> File | None:
         entry = self.entry(path)
         if entry is None:
@@ -261,7 +270,7 @@ class StoredFiles(Files):
 
             blobs = {name: other.oid for name, other in self.paths.items() if other.mode != SUBMODULE}
             fetch_files(self.objects, blobs, path)
-        if entry.mode == _SYMLINK:
+        if entry.mode == SYMLINK:
             return read_blob(self.objects, entry.oid) or File(entry.oid, None)
         return read_checked_out(self.objects, entry.oid, path, self._attributes_from) or File(entry.oid, None)
 

@@ -25,6 +25,23 @@ class IndexFile:
         content = rule_files.read(self.path)
         return content if content.startswith(_HEADERS) else b""
 
+    @cached_property
+    def _lower_case(self) -> bytes:
+        return self._content.lower()
+
+    def may_spell_otherwise(self, path: str) -> bool:
+        """Return False if the index surely has no other spelling of a path, or of a folder above it."""
+        is_split = b"link\0\0" in self._content  # The header of the extension that names a second file of entries.
+        if is_split or not self._content or not path.isascii() or self._searched > _BYTES_SEARCHED:
+            return True
+        name = path.encode()
+        folders = [name[: at + 1] for at, byte in enumerate(name) if byte == ord("/")]
+        for start in (*folders, name + b"/", name + b"\0"):
+            self._searched += 2 * len(self._content)
+            if self._lower_case.count(start.lower()) > self._content.count(start):
+                return True
+        return False
+
     def surely_lists(self, path: str) -> bool:
         """Return True if a path has a plain entry, which ends with the path's length and the path. False is a doubt."""
         name = os.fsencode(path)

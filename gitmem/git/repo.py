@@ -7,11 +7,14 @@ import copy
 import os
 import time
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.errors import GitError, NotFoundError
 from gitmem.git.process import Git, as_lines, error_line, split_fields
 from gitmem.util.process import Output
+
+if TYPE_CHECKING:
+    from gitmem.git.spelling import Spelling
 
 # Options that make git sync what it writes to disk before it returns. Before 2.36, git knows only the second.
 DURABLE = ("-c", "core.fsync=loose-object,pack,pack-metadata,reference", "-c", "core.fsyncObjectFiles=true")
@@ -81,6 +84,7 @@ class Repo:
         self._head: _Head | None = None
         self._shallow: tuple[str, ...] | None = None
         self._identities: dict[Role, Output] = {}
+        self._spelling: Spelling | None = None
 
     def load(self) -> None:
         """Read config and refs at the same time, since every operation needs both. A failure shows when one is used."""
@@ -145,6 +149,14 @@ class Repo:
                 "&& git config --global user.email you@example.com",
             )
         return os.fsdecode(found.out).removesuffix("\n")
+
+    def spelled(self, path: str) -> str:
+        """Return a path from the root as git spells it. The disk may find it in another case or Unicode form too."""
+        if self._spelling is None:
+            from gitmem.git.spelling import Spelling
+
+            self._spelling = Spelling(self)
+        return self._spelling.of(path)
 
     def ignores_any(self, paths: list[str]) -> bool:
         return self.git.maybe("check-ignore", "--", *paths) is not None

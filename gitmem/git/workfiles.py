@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from gitmem.git.files import SUBMODULE, File, Files, StoredFiles, grep_command, group_by_blob
+from gitmem.git.files import SUBMODULE, SYMLINK, File, Files, StoredFiles, grep_command, group_by_blob
 from gitmem.git.filters import MAX_SOURCE_BYTES, run_despite_filters
 from gitmem.git.index_file import IndexFile
 from gitmem.git.objects import Objects, object_id, streamed_id
@@ -15,11 +15,12 @@ from gitmem.git.process import split_fields
 from gitmem.git.repo import Repo
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
+_LONGEST_LINK = 4096
 _ABSENT = 0  # The mode of a path at which there is nothing.
 
 
 class WorkFiles(Files):
-    """Files are judged by content, never by size and time, and no symbolic link is followed."""
+    """Files are judged by content, never by size and time, and a symbolic link reads as its own text."""
 
     def __init__(self, repo: Repo, objects: Objects) -> None:
         super().__init__(repo, objects)
@@ -105,6 +106,8 @@ class WorkFiles(Files):
         return sorted(found)
 
     def missing(self, paths: Iterable[str]) -> list[str]:
+        if self._ignores_case:
+            return super().missing(paths)
         # Most are there, which is quicker to learn than their modes.
         return super().missing(path for path in paths if not self._is_on_disk(path))
 
@@ -167,6 +170,23 @@ class WorkFiles(Files):
         """Return a quick guess, without asking git. A folder of ignored files counts as present."""
         return self._mode(path) == _ABSENT and path not in self._outside_sparse_checkout
 
+    def link_target(self, path: str) -> str | None:
+        mode = self._mode(path)
+        if mode == _ABSENT:
+            return self._index.link_target(path) if path in self._outside_sparse_checkout else None
+        file = self.read(path) if stat.S_ISLNK(mode) or self._stands_for_link(path, mode) else None
+        return os.fsdecode(file.data) if file and file.data else None
+
+    def _stands_for_link(self, path: str, mode: int) -> bool:
+        """Return whether git wrote a plain file in place of a link, as it does by default on Windows."""
+        if not stat.S_ISREG(mode) or self.repo.setting("core.symlinks") is None or self.repo.enabled("core.symlinks"):
+            return False
+        _, size, _ = self.signature(path)
+        file = self.read(path) if size <= _LONGEST_LINK else None
+        # Git is asked only about a file that could be the text of a link.
+        entry = self._index.entry(path) if file and file.data and b"\n" not in file.data else None
+        return entry is not None and entry.mode == SYMLINK
+
     def _is_submodule(self, path: str) -> bool:
         entry = self._index.entry(path)
         return entry is not None and entry.mode == SUBMODULE
@@ -175,7 +195,15 @@ class WorkFiles(Files):
         """Return the file's mode. A file behind a symbolic link to a folder is absent, as it is for git."""
         if path in self._hidden or not self._is_real_folder(path.rpartition("/")[0]):
             return _ABSENT
-        return self.signature(path)[0]
+        mode = self.signature(path)[0]
+        # After `git mv pay.py Pay.py`, such a disk still finds the old name.
+        if mode != _ABSENT and self._ignores_case and self.repo.spelled(path) != path:
+            return _ABSENT
+        return mode
+
+    @cached_property
+    def _ignores_case(self) -> bool:
+        return self.repo.enabled("core.ignorecase")
 
     def _is_real_folder(self, folder: str) -> bool:
         """Return whether a folder exists, with no symbolic link on the way to it."""
@@ -209,7 +237,7 @@ class WorkFiles(Files):
     def _read_from_disk(self, path: str, mode: int) -> File | None:
         full_path = os.path.join(self.repo.root, path)
         if stat.S_ISLNK(mode):
-            data = os.fsencode(os.readlink(full_path))
+            data = os.fsencode(os.readlink(full_path).replace(os.sep, "/"))
         elif stat.S_ISREG(mode):
             with open(full_path, "rb") as file:
                 if os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES:

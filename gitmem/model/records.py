@@ -86,9 +86,10 @@ class Anchor(NamedTuple):
     new: bool = False  # The code was written as part of the work that this record belongs to.
     # The first release ignores the rest, and judges the whole symbol or the exact range.
     passages: tuple[Passage, ...] = ()  # The lines that decide: those of a range, or the chosen ones of a symbol.
-    span: tuple[int, ...] = ()  # The first and last line of the symbol that has them.
+    span: tuple[int, ...] = ()  # The first and last line of the symbol.
     keeps: tuple[str, ...] = ()  # Which of `types`, `modifiers` and `imports` count, as the text speaks of them.
     cited: tuple[str, ...] = ()  # The names and values of the memory's text that this code held.
+    link: str | None = None  # The path that was named, if it led to `path` through a symbolic link.
 
     @property
     def spec(self) -> str:

@@ -181,6 +181,8 @@ def check_revision(typed: str) -> None:
 
 def _check_anchor(anchor: Anchor) -> None:
     _check_path(anchor.path)
+    if anchor.link is not None:
+        _check_path(anchor.link)
     _expect(_OID, anchor.blob, "blob id")
     for before in anchor.before:
         _expect(_OID, before.blob, "blob id")

@@ -67,11 +67,12 @@ def _path_filter(
     named = Anchor(PROJECT) if typed is None else parse.anchor(checkout, typed)
     if named.path == PROJECT:
         return lambda memory: True
+    typed_path, named = named.path, parse.behind_link(checkout, named)
     if warn_if_missing and checkout.files.is_missing(named.path):
         workspace.warn(f"There is no {named.path} in the work tree")
     lookup = PathLookup(resolver, workspace.index)
     if named.symbol is None:
-        return lambda memory: lookup.applies_to(memory, named.path)
+        return lambda memory: any(lookup.applies_to(memory, path) for path in {typed_path, named.path})
     symbol = _symbol(workspace, resolver, named)
     return lambda memory: concerns(lookup, checkout, memory, symbol)
 

@@ -58,6 +58,8 @@ def ranking(
     `pinned_or_global` adds the pinned and the project-wide ones. `wanted` asks for so many matches, however weak.
     """
     index = workspace.index
+    behind_links = (parse.behind_link(workspace.checkout, one) for one in focus[:_MAX_FILES_WITH_CALLS_FOLLOWED])
+    focus = list(dict.fromkeys([*focus, *behind_links]))
     ranked = Ranking(workspace.resolver(), index, task, focus, workspace.usage.opened(), mask=workspace.settings.mask)
     if focus and index.count():
         from gitmem.graph.callees import callees
@@ -84,6 +86,8 @@ def focus_on(workspace: Workspace, typed: Sequence[str]) -> list[Anchor]:
     checkout = workspace.checkout
     focus = []
     for named in dict.fromkeys(parse.anchor(checkout, one) for one in typed):
+        if named.symbol or named.lines or checkout.files.is_missing(named.path):
+            named = parse.behind_link(checkout, named)
         if named.path == PROJECT:
             continue
         if checkout.files.is_missing(named.path):

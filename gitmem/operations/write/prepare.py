@@ -116,6 +116,8 @@ class AnchorBuilder:
         return guard.guarded(self._workspace, attached, content.on, commit)
 
     def _evidence(self, target: Anchor, said: statement.Statement, kind: str) -> Anchor:
+        if kind != "fix":  # What a fix changed may be the link itself.
+            target = parse.behind_link(self._checkout, target)
         if target.spans and kind == "fix":  # It may be nothing but a change of type, so everything counts.
             target = target._replace(keeps=deciding.EVERY_ASIDE)
         elif target.spans:

@@ -77,7 +77,8 @@ def _current_name(checkout: Checkout, anchor: Anchor, verdict: Verdict) -> Ancho
             return None
     stand = now.symbol and verdict.state in (*HOLDING, "renamed")
     passages = tuple(Passage(passage.lines) for passage in now.passages) if stand else ()
-    return Anchor(now.path, now.symbol, lines, before=anchor.before, passages=passages, keeps=anchor.keeps)
+    name = Anchor(now.path, now.symbol, lines, link=anchor.link)
+    return name._replace(before=anchor.before, passages=passages, keeps=anchor.keeps)
 
 
 def _nothing_left(memory: ResolvedMemory, place: str, flag: str) -> InvalidInputError:
