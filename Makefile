@@ -43,6 +43,7 @@ lint: $(VENV)/installed-dev ## Check style, formatting, types and the layers of 
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports --no-cache
 
 format: $(VENV)/installed-dev ## Sort the imports and format the code

@@ -22,6 +22,7 @@ def _run(args: list[str]) -> int:
     from gitmem.util import parallel, system
 
     system.keep_exit_statuses()
+    system.use_plain_streams()
     parallel.allow_workers()
 
     # Hooks run inside other people's commands, so they are dispatched before click is even imported.

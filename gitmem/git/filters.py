@@ -96,7 +96,7 @@ class Filters:
 
     def _hash_work_file(self, path: str) -> str | None:
         full_path = f"{self._repo.root}/{path}"
-        if not _is_small_file(full_path) or os.path.realpath(full_path) != full_path:
+        if not _is_small_file(full_path) or os.path.realpath(full_path) != os.path.normpath(full_path):
             return None
         return os.fsdecode(self._repo.git.attempt("hash-object", "--", path, timeout=_SECONDS).out).strip()
 

@@ -13,6 +13,7 @@ from gitmem.git.index_file import IndexFile
 from gitmem.git.objects import Objects, object_id, streamed_id
 from gitmem.git.process import split_fields
 from gitmem.git.repo import Repo
+from gitmem.util import system
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
 _LONGEST_LINK = 4096
@@ -193,7 +194,7 @@ class WorkFiles(Files):
 
     def _mode(self, path: str) -> int:
         """Return the file's mode. A file behind a symbolic link to a folder is absent, as it is for git."""
-        if path in self._hidden or not self._is_real_folder(path.rpartition("/")[0]):
+        if path in self._hidden or not system.is_plain_path(path) or not self._is_real_folder(path.rpartition("/")[0]):
             return _ABSENT
         mode = self.signature(path)[0]
         # After `git mv pay.py Pay.py`, such a disk still finds the old name.

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from gitmem.store.usage import COMPACT_AFTER_BYTES, LOG_VERSION, TIME_PATTERN, lock_log, log_line
+from gitmem.util import system
 from gitmem.util.text import timestamp
 from gitmem.util.textfiles import write_atomically
 
@@ -82,7 +83,13 @@ def compact(path: str) -> None:
         if not lock_log(file.fileno(), path, shared=False):
             return
         # 3. Only under the lock is the rest read, so that no line is lost. Closing the old file releases it.
-        write_atomically(path, compacted + file.read(), mode=stat.S_IMODE(status.st_mode), durable=True)
+        compacted += file.read()
+        if system.REPLACES_OPEN_FILES:
+            write_atomically(path, compacted, mode=stat.S_IMODE(status.st_mode), durable=True)
+        elif os.fstat(file.fileno()).st_size >= status.st_size:  # Else another process has compacted it in place.
+            file.seek(0)
+            file.write(compacted)
+            file.truncate()
 
 
 def _compacted(lines: Iterable[bytes]) -> bytes:

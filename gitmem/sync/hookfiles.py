@@ -135,7 +135,7 @@ class HookFiles:
             is_helper = sibling.name.removesuffix(".legacy") not in NAMES and sibling.suffix != ".sample"
             link = self._displaced / sibling.name
             if is_helper and not os.path.lexists(link):
-                link.symlink_to(_helper_link_target(sibling.name))
+                _link_or_copy(link, sibling)
 
     def _write(self, path: Path, content: bytes) -> None:
         self._folder.mkdir(exist_ok=True)
@@ -189,6 +189,16 @@ def _appended_lines(our_script: bytes) -> bytes:
     """Return what follows the end of our script. Other tools append their lines to an existing hook."""
     _, _, appended = our_script.partition(_END_MARK)
     return appended
+
+
+def _link_or_copy(link: Path, helper: Path) -> None:
+    """Make a helper appear at another path. On Windows, most users may not make symbolic links."""
+    try:
+        link.symlink_to(_helper_link_target(helper.name))
+    except OSError:
+        import shutil
+
+        (shutil.copytree if helper.is_dir() else shutil.copy)(helper, link)
 
 
 def _helper_link_target(name: str) -> str:

@@ -33,7 +33,10 @@ def normalize(path: str) -> str:
 
 def relative(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
     """Return the way from `start` to a path, in the stored form. It begins with `..` if the path lies outside."""
-    return os.path.relpath(path, start).replace(os.sep, "/")
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:  # On Windows, no way leads to another drive.
+        return f"../{normalize(os.fspath(path))}"
 
 
 def is_test_file(path: str) -> bool:

@@ -101,7 +101,7 @@ class Conversation:
 
     def ask(self, question: bytes) -> None:
         """Send one short question. If the program has ended, its answer will be empty."""
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             self._questions.write(question)
             self._questions.flush()
 
@@ -109,7 +109,7 @@ class Conversation:
         """Send all the questions there will be. A thread feeds them, so that full pipes cannot block both sides."""
 
         def feed() -> None:
-            with contextlib.suppress(BrokenPipeError), self._questions:
+            with contextlib.suppress(OSError), self._questions:
                 self._questions.write(questions)
 
         self._feeder = threading.Thread(target=feed, daemon=True)
@@ -124,10 +124,10 @@ class Conversation:
         """End the program. It only reads, so it has nothing to clean up."""
         system.terminate(self._process, detached=True, force=True)
         self._process.wait()
+        self.answers.close()  # On Windows a child of the program may be left, which ends when it cannot write.
         if self._feeder:
             self._feeder.join()
-        self.answers.close()
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             self._questions.close()
 
 

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import json
 import os
+import time
 
 from gitmem.errors import InvalidInputError
 from gitmem.util import system
@@ -67,8 +68,18 @@ def write_atomically(
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(draft, path)
+        _replace(draft, path)
     except BaseException:
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise
+
+
+def _replace(draft: str, path: str | os.PathLike[str]) -> None:
+    """Rename a draft. Windows refuses while a reader or a virus scanner has either file open, which is seldom long."""
+    for pause in () if system.REPLACES_OPEN_FILES else (0.01, 0.05, 0.2):
+        with contextlib.suppress(PermissionError):
+            os.replace(draft, path)
+            return
+        time.sleep(pause)
+    os.replace(draft, path)

@@ -7,6 +7,8 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from gitmem.util import system
+
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
@@ -35,9 +37,11 @@ def watch() -> None:
 
     Characters that stdout's encoding lacks are written as escapes.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):
+    if isinstance(sys.stdout, io.TextIOWrapper) and not system.is_windows_console(sys.stdout):
         file = _WatchedFile(sys.stdout.fileno(), "w", closefd=False)
-        sys.stdout = io.TextIOWrapper(io.BufferedWriter(file), sys.stdout.encoding, errors="backslashreplace")
+        sys.stdout = io.TextIOWrapper(
+            io.BufferedWriter(file), sys.stdout.encoding, errors="backslashreplace", newline="\n"
+        )
 
 
 def flush() -> None:
