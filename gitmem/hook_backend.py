@@ -25,7 +25,9 @@ class WentStale(NamedTuple):
 def answer_agent(client: str, args: Sequence[str], payload: bytes) -> str:
     """Return what to print for one event of an agent's session. Most of the time, that is nothing."""
     from gitmem.agents.respond import respond
+    from gitmem.git import prompts
 
+    prompts.forbid()  # Even a read may reach a remote, in a partial clone or through a filter.
     return respond(client, args, payload)
 
 

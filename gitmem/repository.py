@@ -11,7 +11,8 @@ from datetime import datetime
 from typing import TypeVar
 
 import gitmem
-from gitmem.errors import GitmemError
+from gitmem.errors import GitmemError, InvalidInputError
+from gitmem.git.network import without_credentials
 from gitmem.git.repo import Repo
 from gitmem.model.drafts import Draft, Revision
 from gitmem.model.records import Value
@@ -441,16 +442,36 @@ class Repository:
 
         return self._run(lambda workspace: diff_check.diff(workspace, commits))
 
-    def check(self, commits: str | None = None, *, staged: bool = False) -> gitmem.Check:
-        """Return whether a range, as for `diff`, undoes a fix. With `staged`, it runs from HEAD to the index."""
+    def check(self, commits: str | None = None, *, staged: bool = False, fetch: bool = True) -> gitmem.Check:
+        """Return whether a range, as for `diff`, undoes a fix. With `staged`, it runs from HEAD to the index.
+
+        In CI, and after a failed fetch, it fetches memory first and raises if it cannot. `staged` or `fetch=False`
+        keeps it offline.
+        """
+        from gitmem.operations.clone.ci import fetch_for_check
         from gitmem.operations.review import diff_check
 
-        found = self._run(lambda workspace: diff_check.check(workspace, commits, staged=staged))
+        def run(workspace: Workspace) -> gitmem.Check:
+            if fetch and not staged:
+                fetch_for_check(workspace, has_range=commits is not None)
+            return diff_check.check(workspace, commits, staged=staged)
+
+        found = self._run(run)
         self._note_use("regression", found.regressions)
         return found
 
-    def sync(self, *, remote: str | None = None) -> gitmem.Synced:
-        """Fetch all memory from the remote and publish all of this clone's, whatever its branch."""
+    def sync(self, *, remote: str | None = None, fork: str | None = None) -> gitmem.Synced:
+        """Fetch all memory from the remote and publish all of this clone's, whatever its branch.
+
+        With the URL of a `fork`, it only proposes the memory of that fork's merged work.
+        """
+        if fork is not None:
+            from gitmem.operations.clone import forks
+
+            if remote is not None:
+                raise InvalidInputError("A fork and a remote cannot be synced at once", hint="Leave out --remote")
+            proposed = self._run(lambda workspace: forks.propose_from(workspace, fork))
+            return gitmem.Synced(remote=without_credentials(fork), received=0, sent=0, proposals=len(proposed))
         from gitmem.operations.clone.remote import sync
 
         counts = self._run(lambda workspace: sync(workspace, remote))

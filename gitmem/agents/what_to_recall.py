@@ -51,9 +51,11 @@ class Recaller:
             if 0 <= age < _SECONDS_BETWEEN_FETCHES:
                 return
         deadline = time.monotonic() + min(_FETCH_SECONDS, workspace.settings.number("timeout"))
-        for remote in remotes.sharing(workspace.repo):
+        for remote in remotes.reading(workspace.repo):
+            from gitmem.git import prompts
             from gitmem.operations.clone.remote import fetch
 
+            prompts.use_ssh_batch_mode(workspace.store.repo)
             with contextlib.suppress(OSError, GitmemError):
                 open(marker, "wb").close()
                 fetch(workspace, remote, max(_LEAST_FETCH_SECONDS, deadline - time.monotonic()))

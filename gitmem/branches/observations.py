@@ -150,7 +150,9 @@ class Observer:
         """Yield the branch on which a work is to be expected, for records that are published ahead of it."""
         default = self._branches.default
         # `git mem sync` publishes what was recorded on commits of main that are not pushed. They were not dropped.
-        if not self._pushing and self._remote_default and default:
+        # So does a push of main under another name, as for review.
+        goes_elsewhere = any(tip.branch == default != tip.name for tip in tips)
+        if (goes_elsewhere or not self._pushing) and self._remote_default and default:
             clone = self._branches.clone_id()
             mine = {key: work for key, work in works.items() if work.landings and work.origin.clone == clone}
             ahead = {key for key, work in mine.items() if not work.was_seen_to_land and not work.announced_on}

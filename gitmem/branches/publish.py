@@ -31,7 +31,7 @@ def records_to_push(
         # Records of a newer release are always passed on.
         if record.origin_key in shared or is_observation_of_shared or record.type == "foreign":
             chosen.add(record.id)
-    chosen |= _replaced_versions(index, [record for record in unpublished if record.id in chosen])
+    chosen |= replaced_versions(index, [record for record in unpublished if record.id in chosen])
     return [record for record in unpublished if record.id in chosen]
 
 
@@ -55,7 +55,7 @@ def _shared_works(finder: WorkFinder, origins: Mapping[str, Origin], remote: str
     return shared
 
 
-def _replaced_versions(index: Index, records: Sequence[StoredRecord]) -> set[RecordId]:
+def replaced_versions(index: Index, records: Sequence[StoredRecord]) -> set[RecordId]:
     """Return all the versions that these records descend from. A version is of no use without them."""
     ids = {record.id for record in records}
     memories = {record.memory for record in records if record.memory and record.type != "add"}

@@ -14,12 +14,23 @@ _NO_REFLOG = ("-c", "core.logAllRefUpdates=false")  # One would keep erased reco
 _NOTHING_ELSE = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
 # What git says when the remote cannot pack its objects, or when those that it sent are broken.
 _DAMAGE = rb"repository corruption on the remote|did not send all necessary objects|fsck error"
+# What is said when a login fails, and what helps if that was for want of a terminal.
+_LOGIN_FAILURES = (
+    (r"Permission denied \(.*", "A hook cannot ask for a passphrase. Load your key into ssh-agent with ssh-add"),
+    (r"Host key verification failed", "A hook cannot ask whether to trust a host. Connect once by hand"),
+    (r"could not read (Username|Password).*", "A hook cannot ask for a password. Set up a git credential helper"),
+)
+_SERVER_LINES = 3  # How many of them an error repeats.
 
 
 class DamagedRemoteError(GitError):
     """The remote answers, but an object that it should send is malformed or missing."""
 
     objects: frozenset[str] = frozenset()  # Those that git named.
+
+
+class RejectedError(GitError):
+    """The remote answers, but has not moved the ref: it has changed meanwhile, or the host does not allow it."""
 
 
 class Endpoint(NamedTuple):
@@ -33,7 +44,7 @@ class Endpoint(NamedTuple):
 
 def without_credentials(url: str) -> str:
     """Return a URL that is fit to show and to compare. Tokens in it change, and must not be printed."""
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+    return re.sub(r"\b(https?://)[^/\s]*@", r"\1", url)
 
 
 def push_urls(repo: Repo, remote: str) -> list[str]:
@@ -50,11 +61,20 @@ def push_endpoint(repo: Repo, remote: str, url: str) -> Endpoint:
     return Endpoint(remote, url)
 
 
-def remote_tips(repo: Repo, endpoint: Endpoint, ref: str, timeout: float | None) -> tuple[str | None, str | None]:
-    """Return the commits at which the remote has a ref and its HEAD, or None for one that it lacks."""
-    listed = _talk(repo, ("ls-remote", "--", endpoint.address, ref, "HEAD"), timeout)
-    tips = {name: oid for oid, _, name in (row.partition("\t") for row in listed.split("\n"))}
-    return tips.get(ref), tips.get("HEAD")
+def remote_tips(repo: Repo, endpoint: Endpoint, refs: Sequence[str], timeout: float | None) -> dict[str, str]:
+    """Return the commit of each of these refs that the remote has."""
+    listed = _talk(repo, ("ls-remote", "--", endpoint.address, *refs), timeout)
+    return {name: oid for oid, _, name in (row.partition("\t") for row in listed.splitlines())}
+
+
+def local_git_dir(repo: Repo, url: str) -> str | None:
+    """Return the git folder of a remote on this machine, or None for any other."""
+    if url.startswith("file://"):
+        from urllib.parse import unquote
+
+        url = unquote(url.removeprefix("file://"))
+    folders = (os.path.join(repo.git.cwd, url + suffix) for suffix in ("/.git", "", ".git"))
+    return next((folder for folder in folders if os.path.isdir(os.path.join(folder, "objects"))), None)
 
 
 def remote_branches(repo: Repo, remote: str, timeout: float | None) -> list[str]:
@@ -92,15 +112,35 @@ def push(repo: Repo, endpoint: Endpoint, commit: str, ref: str, expected: str | 
     result = repo.git.attempt(*config, *command, timeout=timeout)
     repo.reload_refs()
     if result.code:
-        raise GitError(_refusal(result))
+        raise _rejection(result) or _failure(result, timeout)
 
 
-def _refusal(result: Output) -> str:
-    """Return why a push failed: git's summary of the refused ref, and the first thing that the server said."""
+def _rejection(result: Output) -> RejectedError | None:
+    """Return git's summary of a rejected ref with the first things that the server said, or None if none was."""
     summaries = [row.split("\t")[-1] for row in os.fsdecode(result.out).split("\n") if row.startswith("!")]
-    from_server = [row for row in os.fsdecode(result.err).split("\n") if row.startswith("remote:")]
-    parts = [*summaries[:1], *(row.removeprefix("remote:").strip() for row in from_server[:1])]
-    return ": ".join(part for part in parts if part) or error_line(result)
+    if not summaries:
+        return None
+    return RejectedError(": ".join([summaries[0], *_server_lines(result)]))
+
+
+def _server_lines(result: Output) -> list[str]:
+    """Return the first lines that the server printed, without blank ones and rules."""
+    said = re.findall(r"^remote:(.*[^\W_].*)", os.fsdecode(result.err), re.MULTILINE)
+    return [line.strip() for line in said if "hook declined" not in line][:_SERVER_LINES]
+
+
+def _failure(result: Output, timeout: float | None) -> GitError:
+    """Return why a remote could not be reached. A command with a timeout had no terminal on which to ask."""
+    said = without_credentials(os.fsdecode(result.err))
+    for pattern, advice in _LOGIN_FAILURES:
+        if found := re.search(pattern, said):
+            hint = None if timeout is None else f"{advice}, or run: git mem sync"
+            return GitError(found[0].strip().removesuffix("."), hint=hint)
+    reason = without_credentials(error_line(result))
+    if reason.startswith("Could not read from remote"):  # What ssh said before that is the cause.
+        before = said.partition("fatal: Could not read")[0].strip()
+        reason = before.split("\n")[-1].strip() or reason
+    return GitError(": ".join([reason.removesuffix("."), *_server_lines(result)]))
 
 
 def _talk(repo: Repo, command: tuple[str, ...], timeout: float | None) -> str:
@@ -110,5 +150,5 @@ def _talk(repo: Repo, command: tuple[str, ...], timeout: float | None) -> str:
         damage.objects = frozenset(re.findall(r"\b[0-9a-f]{40,64}\b", os.fsdecode(result.err)))
         raise damage
     if result.code:
-        raise GitError(error_line(result))
+        raise _failure(result, timeout)
     return os.fsdecode(result.out)

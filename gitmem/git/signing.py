@@ -1,4 +1,4 @@
-"""SSH signatures, made and checked by ssh-keygen as git's own are."""
+"""Signatures: of records, made and checked by ssh-keygen as git's own are, and of commits, made by git."""
 
 from __future__ import annotations
 
@@ -8,12 +8,30 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gitmem.errors import GitError
-from gitmem.git.repo import Repo
+from gitmem.git.process import error_line
+from gitmem.git.repo import DURABLE, Repo
 from gitmem.util import process
 
 _NAMESPACE = "gitmem"  # So that no signature of a commit can pass for a record's, or the other way round.
 _BATCH = 500
 _SET_UP = "Set one with: git config gpg.format ssh && git config user.signingKey ~/.ssh/id_ed25519.pub"
+
+
+def signed_commit(repo: Repo, tree: str, parent: str | None, message: str, timeout: float | None) -> str:
+    """Have git write a commit and sign it as it would the user's own, in whichever format. Return its id."""
+    command = (*DURABLE, "commit-tree", "-S", *(("-p", parent) if parent else ()), tree)
+    try:
+        done = repo.git.attempt(*command, stdin=os.fsencode(f"{message}\n"), timeout=timeout)
+    except GitError as error:
+        reason = error.message
+    else:
+        if not done.code:
+            return done.out.decode().strip()
+        reason = error_line(done)
+    hint = "When `git commit -S` works, run: git mem sync"
+    if timeout is not None:
+        hint = "A hook cannot ask for a passphrase. Unlock your key in ssh-agent or gpg-agent, or run: git mem sync"
+    raise GitError(f"commit.gpgSign is set, and signing failed: {reason}", hint=hint)
 
 
 def _keygen(repo: Repo, *args: str, stdin: bytes = b"") -> process.Output:

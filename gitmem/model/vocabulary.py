@@ -63,7 +63,7 @@ AddAction = Literal["add", "confirm", "revise", "unchanged"]
 SettingSource = Literal["default", "team", "git"]
 
 # One of our git hooks: in place, managed by another tool that must be told to call it, overwritten, or absent.
-HookState = Literal["installed", "manual", "replaced", "missing"]
+HookState = Literal["installed", "manual", "replaced", "missing", "disabled"]
 
 # The part of a clone in which `doctor` found a problem.
 DoctorArea = Literal["hooks", "refspecs", "agents", "records", "cache"]

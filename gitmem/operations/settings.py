@@ -34,6 +34,7 @@ class Option(NamedTuple):
 
 OPTIONS = {
     "budget": Option(int, 2000, "Tokens that `context` may use"),
+    "commit-subject": Option(str, None, "The subject of memory commits, for a host that has a rule on messages"),
     "default-branch": Option(str, None, "The branch on which work lands; found from the remote when unset"),
     "model": Option(
         str, None, "The hub name or folder of the model for semantic search; read from git config only", personal=True
@@ -45,7 +46,7 @@ OPTIONS = {
     "timeout": Option(int, 10, "Seconds that a hook may wait for the remote"),
 }
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_EXPECTED = {int: "a whole number above 0", bool: "true or false", str: "a name"}
+_EXPECTED = {int: "a whole number above 0", bool: "true or false", str: "one line of text"}
 
 
 class Settings:

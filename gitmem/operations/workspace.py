@@ -15,7 +15,7 @@ from gitmem.branches.patience import Patience
 from gitmem.branches.placement import BranchTracker
 from gitmem.code.checkout import Checkout
 from gitmem.code.reader import Reader
-from gitmem.errors import GitmemError, NotFoundError, OutOfTime
+from gitmem.errors import GitmemError, InvalidInputError, NotFoundError, OutOfTime
 from gitmem.git.objects import open_objects
 from gitmem.git.repo import Repo
 from gitmem.git.workfiles import WorkFiles
@@ -193,7 +193,12 @@ def _open_store(
         from gitmem.sync.trust import Trust
 
         trust = Trust(repo, signers)
-    store = RecordStore(separate.store_of(repo), warn, wait, trust, progress)
+    try:
+        subject = settings.name("commit-subject")
+    except InvalidInputError as error:  # No reason to keep anyone from reading or recording.
+        warn(error.message)
+        subject = None
+    store = RecordStore(separate.store_of(repo), warn, wait, trust, progress, subject)
     if repo.promisors:
         from gitmem.git.partial_clone import PartialGit
 

@@ -20,7 +20,8 @@ from gitmem.operations.write import policy
 from gitmem.operations.write.policy import Author
 from gitmem.state.origin import OriginBuilder
 from gitmem.state.resolved import ResolvedMemory
-from gitmem.util.text import plural, timestamp
+from gitmem.store import layout
+from gitmem.util.text import timestamp
 
 _PERSON = Author()
 
@@ -119,5 +120,4 @@ def writing(workspace: Workspace, author: Author = _PERSON) -> Iterator[Writer]:
     with workspace.store.writing():
         writer = Writer(workspace, author)
         yield writer
-        # The message holds no text of any memory, so that erasing one need not look at messages.
-        workspace.store.append(writer.finished(), f"Add {plural(len(writer.records), 'record')}")
+        workspace.store.append(writer.finished(), layout.subject("add", len(writer.records)))

@@ -10,7 +10,7 @@ from gitmem.results.memory import Memory
 
 @dataclass(frozen=True, kw_only=True)
 class Hook:
-    """`state` is `installed`, `missing`, `replaced` (by another tool) or `manual`; `fix` says what to do."""
+    """`state` is `installed`, `missing`, `replaced` (by another tool), `disabled` or `manual`; `fix` is the remedy."""
 
     name: str
     state: HookState
@@ -49,6 +49,7 @@ class Status:
     unreadable: int
     unchecked: int = 0  # How many of the fresh memories are facts that no evidence checks.
     proposals: int = 0  # How many wait in this worktree.
+    upstreams: tuple[str, ...] = ()  # The remotes whose memory is read, and to which none is sent.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +61,7 @@ class Setup:
     url: str | None
     hooks: tuple[Hook, ...]
     memories: int
+    upstreams: tuple[str, ...] = ()  # The remotes whose memory is read, and to which none is sent.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +81,7 @@ class Synced:
     remote: str
     received: int
     sent: int
+    proposals: int = 0  # How many a fork's memory gave.
 
 
 @dataclass(frozen=True, kw_only=True)

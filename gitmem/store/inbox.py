@@ -12,13 +12,14 @@ from typing import Any, Literal
 
 from gitmem.util.textfiles import write_atomically
 
-Tray = Literal["proposals", "decided", "sessions", "imported", "restored", "altered"]  # Each is a folder.
+Tray = Literal["proposals", "decided", "sessions", "imported", "restored", "altered", "failures"]  # Each is a folder.
 PROPOSALS: Tray = "proposals"
 DECIDED: Tray = "decided"
 SESSIONS: Tray = "sessions"
 IMPORTED: Tray = "imported"
 RESTORED: Tray = "restored"
 ALTERED: Tray = "altered"
+FAILURES: Tray = "failures"
 
 
 class Inbox:

@@ -133,6 +133,14 @@ def identities(repo: Repo) -> CommitIdentities:
     return CommitIdentities(repo.identity("author"), repo.identity("committer"))
 
 
+def subject(verb: str, records: int) -> str:
+    """Return the usual subject of a memory commit. It follows Conventional Commits, which many hosts demand.
+
+    It holds no text of any memory, so that erasing one need not look at messages.
+    """
+    return f"chore: {verb} {plural(records, 'memory record')}"
+
+
 def write_commit(objects: Objects, tree: str, parent: str | None, made_by: CommitIdentities, message: str) -> str:
     """Write a commit and return its id. It is on disk with all that was written before it, so a ref may point at it.
 

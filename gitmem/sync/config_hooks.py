@@ -24,8 +24,13 @@ class ConfigHooks:
         return (version.parse(self._repo.git.text("version")) or ()) >= _SUPPORTED_SINCE
 
     def is_active(self, name: str) -> bool:
-        """Return whether a hook is in config, and git will run it."""
+        """Return whether a hook is in config, and git knows such hooks."""
         return self._is_configured(name) and self.are_supported
+
+    def enabling_command(self, name: str) -> str | None:
+        """Return the command that turns a hook on again, or None unless config has turned it off."""
+        key = f"{_section(name)}.enabled"
+        return f"git config {key} true" if key in self._repo.config and not self._repo.enabled(key) else None
 
     def install(self, name: str) -> bool:
         """Put a hook in config, and return whether that changed anything."""

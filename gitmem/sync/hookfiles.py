@@ -62,7 +62,8 @@ class HookFiles:
 
     def _status(self, name: str) -> HookStatus:
         if self._config_hooks.is_active(name):
-            return HookStatus(name, "installed")
+            fix = self._config_hooks.enabling_command(name)
+            return HookStatus(name, "disabled" if fix else "installed", fix)
         manager = self._managers.manager_of(name)
         if manager:
             if self._managers.calls_gitmem(manager, name):

@@ -17,7 +17,6 @@ from gitmem.sync import cleanup, remotes
 from gitmem.sync.indexer import Indexer
 from gitmem.sync.notices import Notices
 from gitmem.sync.tree_builder import TreeBuilder
-from gitmem.util.text import plural
 
 if TYPE_CHECKING:
     from gitmem.model.sealing import Sealed
@@ -30,7 +29,8 @@ _MERGED = "merged"
 class LocalRef:
     """The clone's own memory ref, and its copy under refs/notes/. Whoever changes it holds the store lock."""
 
-    def __init__(self, indexer: Indexer, trees: TreeBuilder, notices: Notices) -> None:
+    def __init__(self, indexer: Indexer, trees: TreeBuilder, notices: Notices, subject: str | None) -> None:
+        self._subject = subject
         self._notices = notices
         self._indexer = indexer
         self._trees = trees
@@ -72,8 +72,12 @@ class LocalRef:
         missing = index.missing_from(LOCAL_REF)
 
         # 1. Note which remote had each record. After the move they would no longer stand out as fetched.
+        read_only = [remotes.tracking_ref(repo, remote) for remote in remotes.read_only(repo)]
         for ref in fetched:
-            remotes.Ledger(repo, ref).add(index.present_in(ref, (record.id for record in missing)))
+            arrived = index.present_in(ref, (record.id for record in missing))
+            remotes.Ledger(repo, ref).add(arrived)
+            if ref in read_only:
+                remotes.borrowed(repo).add(arrived)
 
         # 2. Drop other refs to purged records. After the move nothing would show that this is still to do.
         purging = self._index.is_purge_pending(LOCAL_REF)
@@ -87,7 +91,7 @@ class LocalRef:
                 tree = self._trees.with_records(LOCAL_REF, known=missing)
                 # After a purge the chain starts anew, or its history would keep the purged records.
                 parent = None if purging else repo.tip(LOCAL_REF)
-                tip = self._commit(tree, parent, f"Fetch {plural(len(missing), 'record')}")
+                tip = self._commit(tree, parent, layout.subject("fetch", len(missing)))
         if tip is not None:
             self._move(tip)
 
@@ -139,7 +143,7 @@ class LocalRef:
         tree = Restorer(self._indexer).restored_tree()
         count = len(loss.records) + len(loss.tombstones)
         # The chain starts anew: a rewritten history may hold purged records, or copies of records under other paths.
-        commit = self._commit(tree, None, f"Restore {plural(count, 'record')}")
+        commit = self._commit(tree, None, layout.subject("restore", count))
         # Before the move, after which nothing shows that these are due.
         self._notices.note_altered(LOCAL_REF, loss.records)
         self._notices.note_restored(tree, count)
@@ -151,7 +155,9 @@ class LocalRef:
     # Moving
 
     def _commit(self, tree: str, parent: str | None, message: str) -> str:
-        return layout.write_commit(self._indexer.objects, tree, parent, layout.identities(self._repo), message)
+        """Write a commit that stays in this clone. It is never signed, so recording never waits for a key."""
+        made_by = layout.identities(self._repo)
+        return layout.write_commit(self._indexer.objects, tree, parent, made_by, self._subject or message)
 
     def _stamp(self) -> str:
         tips = self._repo.tip(LOCAL_REF), self._repo.tip(NOTES_REF)

@@ -30,18 +30,28 @@ if TYPE_CHECKING:
 
 
 class RecordStore:
-    """Where operations read and write records. `wait` is how many seconds to wait for another writer."""
+    """Where operations read and write records. `wait` is how many seconds to wait for another writer.
+
+    `subject` replaces the usual subjects of memory commits.
+    """
 
     def __init__(
-        self, repo: Repo, warn: Callable[[str], None], wait: float, trust: Trust | None, progress: Progress | None
+        self,
+        repo: Repo,
+        warn: Callable[[str], None],
+        wait: float,
+        trust: Trust | None,
+        progress: Progress | None,
+        subject: str | None = None,
     ) -> None:
         self.repo = repo
         self.warn = warn
         self.trust = trust
+        self.subject = subject
         self.indexer = Indexer(repo, warn, wait, trust, progress)
         self.trees = TreeBuilder(self.indexer)
         self.notices = Notices(repo.state_dir, self.indexer.index)
-        self.local_ref = LocalRef(self.indexer, self.trees, self.notices)
+        self.local_ref = LocalRef(self.indexer, self.trees, self.notices, subject)
         self.objects = self.indexer.objects
         self.database = self.indexer.database
         self.cache = self.indexer.cache

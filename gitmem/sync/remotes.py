@@ -19,6 +19,9 @@ _ANY_REFSPEC = r"^\+(refs/memory|refs/heads/gitmem)/\*:refs/memory-remotes/(.+)/
 _SEPARATE_KEY = "gitmem.separate"
 # The pre-push hook fires once for each push URL under one remote name, so consent is given to URLs.
 _URLS_KEY = "gitmem.url"
+# Set for a remote that has our refspec and is never published to. Git moves it when the remote is renamed.
+_READ_ONLY_KEY = "remote.{}.gitmem-read-only"
+_UPSTREAM = "upstream"  # What the clone of a fork usually calls the original.
 
 
 class _Refspec(NamedTuple):
@@ -93,8 +96,33 @@ def tracking_ref(repo: Repo, remote: str) -> str:
 
 
 def sharing(repo: Repo) -> list[str]:
-    """Return the remotes for which `init` was run."""
-    return [remote for remote in repo.remotes if _refspec_of(repo, remote)]
+    """Return the remotes for which `init` was run, and to which memory is published."""
+    return [remote for remote in repo.remotes if _refspec_of(repo, remote) and not _is_followed(repo, remote)]
+
+
+def read_only(repo: Repo) -> list[str]:
+    """Return the remotes whose memory is read, and to which none is sent. That is the `upstream` of a fork."""
+    remotes = repo.remotes
+
+    def is_new_upstream(remote: str) -> bool:
+        return remote == _UPSTREAM and len(remotes) > 1 and not _refspec_of(repo, remote)
+
+    return [remote for remote in remotes if _is_followed(repo, remote) or is_new_upstream(remote)]
+
+
+def reading(repo: Repo) -> list[str]:
+    """Return all the remotes from which memory is fetched. Before `init` there are none."""
+    shared = sharing(repo)
+    return shared + read_only(repo) if shared else []
+
+
+def has_refspec(repo: Repo, remote: str) -> bool:
+    """Return whether a plain `git fetch` of a remote brings its memory."""
+    return _refspec_of(repo, remote) is not None
+
+
+def _is_followed(repo: Repo, remote: str) -> bool:
+    return repo.enabled(_READ_ONLY_KEY.format(remote))
 
 
 def is_opted_in(repo: Repo, url: str) -> bool:
@@ -108,11 +136,17 @@ def opted_in_urls(repo: Repo, remote: str) -> list[str]:
 
 
 def choose(repo: Repo, name: str | None) -> str | None:
-    """Return the remote that is meant: the one named, one already sharing, origin, the branch's, or the only one."""
+    """Return the remote that is meant: the one named, one already sharing, origin, the branch's, or the only one.
+
+    A fork's upstream is meant only if it is named.
+    """
     remotes = repo.remotes
     if name is not None and name not in remotes:
         raise NotFoundError(f"There is no remote named {name!r}", hint="List the remotes with: git remote -v")
-    for candidate in (name, *sharing(repo), "origin", repo.setting(f"branch.{repo.branch}.remote")):
+    if name is not None:
+        return name
+    remotes = [remote for remote in remotes if remote not in read_only(repo)]
+    for candidate in (*sharing(repo), "origin", repo.setting(f"branch.{repo.branch}.remote")):
         if candidate in remotes:
             return candidate
     if len(remotes) > 1:
@@ -128,24 +162,42 @@ def init_command(remote: str) -> str:
 def opt_in(repo: Repo, remote: str, ref: str, *, separate: bool = False) -> bool:
     """Share memory through a ref on a remote, and allow pushes to its first URL. Return whether anything changed."""
     config_before = dict(repo.config)
-    current = _refspec_of(repo, remote)
+    if _is_followed(repo, remote):
+        repo.configure("--unset-all", _READ_ONLY_KEY.format(remote))
     if separate and repo.setting(_SEPARATE_KEY) != f"{remote} {ref}":
         opt_out(repo)
         repo.configure(_SEPARATE_KEY, f"{remote} {ref}")
-    elif current is None or current.remote_ref != ref:
-        refspec = _Refspec(ref, _namespace(repo, remote))
-        repo.configure("--replace-all", f"remote.{remote}.fetch", refspec.text, _ANY_REFSPEC)
+    else:
+        _set_refspec(repo, remote, ref)
     if not opted_in_urls(repo, remote):
         first_url = network.push_urls(repo, remote)[0]
         repo.configure("--add", _URLS_KEY, network.without_credentials(first_url))
     return repo.config != config_before
 
 
+def follow(repo: Repo, remote: str, ref: str) -> bool:
+    """Have `git fetch` bring a remote's memory, and allow no pushes to it. Return whether anything changed."""
+    config_before = dict(repo.config)
+    if not _is_followed(repo, remote):  # First, since the refspec alone would count as sharing.
+        repo.configure(_READ_ONLY_KEY.format(remote), "true")
+    _set_refspec(repo, remote, ref)
+    return repo.config != config_before
+
+
+def _set_refspec(repo: Repo, remote: str, ref: str) -> None:
+    current = _refspec_of(repo, remote)
+    if current is None or current.remote_ref != ref:
+        refspec = _Refspec(ref, _namespace(repo, remote))
+        repo.configure("--replace-all", f"remote.{remote}.fetch", refspec.text, _ANY_REFSPEC)
+
+
 def opt_out(repo: Repo) -> list[str]:
-    """Undo `opt_in` for every remote, and return their names."""
-    remotes = sharing(repo)
+    """Undo `opt_in` and `follow` for every remote, and return their names."""
+    remotes = [remote for remote in repo.remotes if _refspec_of(repo, remote)]
     for remote in remotes:
         repo.configure("--unset-all", f"remote.{remote}.fetch", _ANY_REFSPEC)
+        if _is_followed(repo, remote):
+            repo.configure("--unset-all", _READ_ONLY_KEY.format(remote))
     for key in (_URLS_KEY, _SEPARATE_KEY):
         if key in repo.config:
             repo.configure("--unset-all", key)
@@ -181,3 +233,8 @@ class Ledger:
         except FileNotFoundError:
             return set()
         return {record for record in records if record[: self._ID_DIGITS] in known}
+
+
+def borrowed(repo: Repo) -> Ledger:
+    """Return the records that came from a remote that is only read. That stays known when the remote is gone."""
+    return Ledger(repo, "borrowed")

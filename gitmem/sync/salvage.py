@@ -11,7 +11,6 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Sequence
-from urllib.parse import unquote
 
 from gitmem.errors import GitError
 from gitmem.git import network, trees
@@ -34,20 +33,13 @@ def salvage(repo: Repo, endpoint: Endpoint, tip: str, timeout: Callable[[], floa
         scratch.create()
         separate.lend_config(repo, scratch)
         with contextlib.closing(Objects(scratch)) as objects:
-            if local_objects := _objects_folder(repo, url):
+            if git_dir := network.local_git_dir(repo, url):
                 with open(os.path.join(scratch.git_dir, "objects", "info", "alternates"), "wb") as alternates:
-                    alternates.write(os.fsencode(local_objects))
+                    alternates.write(os.fsencode(os.path.join(git_dir, "objects")))
             elif not _Parts(objects, url, timeout).fetch_commit(tip):
                 return None
             tree = _tree_of(objects, tip)
             return list(whole_trees.sound_files(objects, tree)) if tree else None
-
-
-def _objects_folder(repo: Repo, url: str) -> str | None:
-    """Return the objects folder of a remote on this machine, or None for any other."""
-    path = os.path.join(repo.git.cwd, unquote(url.removeprefix("file://")) if url.startswith("file://") else url)
-    folders = (os.path.join(path + suffix, "objects") for suffix in ("/.git", "", ".git"))
-    return next(filter(os.path.isdir, folders), None)
 
 
 def _tree_of(objects: Objects, commit: str) -> str | None:

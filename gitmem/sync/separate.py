@@ -18,13 +18,17 @@ _LENT_PREFIXES = (
     "user.",
     "author.",
     "committer.",
+    "gpg.",
+    "commit.gpgsign",
     "url.",
     "http.",
     "credential.",
     "protocol.",
     "core.sshcommand",
+    "core.askpass",
+    "ssh.",
 )
-_LENT_REMOTE_KEYS = ("url", "pushurl", "proxy", "uploadpack", "receivepack")
+_LENT_REMOTE_KEYS = ("url", "pushurl", "proxy", "uploadpack", "receivepack", "gitmem-read-only")
 
 
 def _path(code: Repo) -> str:
@@ -58,7 +62,7 @@ def lend_config(code: Repo, store: Repo) -> None:
 def _lent_config(code: Repo) -> list[tuple[str, str]]:
     """Return the keys and values of the code's config that also hold in the separate repository."""
     remote_keys: set[str] = set()
-    for remote in remotes.sharing(code):
+    for remote in remotes.reading(code):
         remote_keys.update(f"remote.{remote}.{key}" for key in _LENT_REMOTE_KEYS)
     settings = []
     for key, values in code.config.items():

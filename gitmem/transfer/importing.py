@@ -18,10 +18,11 @@ from gitmem.operations.write.policy import Author
 from gitmem.operations.write.prepare import AnchorBuilder, inferred, prepare
 from gitmem.operations.writer import writing
 from gitmem.results.transfer import Added, Report
+from gitmem.store import layout
 from gitmem.store.inbox import IMPORTED
 from gitmem.transfer import exporting
 from gitmem.util.progress import tracked
-from gitmem.util.text import SHORT_ID, plural, timestamp
+from gitmem.util.text import SHORT_ID, timestamp
 from gitmem.util.textfiles import decode
 
 # A purge leaves only a memory's id, so this clone keeps a hash of each imported rule in this folder of its inbox.
@@ -55,7 +56,7 @@ def store_records(workspace: Workspace, lines: Sequence[ExportedLine], report: R
     else:
         with workspace.store.writing():
             new = _new_records(workspace, lines, report)
-            workspace.store.append(new, f"Import {plural(len(new), 'record')}")
+            workspace.store.append(new, layout.subject("import", len(new)))
     report.records += len(new)
 
 

@@ -27,17 +27,22 @@ _range_argument = click.argument("commits", metavar="[RANGE]", required=False)
 
 @click.command()
 @options.remote
+@click.option("--from", "fork", metavar="URL", help="Only take the memory of a fork's merged work, as proposals.")
 @options.as_json
-def sync(remote: str | None, as_json: bool) -> None:
+def sync(remote: str | None, fork: str | None, as_json: bool) -> None:
     """Fetch and publish all memory now, without any code.
 
     Unlike `git push`, this also sends the memory of branches that were never pushed.
     """
     repo = open_repository()
     announce("Contacting the remote")
-    synced = repo.sync(remote=remote)
+    synced = repo.sync(remote=remote, fork=fork)
     name = one_line(synced.remote)
-    if synced.received or synced.sent:
+    if synced.proposals:
+        line = f"{plural(synced.proposals, 'proposal')} from {name}. Decide with: git mem review"
+    elif fork is not None:
+        line = f"Nothing new to propose from {name}"
+    elif synced.received or synced.sent:
         line = f"Synced with {name}: {plural(synced.received, 'record')} received, {synced.sent:,} sent"
     else:
         line = f"Up to date with {name}"
@@ -82,6 +87,7 @@ def diff(commits: str | None, form: _DiffFormat, as_json: bool) -> None:
 @_range_argument
 @click.option("--staged", is_flag=True, help="Check what is staged, against HEAD unless a start is given.")
 @click.option("--strict", is_flag=True, help="Also fail when the change leaves a memory stale.")
+@click.option("--no-fetch", is_flag=True, help="Go by the memory that is here, even in CI or after a failed fetch.")
 @click.option(
     "--format",
     "form",
@@ -89,13 +95,16 @@ def diff(commits: str | None, form: _DiffFormat, as_json: bool) -> None:
     help="How to print it: text, or annotations when run by GitHub Actions.",
 )
 @options.as_json
-def check(commits: str | None, staged: bool, strict: bool, form: _CheckFormat | None, as_json: bool) -> None:
+def check(
+    commits: str | None, staged: bool, strict: bool, no_fetch: bool, form: _CheckFormat | None, as_json: bool
+) -> None:
     """Fail if a change undoes a remembered fix.
 
     Also lists the decisions, gotchas and conventions that govern the changed code, and warns of the memories that
     it leaves stale. RANGE is as for `diff`; without it, staged and unstaged changes count too.
+    In CI it fetches memory first, and fails if it cannot.
     """
-    result = open_repository().check(commits, staged=staged)
+    result = open_repository().check(commits, staged=staged, fetch=not no_fetch)
     if form is None and os.environ.get("GITHUB_ACTIONS") == "true":
         form = "github"
     if as_json or form == "json":

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _Level = Literal["error", "warning", "notice"]
 
 _MEMORIES_LISTED = 50  # In each section; a comment on a pull request is limited in size.
+_ANNOTATIONS_SHOWN = 10  # Of each level in one step. GitHub drops the rest.
 
 # What GitHub Actions needs percent-encoded in a workflow command.
 _SPECIAL_IN_MESSAGE = "%\r\n"
@@ -87,25 +88,36 @@ def github_annotations(check: Check, *, strict: bool) -> Iterator[str]:
 
     No other text of a memory may be printed beside them, since the runner obeys any line that looks like a command.
     """
-    for memory in check.regressions:
-        yield _annotation("error", "This undoes a remembered fix", memory, check.changed)
-    stale_level: _Level = "error" if strict else "warning"
-    for memory in check.stale:
-        yield _annotation(stale_level, "This leaves a memory stale", memory, check.changed)
-    for memory in check.governing:
-        yield _annotation("notice", f"A {memory.kind} governs this code", memory, check.changed)
+    changed = check.changed
+    errors = [("This undoes a remembered fix", memory) for memory in check.regressions]
+    stale = [("This leaves a memory stale", memory) for memory in check.stale]
+    yield from _of_one_level("error", errors + stale if strict else errors, changed)
+    yield from _of_one_level("warning", [] if strict else stale, changed)
+    yield from _of_one_level("notice", [(f"A {one.kind} governs this code", one) for one in check.governing], changed)
 
 
-def _annotation(level: _Level, title: str, memory: Memory, changed_paths: Sequence[str]) -> str:
+def _of_one_level(level: _Level, findings: Sequence[tuple[str, Memory]], changed: Sequence[str]) -> Iterator[str]:
+    """Yield annotations for titles and their memories. If GitHub would drop some, the last one lists all the rest."""
+    singly = len(findings) if len(findings) <= _ANNOTATIONS_SHOWN else _ANNOTATIONS_SHOWN - 1
+    for title, memory in findings[:singly]:
+        yield _annotation(level, title, _message(memory), _locate(memory, changed))
+    if rest := findings[singly:]:
+        lines = [f"{_locate(memory, changed).file or '.'}: {title}: {_message(memory)}" for title, memory in rest]
+        yield _annotation(level, f"And {len(rest)} more", "\n".join(lines), _AnnotatedLine())
+
+
+def _annotation(level: _Level, title: str, message: str, location: _AnnotatedLine) -> str:
     """Return a workflow command such as `::warning file=pay.py,line=3,title=...::message`."""
-    location = _locate(memory, changed_paths)
     values = {"file": location.file, "line": location.line, "title": title}
     properties = [f"{name}={_escape(str(value), _SPECIAL_IN_PROPERTY)}" for name, value in values.items() if value]
+    return f"::{level} {','.join(properties)}::{_escape(message, _SPECIAL_IN_MESSAGE)}"
+
+
+def _message(memory: Memory) -> str:
     message = summary(memory.kind, memory.text)
     if memory.why:
         message += f" Why: {one_line(memory.why)}"
-    message += f" (git mem show {memory.id[:SHORT_ID]})"
-    return f"::{level} {','.join(properties)}::{_escape(message, _SPECIAL_IN_MESSAGE)}"
+    return f"{message} (git mem show {memory.id[:SHORT_ID]})"
 
 
 def _locate(memory: Memory, changed_paths: Sequence[str]) -> _AnnotatedLine:

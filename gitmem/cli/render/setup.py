@@ -28,6 +28,8 @@ def init_lines(setup: Setup) -> Iterator[str]:
         yield f"{command} will publish memory to {remote}, for all who can read it"
     else:
         yield "There is no remote, so memory stays in this clone. After adding one, run `git mem init` again"
+    for upstream in setup.upstreams:
+        yield f"The memory of {one_line(upstream)} is read too. None is sent there, and it is not copied to your fork"
     if setup.memories:
         yield f"{plural(setup.memories, 'memory')} here. See them with: git mem list"
     else:

@@ -28,7 +28,9 @@ def status_lines(status: Status) -> Iterator[str]:
     if status.proposals:
         yield f"Waiting: {plural(status.proposals, 'proposal')}. See: git mem review"
     for remote in status.remotes:
-        yield from _remote_lines(remote, has_memory=bool(counts))
+        yield from _remote_lines(remote, has_memory=bool(counts), is_fork=bool(status.upstreams))
+    for upstream in status.upstreams:
+        yield f"Memory is also read from {one_line(upstream)}, and none is sent there. Fetch it with: git mem sync"
     yield from hook_problems(status.hooks)
     if status.unsigned:
         yield f"Held back as unsigned: changes to {plural(status.unsigned, 'memory')}. See: git mem review"
@@ -43,7 +45,7 @@ def status_lines(status: Status) -> Iterator[str]:
         yield "Go through them with: git mem review"
 
 
-def _remote_lines(remote: Remote, *, has_memory: bool) -> Iterator[str]:
+def _remote_lines(remote: Remote, *, has_memory: bool, is_fork: bool) -> Iterator[str]:
     name = one_line(remote.name)
     if remote.url is None:
         yield paint(f"The URL of {name} has changed. Share memory there with: git mem init --remote {name}", "red")
@@ -51,7 +53,7 @@ def _remote_lines(remote: Remote, *, has_memory: bool) -> Iterator[str]:
         waiting = plural(remote.unpublished, "memory")
         yield f"Unpublished: {waiting}. Each goes to {name} with its branch, or now with: git mem sync"
     elif has_memory:
-        yield f"All of it is published to {name}"
+        yield f"Your own is all published to {name}" if is_fork else f"All of it is published to {name}"
 
 
 def _first_few(title: str, memories: Sequence[Memory]) -> Iterator[str]:
@@ -67,6 +69,9 @@ def hook_problems(hooks: Sequence[Hook]) -> Iterator[str]:
         names = [hook.name for hook in broken if hook.state == state]
         if names:
             yield paint(f"{problem}: {', '.join(names)}. Mend that with: git mem init", "red")
+    for hook in broken:
+        if hook.state == "disabled":
+            yield paint(f"The {hook.name} hook is turned off in git config. Turn it on with: {hook.fix}", "red")
     manual_fixes = [hook.fix for hook in hooks if hook.fix and hook.state == "manual"]
     if manual_fixes:
         yield "Hooks here are managed by another tool or shared, so they were left alone. To add gitmem, run:"

@@ -22,6 +22,8 @@ from gitmem.operations.workspace import Workspace
 from gitmem.results.clone import Finding
 from gitmem.store.layout import LOCAL_REF, NOTES_REF
 from gitmem.sync import remotes, separate
+from gitmem.sync.exchange import refusal_hint
+from gitmem.sync.failures import Failures
 from gitmem.sync.hookfiles import HookFiles
 from gitmem.util.text import SHORT_ID
 
@@ -74,6 +76,8 @@ def _check_hooks(workspace: Workspace) -> Iterator[_Problem]:
         name = f"The {hook.name} hook"
         if hook.state == "manual":
             yield _Problem("hooks", f"{name} is managed elsewhere, and does not call gitmem", hook.fix or "")
+        elif hook.state == "disabled":
+            yield _Problem("hooks", f"{name} is turned off in git config", hook.fix or "")
         elif hook.state == "replaced":
             yield _Problem("hooks", f"{name} was replaced by another tool", mend=install)
         elif hook.state == "missing":
@@ -89,11 +93,24 @@ def _check_remotes(workspace: Workspace) -> Iterator[_Problem]:
         if not remotes.opted_in_urls(repo, name):
             what = f"The URL of {name} has changed, so nothing is published"
             yield _Problem("refspecs", what, f"git mem init --remote {shlex.quote(name)}")
+        yield from _check_refusal(workspace, name)
+    for name in remotes.read_only(repo) if sharing and not separate.in_use(repo) else ():
+        if not remotes.has_refspec(repo, name):
+            mend = partial(remotes.follow, repo, name, remotes.guess_remote_ref(repo, name))
+            yield _Problem("refspecs", f"`git fetch {name}` does not bring its memory", "git mem init", mend)
     for name in repo.remotes:
         yield from _check_refspecs(repo, name)
     if separate.in_use(repo) and separate.leftovers(repo):
         what = "Memory is kept apart from the code, yet the code's repository has memory refs"
         yield _Problem("refspecs", what, rescue.advice_on_leftovers(workspace))
+
+
+def _check_refusal(workspace: Workspace, remote: str) -> Iterator[_Problem]:
+    repo, index = workspace.repo, workspace.index
+    ref, tracking_ref = remotes.remote_ref(repo, remote), remotes.tracking_ref(repo, remote)
+    reason = Failures(repo, remote, ref).reason("push")
+    if reason and (index.missing_from(tracking_ref) or index.is_purge_pending(tracking_ref)):
+        yield _Problem("refspecs", f"{remote} refused the last push of {ref}: {reason}", refusal_hint(ref, remote))
 
 
 def _not_shared(repo: Repo) -> _Problem:

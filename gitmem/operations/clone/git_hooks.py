@@ -36,6 +36,8 @@ def has_work(repo: Repo, hook: str, args: Sequence[str]) -> bool:
 
 # Before a push
 
+_FOR_REVIEW = ("refs/for/", "refs/drafts/", "refs/publish/")  # Gerrit and others make a change of what is pushed there.
+
 
 class _RefUpdate(NamedTuple):
     """One line of what git gives a pre-push hook."""
@@ -63,10 +65,10 @@ def pre_push(workspace: Workspace, name: str, url: str, stdin: str) -> None:
 
     code_remote = name if name in repo.remotes else destination.remote
     try:
-        sent = remote.publish_for_push(workspace, destination, code_remote, _pushed_tips(repo, updates))
+        sent = remote.publish_for_push(workspace, destination, code_remote, _pushed_tips(workspace, updates))
     except GitmemError as error:
         problem = f"Memory was not published to {destination.remote}: {error.message}"
-        workspace.warn(f"{problem}. Try again with: git mem sync")
+        workspace.warn(f"{problem}. {remote.next_step(error)}")
         return
     if sent:
         workspace.warn(f"Published {plural(sent, 'memory')} to {destination.remote}")
@@ -96,12 +98,19 @@ def _destination(
     return next((Destination(other, url) for other in sharing if url in network.push_urls(repo, other)), None)
 
 
-def _pushed_tips(repo: Repo, updates: Sequence[_RefUpdate]) -> list[Tip]:
+def _pushed_tips(workspace: Workspace, updates: Sequence[_RefUpdate]) -> list[Tip]:
     tips = []
     for update in updates:
-        if update.remote_ref.startswith(LOCAL) and history.unless_zeros(update.local_commit):
-            branch = _local_branch(repo, update.local_ref)
+        if not history.unless_zeros(update.local_commit):
+            continue
+        branch = _local_branch(workspace.repo, update.local_ref)
+        if update.remote_ref.startswith(LOCAL):
             tips.append(Tip(update.local_commit, branch, update.remote_ref.removeprefix(LOCAL)))
+        elif update.remote_ref.startswith(_FOR_REVIEW):
+            # It is not on its target yet, so it must not go by that name. What follows `%` names reviewers and such.
+            is_topic = branch != workspace.branches.default
+            name = branch if branch and is_topic else update.remote_ref.partition("%")[0]
+            tips.append(Tip(update.local_commit, branch, name))
     return tips
 
 
@@ -160,5 +169,5 @@ def _fetch_after_pull(workspace: Workspace) -> None:
     if f"'{LOCAL_REF}'".encode() in fetched or cache.get("fetched", fetched_at):
         return
     cache.put("fetched", True, fetched_at)
-    for name in remotes.sharing(repo):
+    for name in remotes.reading(repo):
         remote.fetch(workspace, name, workspace.settings.number("timeout"))

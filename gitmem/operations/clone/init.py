@@ -39,6 +39,9 @@ def configure(workspace: Workspace, name: str | None, *, hooks: bool, branch: bo
     is_second_remote = name not in (None, "origin") and len(repo.remotes) > 1
     apart = apart or already_apart or (is_second_remote and remote_branches in ([], [BRANCH_REF]))
 
+    upstreams = [] if apart or not remote else [other for other in remotes.read_only(repo) if other != remote]
+    upstream_branches = {upstream: _branches_of(workspace, upstream) or () for upstream in upstreams}
+
     changes = []
     with workspace.store.writing():
         if apart and not separate.in_use(repo):
@@ -46,6 +49,10 @@ def configure(workspace: Workspace, name: str | None, *, hooks: bool, branch: bo
             changes.append("Memory is now kept outside this repository's refs, so no push of the code can carry it")
         if remote:
             changes += _opt_in(repo, remote, on_branch=branch or BRANCH_REF in (remote_branches or ()), apart=apart)
+        for upstream, branches in upstream_branches.items():
+            ref = BRANCH_REF if BRANCH_REF in branches else remotes.remote_ref(repo, upstream)
+            if remotes.follow(repo, upstream, ref):
+                changes.append(f"Added a fetch refspec for memory to the remote {upstream}")
         if hooks:
             changes += HookFiles(repo).install()
         if hooks and not _wants_hooks(repo):
@@ -79,8 +86,9 @@ def _opt_in(repo: Repo, remote: str, *, on_branch: bool, apart: bool) -> list[st
 def first_fetch(workspace: Workspace, configured: Configured) -> Setup:
     """Do the second half of `init`, and return where that leaves the clone."""
     remote = configured.remote
-    if remote:
-        fetch(workspace, remote, None)
+    upstreams = remotes.read_only(workspace.repo) if remote else []
+    for name in (remote, *upstreams) if remote else ():
+        fetch(workspace, name, None)
     if _wants_hooks(workspace.repo):
         _work_ahead(workspace)
     return Setup(
@@ -89,6 +97,7 @@ def first_fetch(workspace: Workspace, configured: Configured) -> Setup:
         url=publishing_url(workspace, remote) if remote else None,
         hooks=_hooks(workspace.repo),
         memories=len(workspace.index.memories()),
+        upstreams=tuple(upstreams),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.branches import publish
@@ -11,14 +11,15 @@ from gitmem.branches.branches import LOCAL
 from gitmem.branches.observations import Observer, Tip
 from gitmem.cache.index import StoredRecord
 from gitmem.cache.result_cache import key_of
-from gitmem.errors import GitError, NotFoundError
+from gitmem.errors import GitError, GitmemError, NotFoundError
 from gitmem.git import network
 from gitmem.git.network import DamagedRemoteError
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.writer import writing
 from gitmem.store.lock import turn_to_publish
 from gitmem.sync import remotes, separate
-from gitmem.sync.exchange import Exchange
+from gitmem.sync.exchange import Choice, Exchange, signs_commits
+from gitmem.util.text import plural
 
 _PATIENCE_FOR_A_PURGE = 3  # Times the `timeout` setting.
 
@@ -67,43 +68,107 @@ def _exchange(workspace: Workspace, destination: Destination, timeout: float | N
     return Exchange(workspace.store, network.push_endpoint(workspace.repo, *destination), timeout)
 
 
-def publish_for_push(workspace: Workspace, destination: Destination, code_remote: str, tips: Sequence[Tip]) -> int:
-    """Send the memory of the branches that are being pushed, and return how many memories the remote learned of."""
+def own_records(workspace: Workspace, records: list[StoredRecord]) -> list[StoredRecord]:
+    """Return the records without those that came from a fork's upstream, which are not this clone's to spread."""
+    borrowed = remotes.borrowed(workspace.repo).among(record.id for record in records)
+    return [record for record in records if record.id not in borrowed]
 
-    def choose(unpublished: list[StoredRecord]) -> list[StoredRecord]:
+
+def _without_upstream(workspace: Workspace, choose: Choice) -> Choice:
+    """Return a choice that takes of upstream's records only the versions that this clone's own ones replace."""
+
+    def choose_own(unpublished: list[StoredRecord]) -> list[StoredRecord]:
+        own = own_records(workspace, unpublished)
+        chosen = choose(own)
+        if len(own) == len(unpublished):
+            return chosen
+        needed = publish.replaced_versions(workspace.index, chosen).union(record.id for record in chosen)
+        return [record for record in unpublished if record.id in needed]
+
+    return choose_own
+
+
+def _announce_copies(workspace: Workspace, remote: str, sent: list[StoredRecord]) -> None:
+    copied = {record.memory for record in set(sent).difference(own_records(workspace, sent)) if record.memory}
+    if copied:
+        workspace.warn(f"Copied {plural(len(copied), 'memory')} of upstream to {remote}, as your changes build on that")
+
+
+def publish_for_push(workspace: Workspace, destination: Destination, code_remote: str, tips: Sequence[Tip]) -> int:
+    """Send the memory of the branches that are being pushed, and return how many memories the remote learned of.
+
+    With nothing to send, it opens no connection.
+    """
+
+    def of_pushed_work(unpublished: list[StoredRecord]) -> list[StoredRecord]:
         return publish.records_to_push(workspace.tracker.finder, workspace.index, code_remote, tips, unpublished)
 
-    # Observations are written first: they are needed later even if the remote cannot be reached now.
-    record_observations(workspace, code_remote, tips, pushing=True)
-    exchange = _exchange(workspace, destination, workspace.settings.number("timeout"))
-    exchange.fetch()
-    if exchange.received:
+    def observe() -> None:
         record_observations(workspace, code_remote, tips, pushing=True)
-    sent = exchange.publish(choose)
+
+    observe()  # First, since observations are needed later even if the remote cannot be reached now.
+    choose = _without_upstream(workspace, of_pushed_work)
+    exchange = _exchange(workspace, destination, workspace.settings.number("timeout"))
+    # A remote on this machine can be looked at for nothing, which shows whether it has lost records.
+    git_dir = network.local_git_dir(workspace.repo, destination.url)
+    if not exchange.has_news(choose) and not (git_dir and exchange.differs_at(git_dir)):
+        return 0
+    # Each connection may ask for a password, so the push is tried without a fetch, which it seldom needs.
+    # A signature may ask too, and would be made twice.
+    if git_dir or signs_commits(workspace.repo):
+        exchange.fetch()
+        if exchange.received:
+            observe()
+    sent = exchange.publish(choose, observe)
+    _announce_copies(workspace, destination.remote, sent)
     return len({record.memory for record in sent if record.memory})
 
 
 def sync(workspace: Workspace, name: str | None) -> SyncCounts:
-    """Fetch every record and publish every record, whatever its branch."""
+    """Fetch every record and publish every record, whatever its branch. A fork's upstream is only fetched."""
+    repo = workspace.repo
+    if name is not None and name in remotes.read_only(repo) and not separate.in_use(repo):
+        exchange = Exchange(workspace.store, network.Endpoint(name), None)
+        with _naming_remote(name):
+            _fetch_or_note(exchange)
+        workspace.warn(f"Memory is only read from {name}. {remotes.init_command(name)}")
+        return SyncCounts(name, exchange.received, 0)
+
     destination = _sync_destination(workspace, name)
-    code_remote = "origin" if separate.in_use(workspace.repo) else destination.remote
+    upstreams = [] if name or not remotes.sharing(repo) else remotes.read_only(repo)
+    from_upstream = sum(fetch(workspace, upstream, None) for upstream in upstreams)
+    code_remote = "origin" if separate.in_use(repo) else destination.remote
     exchange = _exchange(workspace, destination, None)
+    sent = []
+    with _naming_remote(destination.remote), turn_to_publish(repo.state_dir) as waited:
+        if waited:
+            workspace.store.reload()
+        try:
+            _fetch_or_note(exchange)
+            record_observations(workspace, code_remote, local_tips(workspace))
+            sent = exchange.publish(_without_upstream(workspace, lambda unpublished: unpublished))
+        except DamagedRemoteError as error:
+            workspace.warn(f"Nothing was exchanged with {destination.remote}: {error.message}")
+    _announce_copies(workspace, destination.remote, sent)
+    return SyncCounts(destination.remote, exchange.received + from_upstream, len(sent))
+
+
+@contextlib.contextmanager
+def _naming_remote(remote: str) -> Iterator[None]:
     try:
-        with turn_to_publish(workspace.repo.state_dir) as waited:
-            if waited:
-                workspace.store.reload()
-            exchange.fetch()
-            record_observations(
-                workspace, code_remote, local_tips(workspace, workspace.repo.branch, workspace.branches.default)
-            )
-            sent = exchange.publish(lambda unpublished: unpublished)
-    except DamagedRemoteError as error:
-        workspace.warn(f"Nothing was exchanged with {destination.remote}: {error.message}")
-        sent = []
+        yield
     except GitError as error:
         hint = error.hint or "Your memory is safe in this clone. When the remote can take it, run: git mem sync"
-        raise GitError(f"Cannot sync with {destination.remote}: {error.message}", hint=hint) from error
-    return SyncCounts(destination.remote, exchange.received, len(sent))
+        raise GitError(f"Cannot sync with {remote}: {error.message}", hint=hint) from error
+
+
+def _fetch_or_note(exchange: Exchange) -> None:
+    """Fetch because the user asked for it. A failure is noted, so that `check` does not rely on what is here."""
+    try:
+        exchange.fetch()
+    except GitError as error:
+        exchange.failures.note("fetch", error.message)
+        raise
 
 
 def _sync_destination(workspace: Workspace, name: str | None) -> Destination:
@@ -153,9 +218,22 @@ def publish_erasures(workspace: Workspace) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(reached)), unreached
 
 
-def fetch(workspace: Workspace, remote: str, timeout: float | None) -> None:
-    """Fetch memory if the remote answers, and warn if it does not."""
+def fetch(workspace: Workspace, remote: str, timeout: float | None) -> int:
+    """Fetch memory if the remote answers, and warn if it does not. Return how many records arrived.
+
+    Hooks give a timeout, and commands do not.
+    """
+    exchange = Exchange(workspace.store, network.Endpoint(remote), timeout)
     try:
-        Exchange(workspace.store, network.Endpoint(remote), timeout).fetch()
+        if timeout is None:
+            _fetch_or_note(exchange)
+        else:
+            exchange.fetch()
     except GitError as error:
-        workspace.warn(f"Memory was not fetched from {remote}: {error.message}. Try again with: git mem sync")
+        workspace.warn(f"Memory was not fetched from {remote}: {error.message}. {next_step(error)}")
+    return exchange.received
+
+
+def next_step(error: GitmemError) -> str:
+    """Return what a warning tells the user to do after an exchange has failed."""
+    return error.hint or "Try again with: git mem sync"

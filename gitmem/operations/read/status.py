@@ -7,6 +7,7 @@ from collections.abc import Callable
 from gitmem.model.vocabulary import STATES
 from gitmem.operations import convert
 from gitmem.operations.clone import init
+from gitmem.operations.clone.remote import own_records
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
 from gitmem.results.clone import Remote, Status
@@ -34,11 +35,12 @@ def status(workspace: Workspace) -> Status:
         unsigned=len(with_unsigned.union(workspace.store.unsigned_purges())),
         unreadable=len(workspace.index.rejected()),
         unchecked=sum(memory.unchecked for memory in memories),
+        upstreams=tuple(remotes.read_only(workspace.repo) if remotes.sharing(workspace.repo) else ()),
         proposals=len(proposals.waiting(workspace)),
     )
 
 
 def _remote(workspace: Workspace, name: str) -> Remote:
     missing = workspace.index.missing_from(remotes.tracking_ref(workspace.repo, name))
-    unpublished = {record.memory for record in missing if record.memory}
+    unpublished = {record.memory for record in own_records(workspace, missing) if record.memory}
     return Remote(name=name, url=init.publishing_url(workspace, name), unpublished=len(unpublished))
