@@ -19,6 +19,7 @@ from gitmem.cache.index import Index
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.model.records import Origin, Undoing
 from gitmem.model.vocabulary import ObservationType
+from gitmem.sync import remotes
 
 _KEYS_IN_ONE_RECORD = 10_000  # Well within the size limit of a record.
 
@@ -78,7 +79,8 @@ class Observer:
         if self._remote:
             found += self._still_to_come(without(works, landed), self._remote, tips)
             pushed_default = [tip.commit for tip in tips if self._pushing and tip.name == self._branches.default]
-            found += self._undoings(next(iter(pushed_default), self._remote_default))
+            if not remotes.read_only(self._branches.repo):  # A fork's default branch may merely lag behind upstream's.
+                found += self._undoings(next(iter(pushed_default), self._remote_default))
         return found
 
     def _unsettled_works(self) -> dict[str, Work]:

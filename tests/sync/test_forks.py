@@ -111,3 +111,27 @@ def test_a_fork_can_neither_purge_nor_retire_by_itself(world, alice, fork, dave)
     assert alice.texts() == published(world) == [FACT, OTHER]
     with pytest.raises(gitmem.GitError, match="Cannot fetch memory from"):
         alice.api.sync(fork=str(world.root / "absent.git"))
+
+
+@pytest.mark.parametrize("has_code", [True, False])
+def test_a_fork_that_lags_behind_does_not_take_upstreams_work_as_dropped(world, alice, fork, dave, has_code):
+    alice.git("switch", "-qc", "topic")
+    alice.edit("src/pay.py", "round", "int")
+    alice.commit()
+    memory = alice.add("to_cents truncates", on=[CENTS])
+    alice.git("switch", "-q", "main")
+    alice.git("merge", "-q", "--squash", "topic")
+    alice.commit(message="Squashed")
+    alice.git("push", "-q")
+    alice.api.sync()
+    dave.git("remote", "add", "upstream", world.remote.path)
+    dave.api.init()
+    if has_code:
+        dave.git("fetch", "-q", "upstream")
+    dave.commit({"new.txt": "new\n"})
+    assert dave.git("push", "-q").err == ""
+    assert (dave.state(memory), dave.api.status().orphans) == ("elsewhere", ())
+    dave.git("pull", "-q", "--no-edit", "upstream", "main")
+    assert dave.state(memory) == "fresh"
+    dave.git("push", "-q")
+    assert fork.rev(REF) is None

@@ -6,6 +6,7 @@ import sqlite3
 
 import pytest
 
+from gitmem.sync.config_hooks import ConfigHooks
 from tests.support.plant import plant, raw_records
 
 
@@ -100,3 +101,14 @@ def test_agent_settings_that_were_damaged_are_named(alice):
     assert (finding["area"], ".mcp.json" in finding["problem"]) == ("agents", True)
     alice.run(*finding["fix"].split())
     assert alice.json("doctor") == []
+
+
+def test_a_hook_that_config_turns_off_is_reported(carol, monkeypatch):
+    monkeypatch.setattr(ConfigHooks, "are_supported", True)  # As from git 2.54 on.
+    carol.git("config", "core.hooksPath", ".husky")
+    carol.api.init()
+    carol.git("config", "hook.gitmem-pre-push.enabled", "false")
+    [finding] = carol.api.doctor(fix=True)
+    assert (finding.problem, finding.fixed) == ("The pre-push hook is turned off in git config", False)
+    carol.run("sh", "-c", finding.fix)
+    assert carol.api.doctor() == []
