@@ -29,8 +29,9 @@ class ConfigHooks:
 
     def enabling_command(self, name: str) -> str | None:
         """Return the command that turns a hook on again, or None unless config has turned it off."""
-        key = f"{_section(name)}.enabled"
-        return f"git config {key} true" if key in self._repo.config and not self._repo.enabled(key) else None
+        keys = (f"{_section(name)}.enabled", f"hook.{name}.enabled")  # The second is for all hooks of that event.
+        off = [key for key in keys if key in self._repo.config and not self._repo.enabled(key)]
+        return " && ".join(f"git config {key} true" for key in off) or None
 
     def install(self, name: str) -> bool:
         """Put a hook in config, and return whether that changed anything."""

@@ -103,11 +103,12 @@ def test_agent_settings_that_were_damaged_are_named(alice):
     assert alice.json("doctor") == []
 
 
-def test_a_hook_that_config_turns_off_is_reported(carol, monkeypatch):
+@pytest.mark.parametrize("section", ["hook.gitmem-pre-push", "hook.pre-push"])
+def test_a_hook_that_config_turns_off_is_reported(carol, section, monkeypatch):
     monkeypatch.setattr(ConfigHooks, "are_supported", True)  # As from git 2.54 on.
     carol.git("config", "core.hooksPath", ".husky")
     carol.api.init()
-    carol.git("config", "hook.gitmem-pre-push.enabled", "false")
+    carol.git("config", f"{section}.enabled", "false")
     [finding] = carol.api.doctor(fix=True)
     assert (finding.problem, finding.fixed) == ("The pre-push hook is turned off in git config", False)
     carol.run("sh", "-c", finding.fix)
