@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gitmem.results.agents import Outcome
     from gitmem.results.history import Proposal
     from gitmem.results.memory import Memory, Remembered
+    from gitmem.results.review import Questions, Step
     from gitmem.results.snapshot import Snapshot
     from gitmem.results.transfer import Report
 
@@ -97,6 +98,45 @@ class Backend(Repository):
         from gitmem.operations.review.queue import proposals_on
 
         return self._run(lambda workspace: proposals_on(workspace, waiting, path), remind=False)
+
+    # Review by a model
+
+    def review_questions(self, path: str | None, *, mine: bool, in_batches: bool) -> Questions:
+        """Return what a model needs to settle the queue, after reading the sessions that hooks have queued."""
+        from gitmem.agents.review_by_model import questions
+
+        self.pending_proposals(None)
+        return self._run(lambda workspace: questions(workspace, path, mine=mine, in_batches=in_batches), remind=False)
+
+    def review_with(self, agent: str, asked: Questions) -> tuple[list[object], int]:
+        """Return the items that an agent answers, and the number of its answers that could not be used."""
+        from gitmem.agents.review_by_model import ask
+
+        return self._run(lambda workspace: ask(workspace, agent, asked), remind=False)
+
+    def review_items(self, answer: str) -> list[object]:
+        """Return the items in the text of an answer."""
+        from gitmem.agents.review_by_model import items_in
+
+        return items_in(answer)
+
+    def plan_answers(self, items: Sequence[object]) -> list[Step]:
+        """Return what the items of an answer would do."""
+        from gitmem.agents.review_by_model import plan
+
+        return self._run(lambda workspace: plan(workspace, items), remind=False)
+
+    def carry_out_answers(self, items: Sequence[object]) -> list[Step]:
+        """Store the items of an answer, and return what was done."""
+        from gitmem.agents.review_by_model import settle
+
+        return self._run(lambda workspace: settle(workspace, items))
+
+    def keep_answers(self, items: Sequence[object]) -> str | None:
+        """Save an answer that was not approved, and return its path as a shell takes it. None if that fails."""
+        from gitmem.agents.review_by_model import keep
+
+        return keep(self.state_dir, items)
 
     # Reading
 

@@ -59,6 +59,10 @@ ConflictReason = Literal["revision", "retirement", "number", "negation", "proper
 # writer is an agent, it stays `unchanged`.
 AddAction = Literal["add", "confirm", "revise", "unchanged"]
 
+# What a reviewer says of a memory or a proposal.
+ReviewVerdict = Literal["holds", "revise", "retire", "unsure"]
+VERDICTS: tuple[ReviewVerdict, ...] = get_args(ReviewVerdict)
+
 # Where a setting's value comes from: its default, .gitmem.toml, or git config.
 SettingSource = Literal["default", "team", "git"]
 

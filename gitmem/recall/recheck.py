@@ -33,7 +33,7 @@ def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask, effort: Eff
     for lines, subjects, width in _SIZES:
 
         def safe(text: str, width: int = width) -> str:
-            return one_line(re.sub(_PART_OF_A_KEY, "[secret]", mask(text)), width)
+            return one_line(without_keys(mask(text)), width)
 
         parts = list(_code_lines(present[:lines], safe))
         if dropped and (subjects or not present):
@@ -43,6 +43,11 @@ def accounts(checkout: Checkout, memory: ResolvedMemory, mask: Mask, effort: Eff
         if subjects:
             parts += _cause_lines(found, subjects, safe)
         yield "".join(parts)
+
+
+def without_keys(code: str) -> str:
+    """Return a line of code without what may be a part of a private key."""
+    return re.sub(_PART_OF_A_KEY, "[secret]", code)
 
 
 def _code_lines(lines: Sequence[PresentLine], safe: Mask) -> Iterator[str]:

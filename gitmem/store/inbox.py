@@ -12,7 +12,8 @@ from typing import Any, Literal
 
 from gitmem.util.textfiles import write_atomically
 
-Tray = Literal["proposals", "decided", "sessions", "imported", "restored", "altered", "failures"]  # Each is a folder.
+# Each tray is a folder.
+Tray = Literal["proposals", "decided", "sessions", "imported", "restored", "altered", "failures", "asked"]
 PROPOSALS: Tray = "proposals"
 DECIDED: Tray = "decided"
 SESSIONS: Tray = "sessions"
@@ -20,6 +21,7 @@ IMPORTED: Tray = "imported"
 RESTORED: Tray = "restored"
 ALTERED: Tray = "altered"
 FAILURES: Tray = "failures"
+ASKED: Tray = "asked"
 
 
 class Inbox:

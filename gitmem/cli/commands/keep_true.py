@@ -45,14 +45,35 @@ def status(as_json: bool) -> None:
 @click.command()
 @click.argument("path", required=False)
 @click.option("--mine", is_flag=True, help="Only memories that you wrote or changed.")
+@click.option("--with", "agent", metavar="AGENT", help="Have this agent, or your `extractor`, settle the queue.")
+@click.option("--prompt", is_flag=True, help="Print what a model needs to settle the queue.")
+@click.option("--answers", metavar="FILE", help="Take a model's answer to --prompt. FILE may be - for stdin.")
+@click.option("--yes", is_flag=True, help="With --with or --answers, store the answer without asking.")
 @options.as_json
-def review(path: str | None, mine: bool, as_json: bool) -> None:
+def review(
+    path: str | None, mine: bool, agent: str | None, prompt: bool, answers: str | None, yes: bool, as_json: bool
+) -> None:
     """Go through proposals and stale, conflicting or orphaned memory.
 
     Each memory is shown with what changed in its code. One key confirms, revises, re-anchors, forgets or skips it,
     and each answer is stored at once. Older facts that nothing checks are offered evidence. Without a terminal,
     they are only listed.
+
+    A model can do the judging, also of unchecked facts. You see one summary and approve it. Pins, and whatever it is
+    unsure of, wait for you.
     """
+    _check_ways_to_review(agent, prompt, answers, yes=yes, narrowed=bool(path or mine), as_json=as_json)
+    if agent is not None or prompt or answers is not None:
+        from gitmem.cli.dialogs import answers as answers_dialog
+
+        if prompt:
+            answers_dialog.print_prompt(open_repository(), path, mine=mine)
+        elif answers is not None:
+            answers_dialog.take_file(open_repository(), answers, yes=yes, as_json=as_json)
+        else:
+            answers_dialog.ask_agent(open_repository(), agent or "", path, mine=mine, yes=yes, as_json=as_json)
+        return
+
     from gitmem.cli.dialogs import proposals as proposal_dialog
     from gitmem.cli.dialogs import review as review_dialog
 
@@ -77,6 +98,20 @@ def review(path: str | None, mine: bool, as_json: bool) -> None:
     else:
         show_lines(explained_list(memories))
         note("Run this in a terminal to go through them, or use: git mem confirm, revise or forget")
+        note("Or have your agent judge them: git mem review --with AGENT")
+
+
+def _check_ways_to_review(
+    agent: str | None, prompt: bool, answers: str | None, *, yes: bool, narrowed: bool, as_json: bool
+) -> None:
+    if sum((agent is not None, prompt, answers is not None)) > 1:
+        raise click.UsageError("Give only one of --with, --prompt and --answers.")
+    if yes and agent is None and answers is None:
+        raise click.UsageError("--yes approves a model's answer, so it needs --with or --answers.")
+    if narrowed and answers is not None:
+        raise click.UsageError("An answer names its own memories. Give PATH or --mine to --prompt.")
+    if prompt and as_json:
+        raise click.UsageError("The prompt is text, so it has no --json.")
 
 
 @click.command()

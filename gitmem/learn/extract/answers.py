@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
-import json
 import re
 from collections.abc import Sequence
 
@@ -15,38 +13,24 @@ from gitmem.learn.transcripts.turns import Turn
 from gitmem.model.credentials import MASK
 from gitmem.model.vocabulary import KINDS, OUTCOMES
 from gitmem.results.history import Proposal
+from gitmem.util.model_answers import array_in
 from gitmem.util.text import one_line
 
-_MAX_ANSWER = 200_000  # Characters.
 _MAX_SHOWN = 120  # Characters of an answer that an error repeats.
-_MAX_STARTS = 50
 # The shares of a proposal's words that the transcript must have.
 _TEXT_SUPPORT = 0.6
 _REASON_SUPPORT = 0.5
 
-# Ends on the bracket that opens an array of objects, an empty array, or an object.
-# An empty array counts only on a line of its own, or a cut-off answer's `"on": []` would pass for one.
-_JSON_START = r'(?m)\[(?=\s*\{)|^ *\[(?=\s*\])|\{(?=\s*")'
-_ENVELOPE_KEYS = ("proposals", "response", "result")
 _NEGATION = (
     r"no|not|never|nor|\w+n't|(?:do|does|is|are|ca|wo|should)nt|cannot|avoid\w*|stop|without|instead|rather|only|over"
 )
 
 
 def items_in(answer: str) -> list[object]:
-    """Return the JSON array in an answer. Models wrap it in prose and fences, and clients in an envelope."""
-    answer = answer[:_MAX_ANSWER]
-    for start in itertools.islice(re.finditer(_JSON_START, answer), _MAX_STARTS):
-        try:
-            value, _ = json.JSONDecoder().raw_decode(answer, start.end() - 1)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(value, dict):
-            value = next((value[key] for key in _ENVELOPE_KEYS if key in value), None)
-        if isinstance(value, str):
-            return items_in(value)
-        if isinstance(value, list):
-            return value
+    """Return the JSON array in an answer."""
+    items = array_in(answer)
+    if items is not None:
+        return items
     raise GitmemError(
         f"The extractor's answer is not a valid JSON array: {one_line(answer, _MAX_SHOWN) or 'it is empty'}",
         hint="Try again, or use the built-in rules",

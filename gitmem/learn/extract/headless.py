@@ -27,6 +27,16 @@ def ask(agent: str | None, command: str | None, prompt: str) -> str:
     return textfiles.decode(answer, f"{name}'s answer")
 
 
+def command_for(agent: str, configured: str | None) -> str | None:
+    """Return the configured command if `--with` names it, as `extractor`. For the name of a client, return None."""
+    if agent != "extractor":
+        _extractor(agent, None)
+        return None
+    if not configured:
+        raise InvalidInputError("No extractor is set", hint='Set one with: git mem config extractor "COMMAND"')
+    return configured
+
+
 def _headless_clients() -> dict[str, Headless]:
     return {name: client.headless for name, client in clients.load_all().items() if client.headless}
 
@@ -36,7 +46,7 @@ def _extractor(agent: str | None, command: str | None) -> Headless:
         return Headless(tuple(system.shell_command(command or "")))
     known = _headless_clients()
     if agent not in known:
-        raise InvalidInputError(f"{agent!r} cannot read sessions", hint=f"Choose one of: {', '.join(known)}")
+        raise InvalidInputError(f"gitmem cannot run {agent!r}", hint=f"Choose one of: {', '.join(known)}, extractor")
     return known[agent]
 
 
@@ -76,7 +86,7 @@ def _run(name: str, command: list[str], folder: str, prompt: str) -> process.Out
         raise GitmemError(f"{name} gave no answer within {TIMEOUT} s") from None
     except OSError as error:
         raise GitmemError(
-            f"Cannot run {command[0]}: {error.strerror}", hint="Put it on PATH, or leave out --with to use the rules"
+            f"Cannot run {command[0]}: {error.strerror}", hint="Put it on PATH, or leave out --with"
         ) from None
 
 

@@ -25,18 +25,24 @@ def review_queue(workspace: Workspace, path: str | None, *, mine: bool) -> list[
 
     The first two groups are sorted by their code, so those on one file come together.
     """
-    everything = listing.memories(workspace, path, STATES)
-    if mine:
-        email = workspace.repo.identity("author").partition("<")[2].partition(">")[0]
-        everything = [memory for memory in everything if _has_version_by(memory, email)]
+    everything = memories_within(workspace, path, mine=mine)
     unsigned_purges = workspace.store.unsigned_purges()
-    waiting = {memory.id: memory for memory in everything if _needs_decision(memory) or memory.id in unsigned_purges}
+    waiting = {memory.id: memory for memory in everything if needs_decision(memory) or memory.id in unsigned_purges}
     ordered = worst_first(sorted(waiting.values(), key=lambda memory: memory.checks.specs))
     offered = offers(workspace, (memory for memory in everything if memory.id not in waiting))
     return [
         *convert.with_unsigned_purges(workspace, convert.queue(workspace, ordered)),
         *(convert.memory(offer.memory, offered=offer.evidence) for offer in offered),
     ]
+
+
+def memories_within(workspace: Workspace, path: str | None, *, mine: bool) -> list[ResolvedMemory]:
+    """Return the memories in any state that concern a path, and with `mine`, that the user wrote or changed."""
+    everything = listing.memories(workspace, path, STATES)
+    if not mine:
+        return everything
+    email = workspace.repo.identity("author").partition("<")[2].partition(">")[0]
+    return [memory for memory in everything if _has_version_by(memory, email)]
 
 
 def proposals_on(workspace: Workspace, proposals: Sequence[Proposal], typed: str) -> list[Proposal]:
@@ -69,7 +75,7 @@ def _entity_named(checkout: Checkout, spec: str) -> str:
     return Anchor(anchor.path, ranges.symbol_around(outline, *anchor.lines) if outline else anchor.symbol).entity
 
 
-def _needs_decision(memory: ResolvedMemory) -> bool:
+def needs_decision(memory: ResolvedMemory) -> bool:
     if memory.history.unanswered:
         return True
     if memory.state == "retired":

@@ -25,13 +25,17 @@ def accept(
     """
     if text is not None and len(prefixes) != 1:
         raise InvalidInputError("A new text is for one proposal")
-    accepted = []
-    for proposal in proposals.find(workspace, prefixes):
-        final_text = proposal.text if text is None else text
-        accepted.append(_carry_out(workspace, proposal, final_text, private, everywhere))
-        # A change may be needed again later, when the code has changed again.
-        proposals.close(workspace, proposal, for_good=not proposal.target)
-    return accepted
+    found = proposals.find(workspace, prefixes)
+    return [accept_one(workspace, proposal, text, private=private, everywhere=everywhere) for proposal in found]
+
+
+def accept_one(
+    workspace: Workspace, proposal: Proposal, text: str | None, *, private: bool = False, everywhere: bool = False
+) -> ResolvedMemory:
+    memory = _carry_out(workspace, proposal, proposal.text if text is None else text, private, everywhere)
+    # A change may be needed again later, when the code has changed again.
+    proposals.close(workspace, proposal, for_good=not proposal.target)
+    return memory
 
 
 def _carry_out(workspace: Workspace, proposal: Proposal, text: str, private: bool, everywhere: bool) -> ResolvedMemory:

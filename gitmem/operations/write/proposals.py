@@ -118,6 +118,11 @@ def inferred_names(workspace: Workspace, content: Content, near: Sequence[str] =
     return [anchor.spec for anchor in found.on], [scope.path for scope in found.about]
 
 
+def is_from_a_stranger(proposal: Proposal) -> bool:
+    """Return whether a proposal is the text of someone who cannot write to this repository."""
+    return proposal.source.startswith("fork")
+
+
 def commit_of(proposal: Proposal) -> str | None:
     """Return the commit that a proposed fix is to guard, if its source names one."""
     names_a_commit = proposal.kind == "fix" and proposal.source.startswith(FROM_COMMIT)

@@ -1,0 +1,136 @@
+"""Checking an answer to the review. If any item of it is wrong, none is taken."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
+from gitmem.model import validate
+from gitmem.model.records import Anchor, Content
+from gitmem.model.vocabulary import KINDS, VERDICTS, ReviewVerdict
+from gitmem.operations.settle import queue
+from gitmem.operations.settle.queue import Asked, Matter
+from gitmem.operations.workspace import Workspace, id_digits
+from gitmem.operations.write import proposals
+from gitmem.operations.write.prepare import AnchorBuilder, tidy
+from gitmem.results.history import Proposal
+from gitmem.util.text import one_line
+
+_SHAPE = 'Each item is like {"id": "84147b5a", "verdict": "holds"}, and may have "text", "on" and "why"'
+_ASK_AGAIN = "Ask again with: git mem review --prompt"
+_TYPES = {"id": str, "verdict": str, "text": str, "why": str, "on": list, "via": str, "stamp": str}
+_SHOWN = 60
+
+
+class Answer(NamedTuple):
+    """One item, checked."""
+
+    matter: Matter
+    verdict: ReviewVerdict
+    text: str | None = None
+    on: tuple[str, ...] = ()  # As they can be typed in any folder.
+    why: str | None = None
+    via: str = "agent"  # The page of `browse` says `human`.
+
+
+def checked(workspace: Workspace, items: Sequence[object], only: Collection[str] | None = None) -> list[Answer]:
+    """Return the items as answers, or raise an error that names the first wrong one.
+
+    `only` has the ids that a model was asked about. It may then answer for no others, and not in a person's name.
+    """
+    asked = queue.read_asked(workspace)
+    answers: dict[str, Answer] = {}
+    for number, item in enumerate(items, 1):
+        with _naming_item(number, item):
+            fields = _fields(item)
+            matter = _matter(workspace, fields["id"])
+            if only is not None and matter.id not in only:
+                raise NotFoundError("It was not asked about", hint=_ASK_AGAIN)
+            if matter.id in answers:
+                raise InvalidInputError("It is answered twice", hint="Keep one item for each id")
+            answer = _answer(workspace, matter, fields, may_be_human=only is None)
+            if answer.verdict != "unsure":
+                _check_unchanged(workspace, answer, fields.get("stamp"), asked.get(matter.id))
+            answers[matter.id] = answer
+    return list(answers.values())
+
+
+@contextmanager
+def _naming_item(number: int, item: object) -> Iterator[None]:
+    try:
+        yield
+    except GitmemError as error:
+        given = item.get("id") if isinstance(item, dict) else None
+        name = f"Item {number} ({one_line(given, _SHOWN)})" if isinstance(given, str) else f"Item {number}"
+        hint = f"{error.hint}\nNothing was changed" if error.hint else "Nothing was changed"
+        raise type(error)(f"{name} of the answer: {error.message}", hint=hint) from error
+
+
+def _fields(item: object) -> dict[str, Any]:
+    if not isinstance(item, dict):
+        raise InvalidInputError("It is not an object", hint=_SHAPE)
+    fields = {key: value for key, value in item.items() if value not in (None, "", [])}
+    if isinstance(fields.get("on"), str):
+        fields["on"] = [fields["on"]]
+    for key in ("id", "verdict"):
+        if key not in fields:
+            raise InvalidInputError(f'It has no "{key}"', hint=_SHAPE)
+    for key, value in fields.items():
+        if key not in _TYPES:
+            raise InvalidInputError(f"It has the unknown key {key[:_SHOWN]!r}", hint=_SHAPE)
+        if not isinstance(value, _TYPES[key]) or (key == "on" and not all(isinstance(one, str) for one in value)):
+            raise InvalidInputError(f'Its "{key}" is not {"a list of texts" if key == "on" else "text"}', hint=_SHAPE)
+    return fields
+
+
+def _matter(workspace: Workspace, typed: str) -> Matter:
+    digits = id_digits(typed)
+    if digits and not workspace.index.memories(digits):
+        waiting = [proposal for proposal in proposals.waiting(workspace) if proposal.id.startswith(digits)]
+        if len(waiting) == 1:
+            return waiting[0]
+    [memory] = workspace.resolve([workspace.identify(typed)])
+    return memory
+
+
+def _answer(workspace: Workspace, matter: Matter, fields: dict[str, Any], *, may_be_human: bool) -> Answer:
+    verdict = validate.check_choice("verdict", fields["verdict"].strip().lower(), VERDICTS)
+    via = validate.check_choice("via", fields.get("via", "agent"), ("agent", "human") if may_be_human else ("agent",))
+    text = fields.get("text") if verdict == "revise" else None
+    named = fields.get("on", []) if verdict in ("holds", "revise") else []
+    kind = matter.kind if isinstance(matter, Proposal) else matter.content.kind
+    if verdict == "revise" and not (text or named):
+        raise InvalidInputError('It is to be revised, but has no "text"', hint=_SHAPE)
+    if verdict == "revise" and kind not in KINDS:
+        raise InvalidInputError(f"It is a {kind}, and has no text to revise", hint='Answer "holds" or "retire"')
+
+    workspace.settings.secret_scanner.check([text or "", fields.get("why", ""), *named])
+    tidy(Content(text or "unchanged", "note" if kind == "note" else "fact", fields.get("why")))
+    validate.check_typed(named)
+    on = tuple(map(proposals.from_root, named)) if kind in KINDS else ()
+    builder = AnchorBuilder(workspace)
+    builder.attach(Content(text or matter.text), *builder.parse(on, ()))
+    return Answer(matter, verdict, text, on, fields.get("why"), via)
+
+
+def _check_unchanged(workspace: Workspace, answer: Answer, stamp: str | None, asked: Asked | None) -> None:
+    """Refuse an answer that was given for other code, or for another version of the memory."""
+    checkout = workspace.checkout
+    if stamp is not None:  # It says itself what it saw.
+        asked = Asked(stamp, {}, {})
+    if asked is None:
+        return
+    if asked.stamp != queue.stamp_of(checkout, answer.matter):
+        raise InvalidInputError("The memory or its code has changed since the question was asked", hint=_ASK_AGAIN)
+    changed = [name for name, was in asked.quoted.items() if queue.fingerprint(checkout, _anchor(name)) != was]
+    by_lines = {spec.removeprefix(":/").rpartition(":")[0] for spec in answer.on if "::" not in spec}
+    changed += [path for path, was in asked.files.items() if path in by_lines and checkout.files.id(path) != was]
+    if changed:
+        raise InvalidInputError(f"{changed[0]} has changed since the question was asked", hint=_ASK_AGAIN)
+
+
+def _anchor(entity: str) -> Anchor:
+    path, _, symbol = entity.partition("::")
+    return Anchor(path, symbol or None)
