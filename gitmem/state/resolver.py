@@ -146,6 +146,8 @@ class MemoryResolver:
         # A confirmation adds code for which the statement is true. If that change is undone, the earlier code counts.
         for head in reversed(agreeing):
             for version in history.confirmed(head):
+                if head.content.on and not version.content.on:  # It had no evidence, and would hold for ever.
+                    continue
                 checks = self.check(version)
                 if checks.holds:
                     return ResolvedMemory(memory, "fresh", history, heads, in_force, checks, competing, orphan)

@@ -94,8 +94,8 @@ def _fetch(repo: Repo, scratch: Repo, url: str) -> str | None:
 def _resolver(workspace: Workspace, database: Database) -> MemoryResolver:
     """Return a resolver for the work tree that keeps nothing of what the fork's records claim."""
     repo, index, cache = workspace.repo, Index(database), ResultCache(database)
-    branches = Branches(repo, workspace.settings.name("default-branch"), database, cache)
-    tracker = BranchTracker(branches, workspace.objects, index, cache, workspace.patience)
+    branches = Branches(repo, workspace.settings.name("default-branch"), cache, workspace.patience)
+    tracker = BranchTracker(branches, workspace.objects, index, cache)
     return MemoryResolver(workspace.checkout, repo.head, repo.branch, tracker, index, workspace.progress, strict=True)
 
 
@@ -113,7 +113,7 @@ def _offers(workspace: Workspace, database: Database, url: str) -> Iterator[Prop
         if version is None:
             left_out["the work is not merged here"] += 1
             continue
-        is_ours, source = memory.id in ours, f"the fork {url}, by {version.record.author}"
+        is_ours, source = memory.id in ours, f"{proposals.FROM_A_FORK}{url}, by {version.record.author}"
         if version.record.type == "retire":
             if is_ours and workspace.find(memory.id)[0].state != "retired":
                 yield Proposal(

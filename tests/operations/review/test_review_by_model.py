@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from gitmem import Proposal
-from tests.support.terminal import on_terminal
+from tests.support.terminal import Terminal
 from tests.support.world import CAPTURE, CENTS, POST, REFUND
 
 
@@ -122,7 +122,9 @@ def test_with_asks_in_batches_and_a_bad_answer_costs_only_its_own(solo, ids, mon
     assert ({item["id"] for item in items}, failed) == (set(ids[:2]), 1)
 
     solo.api.forget(ids[2])
-    assert "2 confirmed" in on_terminal(solo, ["review", "--with", "extractor"], [("Store all this?", "y\n")])
+    terminal = Terminal(solo, "review", "--with", "extractor")
+    terminal.answer("Store all this?", "y\n")
+    assert "2 confirmed" in terminal.finish()[1]
     assert solo.api.review() == []
 
 
