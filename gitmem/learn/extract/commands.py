@@ -22,12 +22,23 @@ _MARK_OR_LOCATION = r"^E +|^\S+:\d+: "  # Pytest's mark, or `pay.py:12: `.
 _OPTION_VARIABLE_OR_REDIRECTION = r"-|\w+=|\d?>"
 _LAUNCHERS = ("uv", "poetry", "npx", "run", "exec", "bundle", "time")
 _INTERPRETER = r"python[\d.]*|node|sh|bash"
-_WITH_SUBCOMMANDS = ("npm", "pnpm", "yarn", "go", "cargo", "make", "git", "dotnet", "docker")
+_WITH_SUBCOMMANDS = ("npm", "pnpm", "yarn", "go", "cargo", "make", "git", "dotnet", "docker", "mise", "just")
+# Failures that any change of the code brings with it, and programs that only tidy or look around.
+_SLIP = (
+    r"SyntaxError|IndentationError|NameError|ReferenceError|is not defined|imported and not used|declared and not used"
+    r"|[Cc]annot find (?:name|symbol)|undefined: \w|\[(?:build|setup) failed\]|error TS\d|error\[E\d|would reformat"
+)
+_HOUSEKEEPING = r"(?i)lint|fmt|format|\b(?:ruff|prettier|black|flake8|clippy|rubocop|vet|git|gh|ls|cat|grep|rg|find)\b"
 
 
 def has_failed(turn: Turn) -> bool:
     """Return whether a command failed. Its output counts too, since a pipe hides the exit status."""
     return turn.failed or re.search(_FAILURE_IN_OUTPUT, turn.text) is not None
+
+
+def is_slip(failure: Turn) -> bool:
+    """Return whether a failure is of a kind that teaches nothing, such as a linter's complaint or a misspelt name."""
+    return bool(re.search(_SLIP, failure.text) or re.search(_HOUSEKEEPING, program(failure.command)))
 
 
 def program(command: str) -> str:
