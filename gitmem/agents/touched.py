@@ -51,6 +51,8 @@ def _by_pipelines(pipelines: Sequence[Pipeline], result: Iterator[str], cwd: str
     for pipeline in pipelines:
         where = (pipeline.folder, pipelines[-1].folder, cwd)
         paths += [_locate(word, *where) for word in shell_lines.named_paths(pipeline)]
+        for pattern in shell_lines.printed_globs(pipeline):
+            paths += _matching(pattern, _locate(".", *where), cwd)
         parts += [(_locate(word, *where), lines) for word, lines in printed_by(pipeline.stages)]
         if shell_lines.is_search(pipeline):
             searched.append(_locate(".", *where))
@@ -70,6 +72,16 @@ def _locate(word: str, folder: str, last_folder: str, cwd: str) -> str:
     if not os.path.lexists(os.path.join(cwd, path)) and os.path.lexists(os.path.join(cwd, from_the_end)):
         return from_the_end
     return path
+
+
+def _matching(pattern: str, folder: str, cwd: str) -> list[str]:
+    """Return the first paths that a shell's pattern matches in a folder."""
+    import glob
+
+    if "\0" in pattern or "\0" in folder:
+        return []
+    matches = islice(glob.iglob(pattern, root_dir=os.path.join(cwd, folder)), _MAX_FOUND)
+    return [join(folder, path) for path in sorted(matches)]
 
 
 def _files_in(result: Iterator[str], folders: Sequence[str], cwd: str) -> list[str]:

@@ -10,8 +10,15 @@ _QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
 _PART = rf"[()]|(?:{_QUOTED}|[<>]&|(?<!\|)\|(?!\|)|[^;&|()\n])+"
 _STAGE = rf"(?:{_QUOTED}|[^|])+"
 _WRITES_NO_FILE = rf"{_QUOTED}|>&[0-9]|> ?(?:/dev/null|\$null)"
-_ASSIGNMENT = r"\w+="
+_ASSIGNMENT_OR_DURATION = r"\w+=|[0-9.]+[smh]?$"
+_CURRENT_FOLDER = r"^\$(?:PWD\b|\{PWD\})"
+_ALTERNATIVES = r"(.*)\{([^{}]*,[^{}]*)\}(.*)"  # `src/{pay,ledger}.py`
 
+# The shell's own words, and programs that run another. The command proper comes after them.
+_LEADING_WORDS = {
+    *("{", "!", "if", "then", "elif", "else", "while", "do", "time", "command", "builtin", "exec"),
+    *("env", "sudo", "nice", "nohup", "timeout", "xargs"),
+}
 _SHELLS = {"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"}
 _SCRIPT_OPTION = r"(?i)-[il]*c|-command|/c"
 _CHANGE_FOLDER = {"cd", "pushd", "chdir", "set-location", "push-location", "sl"}
@@ -19,10 +26,12 @@ _SEARCHES = {
     *("grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "findstr", "select-string", "sls"),
     *("git grep", "git ls-files"),
 }
+_PRINTERS = {"cat", "head", "tail", "nl", "sed", "less", "bat"}
 _ONLY_LOOK = {
     *_CHANGE_FOLDER,
     *_SEARCHES,
-    *("cat", "head", "tail", "nl", "sed", "less", "bat", "wc", "cut", "tr", "sort", "uniq", "jq", "diff", "cmp"),
+    *_PRINTERS,
+    *("wc", "cut", "tr", "sort", "uniq", "jq", "diff", "cmp"),
     *("ls", "tree", "stat", "file", "du", "pwd", "popd", "which", "type", "echo", "printf", "date", "sleep"),
     *("true", "false", "test", "[", "dir", "get-content", "gc", "get-childitem", "gci", "select-object"),
     *("git status", "git diff", "git log", "git show", "git blame", "git branch", "git rev-parse", "git remote"),
@@ -61,12 +70,13 @@ def pipelines(line: str) -> list[Pipeline]:
                 found += [inner._replace(folder=join(folder, inner.folder)) for inner in pipelines(script)]
             elif stages:
                 folder = join(folder, _folder_entered(stages[0]))
-                found.append(Pipeline(folder, stages))
+                found.append(Pipeline(join(folder, _folder_of_git(stages[0])), stages))
     return found
 
 
 def script_in(arguments: list[str]) -> str | None:
     """Return the script in a command such as `["bash", "-lc", "make"]`, or None for any other command."""
+    arguments = _from_the_program(arguments)
     if arguments and _program_name(arguments[0]) in _SHELLS:
         for position, argument in enumerate(arguments[1:-1], start=1):
             if re.fullmatch(_SCRIPT_OPTION, argument):
@@ -104,12 +114,34 @@ def named_paths(pipeline: Pipeline) -> list[str]:
     """Return all that may be a path in a pipeline, each as written. A `cd` names the folder that it runs in."""
     if _program(pipeline.stages[0]) in _CHANGE_FOLDER:
         return ["."]
-    return [word for stage in pipeline.stages for word in operands(stage)]
+    return [path for stage in pipeline.stages for word in operands(stage) for path in _paths_in(word)]
+
+
+def _paths_in(word: str) -> list[str]:
+    """Return a word, and the paths within one such as `HEAD:pay.py`, `pay.py::test`, `~/pay.py` or `{a,b}.py`."""
+    paths = [word]
+    if ":" in word and "://" not in word:
+        paths += [part for part in word.split(":")[:2] if part]
+    if word.startswith(("~/", "$")):
+        paths.append(_expanded(word))
+    if "{" in word and (found := re.fullmatch(_ALTERNATIVES, word)):
+        paths += [f"{found[1]}{alternative}{found[3]}" for alternative in found[2].split(",")]
+    return paths
+
+
+def printed_globs(pipeline: Pipeline) -> list[str]:
+    """Return the patterns, such as `src/*.py`, whose files a pipeline prints."""
+    first = pipeline.stages[0]
+    if "*" not in first or _program(first) not in _PRINTERS:
+        return []
+    return [word for word in operands(first) if "*" in word]
 
 
 def is_search(pipeline: Pipeline) -> bool:
     """Return whether a pipeline prints the names of files that it found."""
-    return _program(pipeline.stages[0]) in _SEARCHES
+    first, *later = pipeline.stages
+    given_files = [first, *(stage for stage in later if stage.startswith("xargs"))]
+    return any(_program(stage) in _SEARCHES for stage in given_files)
 
 
 def may_edit(line: str, parts: list[Pipeline]) -> bool:
@@ -129,9 +161,21 @@ def _only_looks(command: str) -> bool:
 
 def _program(command: str) -> str:
     """Return the name of the program that a command runs, for git with its subcommand."""
-    names = [word for word in operands(command) if "=" not in word or not re.match(_ASSIGNMENT, word)]
-    program = _program_name(names[0]) if names else ""
-    return " ".join([program, *names[1:2]]) if program == "git" else program
+    first, *arguments = _from_the_program(words(command)) or [""]
+    program = _program_name(first)
+    if program != "git":
+        return program
+    while arguments and arguments[0].startswith("-"):
+        arguments = arguments[2:] if arguments[0] in ("-C", "-c") else arguments[1:]
+    return " ".join([program, *arguments[:1]])
+
+
+def _from_the_program(arguments: list[str]) -> list[str]:
+    """Return a command's words without what leads up to its program, as in `then LANG=C timeout 5 make`."""
+    for position, word in enumerate(arguments):
+        if word not in _LEADING_WORDS and not word.startswith("-") and not re.match(_ASSIGNMENT_OR_DURATION, word):
+            return arguments[position:]
+    return []
 
 
 def _program_name(path: str) -> str:
@@ -139,8 +183,19 @@ def _program_name(path: str) -> str:
 
 
 def _folder_entered(command: str) -> str:
-    """Return the folder that a `cd` names. Any other command names none, and neither does one with a variable."""
+    """Return the folder that a `cd` names. Any other command names none."""
     if _program(command) not in _CHANGE_FOLDER:
         return ""
-    folder = "".join(operands(command)[1:2])
-    return "" if "$" in folder or "\0" in folder else os.path.expanduser(folder)
+    return _expanded("".join(_from_the_program(operands(command))[1:2]))
+
+
+def _folder_of_git(command: str) -> str:
+    """Return the folder that `git -C FOLDER` runs in. Any other command names none."""
+    arguments = _from_the_program(words(command)) if "-C" in command else []
+    return _expanded("".join(arguments[2:3])) if arguments[:2] == ["git", "-C"] else ""
+
+
+def _expanded(path: str) -> str:
+    """Return a path with `~` and `$PWD` filled in, or nothing if it has any other variable."""
+    path = re.sub(_CURRENT_FOLDER, os.curdir, path)
+    return "" if "$" in path or "\0" in path else os.path.expanduser(path)
