@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from gitmem import InvalidInputError
+from gitmem.util.text import is_blank
 
 Schema = Mapping[str, Any]
 
@@ -29,21 +30,26 @@ def tidy(tool: str, given: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
             hint += f". Name code in `{place}`, as FILE, FILE::SYMBOL or FILE:FIRST-LAST"
         raise InvalidInputError(f"`{tool}` has no argument {', '.join(map(repr, unknown))}", hint=hint)
 
-    for name in schema.get("required", ()):
-        if not str(arguments.get(name, "")).strip():
+    required = schema.get("required", ())
+    for name in (*required, *arguments.keys() & {"text"}):
+        if is_blank(str(arguments.get(name, ""))):
             raise InvalidInputError(f"`{name}` is missing or empty", hint=_what_to_send(name, schema))
-    return {name: _shaped(value, parameters[name]) for name, value in arguments.items()}
+    shaped = {name: _shaped(value, parameters[name]) for name, value in arguments.items()}
+    # Some models fill in every argument. An empty `why` stays, since that takes a memory's reason away.
+    return {name: value for name, value in shaped.items() if value != "" or name == "why"}
 
 
 def _shaped(value: Any, parameter: Schema) -> Any:
+    if isinstance(value, str) and any("enum" in one for one in parameter.get("anyOf", ())):
+        return value.strip().lower()
     if parameter.get("type") == "string" and type(value) is int:  # An id may happen to be all digits.
         return str(value)
     if parameter.get("type") != "array":
         return value
     if isinstance(value, str):
         with contextlib.suppress(ValueError, RecursionError):  # A list, written as a string. `[lang]/page.tsx` is none.
-            if isinstance(json.loads(value), list):
-                return _shaped(json.loads(value), parameter)
+            if isinstance(json.loads(value), list | None):
+                return _shaped(json.loads(value) or [], parameter)
         value = [value]
     return [item for item in value if item not in (None, "")] if isinstance(value, list) else value
 

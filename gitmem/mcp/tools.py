@@ -65,8 +65,8 @@ class Tools:
     ) -> CallToolResult:
         """Run an operation in the work tree that `cwd` and the paths show, and return its answer or its error.
 
-        The repository is opened anew. The answer is text: JSON, or with `markdown` its `text` alone. It also goes out
-        as structured content.
+        The repository is opened anew. The answer is text: JSON, or with `markdown` its `text` and warnings. It also
+        goes out as structured content.
         """
         warnings: list[str] = []
         try:
@@ -85,7 +85,10 @@ class Tools:
             if markdown:
                 answer["text"] += f"\n{guess}\n"
         answer = views.inert(answer)
-        text = answer["text"] if markdown else json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
+        if markdown:
+            text = answer["text"] + "".join(f"\nWarning: {warning}" for warning in answer.get("warnings", ()))
+        else:
+            text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
         return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=answer)
 
     def context(

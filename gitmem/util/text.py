@@ -26,6 +26,11 @@ def visible(text: str) -> str:
     return re.sub(_HIDDEN, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def is_blank(text: str) -> bool:
+    """Return whether the text has nothing but spaces and invisible characters."""
+    return re.fullmatch(rf"(?:\s|{_ALWAYS_HIDDEN}|{_JOINER})*+", text) is not None
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     """Return the text as one `visible` line, cut to `limit` characters with an ellipsis."""
     line = visible(" ".join(text.split()))

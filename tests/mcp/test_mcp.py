@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
 
 from gitmem.mcp.server import build
 from tests.support.world import CAPTURE
@@ -141,3 +142,21 @@ def test_text_cannot_hide_or_close_a_tag(solo, call):
 def test_outside_a_repository_the_error_is_a_tools(call, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     assert "repository" in call("context")["error"]
+
+
+def test_a_model_may_fill_in_every_argument(call):
+    assert call("remember", text=RULE, kind="Gotcha", on=[CAPTURE], outcome="", why="", cwd="")["kind"] == "gotcha"
+    assert RULE in call("context", task="", paths="src/pay.py", budget="")["text"]
+
+
+def test_a_coding_agent_gets_markdown_without_json_around_it(solo, monkeypatch):
+    solo.add(RULE, on=[CAPTURE])
+    monkeypatch.chdir(solo.path)
+
+    async def context_for(name):
+        async with Client(build(None), client_info=Implementation(name=name, version="1")) as client:
+            return await client.call_tool("context", {"paths": ["src/pay.py"]})
+
+    for_agent, for_script = asyncio.run(context_for("claude-code")), asyncio.run(context_for("script"))
+    assert for_agent.structured_content is None
+    assert f"> {RULE}" in for_agent.content[0].text == for_script.structured_content["text"]

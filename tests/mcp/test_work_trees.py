@@ -116,7 +116,7 @@ def test_a_session_in_a_subfolder_gets_its_rules(solo):
     assert "Never log" not in fire(solo, "SessionStart", session="two")
 
 
-@pytest.mark.parametrize("on", [CENTS, f'["{CENTS}"]', [CENTS, None], None])
+@pytest.mark.parametrize("on", [CENTS, f'["{CENTS}"]', [CENTS, None], None, "null"])
 def test_a_string_or_null_passes_for_a_list(solo, serve, on):
     assert serve(solo.path)("remember", text="`to_cents` rounds", on=on, tags=None, about="")["on"] == [CENTS]
 
@@ -126,6 +126,7 @@ def test_a_string_or_null_passes_for_a_list(solo, serve, on):
     [
         ({"text": TEXT, "path": "src/pay.py"}, "Name code in `on`"),
         ({"text": " "}, "Send in `text`: One statement"),
+        ({"text": "\u200b\n"}, "Send in `text`: One statement"),
         ({"text": TEXT, "kind": "rule"}, "'convention'"),
         ({"text": TEXT, "cwd": "/no/such/folder"}, "Give `cwd` as"),
     ],
