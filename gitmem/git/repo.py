@@ -258,7 +258,10 @@ def _not_opened(found: Output) -> GitError:
         if "--add safe.directory" in line:
             hint = f"It belongs to another user. If you trust them: {line.strip()}"
             return GitError(f"git refuses this repository: {error_line(found)}", hint=hint)
-    hint = "Change to a checkout, or start one with: git init"
+    if b"must be run in a work tree" in found.err:  # It is a bare repository, or the inside of `.git`.
+        hint = "Change to one of its work trees. List them with: git worktree list"
+    else:
+        hint = "Change to a checkout, or start one with: git init"
     return GitError(f"No git work tree here: {error_line(found)}", hint=hint)
 
 

@@ -105,9 +105,16 @@ def read_only(repo: Repo) -> list[str]:
     remotes = repo.remotes
 
     def is_new_upstream(remote: str) -> bool:
-        return remote == _UPSTREAM and len(remotes) > 1 and not _refspec_of(repo, remote)
+        is_upstream = remote == _UPSTREAM or (remote == "origin" and _fork_pushed_to(repo) is not None)
+        return is_upstream and len(remotes) > 1 and not _refspec_of(repo, remote)
 
     return [remote for remote in remotes if _is_followed(repo, remote) or is_new_upstream(remote)]
+
+
+def _fork_pushed_to(repo: Repo) -> str | None:
+    """Return the remote to which `git push` goes, in a clone that only pulls from origin."""
+    remote = repo.setting("remote.pushdefault")
+    return remote if remote in repo.remotes and remote not in ("origin", _UPSTREAM) else None
 
 
 def reading(repo: Repo) -> list[str]:
@@ -146,7 +153,7 @@ def choose(repo: Repo, name: str | None) -> str | None:
     if name is not None:
         return name
     remotes = [remote for remote in remotes if remote not in read_only(repo)]
-    for candidate in (*sharing(repo), "origin", repo.setting(f"branch.{repo.branch}.remote")):
+    for candidate in (*sharing(repo), "origin", _fork_pushed_to(repo), repo.setting(f"branch.{repo.branch}.remote")):
         if candidate in remotes:
             return candidate
     if len(remotes) > 1:

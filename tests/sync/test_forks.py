@@ -62,6 +62,19 @@ def test_an_upstream_that_is_added_after_init_is_read_too(world, fork, dave):
     assert "mem" not in (dave.path / ".git/config").read_text().replace(str(world.root), "")
 
 
+def test_origin_is_upstream_where_pushes_go_to_a_fork(world, fork):
+    Clone(world.root).git("clone", "-q", world.remote.path, "erin")
+    erin = Clone(world.root / "erin")
+    erin.introduce("erin")
+    erin.git("remote", "add", "mine", fork.path)
+    erin.git("config", "remote.pushDefault", "mine")
+    setup = erin.api.init()
+    assert (setup.remote, setup.upstreams, erin.texts()) == ("mine", ("origin",), [FACT])
+    erin.add(OTHER)
+    erin.git("push", "-q", "mine", "main")
+    assert (published(world, fork), published(world, world.remote)) == ([OTHER], [FACT])
+
+
 def test_only_the_merged_work_of_a_fork_is_proposed(world, alice, fork, dave):
     dave.git("remote", "add", "upstream", world.remote.path)
     dave.api.init()

@@ -52,4 +52,4 @@ def _sources(repo: Repo) -> list[str]:
     """Return the remotes whose memory counts: those that `init` set up, or else those that it would."""
     if remotes.sharing(repo) or separate.in_use(repo):
         return remotes.reading(repo)
-    return ["origin", *remotes.read_only(repo)] if "origin" in repo.remotes else repo.remotes
+    return list(dict.fromkeys(["origin", *remotes.read_only(repo)])) if "origin" in repo.remotes else repo.remotes
