@@ -7,7 +7,17 @@ by `from __future__ import annotations`.
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, NewType
 
-from gitmem.model.vocabulary import AttemptOutcome, Basis, CitationForm, Kind, RecordType, ScopeForm, UndoingForm, Via
+from gitmem.model.vocabulary import (
+    SUPERSEDES,
+    AttemptOutcome,
+    Basis,
+    CitationForm,
+    Kind,
+    RecordType,
+    ScopeForm,
+    UndoingForm,
+    Via,
+)
 
 FORMAT = 1
 
@@ -149,6 +159,11 @@ class RelationEnds(NamedTuple):
     def memories(self) -> list[MemoryId]:
         """The ends that are memories."""
         return [MemoryId(end) for end in (self.source, self.target) if len(end) > 1]
+
+    @property
+    def needed_memories(self) -> list[MemoryId]:
+        """The memories that it cannot do without. What is superseded may well be forgotten."""
+        return [end for end in self.memories if (self.type, end) != (SUPERSEDES, self.target)]
 
     def ends(self, scopes: Sequence[str], digits: int | None = None) -> list[str]:
         """Return the two ends by name, given the names of the scopes. Ids are cut to so many digits."""

@@ -114,7 +114,7 @@ def _check_citation(citation: Citation) -> None:
 
 def _check_text(content: Content) -> None:
     if not content.text.strip():
-        raise InvalidInputError("The text is empty", hint='Say what was learned: git mem add "..."')
+        raise InvalidInputError("The text is empty", hint="Say what was learned: git mem add '...'")
     for value in (content.text, content.why or "", *content.tags):
         if "\0" in value or (not value.isascii() and re.search(_SURROGATE, value)):
             raise InvalidInputError("The text holds bytes that are not UTF-8 text", hint="Convert it to UTF-8")

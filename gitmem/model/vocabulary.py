@@ -74,6 +74,8 @@ DoctorArea = Literal["hooks", "refspecs", "agents", "records", "cache"]
 
 # The type of relation by which users say that two memories are both true.
 COMPATIBLE = "compatible-with"
+# The type of relation whose target is expected to be forgotten.
+SUPERSEDES = "supersedes"
 
 _CHANGES = {
     "changed": "changed",

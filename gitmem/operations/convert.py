@@ -52,6 +52,7 @@ def memory(
         tags=content.tags,
         author=worded.author,
         via=worded.via,
+        first_author=first.author,
         created=first.created,
         updated=resolved.version.record.created,
         commit=first.origin.commit,

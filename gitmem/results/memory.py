@@ -148,6 +148,7 @@ class Memory:
     candidates: tuple[Cause, ...] = ()  # For a fix that guards nothing yet, the commits that it may be.
     undone: UndoingForm | None = None  # It is stale because the work that it rests on was `reverted` or `dropped`.
     reverted_by: Cause | None = None
+    first_author: str | None = None  # Who added it.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from gitmem.git.history import message
 from gitmem.git.workfiles import WorkFiles
 from gitmem.model.history import VersionHistory
 from gitmem.model.records import Commit, MemoryId, Version
-from gitmem.model.vocabulary import State
+from gitmem.model.vocabulary import COMPATIBLE, State
 from gitmem.state.resolved import AnchorChecks, ResolvedMemory, UndoneWork
 from gitmem.util.progress import Progress, tracked
 from gitmem.util.text import SHORT_ID
@@ -74,7 +74,9 @@ class MemoryResolver:
             self._load_statuses(histories.values())
             for memory in chunk:
                 if memory in histories and memory not in self._resolved and self._is_placed(histories[memory]):
+                    # It is noted before its ends are resolved, since a fetched relation may lead back to itself.
                     self._resolved[memory] = self._resolve_one(memory, histories[memory])
+                    self._resolved[memory] = self._with_broken_ends(self._resolved[memory])
                 yield self._resolved.get(memory)
 
     def _load_statuses(self, histories: Iterable[VersionHistory]) -> None:
@@ -152,6 +154,17 @@ class MemoryResolver:
                 if checks.holds:
                     return ResolvedMemory(memory, "fresh", history, heads, in_force, checks, competing, orphan)
         return ResolvedMemory(memory, "stale", history, heads, in_force, self.check(in_force), competing, orphan)
+
+    def _with_broken_ends(self, memory: ResolvedMemory) -> ResolvedMemory:
+        """Return a relation as stale if an end is gone or forgotten, with that end among what is missing."""
+        link = memory.content.link
+        if link is None or not memory.applies:
+            return memory
+        forgotten = [end.short_id for end in self.resolve(link.needed_memories) if end.state == "retired"]
+        if forgotten and link.type == COMPATIBLE:  # The conflict is over, so nobody need look at it.
+            return memory._replace(state="retired")
+        broken = (*memory.checks.missing, *forgotten, *(scope.spec for scope in memory.checks.lost_scopes))
+        return memory._replace(state="stale", checks=memory.checks._replace(missing=broken)) if broken else memory
 
     def _described(self, undone: Undone) -> UndoneWork:
         if undone.how == "dropped" or undone.commit is None:

@@ -13,7 +13,7 @@ from gitmem.util import locks
 TURN_WAIT = 60  # The seconds that a publisher waits for the others of its clone.
 _WAYS_OUT_OF_A_SANDBOX = (
     "Reading still works. In an agent's sandbox, write with gitmem's MCP tools, such as `remember`, which run outside "
-    'it.\nOr keep a new memory in a file, for `git mem add --jsonl FILE` later: git mem add "..." --outbox FILE'
+    "it.\nOr keep a new memory in a file, for `git mem add --jsonl FILE` later: git mem add '...' --outbox FILE"
 )
 
 

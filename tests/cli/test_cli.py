@@ -67,6 +67,7 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
         "candidates": [],
         "undone": None,
         "reverted_by": None,
+        "first_author": "Dev <dev@example.com>",
     }
 
 

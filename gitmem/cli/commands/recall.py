@@ -125,7 +125,7 @@ def list_(
     elif not everything and repo.memories(states=STATES):
         note("No memory is fresh or stale here. See the others with: git mem list --all")
     else:
-        note('No memory here. Add one with: git mem add "..."')
+        note("No memory here. Add one with: git mem add '...'")
 
 
 @click.command()

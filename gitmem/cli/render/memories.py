@@ -14,7 +14,7 @@ from gitmem.util.text import SHORT_COMMIT, SHORT_ID, one_line, shell_word, summa
 if TYPE_CHECKING:
     from gitmem import Cause, Conflict, Event, Evidence, Memory
 
-NO_MEMORY_YET = 'No memory yet. Add one with: git mem add "..."'
+NO_MEMORY_YET = "No memory yet. Add one with: git mem add '...'"
 
 _STATE_COLOURS = {"fresh": "green", "stale": "red", "elsewhere": "blue", "retired": None}
 _NAMES_SHOWN = 3
@@ -251,7 +251,11 @@ def in_full(memory: Memory, *, whole_diff: bool = False) -> Iterator[str]:
 
 def _fields(memory: Memory) -> Iterator[tuple[str, str]]:
     """Yield the label and the value of each line above a memory's text."""
-    yield "Author:", _writer(memory.author, memory.via)
+    if memory.first_author in (None, memory.author):
+        yield "Author:", _writer(memory.author, memory.via)
+    else:
+        yield "Author:", memory.first_author or ""
+        yield "Reviser:", _writer(memory.author, memory.via)
     learned = memory.created
     if memory.branch:
         learned += f" on {memory.branch}"
@@ -294,8 +298,10 @@ def next_step(memory: Memory) -> str | None:
         return conflict_advice(memory)
     if memory.duplicates and memory.state == "fresh":
         return f"It {_repeats(memory, memory.duplicates[0])}"
+    if memory.state == "stale" and (memory.link or memory.key) and not memory.undone:
+        return f"Retire it with: git mem forget {name}"
     if memory.state == "stale":
-        return f'Still true? git mem confirm {name}\nOtherwise:  git mem revise {name} "..."  or  git mem forget {name}'
+        return f"Still true? git mem confirm {name}\nOtherwise:  git mem revise {name}  or  git mem forget {name}"
     if memory.orphan:
         return f"Adopt it here with: git mem confirm {name}"
     return "\n".join(guard_advice(memory)) or None
@@ -313,4 +319,4 @@ def conflict_advice(memory: Memory) -> str:
             f"Forget or revise the one that is wrong: git mem forget {others[0]}\n"
             f"If both are true: git mem link {name} {COMPATIBLE} {others[0]}"
         )
-    return f'Settle it with: git mem revise {name} "..."  or  git mem forget {name}'
+    return f"Settle it with: git mem revise {name}  or  git mem forget {name}"

@@ -20,6 +20,7 @@ from gitmem.util.text import one_line
 
 _SHAPE = 'Each item is like {"id": "84147b5a", "verdict": "holds"}, and may have "text", "on" and "why"'
 _ASK_AGAIN = "Ask again with: git mem review --prompt"
+_BROWSE_AGAIN = "Write the page again, which keeps your other marks: git mem browse"
 _TYPES = {"id": str, "verdict": str, "text": str, "why": str, "on": list, "via": str, "stamp": str}
 _SHOWN = 60
 
@@ -123,7 +124,8 @@ def _check_unchanged(workspace: Workspace, answer: Answer, stamp: str | None, as
     if asked is None:
         return
     if asked.stamp != queue.stamp_of(checkout, answer.matter):
-        raise InvalidInputError("The memory or its code has changed since the question was asked", hint=_ASK_AGAIN)
+        hint = _BROWSE_AGAIN if answer.via == "human" else _ASK_AGAIN
+        raise InvalidInputError("The memory or its code has changed since the question was asked", hint=hint)
     changed = [name for name, was in asked.quoted.items() if queue.fingerprint(checkout, _anchor(name)) != was]
     by_lines = {spec.removeprefix(":/").rpartition(":")[0] for spec in answer.on if "::" not in spec}
     changed += [path for path, was in asked.files.items() if path in by_lines and checkout.files.id(path) != was]

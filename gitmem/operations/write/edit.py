@@ -39,7 +39,7 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
                 raise _for_all(memories, pinned.propose_instead(workspace, "revise", memory, Revision()))
             if memory.competing_versions:
                 raise _in_conflict(memory)
-            writer.change("confirm", memory, _renewed(workspace, builder, memory))
+            writer.change("confirm", memory, _renewed(workspace, builder, memory, author))
             unsigned_purge = workspace.store.unsigned_purges().get(memory.id)
             if unsigned_purge:  # Confirming a memory also turns down a stranger's wish to purge it.
                 tombstone_id, _ = unsigned_purge
@@ -57,12 +57,10 @@ def _for_all(memories: Sequence[ResolvedMemory], error: InvalidInputError) -> In
     return error
 
 
-def _renewed(workspace: Workspace, builder: AnchorBuilder, memory: ResolvedMemory) -> Content:
+def _renewed(workspace: Workspace, builder: AnchorBuilder, memory: ResolvedMemory, author: Author) -> Content:
     """Return what a memory says, with its code as that is now."""
     content = memory.content
-    if workspace.index.purged_ends(memory.version):
-        short = memory.short_id
-        raise InvalidInputError(f"Memory {short} links to a purged memory", hint=f"Retire it: git mem forget {short}")
+    renew.check_ends(workspace, memory)
     if renew.is_left_to_gitmem(memory):
         on = renew.evidence(workspace, memory, required=False)
         if on and len(on) == len(content.on):
@@ -70,13 +68,16 @@ def _renewed(workspace: Workspace, builder: AnchorBuilder, memory: ResolvedMemor
         found = inferred(workspace, content, near=memory.checks.paths)  # Some of what was chosen is gone.
         if found.on or content.project_wide:
             return builder.attach(found.content, found.on, renew.scopes(memory, required=False) or found.about)
+    if renew.may_leave_lost_code(memory, author):
+        left = renew.without_lost_code(workspace, memory, content)
+        return builder.attach(left.content, left.on, left.about)
     return builder.attach(content, renew.evidence(workspace, memory), renew.scopes(memory))
 
 
 def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author) -> Stored:
     """Replace what the revision gives, and keep the rest. The code as it is now becomes the evidence."""
     if revision == Revision():
-        raise InvalidInputError("Nothing to revise", hint=f'Give the new text: git mem revise {prefix} "..."')
+        raise InvalidInputError("Nothing to revise", hint=f"Edit its text with: git mem revise {prefix}")
     builder = AnchorBuilder(workspace)
     with writing(workspace, author) as writer:
         [memory] = workspace.find(prefix)
@@ -87,19 +88,24 @@ def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author
             raise _in_conflict(memory)
         content = _revised_content(memory, revision)
         prepared = _inferred_again(workspace, memory, content, revision)
+        if prepared is None and _only_rewords(revision) and renew.may_leave_lost_code(memory, author):
+            prepared = renew.without_lost_code(workspace, memory, content)
         if prepared is None:
-            is_still_inferred = content.inferred and (revision.on, revision.about, revision.commit) == (
-                None,
-                None,
-                None,
-            )
-            content = content._replace(inferred=is_still_inferred)
+            content = content._replace(inferred=content.inferred and not _names_code(revision))
             prepared = Prepared(content, *_revised_code(workspace, builder, memory, revision))
         revised = builder.attach(prepared.content, prepared.on, prepared.about, revision.commit)
         if renew.lacks_evidence(memory) and _only_annotates(revision):
             revised = revised._replace(cites=None)  # So that `review` goes on offering it evidence.
         writer.change("revise", memory, revised)
     return Stored(workspace.resolve([memory.id])[0], "revise", prepared.runners_up)
+
+
+def _names_code(revision: Revision) -> bool:
+    return (revision.on, revision.about, revision.commit) != (None, None, None)
+
+
+def _only_rewords(revision: Revision) -> bool:
+    return revision.text is not None and not _names_code(revision)
 
 
 def _only_annotates(revision: Revision) -> bool:
@@ -110,8 +116,7 @@ def _inferred_again(
     workspace: Workspace, memory: ResolvedMemory, content: Content, revision: Revision
 ) -> Prepared | None:
     """Return the code that a new text is about, if the choice is gitmem's. None means that the old code stays."""
-    names_code = (revision.on, revision.about, revision.commit) != (None, None, None)
-    if names_code or revision.text is None or not renew.is_left_to_gitmem(memory):
+    if not _only_rewords(revision) or not renew.is_left_to_gitmem(memory):
         return None
     if content.kind == "fix" and any(anchor.before for anchor in content.on):
         return None  # New words do not alter which change was the fix.
@@ -250,7 +255,7 @@ def share(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Reso
     with writing(workspace, author) as writer:
         for memory in workspace.find(*ids):
             _check_shareable(memory)
-            new_id = writer.add(_renewed(workspace, builder, memory))
+            new_id = writer.add(_renewed(workspace, builder, memory, author))
             _retire(workspace, writer, memory, SHARED_AS + new_id[:SHORT_ID])
             shared.append(new_id)
     return workspace.resolve(shared)
@@ -275,5 +280,5 @@ def _in_conflict(memory: ResolvedMemory) -> InvalidInputError:
     short = memory.short_id
     return InvalidInputError(
         f"Memory {short} has conflicting versions",
-        hint=f'Read them with: git mem show {short}\nThen say which is true: git mem revise {short} "..."',
+        hint=f"Read them with: git mem show {short}\nThen say which is true: git mem revise {short}",
     )

@@ -31,6 +31,8 @@ def assignments(workspace: Workspace, pairs: Sequence[str]) -> dict[str, Value |
             raise InvalidInputError(f"{typed_key!r} is not KEY=VALUE", hint=hint)
         if key in values:
             raise InvalidInputError(f"{typed_key!r} is given twice", hint=hint)
+        if typed_value == "VALUE":
+            raise InvalidInputError(f"The value of {key!r} is only a placeholder: VALUE", hint=hint)
         values[key] = schema.parse(key, typed_value) if typed_value.strip() else None
     return values
 

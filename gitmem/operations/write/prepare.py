@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from gitmem.model.records import Anchor, Content, Scope
 from gitmem.model.sealing import texts_of
 from gitmem.model.vocabulary import KINDS, OUTCOMES, AttemptOutcome
 from gitmem.operations.workspace import Workspace
+
+# What stands for a text in a sample command: `...`, `TEXT` or `<your text>`.
+_PLACEHOLDER = r"""["'“<\[]*(?:(?:\. ?){2,}|…+|(?:NEW[ _])?TEXT)[]>"'”]*|(?i:<(?:new|your)?[ _-]?text>)"""
 
 
 class Prepared(NamedTuple):
@@ -74,6 +78,11 @@ def tidy(content: Content) -> Content:
         tags=tuple(dict.fromkeys(tag for tag in tags if tag)),
     )
     validate.check_content(tidied)
+    if re.fullmatch(_PLACEHOLDER, tidied.text):
+        raise InvalidInputError(
+            f"The text is only a placeholder: {tidied.text[:20]}",
+            hint="Put your own words there. Single quotes keep the shell from running backticks",
+        )
     return tidied
 
 

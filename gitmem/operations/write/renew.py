@@ -7,10 +7,13 @@ from gitmem.anchors.capture import capture
 from gitmem.anchors.verify import Verdict
 from gitmem.code.checkout import Checkout
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Passage, Scope
-from gitmem.model.vocabulary import HOLDING
+from gitmem.model.records import Anchor, Content, Passage, Scope
+from gitmem.model.vocabulary import HOLDING, KINDS
 from gitmem.operations.workspace import Workspace
+from gitmem.operations.write.policy import Author
+from gitmem.operations.write.prepare import Prepared, inferred
 from gitmem.state.resolved import ResolvedMemory
+from gitmem.util.paths import folders_of
 
 
 def is_left_to_gitmem(memory: ResolvedMemory) -> bool:
@@ -51,6 +54,59 @@ def scopes(memory: ResolvedMemory, *, required: bool = True) -> list[Scope]:
     if required and lost and (not found or memory.content.link):
         raise _nothing_left(memory, lost[0].spec, "--about PATH")
     return found
+
+
+def check_ends(workspace: Workspace, memory: ResolvedMemory) -> None:
+    """Refuse to renew a relation that has a purged or a forgotten memory at an end."""
+    link, short = memory.content.link, memory.short_id
+    if link is None:
+        return
+    if workspace.index.purged_ends(memory.version):
+        raise InvalidInputError(f"Memory {short} links to a purged memory", hint=f"Retire it: git mem forget {short}")
+    for end in workspace.resolver().resolve(link.needed_memories):
+        if end.state == "retired":
+            hint = f"Restore that with: git mem confirm {end.short_id}\nOr retire the link: git mem forget {short}"
+            raise InvalidInputError(f"Memory {short} links to {end.short_id}, which was forgotten", hint=hint)
+
+
+def may_leave_lost_code(memory: ResolvedMemory, author: Author) -> bool:
+    """Return whether a person vouches for a statement here, which then stands even where its code was deleted.
+
+    An agent must name other code. Code that does not parse is not deleted, nor is that of another living branch.
+    """
+    is_a_person = author.via == "human" or author.approved
+    belongs_here = memory.state != "elsewhere" or memory.orphan
+    can_tell = not any(verdict.state in ("unparsable", "unverifiable") for verdict in memory.checks.on)
+    return is_a_person and belongs_here and can_tell and memory.content.kind in KINDS
+
+
+def without_lost_code(workspace: Workspace, memory: ResolvedMemory, content: Content) -> Prepared:
+    """Return content with what is left of a memory's code, and warn if some is lost.
+
+    If no evidence is left, the text is searched for again. Failing that, it is about the nearest path that remains.
+    """
+    on, about = evidence(workspace, memory, required=False), scopes(memory, required=False)
+    if len(on) == len(memory.content.on) and bool(about) == bool(memory.content.about):
+        return Prepared(content, on, about)
+    if memory.content.on and not on:
+        found = inferred(workspace, content, near=memory.checks.paths)
+        content, on = found.content, found.on
+    if not (on or about):
+        about = _nearest_remaining(workspace.checkout, memory.checks.paths[0])
+    if on:
+        now = f"rests on {', '.join(anchor.spec for anchor in on)}"
+    else:
+        now = f"is about {', '.join(scope.spec for scope in about) or 'the whole project'}, and nothing checks it"
+    short = memory.short_id
+    workspace.warn(f"Code of {short} is gone, so it now {now}. To choose other: git mem revise {short} --on ANCHOR")
+    return Prepared(content, on, about)
+
+
+def _nearest_remaining(checkout: Checkout, path: str) -> list[Scope]:
+    """Return a file if it is still there, or else the nearest folder above it that is. The root is no scope."""
+    if checkout.has_tracked(path):
+        return [Scope(path)]
+    return [Scope(folder, "folder") for folder in folders_of(path) if checkout.files.under(folder)][:1]
 
 
 def evidence_for_retirement(checkout: Checkout, memory: ResolvedMemory) -> tuple[Anchor, ...]:

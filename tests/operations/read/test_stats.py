@@ -157,7 +157,7 @@ def test_a_shallow_clone_does_not_guess(world, solo):
 
 
 def test_the_report(solo):
-    assert solo.mem("stats").out == 'No memory yet. Add one with: git mem add "..."\n'
+    assert solo.mem("stats").out == "No memory yet. Add one with: git mem add '...'\n"
     cents, capture, entry, odd = remember(
         solo, {"on": [CENTS]}, {"on": [CAPTURE]}, {"on": ["src/ledger.py"]}, {"text": "A\n\x1b[31mB", "about": ["src"]}
     )

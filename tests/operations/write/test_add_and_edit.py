@@ -106,12 +106,63 @@ def test_revising_replaces_only_what_is_given(solo):
     assert (changed.outcome, changed.why, changed.pinned) == (None, None, False)
 
 
-def test_a_memory_whose_code_is_gone_cannot_be_confirmed_but_can_be_moved(solo):
+def test_an_agent_cannot_confirm_a_memory_whose_code_is_gone_but_can_move_it(solo):
     memory = solo.add("Posts", on=["src/ledger.py::post_entry"])
     solo.git("rm", "-q", "src/ledger.py")
     with pytest.raises(InvalidInputError, match="cannot be found here"):
-        solo.api.confirm(memory)
-    assert solo.api.revise(memory, on=[CENTS]).state == "fresh"
+        solo.api.confirm(memory, via="agent")
+    assert solo.api.revise(memory, on=[CENTS], via="agent").state == "fresh"
+
+
+def test_a_person_confirms_revises_and_restores_what_has_lost_its_code(solo):
+    post = "src/ledger.py::post_entry"
+    partly, moved, retired = (
+        solo.add(text, on=on) for text, on in [("Both", [post, CENTS]), ("Posts", [post]), ("Was so", [post])]
+    )
+    scoped = solo.add("Keep it short", about=["docs"])
+    solo.git("rm", "-rq", "src/ledger.py", "docs")
+    solo.api.forget(retired)
+    assert f"so it now rests on {CENTS}" in solo.mem("confirm", partly).err
+    renewed = [solo.api.revise(moved, "`to_cents` rounds the price"), *solo.api.confirm(retired, scoped)]
+    assert [(one.state, one.basis, ties(one)) for one in renewed] == [
+        ("fresh", "inferred", ([CENTS], [])),
+        ("fresh", "none", ([], ["src"])),
+        ("fresh", "none", ([], [])),
+    ]
+
+
+def test_a_placeholder_from_a_hint_is_never_stored(solo):
+    memory = solo.add("Known", on=[CENTS])
+    before = solo.refs()
+    for text in ("...", " … ", '"..."', "TEXT", "<new text>"):
+        with pytest.raises(InvalidInputError, match="only a placeholder"):
+            solo.api.revise(memory, text)
+    with pytest.raises(InvalidInputError, match="only a placeholder"):
+        solo.api.add("...")
+    with pytest.raises(InvalidInputError, match="only a placeholder"):
+        solo.api.set("src", ["owner=VALUE"])
+    assert solo.refs() == before
+
+
+def test_a_reviser_is_shown_beside_the_author(solo):
+    memory = solo.add("Known", on=[CENTS])
+    solo.introduce("ops")
+    solo.api.revise(memory, "Better known")
+    assert "Author:  Dev <dev@example.com>\nReviser: Ops <ops@example.com>\n" in solo.mem("show", memory).out
+
+
+def test_a_relation_is_stale_and_names_its_end_while_that_is_forgotten_or_gone(solo):
+    old, new = solo.add("Round down", about=["."]), solo.add("Use bankers' rules", about=["."])
+    pairs = [(old, "governs", CENTS), (new, "supersedes", old), (new, "compatible-with", old), (CENTS, "uses", "docs")]
+    links = [solo.api.link(*pair).id for pair in pairs]
+    solo.api.forget(old)
+    solo.git("rm", "-rq", "docs")
+    found = [(one.state, one.missing) for one in map(solo.api.get, links)]
+    assert found == [("stale", (old[:8],)), ("fresh", ()), ("retired", ()), ("stale", ("docs",))]
+    with pytest.raises(InvalidInputError, match="which was forgotten"):
+        solo.api.confirm(links[0])
+    solo.api.confirm(old)
+    assert solo.state(links[0]) == "fresh"
 
 
 def test_confirming_a_changed_range_takes_the_lines_that_replaced_it(solo):
