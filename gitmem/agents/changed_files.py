@@ -6,11 +6,10 @@ A session notes when it last looked. File times only choose what to look at; sta
 import os
 import time
 
-from gitmem.git.workfiles import WorkFiles
+from gitmem.git.workfiles import WorkFiles, last_change, now_for_files
 from gitmem.model.codec import digest
 from gitmem.operations.workspace import Workspace
 
-_CLOCK_TICK = 10_000_000  # Nanoseconds by which a file's time may lag behind the clock.
 _ROOT_BYTES = 4
 
 
@@ -19,7 +18,7 @@ def note_look(root: str, sent: set[str]) -> int | None:
     prefix = f"looked-{digest(os.fsencode(root), _ROOT_BYTES)}-"
     earlier = {key for key in sent if key.startswith(prefix)}
     sent -= earlier
-    sent.add(f"{prefix}{time.time_ns() - _CLOCK_TICK}")
+    sent.add(f"{prefix}{now_for_files()}")
     times = [key.removeprefix(prefix) for key in earlier]
     return max((int(noted) for noted in times if noted.isdecimal()), default=None)
 
@@ -31,17 +30,4 @@ def since_last_look(workspace: Workspace, sent: set[str]) -> list[str]:
     with_memory = workspace.index.evidence_paths()
     if last_look is None and with_memory:
         return sorted(with_memory.intersection(WorkFiles(workspace.repo, workspace.checkout.files.objects).uncommitted))
-    return sorted(path for path in with_memory if _last_change(os.path.join(root, path)) >= (last_look or 0))
-
-
-def _last_change(path: str) -> int:
-    """Return when a file was last written or moved here. For a missing one, that is the time of its folder."""
-    while True:
-        try:
-            found = os.stat(path)
-        except OSError:
-            if path == os.path.dirname(path):
-                return 0
-            path = os.path.dirname(path)
-        else:
-            return max(found.st_mtime_ns, found.st_ctime_ns)
+    return sorted(path for path in with_memory if last_change(os.path.join(root, path)) >= (last_look or 0))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gitmem.agents import touched
 from gitmem.clients import tool_calls
 from gitmem.clients.lines_read import Lines
-from gitmem.clients.rows import Row, first_string, parsed, string
+from gitmem.clients.rows import Row, at, first_string, parsed, string
 from gitmem.clients.spec import CONTEXT_TAG, Hooks, Moment
 
 # The names of events, in lower case, that may reach any client's hook. A client adds its own in `Hooks.events`.
@@ -26,8 +26,8 @@ _COMMON_EVENTS: dict[str, Moment] = {
     "posttooluse": "after-tool",
     "posttoolusefailure": "after-tool",
     "sessionend": "end",
-    "stop": "end",
-    "agentstop": "end",
+    "stop": "turn-end",
+    "agentstop": "turn-end",
 }
 _RESULT_KEYS = ("tool_response", "tool_output", "toolResult", "tool_result")
 _RESULT_DEPTH = 3  # How deep in a tool's result its output is looked for.
@@ -50,6 +50,9 @@ class HookEvent(NamedTuple):
     opens_files: bool  # It is the client's own tool for reading or editing, which makes it load the files' rules.
     output: str  # Where an error may show: what a command printed, or why a tool failed.
     transcript: str | None
+    command: str  # The shell line of a tool call.
+    failed: bool  # The tool call did, or the turn was cut short.
+    follows_request: bool | None  # A hook began the turn that ends. None if the client does not say.
 
 
 def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
@@ -61,6 +64,7 @@ def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
     call = tool_calls.classify(first_string(payload, "tool_name", "toolName"), arguments)
     transcript = first_string(payload, "transcript_path", "transcriptPath") or string(arguments, "transcript_path")
     files = touched.by_call(call, arguments, _result(payload), _cwd(payload) or "")
+    output = _output(payload, call)
     return HookEvent(
         name=name,
         moment=moment,
@@ -74,9 +78,24 @@ def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
         writes=call.action == "edit",
         may_edit=files.may_edit and moment == "after-tool",
         opens_files=call.action in ("read", "edit") and not call.command,
-        output=_output(payload, call),
+        output=output,
         transcript=transcript or None,
+        command=call.command if call.runs_a_shell else "",
+        failed=_has_failed(payload, name, output),
+        follows_request=_follows_request(payload),
     )
+
+
+def _has_failed(payload: Row, name: str, output: str) -> bool:
+    if name.lower().endswith("failure") or string(payload, "status") in ("aborted", "error"):
+        return True
+    codes = (at(payload, key, spelling) for key in _RESULT_KEYS for spelling in ("exit_code", "exitCode"))
+    return any(codes) or ("xit" in output and tool_calls.reports_failure(output))
+
+
+def _follows_request(payload: Row) -> bool | None:
+    said = [payload[key] for key in ("stop_hook_active", "loop_count") if key in payload]
+    return any(said) if said else None
 
 
 def _moment(name: str, hooks: Hooks) -> Moment | None:

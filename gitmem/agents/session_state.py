@@ -1,9 +1,11 @@
 """What an agent has been sent in one session, so that it is sent each thing once."""
 
 import contextlib
+import io
 import os
 import time
 from collections.abc import Iterator
+from typing import TextIO
 
 from gitmem.model.codec import digest
 from gitmem.util import locks, system
@@ -16,21 +18,25 @@ _UNTIL_FREE = float("inf")  # The hook as a whole has a time limit.
 
 @contextlib.contextmanager
 def sent_memories(state_dir: str, session: str) -> Iterator[set[str]]:
-    """Yield the keys of what a session was sent, and save the set afterwards.
-
-    It is locked meanwhile, since clients run hooks in parallel. Without a session's id, it starts empty each time.
-    """
-    descriptor = _open_state(state_dir, session)
-    if descriptor is None:
-        yield set()
-        return
-    with open(descriptor, "r+", encoding="utf-8", errors="replace") as file:
-        locks.acquire(descriptor, wait=_UNTIL_FREE)
+    """Yield the keys of what a session was sent, and save the set afterwards."""
+    with locked_file(state_dir, session) as file:
         sent = set(file.read().split())
         yield sent
         file.seek(0)
         file.write("\n".join(sorted(sent)))
         file.truncate()
+
+
+@contextlib.contextmanager
+def locked_file(state_dir: str, session: str) -> Iterator[TextIO]:
+    """Yield a session's file, locked, since clients run hooks in parallel. Without a session's id, it keeps nothing."""
+    descriptor = _open_state(state_dir, session)
+    if descriptor is None:
+        yield io.StringIO()
+        return
+    with open(descriptor, "r+", encoding="utf-8", errors="replace") as file:
+        locks.acquire(descriptor, wait=_UNTIL_FREE)
+        yield file
 
 
 def _open_state(state_dir: str, session: str) -> int | None:

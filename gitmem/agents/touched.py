@@ -33,7 +33,7 @@ def by_call(call: ToolCall, arguments: object, result: Iterator[str], cwd: str) 
         return Touched(paths, [], _files_in(result, [*paths, call.folder, ""], cwd), may_edit=False)
     if not call.command:
         parts = [(join(call.folder, path), lines) for path, lines in read_by_tool(call, arguments)]
-        return Touched(paths, parts, [], may_edit=False)
+        return Touched(paths, parts, [], may_edit=call.unknown)
 
     pipelines = [one._replace(folder=join(call.folder, one.folder)) for one in shell_lines.pipelines(call.command)]
     if call.action == "edit":  # A patch, which may come as `cd src && apply_patch ...`.
@@ -42,7 +42,7 @@ def by_call(call: ToolCall, arguments: object, result: Iterator[str], cwd: str) 
     touched = _by_pipelines(pipelines, result, cwd)
     return touched._replace(
         paths=touched.paths if call.action == "read" else paths + touched.paths,
-        may_edit=call.action == "command" and shell_lines.may_edit(call.command, pipelines),
+        may_edit=call.unknown or (call.action == "command" and shell_lines.may_edit(call.command, pipelines)),
     )
 
 

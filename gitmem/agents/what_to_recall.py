@@ -11,7 +11,7 @@ from gitmem.anchors.parse import path_from_root
 from gitmem.clients.lines_read import Lines
 from gitmem.errors import GitmemError
 from gitmem.model.mood import is_standing
-from gitmem.model.records import PROJECT, Anchor
+from gitmem.model.records import PROJECT, Anchor, MemoryId
 from gitmem.operations.read import search
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.pack import SIDE_SHARE, Packed, pack
@@ -133,6 +133,12 @@ class Recaller:
         """Return the stale memories on files that have just changed."""
         ranking = self._ranking_on(paths, "is on a file that changed")
         return _pack(ranking, budget, lambda memory: memory.state != "stale" or skip(memory), recheck_share=1)
+
+    def for_upkeep(self, memories: Sequence[MemoryId], budget: int) -> Packed:
+        """Return these stale memories, each with its changed lines."""
+        ranking = self._ranking_on((), "")
+        ranking.include(self._workspace.index.index_rows_of(memories), "went stale")
+        return _pack(ranking, budget, lambda memory: False, recheck_share=1)
 
     def _ranking_on(self, paths: Iterable[str], reason: str) -> Ranking:
         """Return the memories that name these very files, without those of their folders or their callees."""

@@ -18,6 +18,7 @@ from gitmem.clients.spec import (
     RuleFile,
     Rules,
     reply_with_top_level_context,
+    standard_reply,
 )
 from gitmem.clients.transcripts import (
     FoundSession,
@@ -30,7 +31,7 @@ from gitmem.clients.transcripts import (
 )
 
 _FORMER_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
-_TOOLS = f"{_FORMER_TOOLS}|PowerShell|Grep|Glob"
+_TOOLS = f"{_FORMER_TOOLS}|PowerShell|Grep|Glob|Agent|Task|mcp__.*"
 _SUBAGENTS_WITH_RULES = ("general-purpose",)  # Explore and Plan skip CLAUDE.md, and a custom one can be set to.
 _MEMORY_LINES = 200
 _MEMORY_BYTES = 25_000
@@ -147,7 +148,7 @@ SPEC: ClientSpec = ClientSpec(
         todo=("Approve the gitmem MCP server when Claude Code asks",),
     ),
     # Copilot runs these hooks too, and needs that key.
-    hooks=Hooks(reply=reply_with_top_level_context, hides_stderr=True),
+    hooks=Hooks(reply=reply_with_top_level_context, go_on=standard_reply, hides_stderr=True),
     variant=_variant,
     rules=Rules(
         files=(

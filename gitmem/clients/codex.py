@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitmem.clients.rows import Row, at, first_string, parsed, prose, string, texts
 from gitmem.clients.settings import Edit, JsonEdit, TomlServerEdit, standard_hooks
-from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, Hooks, RuleFile, Rules, standard_reply
+from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, Hooks, RuleFile, Rules, block_the_stop, standard_reply
 from gitmem.clients.tool_calls import reports_failure
 from gitmem.clients.transcripts import (
     COMPRESSED,
@@ -143,7 +143,8 @@ SPEC = ClientSpec(
         edits=_edits,
         todo=("Trust this project in Codex, and approve its hooks with /hooks. Until then they are skipped silently",),
     ),
-    hooks=Hooks(reply=standard_reply),  # It drops the context if the reply has any other key.
+    # It drops the context if the reply has any other key.
+    hooks=Hooks(reply=standard_reply, go_on=block_the_stop),
     rules=Rules(
         files=(
             RuleFile("AGENTS.override.md", max_bytes=_RULE_BYTES),

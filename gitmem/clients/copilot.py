@@ -22,6 +22,8 @@ from gitmem.clients.spec import (
     ExportFormat,
     Headless,
     Hooks,
+    Reply,
+    block_the_stop,
     RuleFile,
     Rules,
     reply_with_top_level_context,
@@ -68,6 +70,11 @@ def _edits(root: str) -> list[Edit]:
     if os.path.isdir(os.path.join(root, ".vscode")):
         edits.append(JsonEdit(".vscode/mcp.json", {("servers", SERVER_NAME): {"type": "stdio", **SERVER}}))
     return edits
+
+
+def _go_on(event_name: str, request: str) -> Reply:
+    reply = block_the_stop(event_name, request)
+    return {**reply, "hookSpecificOutput": {"hookEventName": event_name, **reply}}
 
 
 def _variant(payload: Row) -> ClientSpec | None:
@@ -135,7 +142,8 @@ SPEC: ClientSpec = ClientSpec(
         edits=_edits,
         todo=("Trust this folder when Copilot asks",),
     ),
-    hooks=Hooks(reply=reply_with_top_level_context),  # The CLI reads the top-level key, and VS Code the standard one.
+    # The CLI reads the top-level keys, and VS Code those in `hookSpecificOutput`.
+    hooks=Hooks(reply=reply_with_top_level_context, go_on=_go_on),
     variant=_variant,
     rules=Rules(
         files=(

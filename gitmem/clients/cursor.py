@@ -96,7 +96,7 @@ SPEC = ClientSpec(
         edits=_edits,
         todo=("Trust this workspace in Cursor, and enable the gitmem MCP server in its settings",),
     ),
-    hooks=Hooks(reply=_reply),
+    hooks=Hooks(reply=_reply, go_on=lambda event_name, request: {"followup_message": request}),
     rules=Rules(
         files=(
             RuleFile("AGENTS.md", "nested"),

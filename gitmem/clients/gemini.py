@@ -32,7 +32,7 @@ from gitmem.clients.transcripts import (
 
 _HOOK_MILLISECONDS = HOOK_SECONDS * 1000
 _FORMER_TOOLS = "read_file|write_file|replace|run_shell_command"
-_TOOLS = f"{_FORMER_TOOLS}|read_many_files|grep_search|glob"
+_TOOLS = f"{_FORMER_TOOLS}|read_many_files|grep_search|glob|mcp_.*"
 _OUR_BRACKETS = rf"(?m)</?{CONTEXT_TAG}>|^ *>"
 _ESCAPING = "Gemini CLI has escaped the angle brackets above. In the real text and code, they are plain."
 _ROLES = {"user": "user", "gemini": "assistant"}
@@ -115,7 +115,8 @@ SPEC = ClientSpec(
     ),
     hooks=Hooks(
         reply=_reply,
-        events={"BeforeAgent": "prompt", "AfterTool": "after-tool", "AfterAgent": "end"},
+        go_on=lambda event_name, request: {"decision": "deny", "reason": request},
+        events={"BeforeAgent": "prompt", "AfterTool": "after-tool", "AfterAgent": "turn-end"},
         context_tags=("hook_context",),
     ),
     rules=Rules(files=(RuleFile("GEMINI.md", "nested"), RuleFile(".gemini/GEMINI.md", "never")), follows_imports=True),

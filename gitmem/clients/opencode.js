@@ -38,8 +38,12 @@ const connect = (directory) => {
 }
 
 // OpenCode 1 calls this.
-const server = async ({ directory }) => {
+const server = async ({ directory, client }) => {
   const { ask, start, fail, failures, systemTexts } = connect(directory)
+  const goOn = async (id) => {
+    const text = await ask("Stop", id)
+    if (text) await client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } })
+  }
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       // A session resumed in a new process has lost its system prompt, as if it had been cleared.
@@ -55,13 +59,13 @@ const server = async ({ directory }) => {
     },
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (typeof result?.output !== "string") return
-      const text = await ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response: result.output })
+      const text = await ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response: { output: result.output, exit_code: result.metadata?.exit } })
       if (text) result.output += `\n\n${text}`
     },
     event: async ({ event: { type, properties } }) => {
       const part = properties?.part
       if (type === "session.compacted") await start(properties.sessionID, "compact")
-      else if (type === "session.idle") await ask("Stop", properties.sessionID)
+      else if (type === "session.idle") await goOn(properties.sessionID)
       else if (type === "message.part.updated" && part?.type === "tool" && part.state.status === "error") {
         fail(part.sessionID, part.tool, part.state.input, part.state.error)
       }
@@ -81,7 +85,7 @@ const setup = async (ctx) => {
     failures.delete(sessionID)
     const text = await ask("UserPromptSubmit", sessionID, { prompt: prompt.text })
     if (text) notes.set(messageID, text)
-    ask("Stop", sessionID) // A turn that is interrupted never goes idle, so the session is queued now as well.
+    ask("SessionEnd", sessionID) // A turn that is interrupted never goes idle, so the session is queued now as well.
   })
   await ctx.session.hook("compaction", ({ sessionID }) => void starts.delete(sessionID))
   await ctx.session.hook("context", async ({ sessionID, system, messages }) => {
@@ -95,10 +99,13 @@ const setup = async (ctx) => {
     const content = typeof result.content === "string" ? [part(result.content)] : result.content
     if (!content?.length) return
     const output = content.map((item) => item.text ?? "").join("\n")
-    const text = await ask("PostToolUse", sessionID, { tool_name: tool, tool_input: input, tool_response: output })
+    const text = await ask("PostToolUse", sessionID, { tool_name: tool, tool_input: input, tool_response: { output, exit_code: result.metadata?.exit } })
     if (text) event.result = { ...result, content: [...content, part(text)] }
   })
-  await ctx.session.hook("experimental.idle", async ({ sessionID }) => void (await ask("Stop", sessionID)))
+  await ctx.session.hook("experimental.idle", async ({ sessionID }) => {
+    const text = await ask("Stop", sessionID)
+    if (text) await ctx.session.synthetic({ sessionID, text })
+  })
 }
 
 export default { id: "gitmem", server, setup }

@@ -8,7 +8,7 @@ from functools import partial
 
 from gitmem.clients.rows import Row, at, first_string, objects, parsed, prose, string
 from gitmem.clients.settings import SERVER_NAME, Edit, JsonEdit, OwnFile, existing_or
-from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, NewerHeadless, RuleFile, Rules
+from gitmem.clients.spec import Hooks, standard_reply, ClientSetup, ClientSpec, Headless, NewerHeadless, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, configured_path
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 
@@ -127,6 +127,7 @@ def _read_tool(part: Row, recorder: Recorder) -> None:
 
 SPEC = ClientSpec(
     setup=ClientSetup(signs=(".opencode", "opencode.json", "opencode.jsonc"), programs=("opencode",), edits=_edits),
+    hooks=Hooks(go_on=standard_reply),
     rules=Rules(
         files=(
             RuleFile("AGENTS.md", "nested"),

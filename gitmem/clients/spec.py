@@ -16,7 +16,7 @@ CONTEXT_TAG = "gitmem-context"
 EXTRACTING = "GITMEM_EXTRACTING"
 
 # The points in a session at which a hook can run.
-Moment = Literal["start", "compact", "prompt", "before-tool", "after-tool", "end"]
+Moment = Literal["start", "compact", "prompt", "before-tool", "after-tool", "turn-end", "end"]
 Reply = dict[str, object]
 
 
@@ -40,10 +40,16 @@ def reply_with_top_level_context(event_name: str, context: str) -> Reply:
     return {**standard_reply(event_name, context), "additionalContext": context}
 
 
+def block_the_stop(event_name: str, request: str) -> Reply:
+    """Return the reply by which most clients are told to go on with a request, when their turn would end."""
+    return {"decision": "block", "reason": request}
+
+
 class Hooks(NamedTuple):
     """How a client's hooks differ from the usual."""
 
     reply: Callable[[str, str], Reply] = standard_reply  # Given the event's name and the text for the model.
+    go_on: Callable[[str, str], Reply] | None = None  # The same at the end of a turn, if it can be asked for more.
     events: Mapping[str, Moment] = {}  # Its names for events, beyond the common ones in agents/events.py.
     context_tags: tuple[str, ...] = ()  # Tags in which it puts the replies of earlier hooks into a prompt.
     hides_stderr: bool = False  # It shows the user only the `systemMessage` of a reply.

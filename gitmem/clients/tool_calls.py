@@ -12,6 +12,7 @@ _RUNNING_WORDS = ("bash", "shell", "terminal", "exec", "run_command")
 _EDITING_WORDS = ("edit", "write", "replace", "create", "delete", "insert", "code_action")
 _READING_WORDS = ("read", "view")
 _SEARCHING_WORDS = ("grep", "glob", "search", "find")
+_HARMLESS_WORDS = (*_READING_WORDS, "gitmem", "web", "fetch", "todo", "plan", "list", "intent", "skill", "question")
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "target_notebook")
 _LIST_KEYS = ("files", "paths", "filePaths", "replacements", "edits")  # Of paths, or of objects that have one.
 _FOLDER_KEYS = ("workdir", "dir_path", "cwd", "working_directory", "target_directory", "directory")
@@ -34,6 +35,11 @@ class ToolCall(NamedTuple):
     new_text: str = ""  # What an edit writes.
     folder: str = ""  # Where its paths and its command start from, if it says.
     searches: bool = False  # It is a tool whose result names the files that it found.
+    unknown: bool = False  # It is a subagent or a tool of some server, and so may have changed any file.
+
+    @property
+    def runs_a_shell(self) -> bool:
+        return bool(self.command) and self.action != "other"
 
 
 def classify(name: str, arguments: object) -> ToolCall:
@@ -67,7 +73,8 @@ def _classify(name: str, arguments: object) -> ToolCall:
     if paths and (only_views or _has_any(name, _READING_WORDS)):
         return ToolCall("read", paths)
     searches = name == "rg" or (_has_any(name, _SEARCHING_WORDS) and "web" not in name)
-    return ToolCall("other", paths, command or patch, searches=searches)
+    unknown = bool(name) and not searches and not _has_any(name, _HARMLESS_WORDS)
+    return ToolCall("other", paths, command or patch, searches=searches, unknown=unknown)
 
 
 def reports_failure(output: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -18,6 +19,7 @@ from gitmem.util import system
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
 _LONGEST_LINK = 4096
 _ABSENT = 0  # The mode of a path at which there is nothing.
+_CLOCK_TICK = 10_000_000  # Nanoseconds.
 
 
 class WorkFiles(Files):
@@ -257,3 +259,21 @@ def _read_signature(full_path: str) -> tuple[int, ...]:
     if stat.S_ISDIR(found.st_mode):
         return (found.st_mode,)
     return found.st_mode, found.st_size, found.st_mtime_ns
+
+
+def now_for_files() -> int:
+    """Return a time in nanoseconds that any later change of a file will reach. Its time may lag by a clock tick."""
+    return time.time_ns() - _CLOCK_TICK
+
+
+def last_change(path: str) -> int:
+    """Return when a file was last written or moved here. For a missing one, that is the time of its folder."""
+    while True:
+        try:
+            found = os.stat(path)
+        except OSError:
+            if path == os.path.dirname(path):
+                return 0
+            path = os.path.dirname(path)
+        else:
+            return max(found.st_mtime_ns, found.st_ctime_ns)

@@ -33,6 +33,9 @@ class Option(NamedTuple):
 
 
 OPTIONS = {
+    "ask-at-end": Option(
+        bool, False, "Whether an agent is asked for upkeep at the end of a turn, which spends tokens", personal=True
+    ),
     "budget": Option(int, 2000, "Tokens that `context` may use"),
     "commit-subject": Option(str, None, "The subject of memory commits, for a host that has a rule on messages"),
     "default-branch": Option(str, None, "The branch on which work lands; found from the remote when unset"),

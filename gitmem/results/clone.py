@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gitmem.model.vocabulary import DoctorArea, HookState, SettingSource
 from gitmem.results.memory import Memory
@@ -112,3 +112,5 @@ class Stats:
     memories: int  # Fresh or stale.
     stale: dict[str, str | None]  # Since when each id is: a time, `uncommitted`, or None if history does not tell.
     unused: tuple[Memory, ...]  # Never served, opened or found undone; oldest first.
+    requests: dict[str, int] = field(default_factory=dict)  # At the ends of turns, about `stale` memories or a `lesson`.
+    request_tokens: int = 0  # Of those requests, without the agent's answers.

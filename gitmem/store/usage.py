@@ -56,11 +56,11 @@ class Usage:
 
     # The log
 
-    def note(self, use: str, memories: Iterable[str], tokens: int = 0, *, compact: bool = True) -> None:
+    def note(self, use: str, memories: Iterable[str], tokens: int = 0, *, compact: bool = True, even_without_memories: bool = False) -> None:
         """Log one use of some memories. With `compact`, a log that has grown long is also compacted."""
         ids = list(dict.fromkeys(memory[:ID_DIGITS] for memory in memories))
         with contextlib.suppress(OSError):
-            if ids:
+            if ids or even_without_memories:
                 # The newline in front ends whatever a killed writer left unfinished.
                 self._append(b"\n" + log_line(use=use, at=timestamp(), count=1, tokens=tokens, ids=ids))
             if compact and os.stat(self.log_path).st_size > COMPACT_AFTER_BYTES:

@@ -33,6 +33,7 @@ def stats_lines(stats: Stats, since: str | None) -> Iterator[str]:
     else:
         yield f"In this clone since {first_day}"
     yield from _served(stats)
+    yield from _asked(stats)
     yield from _opened_and_caught(stats)
     yield from _stale(stats)
     yield from _unused(stats, first_day)
@@ -49,6 +50,12 @@ def _served(stats: Stats) -> Iterator[str]:
     if stats.code_tokens:
         sizes = f"{stats.memory_tokens:,} tokens of that memory describe {stats.code_tokens:,} tokens of code"
         yield _continued(f"{sizes} (a size, not a saving)")
+
+
+def _asked(stats: Stats) -> Iterator[str]:
+    if any(stats.requests.values()):
+        about = f"{stats.requests['stale']:,} about stale memories and {stats.requests['lesson']:,} for lessons"
+        yield _row("Asked", f"at the ends of turns, {about}, about {plural(stats.request_tokens, 'token')} in all")
 
 
 def _opened_and_caught(stats: Stats) -> Iterator[str]:

@@ -32,13 +32,16 @@ _LINES_TO_PROBE = 3
 _HINT = "Give a coding agent's transcript, or text with lines that begin with User: and Assistant:"
 
 
-def read(source: str, root: str, warn: Callable[[str], None]) -> Transcript:
-    """Return a session's turns. `source` is a path, `-` for stdin, or `CLIENT:ID` for a session in a database."""
+def read(source: str, root: str, warn: Callable[[str], None], *, last_bytes: int | None = None) -> Transcript:
+    """Return a session's turns. `source` is a path, `-` for stdin, or `CLIENT:ID` for a session in a database.
+
+    With `last_bytes`, only so much is read of a file that has a row on each line.
+    """
     name = "The input" if source == "-" else source
     warn_once = cache(lambda problem: warn(f"{name}: {problem}"))
     recorder = TurnRecorder(root, warn_once)
     try:
-        client = _SourceReader(name, recorder, warn_once).read(source)
+        client = _SourceReader(name, recorder, warn_once).read(source, last_bytes)
     except (FileNotFoundError, NotADirectoryError):
         raise NotFoundError(f"There is no transcript at {source}", hint=_HINT) from None
     except OSError as error:
@@ -54,7 +57,7 @@ class _SourceReader:
         self._recorder = recorder
         self._warn = warn
 
-    def read(self, source: str) -> str:
+    def read(self, source: str, last_bytes: int | None) -> str:
         """Record all the turns in a source."""
         if source == "-":
             return self._read_file(stream.measured(sys.stdin.buffer if sys.stdin else io.BytesIO(), self._name))
@@ -63,6 +66,9 @@ class _SourceReader:
             return self._read_rows(stored_rows)
         path = _present_path(source)
         with open_transcript(path) as file:
+            if last_bytes and path.endswith(".jsonl") and os.path.getsize(path) > last_bytes:
+                file.seek(-last_bytes, os.SEEK_END)
+                file.readline()
             # The unpacked size shows only while it is read.
             return self._read_file(file if path.endswith(COMPRESSED) else stream.measured(file, self._name))
 

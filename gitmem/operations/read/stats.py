@@ -21,6 +21,7 @@ from gitmem.store.usagelog import Use
 from gitmem.util.progress import tracked
 
 _WAYS_OF_SERVING = ("hook", "context", "search", "impact")
+_REQUESTS = {"stale": "ask-stale", "lesson": "ask-lesson"}  # Each with its name in the log.
 
 
 def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
@@ -48,6 +49,8 @@ def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
         regressions=tuple(convert.memories(_used(everything, period, ["regression"]))),
         memories=len(current),
         stale={memory: stale[memory] for memory in sorted(stale, key=lambda memory: _longest_first(stale[memory]))},
+        requests={about: sum(use.times for use in period if use.use == name) for about, name in _REQUESTS.items()},
+        request_tokens=sum(use.tokens for use in period if use.use in _REQUESTS.values()),
         unused=tuple(convert.memories(unused)),
     )
 
