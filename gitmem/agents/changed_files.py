@@ -4,7 +4,6 @@ A session notes when it last looked. File times only choose what to look at; sta
 """
 
 import os
-import time
 
 from gitmem.git.workfiles import WorkFiles, last_change, now_for_files
 from gitmem.model.codec import digest

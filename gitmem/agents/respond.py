@@ -18,16 +18,12 @@ from gitmem.agents.visits import Visit, visits
 from gitmem.clients.spec import CONTEXT_TAG, EXTRACTING, ClientSpec
 from gitmem.errors import GitError, GitmemError, OutOfTime
 from gitmem.git.repo import Repo
-from gitmem.model.codec import digest
-from gitmem.store import recent_files, sessions_seen
+from gitmem.store import sessions_seen
 from gitmem.util import textfiles
 from gitmem.util.progress import INDEXING
 
 if TYPE_CHECKING:
-    from gitmem.agents.what_to_recall import Skip
     from gitmem.operations.workspace import Workspace
-    from gitmem.recall.pack import Packed
-    from gitmem.state.resolved import ResolvedMemory
 
 _LOCK_WAIT = 1  # Seconds.
 _SECONDS_FOR_HISTORY = 1  # For finding out which branches were merged. Then the hook answers with what it has.

@@ -22,6 +22,7 @@ class TurnNotes:
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.began: int = stored.get("began", 0)  # When the present turn did.
+        self.head: str | None = stored.get("head")  # Where HEAD was then.
         self.edits: dict[str, list[Any]] = stored.get("edits", {})  # The fields of `Edits`, by the work tree's root.
         self.failures: dict[str, bool] = stored.get("failures", {})  # Failed commands, and whether an edit followed.
         self.sign: str | None = stored.get("sign")  # Why there seems to be a lesson that was not asked for yet.
@@ -31,16 +32,16 @@ class TurnNotes:
         self.found_stale: list[str] = stored.get("found_stale", [])  # Versions that were stale before any edit.
         self.just_asked: bool = stored.get("just_asked", False)  # The next end of a turn is that of our own request.
 
-    def begin_turn(self) -> None:
-        self.began = now_for_files()
+    def begin_turn(self, head: str | None) -> None:
+        self.began, self.head = now_for_files(), head
 
     def note_edits(self, root: str, paths: Iterable[str], *, anywhere: bool) -> None:
-        since, earlier, was_anywhere = self.edits.get(root, (self.began, [], False))
-        self.edits[root] = [since, sorted({*earlier, *paths}), was_anywhere or anywhere]
+        since, head, earlier, was_anywhere = self.edits.get(root, (self.began, self.head, [], False))
+        self.edits[root] = [since, head, sorted({*earlier, *paths}), was_anywhere or anywhere]
 
     def has_edited(self, root: str, paths: Iterable[str]) -> bool:
         """Return whether the session may have changed any of these files since the last request."""
-        _, named, anywhere = self.edits.get(root, (0, [], False))
+        *_, named, anywhere = self.edits.get(root, ([], False))
         return anywhere or any(path in named for path in paths)
 
     def note_result(self, event: HookEvent) -> None:

@@ -17,9 +17,10 @@ def note(workspace: Workspace, event: HookEvent, files: Sequence[Anchor], stale:
     root = workspace.repo.root
     with turn_notes(workspace.repo.state_dir, event.session) as notes:
         if event.moment == "start" and not notes.began:
-            notes.begin_turn()
+            notes.begin_turn(workspace.repo.head)
             stale = [*stale, *_stale_by_uncommitted_work(workspace)]
         elif event.moment == "prompt" and event.prompt.strip():  # Some clients send our own request as a prompt.
+            notes.begin_turn(workspace.repo.head)
             _note_prompt(notes, event.prompt)
         elif event.moment == "after-tool":
             notes.note_result(event)
@@ -31,7 +32,6 @@ def note(workspace: Workspace, event: HookEvent, files: Sequence[Anchor], stale:
 def _note_prompt(notes: TurnNotes, prompt: str) -> None:
     from gitmem.learn import signs
 
-    notes.begin_turn()
     notes.just_asked = False
     if not notes.sign and signs.in_prompt(prompt):
         notes.note_sign("correction")

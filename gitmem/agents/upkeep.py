@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
@@ -79,7 +79,7 @@ def request(repo: Repo, event: HookEvent, run: Run) -> str:
             if notes.sign:
                 text += run(repo, partial(_about_a_lesson, notes))
         notes.just_asked = bool(text)
-        notes.begin_turn()
+        notes.begin_turn(repo.head)
     return text
 
 
@@ -147,7 +147,7 @@ def _has_recorded(workspace: Workspace, since: str) -> bool:
     return any(record.via == "agent" and record.created > since for record in first_records)
 
 
-def _counted(workspace: Workspace, use: str, memories: list[str], text: str) -> str:
+def _counted(workspace: Workspace, use: str, memories: Sequence[str], text: str) -> str:
     """Note a request for `stats`, and return its text."""
     from gitmem.recall.tokens import estimate
 

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from gitmem.clients.rows import Row, at, first_string, parsed, prose, string, texts
 from gitmem.clients.settings import Edit, JsonEdit, TomlServerEdit, standard_hooks
-from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, Hooks, RuleFile, Rules, block_the_stop, standard_reply
+from gitmem.clients.spec import (
+    ClientSetup,
+    ClientSpec,
+    Headless,
+    Hooks,
+    RuleFile,
+    Rules,
+    block_the_stop,
+    standard_reply,
+)
 from gitmem.clients.tool_calls import reports_failure
 from gitmem.clients.transcripts import (
     COMPRESSED,

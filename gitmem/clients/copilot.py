@@ -23,9 +23,9 @@ from gitmem.clients.spec import (
     Headless,
     Hooks,
     Reply,
-    block_the_stop,
     RuleFile,
     Rules,
+    block_the_stop,
     reply_with_top_level_context,
 )
 from gitmem.clients.transcripts import (

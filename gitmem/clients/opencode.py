@@ -8,7 +8,7 @@ from functools import partial
 
 from gitmem.clients.rows import Row, at, first_string, objects, parsed, prose, string
 from gitmem.clients.settings import SERVER_NAME, Edit, JsonEdit, OwnFile, existing_or
-from gitmem.clients.spec import Hooks, standard_reply, ClientSetup, ClientSpec, Headless, NewerHeadless, RuleFile, Rules
+from gitmem.clients.spec import ClientSetup, ClientSpec, Headless, Hooks, NewerHeadless, RuleFile, Rules, standard_reply
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, configured_path
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 

@@ -112,5 +112,5 @@ class Stats:
     memories: int  # Fresh or stale.
     stale: dict[str, str | None]  # Since when each id is: a time, `uncommitted`, or None if history does not tell.
     unused: tuple[Memory, ...]  # Never served, opened or found undone; oldest first.
-    requests: dict[str, int] = field(default_factory=dict)  # At the ends of turns, about `stale` memories or a `lesson`.
+    requests: dict[str, int] = field(default_factory=dict)  # At the ends of turns, by `stale` and `lesson`.
     request_tokens: int = 0  # Of those requests, without the agent's answers.

@@ -56,7 +56,15 @@ class Usage:
 
     # The log
 
-    def note(self, use: str, memories: Iterable[str], tokens: int = 0, *, compact: bool = True, even_without_memories: bool = False) -> None:
+    def note(
+        self,
+        use: str,
+        memories: Iterable[str],
+        tokens: int = 0,
+        *,
+        compact: bool = True,
+        even_without_memories: bool = False,
+    ) -> None:
         """Log one use of some memories. With `compact`, a log that has grown long is also compacted."""
         ids = list(dict.fromkeys(memory[:ID_DIGITS] for memory in memories))
         with contextlib.suppress(OSError):

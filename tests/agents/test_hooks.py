@@ -200,7 +200,7 @@ def test_bad_input_prints_nothing_and_exits_0(known, stdin):
 def test_it_is_silent_outside_a_repository_when_extracting_and_when_settings_are_broken(known):
     start = json.dumps({"hook_event_name": "SessionStart"})
     assert "Use uv" in known.mem("hook", "claude", stdin=start).out
-    assert known.mem("hook", "claude", stdin=start, cwd="..").out == ""
+    assert known.mem("hook", "claude", stdin=start, cwd="../home").out == ""
     assert known.mem("hook", "claude", stdin=start, env={"GITMEM_EXTRACTING": "1"}).out == ""
     known.write({".gitmem.toml": "budget = "})
     assert known.mem("hook", "claude", stdin=start).out == ""

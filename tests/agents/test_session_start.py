@@ -32,9 +32,7 @@ def test_a_rule_that_was_revised_into_a_fact_is_not_served(solo):
     assert quoted(fire(solo, "SessionStart")) == set()
 
 
-def test_the_advice_on_recording_comes_once_the_store_has_any_memory(solo):
-    assert fire(solo, "SessionStart", session="empty") == ""
-    solo.add("Zero amounts are refused", on=[CAPTURE])
+def test_the_advice_on_recording_comes_once_and_even_in_an_empty_store(solo):
     told = fire(solo, "SessionStart")
     assert (quoted(told), "--on FILE:FIRST-LAST" in told) == (set(), True)
     assert fire(solo, "UserPromptSubmit", prompt="thanks") == ""

@@ -23,6 +23,7 @@ class Edits(NamedTuple):
     """What is known of an agent's edits in one work tree."""
 
     since: int = 0  # When its turn began, in nanoseconds. It is 0 if no hook saw that.
+    head: str | None = None  # Where HEAD was then.
     paths: Collection[str] = ()  # The files that its editing tools named.
     anywhere: bool = False  # It also ran something that may have changed any file.
 
@@ -36,7 +37,7 @@ def left_stale(workspace: Workspace, edits: Edits) -> list[ResolvedMemory]:
         return path in edits.paths or (edits.anywhere and last_change(os.path.join(root, path)) >= edits.since)
 
     found = list(by_uncommitted(workspace, sorted(filter(is_own, files.uncommitted))))
-    for old, new in _commits_since(workspace, edits.since):
+    for old, new in _own_commits(workspace, edits):
         changed = commit_range.changed_paths(old, new)
         found += newly_stale(workspace, old.resolver(workspace), new.resolver(workspace), list(filter(is_own, changed)))
     now = workspace.resolver().resolve(dict.fromkeys(memory.id for memory in found))
@@ -63,14 +64,16 @@ def _never_reached_a_commit(memory: ResolvedMemory, head: str) -> bool:
     return memory.state == "stale" and origin.commit == head and bool(origin.uncommitted)
 
 
-def _commits_since(workspace: Workspace, since: int) -> Iterator[tuple[commit_range.Side, commit_range.Side]]:
-    """Yield HEAD before and after each `git commit` that was run in this work tree since then."""
-    if not since:
+def _own_commits(workspace: Workspace, edits: Edits) -> Iterator[tuple[commit_range.Side, commit_range.Side]]:
+    """Yield HEAD before and after each `git commit` that was run in this work tree since the turn began."""
+    if not (edits.since and edits.anywhere):
         return
-    steps = [
-        (before.oid, after.oid)
-        for before, after in pairwise(reflogs.read(workspace.repo, "HEAD"))
-        if int(after.time) >= since // _NANOSECONDS and after.message.startswith(("commit:", "commit (amend):"))
-    ]
+    first_second = edits.since // _NANOSECONDS
+    steps: list[tuple[str, str]] = []
+    for before, after in pairwise(reflogs.read(workspace.repo, "HEAD")):
+        if int(after.time) <= first_second + 1 and after.oid == edits.head:  # The reflog has only whole seconds.
+            steps.clear()
+        elif int(after.time) >= first_second and after.message.startswith(("commit:", "commit (amend):")):
+            steps.append((before.oid, after.oid))
     for old, new in steps[-_MOST_COMMITS:]:
         yield commit_range.committed(workspace, old), commit_range.committed(workspace, new)

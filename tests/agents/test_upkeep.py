@@ -1,0 +1,167 @@
+"""The request at the end of an agent's turn."""
+
+import json
+import time
+
+import pytest
+
+from gitmem.agents.respond import respond
+from tests.support.hooks import fire
+from tests.support.world import CAPTURE, CENTS, POST
+
+CORRECTION = "No, never use pip here; always use uv, because the lock file depends on it"
+LESSON = "Recording nothing is a good answer"
+
+
+@pytest.fixture
+def cents(solo):
+    """A memory, in a session that has begun with `ask-at-end`."""
+    solo.api.configure("ask-at-end", True)
+    memory = solo.add("Prices are multiplied by 100", on=[CENTS])[:8]
+    fire(solo, "SessionStart")
+    prompt(solo)
+    return memory
+
+
+def prompt(solo, text="Go on with the work"):
+    time.sleep(0.02)  # Files' times lag by a tick of the clock.
+    fire(solo, "UserPromptSubmit", prompt=text)
+
+
+def edit(solo, old="* 100", new="* 1000", *, where=None):
+    where = where or solo
+    where.edit("src/pay.py", old, new)
+    fire(solo, "PostToolUse", tool_name="Edit", tool_input={"file_path": str(where.path / "src/pay.py")})
+
+
+def run(solo, command, event="PostToolUse"):
+    fire(solo, event, tool_name="Bash", tool_input={"command": command}, error="Exit code 1" * ("Failure" in event))
+
+
+def stop(solo, **fields):
+    return fire(solo, "Stop", **{"stop_hook_active": False, **fields})
+
+
+def test_an_edit_is_asked_about_once_with_its_lines(solo, cents):
+    assert stop(solo) == ""
+    edit(solo)
+    asked = stop(solo)
+    assert all(part in asked for part in (f"[{cents}]", "17: return round(price * 1000)", "answer to the user again"))
+    assert LESSON not in asked
+    prompt(solo)
+    edit(solo, "* 1000", "* 10")
+    assert stop(solo) == ""
+    assert solo.api.stats().requests == {"stale": 1, "lesson": 0}
+    assert "1 about stale memories" in solo.mem("stats").out
+
+
+def test_nothing_is_asked_unless_this_user_turned_it_on(solo, cents):
+    solo.api.configure("ask-at-end", None)
+    solo.write({".gitmem.toml": "ask-at-end = true\n"})
+    prompt(solo, CORRECTION)
+    edit(solo)
+    assert stop(solo) == ""
+
+
+@pytest.mark.parametrize("tool", ["Bash", "mcp__serena__rename_symbol", "Agent"])
+@pytest.mark.parametrize("commits", [False, True])
+def test_an_edit_by_any_tool_counts_and_so_does_a_committed_one(solo, cents, tool, commits):
+    solo.edit("src/pay.py", "* 100", "* 1000")
+    if commits:
+        solo.commit()
+    fire(solo, "PostToolUse", tool_name=tool, tool_input={"command": "make fix"})
+    assert cents in stop(solo)
+
+
+def test_what_the_agent_settled_found_stale_or_merged_is_not_asked_about(solo):
+    solo.api.configure("ask-at-end", True)
+    solo.add("Rejects 0", on=[CAPTURE]), solo.add("Appends", on=[POST]), solo.add("Pinned", on=[CENTS], pinned=True)
+    cents = solo.add("Rounds", on=[CENTS])
+    solo.git("switch", "-qc", "other")
+    solo.commit({"src/ledger.py": "BOOKS = []\n"})
+    solo.git("switch", "-q", "main")
+    solo.edit("src/pay.py", "<= 0", "< 0")
+    fire(solo, "SessionStart")
+    prompt(solo)
+    solo.git("merge", "-q", "other")
+    run(solo, "git merge other")
+    edit(solo)
+    solo.api.confirm(cents)
+    assert stop(solo) == ""
+
+
+def test_the_users_edit_between_turns_is_not_the_agents(solo, cents):
+    solo.edit("src/pay.py", "* 100", "* 1000")
+    prompt(solo)
+    run(solo, "make")
+    assert stop(solo) == ""
+
+
+def test_an_edit_in_a_worktree_is_asked_about_there(solo, cents, world):
+    solo.git("worktree", "add", "-q", "../feature")
+    edit(solo, where=type(solo)(world.root / "feature"))
+    asked = stop(solo)
+    assert cents in asked
+    assert str(world.root / "feature") in asked
+
+
+@pytest.mark.parametrize(
+    ("client", "event", "second", "key"),
+    [
+        ("claude", "Stop", {"stop_hook_active": True}, "hookSpecificOutput"),
+        ("codex", "Stop", {"stop_hook_active": True}, "reason"),
+        ("gemini", "AfterAgent", {"stop_hook_active": True}, "reason"),
+        ("cursor", "stop", {"loop_count": 1}, "followup_message"),
+        ("copilot", "agentStop", {}, "reason"),
+        ("opencode", "Stop", {}, "hookSpecificOutput"),
+    ],
+)
+def test_each_client_is_asked_in_its_own_way_and_never_in_a_loop(solo, cents, client, event, second, key):
+    def end(**fields):
+        payload = {"session_id": "one", "cwd": str(solo.path), "hook_event_name": event, **fields}
+        return respond(client, [], json.dumps(payload).encode())
+
+    capture = solo.add("Rejects 0", on=[CAPTURE])[:8]
+    edit(solo)
+    assert cents in str(json.loads(end())[key])
+    edit(solo, "<= 0", "< 0")
+    assert end(**second) == ""
+    prompt(solo)
+    assert capture in end()
+
+
+def test_a_correction_asks_for_a_lesson_and_the_next_has_to_wait(solo, cents, monkeypatch):
+    prompt(solo, CORRECTION)
+    assert LESSON in stop(solo)
+    prompt(solo, CORRECTION)
+    assert stop(solo) == ""
+    monkeypatch.setattr("gitmem.agents.upkeep._SECONDS_BETWEEN_LESSONS", 0)
+    asked = []
+    for _ in range(3):
+        prompt(solo, CORRECTION)
+        asked.append(LESSON in stop(solo))
+    assert asked == [True, True, False]
+
+
+def test_a_command_that_passes_is_a_lesson_only_after_a_failure_and_an_edit(solo, cents):
+    run(solo, "make test", "PostToolUseFailure")
+    run(solo, "make test")
+    assert stop(solo) == ""
+    run(solo, "make test", "PostToolUseFailure")
+    edit(solo, "RETRIES = 3", "RETRIES = 4")
+    run(solo, "make test")
+    assert "passed after your change" in stop(solo)
+
+
+def test_an_approach_given_up_is_found_in_the_end_of_the_transcript(solo, cents, tmp_path):
+    def row(role, content):
+        return json.dumps({"type": role, "sessionId": "one", "message": {"role": role, "content": content}})
+
+    change = {"type": "tool_use", "id": "1", "name": "Edit", "input": {"file_path": str(solo.path / "src/pay.py")}}
+    rows = [row("user", CORRECTION), *[row("assistant", "Done. " * 1000)] * 200, row("user", "Make capture faster")]
+    transcript = tmp_path / "session.jsonl"
+    transcript.write_text("\n".join([*rows, row("assistant", [change]), ""]))
+    assert stop(solo, transcript_path=str(transcript)) == ""
+    with transcript.open("a") as file:
+        file.write(row("assistant", "The cache made no difference, so I reverted it.") + "\n")
+    assert "gave an approach up" in stop(solo, transcript_path=str(transcript))
