@@ -26,7 +26,7 @@ _KEY_DIGITS = 16
 _MAX_CHANGED = 60  # Files that one hook has time to parse.
 _ADVICE = (
     "When you learn something that a later session should know (a decision and its reason, a hazard, a fix), record "
-    'it: `git mem add "..." --kind KIND --on FILE:FIRST-LAST --via agent`, or the `remember` tool. Cite the deciding '
+    "it: `git mem add '...' --kind KIND --on FILE:FIRST-LAST --via agent`, or the `remember` tool. Cite the deciding "
     "lines: the few that make the statement true, also where they are in a constant or a callee."
 )
 _DIRECTIONS = "For the work tree {root}, pass that path as `cwd` to gitmem's tools, and run `git mem` there.\n"

@@ -37,7 +37,7 @@ _IN_ANOTHER_TREE = "\nIn the work tree {root}, which is the `cwd` for these:"
 _SETTLE = """
 Your edits changed the code behind the notes below. Settle each, with the tool of that name or the command:
 - Still true: `git mem confirm ID --via agent`
-- Partly false now: `git mem revise ID "THE WHOLE NEW TEXT" --on FILE:FIRST-LAST --via agent`
+- Partly false now: `git mem revise ID 'THE WHOLE NEW TEXT' --on FILE:FIRST-LAST --via agent`
 - No longer worth knowing: `git mem forget ID --via agent`
 """
 _SIGNS = {
@@ -47,7 +47,7 @@ _SIGNS = {
 }
 _LESSON = """
 {sign} If that taught something that a later session should know, and would not see in the code, record it with the \
-`remember` tool or `git mem add "TEXT" --kind KIND --why "REASON" --on FILE:FIRST-LAST --via agent`. Write one \
+`remember` tool or `git mem add 'TEXT' --kind KIND --why 'REASON' --on FILE:FIRST-LAST --via agent`. Write one \
 statement that stands alone, and cite its deciding lines: the few that make it true. Leave out what matters only to \
 this task. Recording nothing is a good answer.
 """
