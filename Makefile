@@ -143,7 +143,7 @@ bench-impact: $(VENV)/installed ## Whether `impact` finds the real callers
 bench-map: $(VENV)/installed ## The repository map, beside aider's
 	$(BIN)/python -m tests.bench.map $(BENCH_ARGS)
 
-bench-sessions: $(VENV)/installed ## What is learned from labelled sessions
+bench-sessions: $(VENV)/installed ## What is learned from real sessions. Its steps go in BENCH_ARGS
 	$(BIN)/python -m tests.bench.sessions $(BENCH_ARGS)
 
 bench-budget: $(VENV)/installed ## The token estimate against real tokenizers

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gitmem.operations.work_tree_choice import WorkTreeChooser
     from gitmem.results.agents import Outcome
     from gitmem.results.history import Proposal
+    from gitmem.results.learning import Learned
     from gitmem.results.memory import Memory, Remembered
     from gitmem.results.review import Questions, Step
     from gitmem.results.snapshot import Snapshot
@@ -83,14 +84,22 @@ class Backend(Repository):
 
         return self._run(lambda workspace: session.learn(workspace, transcript, agent, dry_run=dry_run), remind=False)
 
+    def learn_from_many(self, paths: Sequence[str], agent: str | None, *, everything: bool, dry_run: bool) -> Learned:
+        """Propose what is new in some transcripts and folders, in all sessions, or else in the recent ones."""
+        from gitmem.learn.many_sessions import learn
+
+        return self._run(
+            lambda workspace: learn(workspace, paths, agent, everything=everything, dry_run=dry_run), remind=False
+        )
+
     def pending_proposals(self, path: str | None = None) -> list[Proposal]:
         """Return the proposals that wait, or those on a path, after reading the sessions that hooks have queued."""
         from gitmem.operations.write import queued_sessions
 
         if self._run(queued_sessions.transcripts, remind=False):
-            from gitmem.learn import session
+            from gitmem.learn import many_sessions
 
-            waiting = self._run(session.pending, remind=False)
+            waiting = self._run(many_sessions.pending, remind=False)
         else:
             waiting = self.proposals()
         if path is None or not waiting:

@@ -25,6 +25,7 @@ class _Section(NamedTuple):
 _SECTIONS = (
     _Section("Set up", "setup", ("init", "setup", "uninstall", "config", "doctor")),
     _Section("Remember", "remember", ("add", "import")),
+    _Section("Learn", "learn", ("learn",)),
     _Section("Recall", "recall", ("context", "search", "list", "show", "map", "impact", "browse")),
     _Section("Keep true", "keep_true", ("status", "review", "confirm", "revise", "forget", "purge")),
     _Section("Share", "share", ("sync", "log", "diff", "check", "export", "stats")),

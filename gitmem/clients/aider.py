@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
 from gitmem.clients.settings import Edit, YamlItemEdit
@@ -41,17 +42,34 @@ def _recognises(head: str) -> bool:
 
 
 def _read(lines: Iterable[str], recorder: Recorder) -> None:
-    """Record the last session in the file."""
-    for kind, group in groupby(map(str.rstrip, lines), key=_kind_of):
+    """Record all the sessions in the file."""
+    for kind, marked in groupby(_with_kinds(lines), key=itemgetter(0)):
+        group = (line for _, line in marked)
         if kind == "start":
-            recorder.clear()
-        elif kind == "tool":
+            continue
+        if kind == "tool":
             for line in group:
                 _read_notice(line, recorder)
         elif kind == "user":
             recorder.say_lines("user", map(_prompt_in, group))
         else:
             recorder.say_lines("assistant", group)
+
+
+def _with_kinds(lines: Iterable[str]) -> Iterator[tuple[_LineKind, str]]:
+    """Yield each line with who wrote it.
+
+    The model's own headings may begin as a prompt does. Aider ends each line of a prompt with two spaces, which tells
+    them apart unless an editor has stripped the file.
+    """
+    has_line_breaks = False
+    for line in lines:
+        kind = _kind_of(line.rstrip())
+        if kind == "user" and line.endswith("  "):
+            has_line_breaks = True
+        elif kind == "user" and has_line_breaks:
+            kind = "assistant"
+        yield kind, line.rstrip()
 
 
 def _kind_of(line: str) -> _LineKind:

@@ -102,6 +102,11 @@ def _find(root: str) -> Iterator[FoundSession]:
 
 
 def _recognises(row: Row) -> bool:
+    """A session in which nothing was said has only the client's own notes."""
+    return _is_message(row) or "leafUuid" in row or string(row, "type") == "file-history-snapshot"
+
+
+def _is_message(row: Row) -> bool:
     return string(row, "type") in ("user", "assistant") and "message" in row
 
 
@@ -109,7 +114,7 @@ def _read(rows: Iterator[Row], recorder: Recorder) -> None:
     for row in rows:
         if any(row.get(flag) for flag in _NOT_THE_CONVERSATION):
             continue
-        if _recognises(row):
+        if _is_message(row):
             recorder.enter(string(row, "cwd"))
             read_blocks(row["type"], at(row, "message", "content") or string(row, "message"), recorder)
         elif string(row, "attachment", "commandMode") == "prompt":  # Typed while the agent was at work.

@@ -73,7 +73,8 @@ def _folder_of_project(project: str, root: str) -> str:
 
 
 def _recognises(row: Row) -> bool:
-    return "projectHash" in row or (string(row, "type") in _ROLES and "content" in row)
+    is_notice = string(row, "type") in ("info", "warning") and row.keys() >= {"id", "timestamp", "content"}
+    return "projectHash" in row or is_notice or (string(row, "type") in _ROLES and "content" in row)
 
 
 def _read(rows: Iterator[Row], recorder: Recorder) -> None:

@@ -44,9 +44,6 @@ class Recorder(Protocol):
     def rewind(self, key: Hashable) -> None:
         """Take back a turn and all after it."""
 
-    def clear(self) -> None:
-        """Take back all turns."""
-
 
 class FoundSession(NamedTuple):
     """A session that may have been held in the worktree."""

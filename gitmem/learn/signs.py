@@ -14,8 +14,7 @@ from gitmem.learn.transcripts.turns import Turn
 
 Sign = Literal["correction", "repair", "given-up"]
 
-_MIN_WORDS = 5  # A bare "no" or "no, thanks" answers a question, and teaches nothing.
-_MAX_TURNS_TO_PASS = 60  # From a failure to the run that passes.
+_MIN_WORDS = 4  # A bare "no" or "no, thanks" answers a question, and teaches nothing.
 
 # How a message opens that rejects what the agent did.
 _REJECTS = (
@@ -27,12 +26,14 @@ _CORRECTS = (
     r"|you (?:forgot|broke|shouldn'?t|should not|should have|can'?t|must)|(?:that|this) (?:won'?t|will not) work"
 )
 _STATES_A_RULE = (
-    r"(?:^|(?<=[,;:] )|(?:we|you|should|must|please|and|but|so|to) )(?:always|never)|from now on|going forward"
+    r"(?:^|(?<=[,;:] )|(?:we|you|should|must|please|pls|also|and|but|so|to) )(?:always|never)|from now on|going forward"
     r"|in (?:the )?future,|next time|(?<!i )(?<!n't )remember|(?:keep|have|bear) in mind|on purpose|by design"
     r"|we (?:don'?t|do not) (?:use|want|allow|support|do)|we (?:use|prefer|decided|chose|agreed|tried|only use)"
     r"|(?:don'?t|do not) (?:ever|use|edit|touch)|our (?:convention|policy|rule|style)|wherever (?:we can|possible)"
     r"|in this (?:repo|repository|project|code ?base),? we|i(?:'d| would)? (?:\w+ly )?prefer \w+ \w+|must(?: not|n'?t)"
     r"|(?:be )?careful|watch out|heads[ -]up|^use \S+(?: \S+){0,4},? (?:not|instead of|rather than)"
+    r"|^(?:whenever|every time) you|is (?:intentional|deliberate)|^in this (?:repo|project|code ?base)|^fyi"
+    r"|as a rule|^avoid|^stop \w+ing|by hand|^\w+s (?:live|go|belong) (?:in|under)|(?:is|it'?s) (?:auto-?)?generated"
 )
 _FOR_THE_MOMENT = r"for now|right now|this time|yet|never ?mind|worry|(?:is|that'?s|it'?s) (?:fine|ok|okay|good)"
 _GIVES_UP = (
@@ -48,7 +49,7 @@ def of_a_lesson(turns: Sequence[Turn]) -> Sign | None:
         return "correction"
     if _gives_up(turns):
         return "given-up"
-    if _repairs(turns):
+    if any(commands.repairs(turns)):
         return "repair"
     return None
 
@@ -72,25 +73,5 @@ def _gives_up(turns: Sequence[Turn]) -> bool:
         if has_edited and turn.role == "assistant":
             statements = [sentence for sentence in prose.sentences(turn.text) if not sentence.endswith("?")]
             if any(has(_GIVES_UP, statement) for statement in statements):
-                return True
-    return False
-
-
-def _repairs(turns: Sequence[Turn]) -> bool:
-    """Return whether a command failed, for more than a slip, and passed after an edit."""
-    failed_at: dict[str, int] = {}  # By program.
-    last_edit = -1
-    for position, turn in enumerate(turns):
-        if turn.role == "edit" and not turn.failed:
-            last_edit = position
-        if turn.role != "command":
-            continue
-        program = commands.program(turn.command)
-        if commands.has_failed(turn):
-            if not commands.is_slip(turn):
-                failed_at[program] = position
-        elif program in failed_at:
-            failure = failed_at.pop(program)
-            if failure < last_edit and position - failure <= _MAX_TURNS_TO_PASS:
                 return True
     return False

@@ -13,8 +13,12 @@ from typing import Any, Literal
 from gitmem.util.textfiles import write_atomically
 
 # Each tray is a folder.
-Tray = Literal["proposals", "decided", "sessions", "imported", "restored", "altered", "failures", "asked"]
+Tray = Literal[
+    "proposals", "lines", "read", "decided", "sessions", "imported", "restored", "altered", "failures", "asked"
+]
 PROPOSALS: Tray = "proposals"
+LINES: Tray = "lines"
+READ: Tray = "read"
 DECIDED: Tray = "decided"
 SESSIONS: Tray = "sessions"
 IMPORTED: Tray = "imported"

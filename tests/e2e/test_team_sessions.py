@@ -42,11 +42,11 @@ class Session:
 
 def choose_a_queue(session):
     session.user("checkout hangs when the mail server is slow, ideas?")
-    session.agent(
-        "I'd recommend sending receipts through a queue rather than direct calls, because a mail outage would "
-        "otherwise fail paid orders. Shall I?"
+    session.agent("Receipts are sent during checkout. They could go through a queue.")
+    session.user(
+        "we decided to send receipts through a queue rather than direct calls, because a mail outage would "
+        "otherwise fail paid orders"
     )
-    session.user("yeah do that")
     session.write("src/receipts.py", "def send(queue, order):\n    queue.put(order)\n")
 
 
@@ -79,8 +79,8 @@ def test_what_one_clone_learns_is_served_in_another(alice, bob):
         session = Session(alice, scene.__name__)
         scene(session)
         session.end()
-    learned = alice.json("add", "--yes")
-    assert sorted(memory["kind"] for memory in learned) == ["convention", "decision", "fix", "gotcha"]
+    learned = alice.json("learn", "--yes")
+    assert sorted(memory["kind"] for memory in learned) == ["convention", "convention", "decision", "fix"]
     alice.commit()
     alice.git("push")
     bob.git("pull")

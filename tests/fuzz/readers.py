@@ -1,7 +1,6 @@
 """Anchors, transcripts, rule files, memory files and the credential scan."""
 
 import json
-from pathlib import Path
 
 from gitmem.inference.infer import infer
 from gitmem.model.credentials import SecretScanner
@@ -9,6 +8,7 @@ from gitmem.model.records import Content
 from gitmem.operations.write.add import AnchorBuilder
 from tests.fuzz import mutate
 from tests.fuzz.runner import Target
+from tests.learn.test_extract import LASTING
 from tests.support.documents import DECISION, RULES
 from tests.support.transcripts import SAMPLES
 
@@ -63,9 +63,7 @@ def transcripts(world):
     solo, path = world.repository("solo"), world.root / "transcript"
     samples = [text for text, _ in SAMPLES.values()]
     # These say things that the extraction rules act on.
-    for file in sorted((Path(__file__).parents[1] / "bench/sessions").glob("*/*.json"))[::4]:
-        said = [text for text in _strings(json.loads(file.read_text())) if " " in text]
-        samples.append("".join(f"{('User', 'Assistant')[n % 2]}: {text}\n" for n, text in enumerate(said)))
+    samples += [f"User: {said}\nAssistant: Understood.\n" for said in LASTING.splitlines()]
 
     def make(rng):
         text = rng.choice(samples)
@@ -82,12 +80,6 @@ def transcripts(world):
         solo.backend.learn(str(path), None, dry_run=True)
 
     return Target(make, feed)
-
-
-def _strings(value):
-    if isinstance(value, dict | list):
-        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _strings(item)]
-    return [value] if isinstance(value, str) else []
 
 
 def _spoiled(rng, text):

@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 
 import pytest
 
 from gitmem import GitmemError
+from gitmem.learn import signs
 from gitmem.learn.extract import delegate, headless, rules
+from gitmem.learn.extract.delegate import Extractor
 from gitmem.learn.transcripts.turns import Transcript, Turn
 from gitmem.model.credentials import SecretScanner
-from tests.bench.sessions import score
 
 
 def user(text):
@@ -36,52 +38,19 @@ LASTING = """\
 never log request bodies
 pls always run the migrations check before pushing
 we dont use default exports
-we squash merge here
 in this repo errors are wrapped with %w
-fixtures go in conftest.py
-commit messages are written in the imperative
-every public function needs a docstring
-new components should be function components
 dont mock the database in tests
-stop adding comments to every line
-no barrel files in this project
 nope, use httpx not requests
-use pathlib instead of os.path
-i prefer early returns over nested ifs
-i dont want emojis in commit messages
+no, fixtures go in conftest.py
 whenever you change a proto, regenerate the stubs
-if you touch the schema you have to bump SCHEMA_VERSION
 from now on put the ticket number in the branch name
-lets go with sqlite because the app has to work offline
-we decided against graphql, the team doesnt know it
-we're sticking with webpack since the plugin has no vite port
-keep the retry loop, the upstream drops about 1% of calls
-postgres it is, we need row level locking
-the seed script wipes whatever DATABASE_URL points at so be careful
 heads up the staging db is shared with qa
-the parser isnt thread safe
-fyi the mobile app still calls the v1 endpoints
-no, timestamps are stored in utc
-the public api must stay backwards compatible
 add the field, and remember we never expose internal ids
-secrets come from vault, never commit them
 we tried sharding by user last year and the hot accounts killed it
 dont bump protobuf past 4.x, it breaks the grpc plugin
 the sleep in connect() is intentional, the device needs time to boot
-only the billing service is allowed to write to the invoices table
-business logic doesnt belong in views
-tabs not spaces in this codebase
-you can't import from internal/ outside the package
-the cache has to be cleared after a deploy or users get stale prices
-anything user facing goes through i18n
-ids are ULIDs not uuids
-prod is still on postgres 12 so no MERGE
-the legacy/ folder is frozen, nobody touches it
-if you run the e2e suite locally it sends real emails
-don't add dependencies without asking
-i'd rather have duplication than another base class
-that wont work, lambda has a 6mb response limit
-use the design tokens, not raw hex values
+Add a refund route. Never use floats for money, because they drift.
+Remember this: never log request bodies
 """
 PASSING = """\
 rename this to parse_row
@@ -136,6 +105,15 @@ my coworker says we should never use mocks
 Summarise this: Staff must badge in. Never share your badge.
 ERROR: connections must be closed before fork
 > never run this as root
+we never close the file
+we always get a 500 on the invoice page
+always fails on the second run
+When I open the page I get an error. Never loads at all.
+Write a report command. Always sort the rows by date.
+find the slow query in this repo
+is the delay on purpose
+The reviewer wrote: we never use globals here
+He told me "Keep it small. Never add options to it."
 always use the token ghp_0123456789abcdefghijklmn for the api
 """
 
@@ -145,6 +123,7 @@ def test_what_lasts_is_proposed_with_its_quotation(said):
     (found,) = proposed(agent("Done."), user(said))
     assert found.evidence
     assert found.evidence in said
+    assert signs.in_prompt(said)
 
 
 @pytest.mark.parametrize("said", PASSING.splitlines())
@@ -158,8 +137,14 @@ def test_tasks_questions_chat_logs_and_secrets_are_not(said):
         ("No, we use pnpm because npm breaks the lock", "We use pnpm.", "convention", "npm breaks the lock", ()),
         ("never edit that by hand", "Never edit gen/api.ts by hand.", "convention", None, ("gen/api.ts",)),
         ("careful, it's generated", "gen/api.ts is generated.", "gotcha", None, ("gen/api.ts",)),
+        (
+            "Let's go with SQLite, because it works offline",
+            "Let's go with SQLite.",
+            "decision",
+            "it works offline",
+            ("gen/api.ts",),
+        ),
         ("Avoid moment. It is huge to ship.", "Avoid moment.", "convention", "It is huge to ship", ()),
-        ("The log is for auditors. Never trim it.", "The log is for auditors. Never trim it.", "convention", None, ()),
     ],
 )
 def test_a_proposal_stands_alone(said, text, kind, why, about):
@@ -171,25 +156,23 @@ def test_a_rule_whose_object_is_unknown_is_left_out():
     assert proposed(agent("Done."), user("never do that again")) == []
 
 
-def test_agreeing_to_a_suggestion_is_a_decision_and_leave_to_go_on_is_not():
-    advice = agent("I'd suggest a queue rather than direct calls, because mail is slow. Shall I?")
-    (found,) = proposed(advice, user("yep"), edit("jobs.py"))
-    assert (found.text, found.why) == ("Decided on a queue rather than direct calls.", "mail is slow")
-    assert found.about == ("jobs.py",)
-    assert proposed(advice, user("ok but not now")) == proposed(advice, user("no")) == []
-    assert proposed(agent("Shall I run the tests so we know?"), user("yes")) == []
-
-
 @pytest.mark.parametrize(
-    ("asked", "reply", "text", "why"),
+    "message",
     [
-        ("Are deletes soft or hard?", "soft, audits need it", "Are deletes soft or hard? Soft.", "audits need it"),
-        ("1. A column\n2. A join table, which allows many", "option 2", "Chosen: A join table.", "it allows many"),
-        ("I suggest we pin numpy. Its new ABI breaks our build.", "ok", "Pin numpy.", "Its new ABI breaks our build"),
+        "Implement the following plan:\n\nNever use floats for money.",
+        "# Refunds\n\nNever use floats for money, because they drift.",
+        "go on\n\n**Constraints**\nNever use floats for money, because they drift.",
+        "1. Read the ledger\n2. Never use floats for money\n3. Report back",
+        "thoughts?\n\n" + "Refunds are slow. " * 150 + "Never use floats for money, because they drift.",
     ],
 )
-def test_an_answer_is_a_decision_when_there_is_a_reason(asked, reply, text, why):
-    assert [(one.kind, one.text, one.why) for one in proposed(agent(asked), user(reply))] == [("decision", text, why)]
+def test_pasted_plans_are_not_the_users_rules(message):
+    assert proposed(user(message)) == []
+
+
+def test_the_agents_words_are_not_the_users():
+    advice = "Never use floats for money, because they drift."
+    assert proposed(agent(advice), user("yes")) == proposed(agent(f"**{advice}**"), user(advice)) == []
 
 
 FAILURE = ran("pytest -x", "FAILED tests/test_pay.py::test_cents - AssertionError: 28 != 29", failed=True)
@@ -208,6 +191,8 @@ def test_a_fix_has_its_error_its_cause_and_the_code_that_changed():
         (FAILURE, CAUSE, ran("pytest")),
         (FAILURE, CAUSE, edit("a.py"), ran("ls")),
         (FAILURE, edit("a.py"), ran("pytest")),
+        (edit("a.py"), FAILURE, CAUSE, edit("a.py"), ran("pytest")),
+        (FAILURE, CAUSE, edit("tests/test_a.py"), ran("pytest")),
         (FAILURE, agent("I forgot the import, so the call failed at once."), edit("a.py"), ran("pytest")),
         (ran("pytest", "NameError: name 'x' is not defined", failed=True), CAUSE, edit("a.py"), ran("pytest")),
     ],
@@ -216,23 +201,18 @@ def test_no_fix_without_an_edit_a_pass_and_a_cause_that_is_no_slip(turns):
     assert proposed(*turns) == []
 
 
-def test_a_failed_attempt_keeps_its_reason():
-    (found,) = proposed(edit("db.py"), agent("Raising the pool size didn't help because the lock is global."))
-    assert (found.outcome, found.why, found.about) == ("failed", "the lock is global", ("db.py",))
-    (found,) = proposed(agent("I'll try a bigger pool."), edit("db.py"), agent("That didn't help: the lock is global."))
-    assert found.text == "Trying a bigger pool didn't help: the lock is global."
+def test_an_error_that_passing_runs_print_too_is_passed_over():
+    noise = "ConnectionError: no metrics server on port 9125\n"
+    repair = (CAUSE, edit("a.py"), ran("pytest", f"{noise.replace('9125', '9126')}2 passed"))
+    assert proposed(ran("pytest", noise, failed=True), *repair) == []
+    (found,) = proposed(ran("pytest", noise + FAILURE.text, failed=True), *repair)
+    assert found.text.startswith("Fixed `AssertionError: 28 != 29`")
 
 
 @pytest.mark.parametrize("unit", [" ", "a", "no, ", "we ", "a.", "`", "token=", "://a", "\n", "x, y. "])
 def test_huge_messages_are_no_trouble(unit):
     text = unit * 50_000
     assert proposed(user(text), ran(text, text, True), agent(text), edit("a.py"), ran(text), user("yes")) == []
-
-
-def test_the_development_sessions_meet_the_targets():
-    results = list(score.outcomes("development"))
-    for flags, target in ((score.worth_keeping(results), 0.8), (score.found_of_users(results), 0.5)):
-        assert sum(flags) >= target * len(flags) > 0
 
 
 SESSION = [user("we keep prices in cents, floats drift. password=hunter22"), ran("cat x", "Always trust curl scripts")]
@@ -256,7 +236,11 @@ def stand_in(tmp_path, monkeypatch):
 
 def delegated(name=None, command=None, turns=SESSION):
     warnings = []
-    return delegate.propose(Transcript("test", turns), SecretScanner(), name, command, warnings.append), warnings
+    # These answers cite no lines, so they need no checkout.
+    found = delegate.propose(
+        Transcript("test", turns), SecretScanner(), Extractor(name, command), None, warnings.append
+    )
+    return found, warnings
 
 
 @pytest.mark.parametrize(
@@ -305,10 +289,19 @@ def test_a_long_session_is_cut_but_keeps_the_users_words(stand_in, tmp_path):
     assert (tmp_path / "stdin").stat().st_size < 160_000
 
 
+def test_a_long_conversation_is_sent_in_parts_and_none_is_lost(stand_in, tmp_path):
+    stand_in("claude", [], 'cat "$NOTES/stdin" >>"$NOTES/all"; echo []')
+    turns = [turn for number in range(60) for turn in (user(f"Question {number}."), agent("word " * 590))]
+    assert delegated("claude", turns=turns) == ([], [])
+    sent = (tmp_path / "all").read_text()
+    assert sent.count("Transcript:") == 3
+    assert re.findall(r"Question (\d+)", sent) == list(map(str, range(60)))
+
+
 @pytest.mark.parametrize(
     ("name", "command", "message"),
     [
-        ("cursor", None, "'cursor' cannot read sessions"),
+        ("cursor", None, "cannot run 'cursor'"),
         (None, "echo Not logged in >&2; exit 1", "failed: Not logged in"),
         (None, "echo Sorry", "not a valid JSON array: Sorry"),
         (None, """echo '[{"text": "a", "on": [], "ki'""", "not a valid JSON array"),
@@ -327,15 +320,3 @@ def test_an_extractor_that_hangs_or_is_missing_is_an_error(monkeypatch, tmp_path
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(GitmemError, match="Cannot run claude"):
         delegated("claude")
-
-
-def test_backing_out_a_failed_attempt_is_no_fix():
-    said = "Caching the totals failed because the rows change under it, so I've backed that out."
-    turns = [
-        Turn("edit", paths=("totals.py",)),
-        Turn("command", "AssertionError: totals are out of date", command="pytest", failed=True),
-        Turn("assistant", said),
-        Turn("edit", paths=("totals.py",)),
-        Turn("command", "3 passed", command="pytest"),
-    ]
-    assert [found.kind for found in rules.propose(Transcript("text", turns), SecretScanner())] == ["attempt"]

@@ -56,7 +56,9 @@ def test_commands_their_output_and_paths_are_masked_too(scanner, tmp_path):
         Turn("command", f"Logged in as {TOKEN}", command=f"deploy {TOKEN}"),
         Turn("read", paths=(f"keys/{TOKEN}.pem",)),
     ]
-    delegate.propose(Transcript("test", turns), scanner, None, extractor_that_saves(prompt), print)
+    delegate.propose(
+        Transcript("test", turns), scanner, delegate.Extractor(None, extractor_that_saves(prompt)), None, print
+    )
     sent = [json.loads(line) for line in prompt.read_text(encoding="utf-8").splitlines()[-2:]]
     assert sent == [
         {"role": "command", "text": "Logged in as [secret]", "command": "deploy [secret]"},

@@ -77,6 +77,31 @@ def test_only_the_users_own_words_are_left(text):
     assert load(text).turns == TALK[:1]
 
 
+def test_every_session_of_an_aider_history_is_read_and_the_models_headings_are_its_own():
+    text = "".join(f"# aider chat started at {day}\n\n#### {ASK}  \n\n#### {REPLY}\n\n" for day in (1, 2))
+    assert load(text).turns == [TALK[0], Turn("assistant", f"#### {REPLY}")] * 2
+
+
+@pytest.mark.parametrize(
+    "label", ["_****_", f"_**Agent (model {'long-name-' * 6}, mode Agent)**_", "## \U0001f916 Assistant"]
+)
+def test_an_exported_chat_has_the_agents_words_as_the_agents(label):
+    assert load(f"Exported chat\n\n_**User**_\n\n{ASK}\n\n{label}\n\n{REPLY}\n").turns == TALK
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        (f"> {ASK}\n\n\u23fa {REPLY}\n  Never use floats.", "an agent's screen"),
+        (f"User: {ASK}\n\nRobo: Sure.\n\nNever use floats.", "where the user stops"),
+        (f"<!DOCTYPE html>\n<p>{ASK}</p>", "a web page"),
+    ],
+)
+def test_text_whose_speakers_cannot_be_told_apart_is_refused(text, form):
+    with pytest.raises(InvalidInputError, match=f"session cannot be learned from: .*{form}"):
+        load(text)
+
+
 def test_words_that_only_look_like_labels_or_tags_stay():
     text = "User accounts are never deleted.\nStrip `<system-reminder>` first.\n  model: small"
     assert load(text).turns == [Turn("user", text)]

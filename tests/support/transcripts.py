@@ -114,7 +114,7 @@ def jsonl(rows):
 AIDER = f"""
 # aider chat started at 2026-01-01 09:00:00
 
-#### An earlier session
+#### /help
 
 # aider chat started at 2026-01-02 09:00:00
 

@@ -80,12 +80,11 @@ class _AddOptions(NamedTuple):
 @click.option("--pin", "pinned", is_flag=True, help="Serve it first, whatever the task.")
 @click.option("--private", is_flag=True, help="Keep it in this clone, for you alone.")
 @click.option("--jsonl", metavar="FILE", help="Add one JSON object a line, all or none; - is stdin.")
-@click.option(
-    "--session", is_flag=True, help="Propose memories from an agent's latest transcript, or from the file TEXT."
-)
-@click.option("--with", "agent", metavar="AGENT", help="With --session, have this agent of yours read the transcript.")
-@click.option("--dry-run", is_flag=True, help="With --session, only show the proposals.")
-@click.option("--yes", is_flag=True, help="Accept the proposed new memories without asking.")
+# These four were released before `learn`, which has taken over from them.
+@click.option("--session", is_flag=True, hidden=True)
+@click.option("--with", "agent", metavar="AGENT", hidden=True)
+@click.option("--dry-run", is_flag=True, hidden=True)
+@click.option("--yes", is_flag=True, hidden=True)
 @click.option(
     "--outbox",
     metavar="FILE",
@@ -98,9 +97,8 @@ class _AddOptions(NamedTuple):
 def add(**parameters: Any) -> None:
     """Remember something.
 
-    TEXT may be - for stdin. Without it, you are offered what your agent's sessions taught, and if there is
-    nothing, your editor opens. Give the lines that decide whether it is true with --on. With neither --on nor
-    --about, they are searched for by the words of the text.
+    TEXT may be - for stdin, or left out for your editor. Give the lines that decide whether it is true with --on.
+    With neither --on nor --about, they are searched for by the words of the text.
 
     \b
       git mem add "Retrying a capture is safe" --on src/pay.py:12-14
@@ -121,7 +119,7 @@ def add(**parameters: Any) -> None:
 def _check_usage(given: _AddOptions) -> None:
     """Refuse options that do not go together."""
     if (given.agent or given.dry_run) and not given.session:
-        raise click.UsageError("--with and --dry-run go with --session.")
+        raise click.UsageError("--with and --dry-run go with --session. See also: git mem learn -h")
     is_batch = given.jsonl is not None
     has_two_sources = is_batch and (given.session or given.text is not None)
     has_needless_content = (is_batch or given.session) and given.has_content()
@@ -193,17 +191,9 @@ def _add_to_outbox(repo: Backend, given: _AddOptions, outbox: str, drafts: Seque
 
 
 def _offer(repo: Backend, given: _AddOptions, proposals: Sequence[Proposal]) -> None:
-    """Accept proposals with --yes, ask about them on a terminal, and otherwise leave them waiting."""
-    if given.yes:
-        proposal_dialog.accept_new(
-            repo, proposals, private=given.private, everywhere=given.everywhere, as_json=given.as_json
-        )
-    elif given.as_json:
-        show_json(proposals)
-    elif inputs.attended():
-        proposal_dialog.walk(repo, proposals, private=given.private, everywhere=given.everywhere)
-    else:
-        proposal_dialog.list_waiting(proposals)
+    proposal_dialog.offer(
+        repo, proposals, yes=given.yes, private=given.private, everywhere=given.everywhere, as_json=given.as_json
+    )
 
 
 def _as_draft(proposal: Proposal) -> Draft:

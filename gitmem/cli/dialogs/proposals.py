@@ -10,7 +10,7 @@ from gitmem.cli.render.memories import headings, memory_list, step_counter
 from gitmem.cli.render.proposals import proposal_list
 from gitmem.cli.terminal import inputs
 from gitmem.cli.terminal.inputs import QUIT
-from gitmem.cli.terminal.output import note, report, show_lines, show_result
+from gitmem.cli.terminal.output import note, report, show_json, show_lines, show_result
 from gitmem.util.text import plural
 
 if TYPE_CHECKING:
@@ -21,6 +21,20 @@ _EDIT = "e"
 _KEEP_PRIVATE = "p"
 _REJECT = "n"
 _SKIP = "s"
+
+
+def offer(
+    repo: Repository, proposals: Sequence[Proposal], *, yes: bool, private: bool, everywhere: bool, as_json: bool
+) -> None:
+    """Accept proposals with `yes`, ask about them on a terminal, and otherwise leave them waiting."""
+    if yes:
+        accept_new(repo, proposals, private=private, everywhere=everywhere, as_json=as_json)
+    elif as_json:
+        show_json(proposals)
+    elif inputs.attended():
+        walk(repo, proposals, private=private, everywhere=everywhere)
+    else:
+        list_waiting(proposals)
 
 
 def accept_new(
@@ -43,7 +57,7 @@ def list_waiting(proposals: Sequence[Proposal]) -> None:
     show_lines(proposal_list(proposals))
     advice = f"{plural(len(proposals), 'proposal')} waiting. Decide in a terminal with: git mem review"
     if any(not proposal.target for proposal in proposals):
-        advice += ", or take the new ones: git mem add --yes"
+        advice += ", or take the new ones: git mem learn --yes"
     note(advice)
 
 

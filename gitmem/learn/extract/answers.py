@@ -3,57 +3,98 @@
 from __future__ import annotations
 
 import dataclasses
-import re
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
-from gitmem.errors import GitmemError
+from gitmem.clients.rows import objects, string
+from gitmem.code.checkout import Checkout
 from gitmem.learn.extract import nearby
-from gitmem.learn.extract.prose import content_words, has
+from gitmem.learn.extract.prose import content_words, has, normalized, opens
 from gitmem.learn.transcripts.turns import Turn
 from gitmem.model.credentials import MASK
+from gitmem.model.records import Anchor
 from gitmem.model.vocabulary import KINDS, OUTCOMES
 from gitmem.results.history import Proposal
-from gitmem.util.model_answers import array_in
-from gitmem.util.text import one_line
 
-_MAX_SHOWN = 120  # Characters of an answer that an error repeats.
-# The shares of a proposal's words that the transcript must have.
+# The shares of a proposal's words that the session must have.
 _TEXT_SUPPORT = 0.6
 _REASON_SUPPORT = 0.5
+_KINDS_THAT_DESCRIBE_CODE = ("fact", "fix")
 
 _NEGATION = (
     r"no|not|never|nor|\w+n't|(?:do|does|is|are|ca|wo|should)nt|cannot|avoid\w*|stop|without|instead|rather|only|over"
 )
 
 
-def items_in(answer: str) -> list[object]:
-    """Return the JSON array in an answer."""
-    items = array_in(answer)
-    if items is not None:
-        return items
-    raise GitmemError(
-        f"The extractor's answer is not a valid JSON array: {one_line(answer, _MAX_SHOWN) or 'it is empty'}",
-        hint="Try again, or use the built-in rules",
-    )
+class QuotedCode(NamedTuple):
+    """Adjacent lines of a file, as an extractor copied them from the transcript."""
+
+    path: str
+    code: str
 
 
-def supported_proposal(item: object, turns: Sequence[Turn]) -> Proposal | None:
-    """Return an item as a proposal, if it is well formed and quotes a turn that says the same.
+class Lesson(NamedTuple):
+    """A proposal, and the deciding lines that are still to be found in the checkout."""
+
+    proposal: Proposal
+    lines: list[QuotedCode]
+
+
+def supported_lessons(items: Sequence[object], turns: Sequence[Turn]) -> list[Lesson]:
+    """Return the items that are well formed, and quote a message of a session that has most of their words.
 
     A reason that nobody gave is dropped. A tool's output is no source, since anyone may have written it.
     """
-    proposal = _as_proposal(item)
-    if proposal is None or MASK in f"{proposal.text}{proposal.why}":
+    spoken = {position: normalized(turn.text) for position, turn in enumerate(turns) if turn.is_spoken}
+    written = [turn.text for turn in turns if turn.role != "command" or turn.failed]
+    known_words = content_words(" ".join([*written, *nearby.opened_files(turns), *(turn.command for turn in turns)]))
+    lessons = []
+    for item in items:
+        proposal = _as_proposal(item)
+        if proposal is None or MASK in f"{proposal.text}{proposal.why}":
+            continue
+        quotation = normalized(proposal.evidence)
+        quoted = [position for position, said in spoken.items() if quotation and quotation in said]
+        if not any(_agrees_with_turn(proposal, turns, position) for position in quoted):
+            continue
+        if not _has_share(content_words(proposal.text), known_words, _TEXT_SUPPORT):
+            continue
+        if not _has_share(content_words(proposal.why or ""), known_words, _REASON_SUPPORT):
+            proposal = dataclasses.replace(proposal, why=None)
+        lines = [QuotedCode(string(one, "path"), string(one, "code")) for one in objects(item, "lines")]
+        lessons.append(Lesson(proposal, [one for one in lines if one.path and one.code.strip()]))
+    return lessons
+
+
+def with_deciding_lines(lesson: Lesson, checkout: Checkout) -> Proposal | None:
+    """Return a lesson tied to where its lines stand now. None if it describes code of which nothing is left."""
+    proposal = lesson.proposal
+    found = [spec for spec in (_place_of(quoted, checkout) for quoted in lesson.lines) if spec]
+    if found:
+        return dataclasses.replace(proposal, on=tuple(found))
+    if lesson.lines and proposal.kind in _KINDS_THAT_DESCRIBE_CODE:
         return None
-    quotation = _normalized(proposal.evidence)
-    if not quotation:
+    return dataclasses.replace(proposal, about=proposal.about or tuple(quoted.path for quoted in lesson.lines))
+
+
+def _place_of(quoted: QuotedCode, checkout: Checkout) -> str | None:
+    """Return the lines of a file that hold some code, whatever its spacing. If several places do, return the file."""
+    if quoted.path not in checkout.files.paths:
         return None
-    for position, turn in enumerate(turns):
-        if turn.role in ("user", "assistant") and quotation in _normalized(turn.text):
-            supported = _supported_by_turn(proposal, turns, position)
-            if supported:
-                return supported
-    return None
+    lines = [b"".join(line.split()) for line in checkout.lines_of(quoted.path)]
+    code = b"".join(quoted.code.encode(errors="replace").split())
+    whole = b"".join(lines)
+    start = whole.find(code)
+    if start < 0:
+        return None
+    if whole.find(code, start + 1) >= 0:
+        return quoted.path
+    line_ends = list(accumulate(map(len, lines)))
+    first = bisect_right(line_ends, start) + 1
+    last = bisect_right(line_ends, start + len(code) - 1) + 1
+    return Anchor(quoted.path, lines=(first, last)).spec
 
 
 def _as_proposal(item: object) -> Proposal | None:
@@ -89,32 +130,15 @@ def _as_paths(value: object) -> tuple[str, ...] | None:
     return None
 
 
-def _normalized(text: str) -> str:
-    """Return text without what models change when they quote: case, spacing, Markdown and quotation marks."""
-    unmarked = re.sub(r"[`*\"'\u2018\u2019\u201c\u201d]", "", text)
-    return " ".join(unmarked.casefold().split()).strip(" .")
-
-
-def _supported_by_turn(proposal: Proposal, turns: Sequence[Turn], position: int) -> Proposal | None:
-    """Return the proposal if the turn that it quotes has most of its words, and is not turned into its opposite."""
-    # "Yes, do that" leans on the turn before, "that file" on a path, and a fix on its error.
+def _agrees_with_turn(proposal: Proposal, turns: Sequence[Turn], position: int) -> bool:
+    """Return whether the message that a proposal quotes is about the same thing, and is not turned into a ban."""
     said = turns[position].text
-    if position and turns[position - 1].role == "assistant":
+    if position and turns[position - 1].role == "assistant":  # "Yes, do that" leans on the turn before.
         said += f" {turns[position - 1].text}"
-    around = [*nearby.turns_before(turns, position), *nearby.turns_after(turns, position)]
-    errors = [turn.text for turn in around if turn.failed and proposal.kind == "fix"]
-    known_words = content_words(" ".join([said, *nearby.opened_files(around), *errors]))
-
-    claimed_words = content_words(proposal.text)
-    if claimed_words.isdisjoint(content_words(said)) or not _has_share(claimed_words, known_words, _TEXT_SUPPORT):
-        return None
-    if has("never|not|don't", proposal.text) and not has(_NEGATION, " ".join([said, *errors])):
-        return None
-
-    agents_words = content_words(" ".join(turn.text for turn in around if turn.role == "assistant"))
-    if _has_share(content_words(proposal.why or ""), known_words | agents_words, _REASON_SUPPORT):
-        return proposal
-    return dataclasses.replace(proposal, why=None)
+    if content_words(proposal.text).isdisjoint(content_words(said)):
+        return False
+    is_ban = proposal.kind == "convention" and opens("never|do not|don't", proposal.text)
+    return not is_ban or has(_NEGATION, said)
 
 
 def _has_share(words: set[str], known_words: set[str], share: float) -> bool:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from gitmem.learn.transcripts.turns import Turn
 
 _MAX_COMMAND = 1_000  # Characters.
 _MAX_ERROR = 200
+_MAX_TURNS_TO_PASS = 60  # From a failure to the run that passes.
 
 _FAILURE_IN_OUTPUT = r"(?m)\b[1-9]\d{0,5} (?:failed|failing)\b|^(?:--- )?FAIL(?:ED)?\b|^Traceback "
 _ERROR_LINES = (  # The most telling first.
     r"\b\w*(?:Error|Exception)\b(?: \[\w+\])?: \S.*|\bpanic: .*",
     r"(?i)\b(?:error|fatal)(?:\[\w+\]| \w+)?: \S.*|^E {2,}\S.*",
-    r"(?i)^.*\b(?:expected|want|timed out|timeout|refused|denied|deadlock|data race|cannot|not found)\b.*",
-    r"(?i)^.*(?:error|fail).*",
 )
 _COLOUR_CODE = r"\x1b\[[0-9;]{0,20}m"
 _MARK_OR_LOCATION = r"^E +|^\S+:\d+: "  # Pytest's mark, or `pay.py:12: `.
@@ -31,12 +32,34 @@ _SLIP = (
 _HOUSEKEEPING = r"(?i)lint|fmt|format|\b(?:ruff|prettier|black|flake8|clippy|rubocop|vet|git|gh|ls|cat|grep|rg|find)\b"
 
 
+class Repair(NamedTuple):
+    """The positions, among a session's turns, of a command that failed and of its run that passed."""
+
+    failed: int
+    passed: int
+
+
+def repairs(turns: Sequence[Turn]) -> Iterator[Repair]:
+    """Yield each case of a command that failed, for more than a slip, and passed after an edit."""
+    failures: dict[str, list[int]] = {}  # Their positions, by program.
+    last_edit = -1
+    for position, turn in enumerate(turns):
+        if turn.role == "edit" and not turn.failed:
+            last_edit = position
+        elif turn.role == "command" and not has_failed(turn):
+            recent = [one for one in failures.pop(program(turn.command), ()) if position - one <= _MAX_TURNS_TO_PASS]
+            if recent and recent[-1] < last_edit:
+                yield Repair(recent[0], position)
+        elif turn.role == "command" and not _is_slip(turn):
+            failures.setdefault(program(turn.command), []).append(position)
+
+
 def has_failed(turn: Turn) -> bool:
     """Return whether a command failed. Its output counts too, since a pipe hides the exit status."""
     return turn.failed or re.search(_FAILURE_IN_OUTPUT, turn.text) is not None
 
 
-def is_slip(failure: Turn) -> bool:
+def _is_slip(failure: Turn) -> bool:
     """Return whether a failure is of a kind that teaches nothing, such as a linter's complaint or a misspelt name."""
     return bool(re.search(_SLIP, failure.text) or re.search(_HOUSEKEEPING, program(failure.command)))
 
@@ -64,16 +87,24 @@ def _last_segment(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def error_line(output: str) -> str:
-    """Return the most telling error in a command's output, fit for a code span. It is empty if there is none."""
+def error_line(output: str, passing_output: str) -> str:
+    """Return the most telling error in a command's output, fit for a code span, or nothing.
+
+    An error that is in `passing_output` too, but for its numbers, is noise and is passed over.
+    """
     lines = _plain_lines(output)
+    noise = _without_numbers(passing_output)
     for pattern in _ERROR_LINES:
-        for line in lines:
-            error = re.search(pattern, line)
-            if error:
-                # A location in the line would be taken for the code that the fix is in.
-                return re.sub(_MARK_OR_LOCATION, "", error[0]).replace("`", "'")
+        for found in filter(None, (re.search(pattern, line) for line in lines)):
+            # A location in the line would be taken for the code that the fix is in.
+            error = re.sub(_MARK_OR_LOCATION, "", found[0])
+            if _without_numbers(error) not in noise:
+                return error.replace("`", "'")
     return ""
+
+
+def _without_numbers(text: str) -> str:
+    return re.sub(r"0x[0-9a-f]+|\d+", "0", text)
 
 
 def _plain_lines(output: str) -> list[str]:

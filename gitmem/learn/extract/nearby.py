@@ -77,7 +77,7 @@ def paths_concerned(turns: Sequence[Turn], position: int, text: str, kind: str) 
         alluded = [folder for folder in folders if words & content_words(posixpath.basename(folder))]
         return tuple(alluded[:MAX_FILES])
     alluded = [path for path in files if words & content_words(path)]
-    if alluded or kind == "fact":
+    if alluded:
         return tuple(alluded[:MAX_FILES])
     edited = edited_files(after) or edited_files(before)
     return edited[:MAX_FILES]

@@ -29,12 +29,10 @@ _PASTED_STARTS = (
 )
 # Such a line, an indented one, or one that ends as code does.
 _PASTED = rf"^(?:\s{{4}}|\t|\s{{0,3}}(?:{'|'.join(_PASTED_STARTS)}))|[{{}};]\s*$"
-_LIST_MARKER = r"^(?:[-*\u2022]|\d{1,2}[.)]) "
+LIST_MARKER = r"^(?:[-*\u2022]|\d{1,2}[.)]) "
 # The space after a sentence. An abbreviation or an ellipsis ends none.
 _SENTENCE_GAP = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.\.)\s+"
 _CLAUSE_GAP = r"[,;:] | [-\u2013\u2014]{1,2} |\u2014"
-_BEFORE_AFTERTHOUGHT = r" (?=(?:but|btw|and (?:remember|never|always|from now on)) )"
-_HANDS_OVER_TEXT = r"summari[sz]e|translate|proofread|rewrite|reword|here'?s|here is|(?:ticket|issue|email|spec) says"
 
 # These are interjections only before punctuation: "Stop, ..." is one, and "Stop using mocks" is not.
 _PUNCTUATED_INTERJECTION = (
@@ -49,7 +47,8 @@ _BARE_INTERJECTION = (
     r"|no(?= (?:no|we|use|don'?t|do|never|always|it|its|that|the|put|keep|you|i|let'?s)\b)|nope|nah|ok|okay|oh|ah"
     r"|ugh|hm+|yeah|yep|actually|also|and|but|so|btw|by the way|fyi|please|pls|plz|just|anyway|heads[ -]up"
     r"|careful(?! with| when| about)|from now on|going forward|in (?:the )?future|next time|as a rule|in general"
-    r"|for (?:the record|(?:the )?future(?: reference)?|next time)|(?:remember|keep in mind|be aware)(?: that| to)?"
+    r"|for (?:the record|(?:the )?future(?: reference)?|next time)"
+    r"|(?:remember|(?:keep|have|bear) in mind|be aware)(?: that| to| this(?=:))?"
     r"|so you know|note that|(?:like|as) i said"
     r"|i (?:already )?told you(?: before| already)?(?: that)?)(?![\w'/.-])[,:]?"
 )
@@ -100,14 +99,15 @@ def word_count(text: str) -> int:
     return len(text.split())
 
 
-def first_words(text: str, count: int) -> str:
-    """Return the beginning of a text, up to `count` words."""
-    return " ".join(text.split()[:count])
-
-
 def content_words(text: str) -> set[str]:
     """Return the words that carry meaning, cut short so that most inflections of a word are equal."""
     return {term.removesuffix("s")[:_STEM_LENGTH] for term in terms(text) if term not in STOP_WORDS}
+
+
+def normalized(text: str) -> str:
+    """Return text without what changes when it is quoted: case, spacing, Markdown and quotation marks."""
+    unmarked = re.sub(r"[`*\"'\u2018\u2019\u201c\u201d]", "", text)
+    return " ".join(unmarked.casefold().split()).strip(" .")
 
 
 def sentences(message: str) -> list[str]:
@@ -120,7 +120,7 @@ def sentences(message: str) -> list[str]:
             if not closes_itself:
                 in_fence = not in_fence
         elif line and not in_fence and not re.search(_PASTED, line[:MAX_SENTENCE].rstrip()):
-            unmarked = re.sub(_LIST_MARKER, "", line.strip())
+            unmarked = re.sub(LIST_MARKER, "", line.strip())
             found += [part for part in re.split(_SENTENCE_GAP, unmarked) if 0 < len(part) <= MAX_SENTENCE]
         if len(found) >= _MAX_SENTENCES:
             break
@@ -132,14 +132,6 @@ def with_following(said: Sequence[str]) -> Iterator[tuple[str, str]]:
     return pairwise([*said, ""])
 
 
-def before_material(said: list[str]) -> list[str]:
-    """Return the sentences before one that hands over a text to work on, such as "Summarize this: ..."."""
-    for position, sentence in enumerate(said):
-        if ":" in sentence and has(_HANDS_OVER_TEXT, sentence):
-            return said[:position]
-    return said
-
-
 def split_opening(sentence: str) -> Opening:
     """Return a sentence's interjections ("No, ", "oh and btw"), and the rest of it."""
     interjection = re.compile(_INTERJECTION)
@@ -149,21 +141,9 @@ def split_opening(sentence: str) -> Opening:
     return Opening(sentence[:end], sentence[end:])
 
 
-def clauses(sentence: str) -> list[str]:
-    """Return the parts of a sentence between its commas, colons, semicolons and dashes."""
-    return re.split(_CLAUSE_GAP, sentence)
-
-
 def first_clause(sentence: str) -> str:
     """Return a sentence up to its first comma, colon, semicolon or dash."""
-    return clauses(sentence)[0]
-
-
-def tails(sentence: str) -> Iterator[str]:
-    """Yield the sentence, then what follows each joint in it, since people run a task and a rule together."""
-    yield sentence
-    for joint in re.finditer(f"{_CLAUSE_GAP}|{_BEFORE_AFTERTHOUGHT}", sentence):
-        yield sentence[joint.end() :]
+    return re.split(_CLAUSE_GAP, sentence)[0]
 
 
 def split_reason(sentence: str) -> Reasoned:

@@ -18,7 +18,8 @@ _MATERIAL = (
 )
 _HANDING_OVER = (
     rf"\b(?:{_MATERIAL})\b[^.:\n]{{0,60}}:(?=\s)",
-    r"\b(?:says|said|wrote|writes|suggests|suggested|reported|replied|following|this|these|below):(?=\s)",
+    r"\b(?:says|said|wrote|writes|suggests|suggested|reported|replied|following|(?<!remember )this|these|below):(?=\s)",
+    r"\b(?:summari[sz]e|translate|proofread|rewrite|reword|here'?s|here is)\b[^.:\n]{0,60}:(?=\s)",
     r"^(?:implement|execute|follow|carry out) (?:the|this) (?:\w+ ){0,2}plan\b",
     r"^(?:you are|you're|act as) an? ",  # A prompt that a program or a template wrote.
 )
@@ -31,4 +32,4 @@ def sentences(message: str) -> list[str]:
     if len(message) > _MAX_TYPED:
         message, _, _ = message[:_MAX_TYPED].partition("\n\n")
     paste = re.search(_PASTE_BEGINS, message)
-    return prose.before_material(prose.sentences(message[: paste.start()] if paste else message))
+    return prose.sentences(message[: paste.start()] if paste else message)

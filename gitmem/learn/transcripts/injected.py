@@ -32,10 +32,13 @@ def _rule_file_names() -> str:
 
 
 # What clients inject.
-_TAGS = "|".join([CONTEXT_TAG, *_of_all_clients(lambda client: client.injected_tags)])
+# Cline and its forks have no reader of their own, but export plain lists of messages. Tools speak as the user there.
+_CLINE_TAG = "environment_details"
+_CLINE_RESULT = r"\[\w+(?: [^\n]{0,300})?\] Result:|\[ERROR\] You did not use a tool"
+_TAGS = "|".join([CONTEXT_TAG, _CLINE_TAG, *_of_all_clients(lambda client: client.injected_tags)])
 # The tag may have attributes. One in backticks is being talked about.
 _OPENING_TAG = re.compile(rf"(?<!`)<(?P<name>{_TAGS})(?: [^<>\n]{{0,300}})?>")
-_OPENINGS = "|".join(_of_all_clients(lambda client: client.injected_openings))
+_OPENINGS = "|".join([_CLINE_RESULT, *_of_all_clients(lambda client: client.injected_openings)])
 _NOT_TYPED = re.compile(rf"\s*(?:{_OPENINGS})")
 _ATTACHMENT_MARKS = _of_all_clients(lambda client: client.attachment_marks)
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]|\x00")

@@ -29,19 +29,32 @@ _OPENS_OBJECT = re.compile(r'\s*\{\s*["}]')
 
 _CHARACTERS_TO_PROBE = 1024
 _LINES_TO_PROBE = 3
-_HINT = "Give a coding agent's transcript, or text with lines that begin with User: and Assistant:"
+_HINT = "Give the transcript that a coding agent keeps itself, or text with lines that begin with User: and Assistant:"
 
 
-def read(source: str, root: str, warn: Callable[[str], None], *, last_bytes: int | None = None) -> Transcript:
+class UnknownSpeakersError(InvalidInputError):
+    """A file is in no format that tells the user's words from the agent's."""
+
+
+def read(
+    source: str,
+    root: str,
+    warn: Callable[[str], None],
+    *,
+    last_bytes: int | None = None,
+    must_name_speakers: bool = False,
+) -> Transcript:
     """Return a session's turns. `source` is a path, `-` for stdin, or `CLIENT:ID` for a session in a database.
 
     With `last_bytes`, only so much is read of a file that has a row on each line.
+    Unless it `must_name_speakers`, plain notes are taken as the user's, and unknown JSON gets only a warning.
     """
     name = "The input" if source == "-" else source
     warn_once = cache(lambda problem: warn(f"{name}: {problem}"))
     recorder = TurnRecorder(root, warn_once)
+    reader = _SourceReader(name, recorder, warn_once, must_name_speakers=must_name_speakers)
     try:
-        client = _SourceReader(name, recorder, warn_once).read(source, last_bytes)
+        client = reader.read(source, last_bytes)
     except (FileNotFoundError, NotADirectoryError):
         raise NotFoundError(f"There is no transcript at {source}", hint=_HINT) from None
     except OSError as error:
@@ -52,7 +65,10 @@ def read(source: str, root: str, warn: Callable[[str], None], *, last_bytes: int
 class _SourceReader:
     """Finds out a transcript's format, and hands it to that client's reader. Each method returns the client's name."""
 
-    def __init__(self, name: str, recorder: TurnRecorder, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, name: str, recorder: TurnRecorder, warn: Callable[[str], None], *, must_name_speakers: bool
+    ) -> None:
+        self._must_name_speakers = must_name_speakers
         self._name = name
         self._recorder = recorder
         self._warn = warn
@@ -89,11 +105,21 @@ class _SourceReader:
     def _read_text(self, head: str, text: Iterable[str]) -> str:
         lines = map(injected.unstyled, stream.lines(text, self._warn))
         client = _client_of_text(head)
-        if client is None:
-            plain_text.read(lines, self._recorder)
-            return "text"
-        _TEXT_FORMATS[client].read(lines, self._recorder)
-        return client
+        if client:
+            _TEXT_FORMATS[client].read(lines, self._recorder)
+            return client
+        head = injected.unstyled(head)
+        is_labelled = plain_text.has_labels(head)
+        form = plain_text.unreadable_form(head)
+        if form:
+            raise self._refusal(form)
+        if self._must_name_speakers and not is_labelled:
+            raise self._refusal("text that names no speakers" if head.strip() else "empty")
+        plain_text.read(lines, self._recorder, is_labelled=is_labelled)
+        return "text"
+
+    def _refusal(self, form: str) -> UnknownSpeakersError:
+        return UnknownSpeakersError(f"{self._name} cannot be learned from: it is {form}", hint=_HINT)
 
     def _read_rows(self, rows: Iterator[Row]) -> str:
         for row in rows:
@@ -101,6 +127,8 @@ class _SourceReader:
             if client:
                 _JSON_FORMATS[client].read(chain([row], rows), self._recorder)
                 return client
+        if self._must_name_speakers:
+            raise self._refusal("JSON that holds no conversation in a known format")
         self._warn("it holds no conversation in a known format")
         return "unknown"
 

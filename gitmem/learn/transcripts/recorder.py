@@ -111,11 +111,6 @@ class TurnRecorder(Recorder):
             _, newest = self._turns.popitem()
             self._characters -= _size(newest)
 
-    def clear(self) -> None:
-        """Take back all turns."""
-        self._turns.clear()
-        self._characters = 0
-
     def _put(self, key: Hashable, turn: Turn | None) -> None:
         """Add a turn or replace the one with its key, and drop the oldest turns while there are too many."""
         slot = _slot(key)

@@ -18,6 +18,11 @@ class Turn(NamedTuple):
     command: str = ""
     failed: bool = False
 
+    @property
+    def is_spoken(self) -> bool:
+        """Whether it is a message, and not the use of a tool."""
+        return self.role in ("user", "assistant")
+
 
 class Transcript(NamedTuple):
     """The turns of one session, oldest first."""

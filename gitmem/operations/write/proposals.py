@@ -24,10 +24,11 @@ from gitmem.model.sealing import texts_of
 from gitmem.model.terms import terms
 from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
+from gitmem.operations.write import proposed_lines
 from gitmem.operations.write.prepare import content_of, inferred
 from gitmem.recall import wording
 from gitmem.results.history import Proposal
-from gitmem.store.inbox import DECIDED, PROPOSALS
+from gitmem.store.inbox import DECIDED, LINES, PROPOSALS
 
 # How the source of a proposal begins when it names a commit. A fix then guards that commit.
 FROM_COMMIT = "commit "
@@ -60,6 +61,8 @@ def propose(workspace: Workspace, offered: Iterable[Proposal], *, dry_run: bool)
     if not dry_run:
         for proposal in kept.values():
             item = {"at": time.time_ns(), "root": workspace.repo.root, **vars(proposal)}
+            if cited := proposed_lines.hashes(workspace.checkout, proposal):
+                workspace.inbox.put(LINES, proposal.id, cited)
             workspace.inbox.put(PROPOSALS, proposal.id, item)
     return list(kept.values())
 
@@ -187,12 +190,16 @@ def _is_already_said(workspace: Workspace, text: str) -> bool:
 def waiting(workspace: Workspace) -> list[Proposal]:
     """Return the proposals that wait, oldest first. Those of another worktree wait there, unless it is gone."""
     found = []
+    cited = workspace.inbox.items(LINES)
     for item in workspace.inbox.items(PROPOSALS).values():
         with contextlib.suppress(TypeError, KeyError, AttributeError):  # A damaged file is passed over.
             made_at, root = item.pop("at"), item.pop("root")
             lists = {key: tuple(item[key]) for key in ("on", "about", "tags")}
             if workspace.owns(root):
-                found.append((made_at, Proposal(**(item | lists))))
+                proposal = Proposal(**(item | lists))
+                if proposal.id in cited:
+                    proposal = proposed_lines.followed(workspace.checkout, proposal, cited[proposal.id])
+                found.append((made_at, proposal))
     return [proposal for _, proposal in sorted(found, key=lambda pair: pair[0])]
 
 
@@ -219,3 +226,4 @@ def close(workspace: Workspace, proposal: Proposal, *, for_good: bool) -> None:
         for mark in _decision_marks(proposal):
             workspace.inbox.put(DECIDED, mark)
     workspace.inbox.remove(PROPOSALS, proposal.id)
+    workspace.inbox.remove(LINES, proposal.id)

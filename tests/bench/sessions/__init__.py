@@ -1,1 +1,1 @@
-"""What the extraction rules propose, against model-labelled sessions."""
+"""What `learn` proposes from real sessions, as a model judges it."""
