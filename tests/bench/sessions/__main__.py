@@ -42,7 +42,9 @@ class Project:
         """The proposals from a session, by a shell command or else by the rules."""
         self.transcript.write_bytes(corpus.read_blob(self.clone, session.blob))
         run("git", "checkout", "-qf", "--detach", session.commit or self.tip, cwd=self.path)
-        run("git", "config", "gitmem.extractor", extractor or "", cwd=self.path)
+        run("git", "config", "gitmem.extractor", extractor or "none", cwd=self.path)
+        if not extractor:
+            run("git", "config", "--unset", "gitmem.extractor", cwd=self.path)
         backend = Backend.at_root(str(self.path), warn=lambda message: print(session.id, message, file=sys.stderr))
         return backend.learn_from_many([str(self.transcript)], None, everything=False, dry_run=True).proposals
 

@@ -107,10 +107,10 @@ def _run_learners(recorder):
     recorder.clone.write(
         {"CLAUDE.md": RULES, "docs/adr/0001-two-gateways.md": REJECTED_DECISION, "../session.txt": TRANSCRIPT}
     )
+    recorder.run("learn ../session.txt --dry-run")
     recorder.run("add --session ../session.txt --dry-run")
     recorder.run("add --session ../session.txt")
     recorder.run("add --yes")
-    recorder.run("learn ../session.txt")
     recorder.clone.git("switch", "-q", "main")  # There the fix is in place, so its commit is proposed.
     recorder.run("import CLAUDE.md docs/adr/0001-two-gateways.md --history")
 
