@@ -20,7 +20,7 @@ from gitmem.repository import Repository
 
 if TYPE_CHECKING:
     from gitmem.operations.work_tree_choice import WorkTreeChooser
-    from gitmem.results.agents import Outcome
+    from gitmem.results.agents import Asking, Outcome
     from gitmem.results.history import Proposal
     from gitmem.results.learning import Learned
     from gitmem.results.memory import Memory, Remembered
@@ -203,6 +203,20 @@ class Backend(Repository):
             lambda workspace: rule_files.write(workspace, form, remove=remove, budget=budget), remind=False
         )
 
+    # The steps of `setup`
+
+    def has_run_init(self) -> bool:
+        """Return whether this clone is set up for sharing, as far as it can be."""
+        from gitmem.operations.clone import init
+
+        return init.is_done(self._repo.reopened())
+
+    def wants_git_hooks(self) -> bool:
+        """Return False if the last `init` was told to install no hooks."""
+        from gitmem.operations.clone import init
+
+        return init.wants_hooks(self._repo.reopened())
+
     def setup_agents(self, names: Sequence[str], *, remove: bool, dry_run: bool) -> list[Outcome]:
         """Add our hooks and MCP server to the settings of these clients, or of those in use; or take them out."""
         from gitmem.agents.setup import install
@@ -210,6 +224,24 @@ class Backend(Repository):
         return self._run(
             lambda workspace: install.apply(workspace, names, remove=remove, dry_run=dry_run), remind=False
         )
+
+    def start_asking(self, names: Sequence[str], *, dry_run: bool) -> Asking | None:
+        """Turn `ask-at-end` on for these clients unless the user has set it, and return how it stands."""
+        from gitmem.agents.setup import asking
+
+        return self._run(lambda workspace: asking.turn_on(workspace, names, dry_run=dry_run), remind=False)
+
+    def stop_asking(self) -> None:
+        """Unset `ask-at-end` if no client is left to ask."""
+        from gitmem.agents.setup import asking
+
+        self._run(asking.take_back, remind=False)
+
+    def propose_best_fixes(self, *, dry_run: bool) -> list[Proposal]:
+        """Propose the few best explained fixes in the history, and return those that are not decided yet."""
+        from gitmem.transfer.importers import commits
+
+        return self._run(lambda workspace: commits.propose_best(workspace, dry_run=dry_run), remind=False)
 
 
 # These need no repository.

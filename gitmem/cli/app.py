@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import io
 import sys
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import click
@@ -31,6 +32,13 @@ _SECTIONS = (
     _Section("Share", "share", ("sync", "log", "diff", "check", "export", "stats")),
     _Section("More", "more", ("set", "link", "merge", "share", "completion", "mcp", "hook")),
 )
+
+# The help leads with these, and only names the others.
+_EVERYDAY = ("setup", "add", "context", "review", "status")
+_EPILOG = """`git mem COMMAND -h` prints the help of one command.
+
+Ids may be shortened to any unique prefix. Exit codes: 0 done, 1 refused or findings, 2 usage.
+"""
 
 # What other tools call our commands, which no likeness of spelling would suggest.
 _SYNONYMS = {
@@ -62,7 +70,7 @@ def _load(section: _Section) -> list[click.Command]:
 
 
 class _LazyGroup(click.Group):
-    """A group that imports only the section of the command that runs, and prints its help in sections."""
+    """A group that imports only the section of the command that runs, and whose help leads with a few."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         names: list[str] = []
@@ -81,22 +89,29 @@ class _LazyGroup(click.Group):
         return super().get_command(ctx, name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        name_width = max(len(name) for name in self.list_commands(ctx))  # So that all sections line up.
-        for title, commands in groups().items():
-            rows = [
-                (f"{command.name:<{name_width}}", command.get_short_help_str(_SUMMARY_WIDTH)) for command in commands
-            ]
-            with formatter.section(title):
-                formatter.write_dl(rows)
+        commands = {command.name: command for section in groups().values() for command in section}
+        with formatter.section("Everyday commands"):
+            formatter.write_dl([(name, commands[name].get_short_help_str(_SUMMARY_WIDTH)) for name in _EVERYDAY])
+        with formatter.section("Other commands"):
+            formatter.write_dl([(section.title, ", ".join(_others(section, commands))) for section in _SECTIONS])
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Put the commands before the options, which click has the other way round."""
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+def _others(section: _Section, commands: Mapping[str | None, click.Command]) -> list[str]:
+    """Return the names of a section's commands that the help lists briefly."""
+    return [name for name in section.commands if name not in _EVERYDAY and not commands[name].hidden]
+
+
+@click.group(
+    cls=_LazyGroup, epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, message="git mem %(version)s")
 def cli() -> None:
-    """Memory for coding agents that lives in git and knows when the code has moved on.
-
-    Ids may be shortened to any unique prefix. Exit codes: 0 done, 1 refused or findings, 2 usage.
-    """
+    """Memory for coding agents that lives in git and knows when the code has moved on."""
 
 
 def run() -> int:

@@ -2,9 +2,20 @@
 
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+from gitmem import Setup
+
 _PAGE = "share/man/man1/git-mem.1"
+
+
+def with_link(setup: Setup) -> Setup:
+    """Link the man page if that is needed, and return the result of `init` with that among its changes."""
+    link = link_beside_program()
+    if link is None:
+        return setup
+    return replace(setup, changes=(*setup.changes, f"Linked the manual for `git mem --help` at {link}"))
 
 
 def link_beside_program() -> Path | None:

@@ -5,6 +5,8 @@ from typing import Literal
 
 # The first three are said of a settings file, and the last two of a file that holds exported memory.
 FileAction = Literal["created", "changed", "deleted", "generated", "cleared"]
+# How `ask-at-end` stands after `setup`. The last two are as the user or an earlier run left it.
+Asking = Literal["turned on", "on", "off"]
 
 
 @dataclass(frozen=True)

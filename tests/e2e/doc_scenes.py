@@ -8,6 +8,8 @@ An example needs no entry here. It runs in a clone of the sample project of test
         stage.current.add("Use uv")
 """
 
+import re
+
 from tests.support.hooks import fire
 from tests.support.world import CAPTURE, CENTS, GUARD
 
@@ -91,6 +93,8 @@ def memory_is_served_opened_caught_and_left_unused(stage):
     clone.edit("src/pay.py", GUARD, "")
     clone.git("add", "src/pay.py")
     clone.mem("check", "--staged", check=False)
+    log = clone.path / ".git/gitmem/usage"
+    log.write_text(re.sub(r'"at":"\d+', '"at":"2020', log.read_text()))  # A new clone calls nothing unused.
 
 
 @before("security.md", "git mem config sign")

@@ -62,6 +62,11 @@ def states(root: str) -> list[ClientState]:
     return found
 
 
+def any_has_hooks(root: str) -> bool:
+    """Return whether the settings of any client that has hooks hold something of ours."""
+    return any(state.name in clients.WITH_HOOKS and state.problem != _NOT_SET_UP for state in states(root))
+
+
 def findings(root: str) -> list[Finding]:
     """Return the problems in the clients' settings, for `doctor`. Project files are not ours to mend.
 

@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
 
 import click
 
 from gitmem import clients
 from gitmem.cli import manual, options
 from gitmem.cli.connect import open_repository
+from gitmem.cli.dialogs.first_steps import FirstSteps, remove_agents
 from gitmem.cli.render.setup import (
-    agent_lines,
     finding_lines,
     init_lines,
     setting_line,
     setting_value,
     uninstall_lines,
 )
-from gitmem.cli.terminal.output import note, say, show_json, show_lines, show_result
+from gitmem.cli.terminal.output import note, show_json, show_result
 from gitmem.cli.terminal.progress import announce
-from gitmem.results.agents import Outcome
-from gitmem.util.text import one_line
 
 
 @click.command()
@@ -41,47 +37,42 @@ def init(remote: str | None, branch: bool, separate: bool, no_hooks: bool, as_js
     """
     repo = open_repository()
     announce("Setting up")
-    result = repo.init(remote=remote, hooks=not no_hooks, branch=branch, separate=separate)
-    manual_link = manual.link_beside_program()
-    if manual_link:
-        change = f"Linked the manual for `git mem --help` at {manual_link}"
-        result = replace(result, changes=(*result.changes, change))
+    result = manual.with_link(repo.init(remote=remote, hooks=not no_hooks, branch=branch, separate=separate))
     show_result(result, init_lines(result), as_json=as_json)
 
 
-_SETUP_HELP = f"""Have coding agents recall and learn without being asked.
+_SETUP_HELP = f"""Set this clone and your coding agents up, in one go.
 
-AGENT is {options.one_of(clients.NAMES)}; by default, those in use. It adds hooks and the MCP server to the project's
-settings, keeps all else in them, and is harmless to repeat.
+It does `init` if that has not been done, and adds hooks and the MCP server to the agents' settings in the project,
+keeping all else in them. It reports the dead lines of your rule files, and proposes the best explained fixes from
+history. It asks nothing, and is harmless to repeat.
+
+It turns on the setting `ask-at-end`, which spends your agent's tokens, unless you have turned that off.
+
+AGENT is {options.one_of(clients.NAMES)}; by default, those in use.
 """
 
 
 @click.command(help=_SETUP_HELP)
 @click.argument("agents", nargs=-1, type=click.Choice(clients.NAMES, case_sensitive=False), metavar="[AGENT...]")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
-@click.option("--remove", is_flag=True, help="Take out what setup added.")
+@click.option("--remove", is_flag=True, help="Take out what setup added for agents. `uninstall` undoes `init`.")
 @options.as_json
 def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, as_json: bool) -> None:
-    """Add our hooks and MCP server to the agents' settings, or take them out."""
-    outcomes = open_repository().setup_agents(agents, remove=remove, dry_run=dry_run)
+    """Take the first steps in a clone, or take our hooks and MCP server out of the agents' settings."""
+    repo = open_repository()
+    if remove:
+        outcomes = remove_agents(repo, agents, dry_run=dry_run, quiet=as_json)
+    else:
+        outcomes = FirstSteps(repo, dry_run=dry_run, aside=as_json).take(agents)
+        if not outcomes:
+            sys.exit(1)
     if as_json:
         show_json(outcomes)
-    else:
-        _show_outcomes(outcomes, remove=remove)
-        if dry_run:
-            note("This was a dry run: nothing was written")
+    elif dry_run:
+        note("This was a dry run: nothing was written")
     if any(outcome.problems for outcome in outcomes):
         sys.exit(1)
-
-
-def _show_outcomes(outcomes: Sequence[Outcome], *, remove: bool) -> None:
-    unchanged = "Nothing to remove" if remove else "Already set up"
-    if not outcomes:
-        show_lines([unchanged])
-    for outcome in outcomes:
-        show_lines(agent_lines(outcome, if_unchanged=unchanged))
-        for problem in outcome.problems:
-            say("error", one_line(problem))
 
 
 @click.command()

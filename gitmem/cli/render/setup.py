@@ -17,7 +17,14 @@ if TYPE_CHECKING:
 
 
 def init_lines(setup: Setup) -> Iterator[str]:
-    """Yield what `init` changed, and who will be able to read memory."""
+    """Yield the output of `init`."""
+    yield from sharing_lines(setup)
+    if not setup.memories:
+        yield NO_MEMORY_YET
+
+
+def sharing_lines(setup: Setup) -> Iterator[str]:
+    """Yield what `init` changed, who will be able to read memory, and how much of it there is."""
     for change in setup.changes or ["Already set up"]:
         yield one_line(change)
     yield from hook_problems(setup.hooks)
@@ -32,8 +39,6 @@ def init_lines(setup: Setup) -> Iterator[str]:
         yield f"The memory of {one_line(upstream)} is read too. None is sent there, and it is not copied to your fork"
     if setup.memories:
         yield f"{plural(setup.memories, 'memory')} here. See them with: git mem list"
-    else:
-        yield NO_MEMORY_YET
 
 
 def uninstall_lines(setup: Setup) -> Iterator[str]:

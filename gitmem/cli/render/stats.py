@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from gitmem.cli.render.memories import NO_MEMORY_YET, short_id
 from gitmem.cli.terminal.output import paint
-from gitmem.util.text import one_line, plural, summary
+from gitmem.util.text import one_line, plural, summary, timestamp
 
 if TYPE_CHECKING:
     from gitmem import Memory, Stats
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _LABEL_WIDTH = 9
 _SUMMARY_WIDTH = 70
 _MEMORIES_SHOWN = 3
+_TIME_TO_CALL_UNUSED = timedelta(days=14)  # In a newer clone, most memory has only not had its turn yet.
 
 
 def stats_lines(stats: Stats, since: str | None) -> Iterator[str]:
@@ -36,7 +37,8 @@ def stats_lines(stats: Stats, since: str | None) -> Iterator[str]:
     yield from _asked(stats)
     yield from _opened_and_caught(stats)
     yield from _stale(stats)
-    yield from _unused(stats, first_day)
+    if stats.recorded_since <= timestamp(datetime.now(UTC) - _TIME_TO_CALL_UNUSED):
+        yield from _unused(stats, first_day)
 
 
 def _served(stats: Stats) -> Iterator[str]:

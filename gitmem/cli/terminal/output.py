@@ -55,11 +55,11 @@ def note(message: str) -> None:
 # On stdout
 
 
-def show_lines(lines: Iterable[str]) -> None:
-    """Print lines, or nothing at all if there are none."""
+def show_lines(lines: Iterable[str], *, aside: bool = False) -> None:
+    """Print lines, or nothing at all if there are none. With `aside` they go to stderr, to keep clear of JSON."""
     text = "\n".join(lines)
     if text:
-        click.echo(text)
+        click.echo(text, err=aside)
 
 
 def show_text(text: str | bytes) -> None:

@@ -55,9 +55,9 @@ def configure(workspace: Workspace, name: str | None, *, hooks: bool, branch: bo
                 changes.append(f"Added a fetch refspec for memory to the remote {upstream}")
         if hooks:
             changes += HookFiles(repo).install()
-        if hooks and not _wants_hooks(repo):
+        if hooks and not wants_hooks(repo):
             repo.configure("--unset-all", _HOOKS_KEY)
-        elif not hooks and _wants_hooks(repo):
+        elif not hooks and wants_hooks(repo):
             repo.configure(_HOOKS_KEY, "false")
     return Configured(remote, changes)
 
@@ -89,7 +89,7 @@ def first_fetch(workspace: Workspace, configured: Configured) -> Setup:
     upstreams = remotes.read_only(workspace.repo) if remote else []
     for name in (remote, *upstreams) if remote else ():
         fetch(workspace, name, None)
-    if _wants_hooks(workspace.repo):
+    if wants_hooks(workspace.repo):
         _work_ahead(workspace)
     return Setup(
         changes=tuple(configured.changes),
@@ -137,11 +137,19 @@ def expected_hooks(workspace: Workspace) -> tuple[Hook, ...]:
     return hooks if has_run_init else ()
 
 
-def _wants_hooks(repo: Repo) -> bool:
+def is_done(repo: Repo) -> bool:
+    """Return whether `init` has been run, and no first remote has been added since."""
+    if repo.remotes:
+        return bool(remotes.sharing(repo))
+    return not wants_hooks(repo) or any(hook.state == "installed" for hook in _hooks(repo))
+
+
+def wants_hooks(repo: Repo) -> bool:
+    """Return False if the last `init` was told to install no hooks."""
     return repo.setting(_HOOKS_KEY) != "false"
 
 
 def _hooks(repo: Repo) -> tuple[Hook, ...]:
     """Return the state of each hook. After `init --no-hooks`, those that are absent are not mentioned."""
     hooks = (Hook(name=name, state=state, fix=fix) for name, state, fix in HookFiles(repo).states())
-    return tuple(hook for hook in hooks if _wants_hooks(repo) or not hook.fix)
+    return tuple(hook for hook in hooks if wants_hooks(repo) or not hook.fix)

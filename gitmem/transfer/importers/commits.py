@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -11,40 +11,28 @@ from gitmem.code.changes import innermost_changed_symbols
 from gitmem.code.checkout import Checkout
 from gitmem.git import history
 from gitmem.operations.workspace import Workspace
-from gitmem.operations.write.proposals import FROM_COMMIT
+from gitmem.operations.write.proposals import FROM_COMMIT, propose
 from gitmem.results.history import Proposal
-from gitmem.util.paths import is_documentation_or_lock_file, is_test_file
-from gitmem.util.text import SHORT_ID, one_line
+from gitmem.transfer.importers import commit_messages
+from gitmem.transfer.importers.commit_messages import Message
+from gitmem.util.paths import is_documentation_or_lock_file, is_minor
+from gitmem.util.text import SHORT_ID
 
 _MAX_COMMITS = 1_000
 _MAX_PROPOSALS = 50
 _MAX_FILES = 8  # A wider change is not about one piece of code.
-_MAX_REASON = 600  # Characters.
-_MIN_REASON_WORDS = 6
 
-_PULL_REQUEST_NUMBER = r"\s*\(#\d+\)"
-# Subjects such as `Revert "Add a cache"` and `revert(api): add a cache`, or `Fix ...` and `api: hotfix ...`.
-_REVERT = r'(?i)revert(?:\([^)]*\))?!?:? +"?(?P<reverted>.+?)"?'
-_FIX = r"(?i)(?:[\w/.-]+: )?(?:bug|hot)?fix(?:e[sd])?\b"
-_TRIVIAL = (
-    r"(?i)\b(?:typos?|spelling|lint\w*|formatting|whitespace|docs?|docstrings?|readme|changelog|comments?|ci|mypy)\b"
-)
-# The parts of a body that give no reason.
-_BOILERPLATE = (
-    r"(?im)^this reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?"
-    r"|^(?:[\w-]+-(?:by|id|on|to)|cc|refs?):.*"  # A trailer.
-    r"|^\W*(?:fix(?:es)?|close[sd]?|resolves?|see|reverts):? +\S*(?:#\d|://)\S*$"  # A link to an issue.
-    r"|^\(cherry picked.*"
-    r"|^(?:\* |#|-{3,}).*"  # A squashed commit's subject, a heading or a rule.
-)
+# The few that are offered unasked.
+_BEST_OFFERED = 5
+_BEST_MAX_FILES = 3
+_BEST_MAX_ANCHORS = 4
+_BEST_SECONDS = 5  # After this, no further commit's code is looked at.
 
 
 class _LoggedCommit(NamedTuple):
     id: str
-    message: str
-    subject: str  # Without the number of its pull request.
-    reason: str  # The body on one line, without boilerplate.
-    reverted: str | None  # The subject of the commit that it reverts.
+    text: str  # The whole message.
+    message: Message
 
     @property
     def source(self) -> str:
@@ -53,101 +41,101 @@ class _LoggedCommit(NamedTuple):
 
 def lessons(workspace: Workspace) -> Iterator[Proposal]:
     """Return proposals from the recent commits, newest first."""
-    return islice(_all_lessons(workspace), _MAX_PROPOSALS)
+    found = (_lesson(workspace.checkout, commit, _MAX_FILES) for commit in _explained_commits(workspace))
+    return islice(filter(None, found), _MAX_PROPOSALS)
 
 
-def _all_lessons(workspace: Workspace) -> Iterator[Proposal]:
+def propose_best(workspace: Workspace, *, dry_run: bool) -> list[Proposal]:
+    """Propose the best few lessons, and return those that are new. Others do not move up once these are decided."""
+    return propose(workspace, _best_lessons(workspace), dry_run=dry_run)
+
+
+def _best_lessons(workspace: Workspace) -> list[Proposal]:
+    """Return the few proposals that are best explained, each for a narrow change and for files of its own."""
+    deadline = time.monotonic() + _BEST_SECONDS
+    best: list[Proposal] = []
+    files_taken: set[str] = set()
+    for commit in sorted(_explained_commits(workspace), key=lambda commit: -commit.message.clarity):
+        lesson = _lesson(workspace.checkout, commit, _BEST_MAX_FILES)
+        if lesson and len(lesson.on) <= _BEST_MAX_ANCHORS:
+            files = {spec.partition("::")[0] for spec in lesson.on + lesson.about}
+            if files_taken.isdisjoint(files):
+                files_taken |= files
+                best.append(lesson)
+        if len(best) == _BEST_OFFERED or time.monotonic() > deadline:
+            break
+    return best
+
+
+def _explained_commits(workspace: Workspace) -> Iterator[_LoggedCommit]:
+    """Yield the recent fixes and reverts that give a reason and still stand, newest first."""
     repo = workspace.repo
     if not repo.head:
         return
     later_subjects: set[str] = set()  # Of later commits, and of the commits that those revert.
     for commit_id in history.recent(repo, repo.head, limit=_MAX_COMMITS):
-        commit = _read_commit(workspace, commit_id)
-        lesson = _lesson(workspace.checkout, commit, later_subjects)
-        if lesson:
-            yield lesson
-        later_subjects.add(commit.subject)
-        if commit.reverted:
-            later_subjects.add(commit.reverted)
+        text = history.message(workspace.objects, commit_id)
+        message = commit_messages.read(text)
+        if message.is_explained and not _is_overtaken(message, later_subjects):
+            yield _LoggedCommit(commit_id, text, message)
+        later_subjects.add(message.subject)
+        if message.reverted:
+            later_subjects.add(message.reverted)
 
 
-def _read_commit(workspace: Workspace, commit_id: str) -> _LoggedCommit:
-    message = history.message(workspace.objects, commit_id)
-    subject, _, body = message.partition("\n")
-    subject = re.sub(_PULL_REQUEST_NUMBER, "", subject).strip()
-    reason = one_line(re.sub(_BOILERPLATE, "", body), _MAX_REASON)
-    revert = re.fullmatch(_REVERT, subject)
-    return _LoggedCommit(commit_id, message, subject, reason, revert["reverted"] if revert else None)
+def _is_overtaken(message: Message, later_subjects: set[str]) -> bool:
+    """Return whether a later commit repeats this one, reverts it, or brings back what it reverted."""
+    if message.subject in later_subjects or message.reverts_a_revert:
+        return True
+    comebacks = {message.reverted, f'Reapply "{message.reverted}"', f"Reland {message.reverted}"}
+    return message.reverted is not None and not comebacks.isdisjoint(later_subjects)
 
 
-def _lesson(checkout: Checkout, commit: _LoggedCommit, later_subjects: set[str]) -> Proposal | None:
-    """Return what a commit teaches, unless a later one repeats it, reverts it, or brings back what it reverted."""
-    if commit.subject in later_subjects:
+def _lesson(checkout: Checkout, commit: _LoggedCommit, max_files: int) -> Proposal | None:
+    """Return what a commit teaches, unless it changed too many files, or none that are still as it left them."""
+    parent = checkout.files.repo.find_commit(f"{commit.id}^")
+    if not parent:  # It is a root commit, or the edge of a shallow clone.
         return None
-    if commit.reverted is None:
-        return _explained_fix(checkout, commit)
-    reverts_a_revert = re.match(_REVERT, commit.reverted)
-    comebacks = {commit.reverted, f'Reapply "{commit.reverted}"', f"Reland {commit.reverted}"}
-    if reverts_a_revert or comebacks & later_subjects:
+    paths = [path for path in history.changed_paths(checkout.files.repo, parent, commit.id) if _is_code(path)]
+    if len(paths) > max_files:
         return None
-    return _failed_attempt(checkout, commit)
+    if commit.message.reverted:
+        return _failed_attempt(commit, [path for path in paths if checkout.files.is_file(path)])
+    return _fix(commit, [spec for path in paths for spec in _changes_that_remain(checkout, parent, commit.id, path)])
 
 
-def _failed_attempt(checkout: Checkout, commit: _LoggedCommit) -> Proposal | None:
-    _, paths = _parent_and_code_files(checkout, commit.id)
-    about = tuple(path for path in paths if checkout.files.is_file(path))
-    if not about:
+def _failed_attempt(commit: _LoggedCommit, paths: list[str]) -> Proposal | None:
+    if not paths:
         return None
     return Proposal(
-        text=f"Tried and reverted: {commit.reverted}",
+        text=f"Tried and reverted: {commit.message.reverted}",
         kind="attempt",
         outcome="failed",
-        why=commit.reason or None,
-        about=about,
+        why=commit.message.reason,
+        about=tuple(paths),
         source=commit.source,
-        evidence=commit.message,
+        evidence=commit.text,
         via="import",
     )
 
 
-def _explained_fix(checkout: Checkout, commit: _LoggedCommit) -> Proposal | None:
-    is_fix = re.match(_FIX, commit.subject) and not re.search(_TRIVIAL, commit.subject)
-    if not is_fix or len(commit.reason.split()) < _MIN_REASON_WORDS:
-        return None
-    parent, paths = _parent_and_code_files(checkout, commit.id)
-    anchors = []
-    for path in paths:
-        anchors += _changes_that_remain(checkout, parent, commit.id, path)
+def _fix(commit: _LoggedCommit, anchors: list[str]) -> Proposal | None:
     if not anchors:
         return None
     return Proposal(
-        text=commit.subject,
+        text=commit.message.subject,
         kind="fix",
-        why=commit.reason,
+        why=commit.message.reason,
         on=tuple(anchors),
         source=commit.source,
-        evidence=commit.message,
+        evidence=commit.text,
         via="import",
     )
 
 
-def _parent_and_code_files(checkout: Checkout, commit: str) -> tuple[str, list[str]]:
-    """Return a commit's parent, and the code files that differ from it if they are few.
-
-    A root commit, or the edge of a shallow clone, has neither.
-    """
-    repo = checkout.files.repo
-    parent = repo.find_commit(f"{commit}^")
-    if not parent:
-        return "", []
-    paths = [path for path in history.changed_paths(repo, parent, commit) if _is_code(path)]
-    if len(paths) > _MAX_FILES:
-        return parent, []
-    return parent, paths
-
-
 def _is_code(path: str) -> bool:
-    return not is_test_file(path) and not is_documentation_or_lock_file(path)
+    is_tooling = path.startswith(".")  # Such as .github/ and .gitignore.
+    return not is_tooling and not is_minor(path) and not is_documentation_or_lock_file(path)
 
 
 def _changes_that_remain(checkout: Checkout, parent: str, commit: str, path: str) -> list[str]:

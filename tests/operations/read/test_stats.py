@@ -170,6 +170,8 @@ def test_the_report(solo):
     assert solo.mem("stats").out == (
         f"No use of memory has been recorded in this clone. Have it reach your agents with: git mem setup\n{stale}"
     )
+    log_of(solo).write_bytes(line("hook", 13, cents))
+    assert solo.mem("stats").out.endswith(stale)  # It is too early to call the others unused.
     lines = line("search", 30, entry), line("hook", 2, cents), line("show", 1, cents), line("regression", 1, capture)
     log_of(solo).write_bytes(b"".join(lines))
     assert solo.mem("stats", "--since", "1 week ago").out == (
