@@ -65,5 +65,6 @@ def next_steps(outcomes: Sequence[Outcome], rules: Report, fixes: Sequence[Propo
         yield f"  Make memory of {plural(len(rules.added), 'rule')} in your rule files: git mem import"
     if fixes:
         yield f"  Accept or reject {plural(len(fixes), 'proposal')}: git mem review"
+    yield "  Learn from your past sessions: git mem learn --all"
     yield "  Record something that you know: git mem add '...'"
     yield "  See what an agent is given for a task: git mem context '...'"
