@@ -144,6 +144,8 @@ class Repository:
     def settings(self, key: str | None = None) -> list[gitmem.Setting]:
         """Return all settings, or just the one named."""
         settings = Settings(self._repo.reopened())
+        for sentence in settings.ignored_keys():
+            self._warn(sentence)
         found = []
         for name in list(OPTIONS) if key is None else [key]:
             value, source = settings.lookup(name)

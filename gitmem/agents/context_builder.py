@@ -184,10 +184,10 @@ class _ContextBuilder:
             budget = min(packed.tokens * room // size, budget - 1)
 
     def _is_known(self, memory: ResolvedMemory) -> bool:
-        """Return whether the agent has a memory already. A stale or disputed rule is news even if it has read it."""
+        """Return whether the agent has a memory already, or has no use for it."""
         if _sent_key(memory) in self._sent:
             return True
-        return memory.state == "fresh" and not memory.competing_versions and self._loaded.has(memory.text)
+        return self._loaded.make_needless(memory)
 
 
 def _sent_key(memory: ResolvedMemory) -> str:

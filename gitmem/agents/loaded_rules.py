@@ -1,4 +1,4 @@
-"""What a client puts in front of its model by itself, and so need not be sent again."""
+"""What a client puts in front of its model by itself, and what was written for another. It is sent neither."""
 
 import os
 import re
@@ -9,12 +9,14 @@ from gitmem.clients import front_matter, rule_lookup
 from gitmem.clients.spec import RuleFile, Rules
 from gitmem.code.checkout import Checkout
 from gitmem.errors import InvalidInputError
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.util import paths, textfiles
 
 _MAX_FILES = 200
 _MAX_BYTES = 256 * 1024
 _MAX_HOPS = 4  # Imports are followed no further by every client.
 _FEWEST_WORDS = 3  # Less than that is found in any long file.
+_GIVES_A_ROLE = r"\bYou are (?:an?|the) "
 _IMPORT = r"(?<!\S)@([\w./~-]+\w)"
 _CODE = r"(?s)```.*?(?:```|\Z)|`[^`\n]*`"
 # A comment that is never closed is matched to the end and kept, or each later opening would be searched again.
@@ -33,6 +35,35 @@ class LoadedRules:
         self._repo = checkout.files.repo
         self._opened = opened
 
+    def make_needless(self, memory: ResolvedMemory) -> bool:
+        """Return whether the client is not to be told of a memory. A stale or disputed rule of its own is news."""
+        if self._is_for_another_client(memory):
+            return True
+        return memory.state == "fresh" and not memory.competing_versions and any(map(self.has, memory.wordings))
+
+    def _is_for_another_client(self, memory: ResolvedMemory) -> bool:
+        """Return whether a rule stands only in other clients' files, and is not meant for this one too.
+
+        It is meant for it if the project has no rule file for this client, and the rule does not address the other.
+        """
+        files = [source.path for source in memory.sources if not os.path.isabs(source.path)]
+        if not files or any(rule_lookup.stands_for(self._rules.files, path) for path in files):
+            return False
+        readers = list(map(rule_lookup.written_for, files))
+        if not all(readers):
+            return False
+        names = (rf"\b{reader.title()}\b" for reader in readers if reader)
+        return self._has_files_of_its_own or re.search("|".join([_GIVES_A_ROLE, *names]), memory.text) is not None
+
+    @cached_property
+    def _has_files_of_its_own(self) -> bool:
+        """Whether the team keeps rules for this client. What `git mem export` wrote is none."""
+        from gitmem.anchors.rule_text import visible
+
+        shared = (rule for rule in self._rules.files if not rule.personal)
+        found = (path for rule in shared for path in rule_lookup.paths_on_disk(rule, self._repo.root))
+        return any(re.sub(front_matter.PATTERN, "", visible(_read(path)), count=1).strip() for path in found)
+
     def has(self, text: str) -> bool:
         """Return whether the files say a text word for word, whatever its Markdown."""
         if not self._words:
@@ -42,7 +73,7 @@ class LoadedRules:
 
     @cached_property
     def _words(self) -> str:
-        user_files = self._rules.user_files(rule_lookup.main_worktree(self._repo))
+        user_files = self._rules.user_files(self._repo.main_worktree)
         waiting = [(path, rule, 0) for rule, path in self._project_files()]
         waiting += [(rule.path, rule, 0) for rule in user_files]
         texts: dict[str, str] = {}
@@ -82,6 +113,8 @@ class LoadedRules:
         top = re.match(front_matter.PATTERN, text)
         fields = front_matter.fields(top["fields"]) if top else {}
         globs = front_matter.globs(fields)
+        if front_matter.is_manual(fields):
+            return False
         if front_matter.always_applies(fields) or not (globs or rule.on_request):
             return True
         if not self._rules.follows_globs:

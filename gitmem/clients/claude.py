@@ -58,7 +58,7 @@ def _variant(payload: Row) -> ClientSpec | None:
         return None
     if payload.get("agent_type") in _SUBAGENTS_WITH_RULES:
         return SPEC._replace(rules=SPEC.rules._replace(user_files=lambda root: ()))
-    return SPEC._replace(rules=Rules())
+    return SPEC._replace(rules=SPEC.rules.without_loading())
 
 
 def _front_matter(globs: Sequence[str]) -> str:
@@ -165,6 +165,7 @@ SPEC: ClientSpec = ClientSpec(
         ),
         follows_imports=True,
         user_files=_user_files,
+        mcp_name="claude-code",
         memory_folder=_memory_folder,
     ),
     export=ExportFormat("CLAUDE.md", scoped=".claude/rules/gitmem-*.md", scoped_front_matter=_front_matter),

@@ -158,7 +158,8 @@ SPEC = ClientSpec(
         files=(
             RuleFile("AGENTS.override.md", max_bytes=_RULE_BYTES),
             RuleFile("AGENTS.md", hidden_by="AGENTS.override.md", max_bytes=_RULE_BYTES),
-        )
+        ),
+        mcp_name="codex",
     ),
     transcripts=Transcripts(
         find=_find,

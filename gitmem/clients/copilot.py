@@ -80,7 +80,7 @@ def _go_on(event_name: str, request: str) -> Reply:
 def _variant(payload: Row) -> ClientSpec | None:
     """VS Code, whose payloads name their event, loads fewer files than the CLI. Nor need a subagent load any."""
     if payload.get("agent_id") or payload.get("agentName"):
-        return SPEC._replace(rules=Rules())
+        return SPEC._replace(rules=SPEC.rules.without_loading())
     if "hook_event_name" in payload or "hookEventName" in payload:
         files = tuple(rule._replace(loaded="root") for rule in SPEC.rules.files if rule.path != "GEMINI.md")
         return SPEC._replace(rules=Rules(files, follows_globs=False))
@@ -155,6 +155,7 @@ SPEC: ClientSpec = ClientSpec(
             RuleFile("GEMINI.md", "nested"),
             RuleFile(".claude/rules", suffix=".md"),
         ),
+        mcp_name=".*copilot|visual studio code",
         follows_imports=True,
         follows_globs=False,  # The model is only told that such a file exists.
     ),

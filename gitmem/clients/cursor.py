@@ -102,7 +102,8 @@ SPEC = ClientSpec(
             RuleFile("AGENTS.md", "nested"),
             RuleFile(".cursorrules"),
             RuleFile(".cursor/rules", suffix=".mdc", on_request=True),
-        )
+        ),
+        mcp_name="cursor",
     ),
     export=ExportFormat(
         ".cursor/rules/gitmem.mdc",

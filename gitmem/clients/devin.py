@@ -5,5 +5,5 @@ from gitmem.clients.spec import ClientSetup, ClientSpec, RuleFile, Rules
 
 SPEC = ClientSpec(
     setup=ClientSetup(programs=("devin",), todo=("Commit AGENTS.md, for Devin to see it",), export=COMMON_FORMAT),
-    rules=Rules(files=(RuleFile("AGENTS.md"),)),
+    rules=Rules(files=(RuleFile("AGENTS.md"),), mcp_name="devin"),
 )

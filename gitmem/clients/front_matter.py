@@ -11,7 +11,7 @@ EVERY_FILE = {"*", "**", "**/*"}
 
 _YAML_COMMENT = r"(?m)(?:^|[ \t])#.*"
 _YAML_KEY = r"(?m)^[ \t]*([A-Za-z][\w-]*)[ \t]*:"
-_GLOB_FIELDS = ("globs", "applyto", "paths")
+_GLOB_FIELDS = ("globs", "applyto", "paths", "filematchpattern")
 _IN_BRACKETS = r"(?s)^\[(?![\w.\[=-]+\]+/)(.*)\]$"  # A list, unlike `[lang]/[id]`.
 _YAML_MARKS = r"""(?m)^[ \t]*- |^[|>]-?$|["']"""  # The dash of an item, the start of a block of text, and quotes.
 _ONE_GLOB = r"(?:\{[^{}]*\}|[^,\n])+"  # Up to a line's end or a comma that is not in braces.
@@ -27,6 +27,11 @@ def fields(front_matter: str) -> dict[str, str]:
 def always_applies(fields: dict[str, str]) -> bool:
     """Return whether the fields ask for a rule to be loaded in every session."""
     return "true" in fields.get("alwaysapply", "").lower() or "always" in fields.get("trigger", "")
+
+
+def is_manual(fields: dict[str, str]) -> bool:
+    """Return whether the fields keep a rule from being loaded until the user or the model asks for it."""
+    return re.search("manual|auto|model_decision", fields.get("inclusion", "") + fields.get("trigger", "")) is not None
 
 
 def globs(fields: dict[str, str]) -> list[str]:

@@ -120,7 +120,11 @@ SPEC = ClientSpec(
         events={"BeforeAgent": "prompt", "AfterTool": "after-tool", "AfterAgent": "turn-end"},
         context_tags=("hook_context",),
     ),
-    rules=Rules(files=(RuleFile("GEMINI.md", "nested"), RuleFile(".gemini/GEMINI.md", "never")), follows_imports=True),
+    rules=Rules(
+        files=(RuleFile("GEMINI.md", "nested"), RuleFile(".gemini/GEMINI.md", "never")),
+        follows_imports=True,
+        mcp_name="gemini-cli",
+    ),
     export=ExportFormat("GEMINI.md"),
     transcripts=Transcripts(
         find=_find,

@@ -133,6 +133,7 @@ SPEC = ClientSpec(
             RuleFile("AGENTS.md", "nested"),
             RuleFile("CLAUDE.md", "nested", hidden_by="AGENTS.md", doubtful=True),
         ),
+        mcp_name="opencode",
     ),
     transcripts=Transcripts(find=_find, format=JsonFormat(_recognises, _read), stored=_stored),
     headless=Headless(

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gitmem import clients
-from gitmem.clients.spec import RuleFile
-from gitmem.git.repo import Repo
+from gitmem.clients import others
+from gitmem.clients.spec import RuleFile, Rules
 
 _LINK_TARGET = r"\]\([^)\s\]]*\)"  # The `](url)` of a Markdown link.
 _WORD = r"[^\W_]+"
@@ -18,6 +18,31 @@ def of_all_clients() -> list[RuleFile]:
     for client in clients.load_all().values():
         files += client.rules.files
     return files
+
+
+def by_client() -> dict[str, Rules]:
+    """Return what each client loads, including those that gitmem does not set up."""
+    return {name: client.rules for name, client in clients.load_all().items()} | others.RULES
+
+
+def of_mcp_client(name: str) -> Rules | None:
+    """Return what a client loads, given the name that it tells an MCP server. It is None for an unknown one."""
+    known = (rules for rules in by_client().values() if rules.mcp_name and re.match(rules.mcp_name, name.lower()))
+    return next(known, None)
+
+
+def written_for(path: str) -> str | None:
+    """Return the client whose own rule file a path is, or None if the file is for everyone."""
+    if stands_for(others.COMMON_FILES, path):
+        return None
+    return next((name for name, rules in by_client().items() if stands_for(rules.files, path)), None)
+
+
+def stands_for(rules: Iterable[RuleFile], path: str) -> bool:
+    """Return whether a path is one of some rule files, in any folder."""
+    return any(
+        f"/{rule.path}/" in f"/{path}" if rule.suffix else f"/{path}".endswith(f"/{rule.path}") for rule in rules
+    )
 
 
 def paths_on_disk(rule: RuleFile, folder: str) -> Iterator[str]:
@@ -38,12 +63,6 @@ def is_loaded(rule: RuleFile, folder: str) -> bool:
     if rule.hidden_by and os.path.exists(os.path.join(folder, rule.hidden_by)):
         return False
     return rule.loaded != "never"
-
-
-def main_worktree(repo: Repo) -> str:
-    """Return the root of the repository's main worktree. Clients file the notes of all its worktrees under that."""
-    parent, name = os.path.split(repo.common_dir)
-    return parent if name == ".git" else repo.root
 
 
 def plain_words(text: str) -> str:

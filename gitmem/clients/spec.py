@@ -81,6 +81,11 @@ class Rules(NamedTuple):
     follows_globs: bool = True  # Whether opening a file loads the rules whose globs match it.
     user_files: Callable[[str], Sequence[RuleFile]] = lambda root: ()  # Outside the project, by absolute paths.
     memory_folder: Callable[[str], str] | None = None  # Where it keeps Markdown notes of its own, for `import`.
+    mcp_name: str | None = None  # A pattern for the start of the name that it gives an MCP server, in lower case.
+
+    def without_loading(self) -> "Rules":
+        """Return the rules of a subagent, for which the same files are meant although it loads none."""
+        return Rules(tuple(rule._replace(loaded="never") for rule in self.files))
 
 
 class ExportFormat(NamedTuple):

@@ -81,7 +81,8 @@ SPEC = ClientSpec(
             RuleFile(".windsurfrules"),
             RuleFile(".windsurf/rules", suffix=".md", on_request=True),
             RuleFile(".devin/rules", suffix=".md", on_request=True),
-        )
+        ),
+        mcp_name="windsurf",
     ),
     export=ExportFormat(
         ".windsurf/rules/gitmem.md",

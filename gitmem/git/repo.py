@@ -230,6 +230,12 @@ class Repo:
         return None
 
     @property
+    def main_worktree(self) -> str:
+        """The root of the repository's main worktree. Clients file the notes of all its worktrees under that."""
+        parent, name = os.path.split(self.common_dir)
+        return parent if name == ".git" else self.root
+
+    @property
     def shallow(self) -> tuple[str, ...]:
         """The commits at which a shallow clone's history is cut off. A full clone has none."""
         if self._shallow is None:

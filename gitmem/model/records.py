@@ -290,6 +290,16 @@ class Undoing(NamedTuple):
     silent: bool = False  # The commit does not say that it undoes anything.
 
 
+class Source(NamedTuple):
+    """Where an imported rule stands. The rule lasts as long as it does."""
+
+    path: str  # From the root. Only a private record may have the full path of a file outside the work tree.
+    quotes: tuple[str, ...]  # The rule as the file words it, and then any heading that is a condition of it.
+    blob: str | None = None  # The file's content then. While it is the same, nothing need be searched.
+    negated: bool | None = None  # Whether it stood under a heading such as "Avoid". None if that makes no difference.
+    decision: bool = False  # The file is a decision record, whose status counts too.
+
+
 class Record(NamedTuple):
     """One stored blob. It never changes, and its id is the hash of its bytes."""
 
@@ -310,6 +320,7 @@ class Record(NamedTuple):
     # The first release ignores the rest.
     corrects: bool = False  # The version that it replaces was fresh, so it is not about a change to that code.
     undoing: Undoing | None = None  # Of a `witness` record that covers nothing.
+    sources: tuple[Source, ...] | None = None  # Of a version that `import` wrote. Empty if it follows no file.
 
     @property
     def speaks_for(self) -> tuple[str, ...]:

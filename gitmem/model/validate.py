@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TypeVar
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Citation, Content, Origin, Record, RelationEnds
+from gitmem.model.records import Anchor, Citation, Content, Origin, Record, RelationEnds, Source
 from gitmem.model.vocabulary import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS
 
 Choice = TypeVar("Choice", bound=str)
@@ -67,6 +67,8 @@ def check(record: Record) -> None:
         if record.content is None or bool(record.parents) != needs_parents:
             raise InvalidInputError(f"The {record.type} record lacks its content, or has the wrong parents")
         check_content(record.content)
+    for source in record.sources or ():
+        _check_source(source, private=record.private)
     if record.type in ("revise", "confirm", "retire", "erase") and record.memory is None:
         raise InvalidInputError(f"The {record.type} record names no memory")
 
@@ -218,6 +220,13 @@ def _check_path(path: str) -> None:
     _limit("A path", len(path), MAX_PATH)
     if "\0" in path or any(part in ("", ".", "..", ".git") for part in path.lower().split("/")):
         raise InvalidInputError(f"{path!r} is not a path inside the work tree")
+
+
+def _check_source(source: Source, *, private: bool) -> None:
+    if not source.quotes:
+        raise InvalidInputError("The source of a rule has no quote")
+    if not private or "\0" in source.path:
+        _check_path(source.path)
 
 
 def _check_time(created: str) -> None:

@@ -70,7 +70,7 @@ SettingSource = Literal["default", "team", "git"]
 HookState = Literal["installed", "manual", "replaced", "missing", "disabled"]
 
 # The part of a clone in which `doctor` found a problem.
-DoctorArea = Literal["hooks", "refspecs", "agents", "records", "cache"]
+DoctorArea = Literal["hooks", "refspecs", "agents", "records", "cache", "settings"]
 
 # The type of relation by which users say that two memories are both true.
 COMPATIBLE = "compatible-with"

@@ -77,6 +77,7 @@ def memory(
         missing=resolved.checks.missing if resolved.state == "stale" else (),
         undone=undone.how if undone else None,
         reverted_by=_commits([undone.revert])[0] if undone and undone.revert else None,
+        withdrawn_from=resolved.sources[0].path if resolved.withdrawn else None,
         runners_up=runners_up,
         offered=offered,
     )

@@ -48,6 +48,7 @@ OPTIONS = {
     "signers": Option(str, None, "An allowed-signers file; once set, only records signed by those in it count"),
     "timeout": Option(int, 10, "Seconds that a hook may wait for the remote"),
 }
+_TEAM_TABLES = ("credentials", "properties")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _EXPECTED = {int: "a whole number above 0", bool: "true or false", str: "one line of text"}
 
@@ -93,6 +94,22 @@ class Settings:
             return tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise InvalidInputError(f"{TEAM_FILE} is not valid TOML: {error}", hint="Correct that line") from None
+
+    def ignored_keys(self) -> list[str]:
+        """Return a sentence for each key of .gitmem.toml that has no effect, with what may have been meant."""
+        from difflib import get_close_matches
+
+        known = [*OPTIONS, *_TEAM_TABLES]
+        sentences = []
+        for key, value in self.team.items():
+            if key in OPTIONS and OPTIONS[key].personal:
+                sentences.append(f"{key} in {TEAM_FILE} is ignored: it is read from git config only")
+            elif key not in known and isinstance(value, dict) and not get_close_matches(key, _TEAM_TABLES):
+                sentences.append(f"The table {key!r} in {TEAM_FILE} is ignored: settings go at the top of the file")
+            elif key not in known:
+                advice = "".join(f": did you mean {close}?" for close in get_close_matches(key.lower(), known, n=1))
+                sentences.append(f"The unknown key {key!r} in {TEAM_FILE} is ignored{advice}")
+        return sentences
 
     def _team_bytes(self) -> bytes:
         if os.path.islink(self._team_path):

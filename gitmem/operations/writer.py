@@ -12,7 +12,7 @@ from typing import Literal
 from gitmem.branches.observations import BranchObservation
 from gitmem.errors import GitmemError
 from gitmem.model import validate
-from gitmem.model.records import Content, MemoryId, Record, Version
+from gitmem.model.records import Content, MemoryId, Record, Source, Version
 from gitmem.model.sealing import Sealed, seal, texts_of, with_signature
 from gitmem.model.vocabulary import VIAS, RecordType
 from gitmem.operations.workspace import Workspace
@@ -36,10 +36,17 @@ class Writer:
         self._scanner = workspace.settings.secret_scanner
         self.records: list[Sealed] = []
 
-    def add(self, content: Content, *, created: str | None = None, private: bool = False) -> MemoryId:
+    def add(
+        self,
+        content: Content,
+        *,
+        created: str | None = None,
+        private: bool = False,
+        sources: tuple[Source, ...] | None = None,
+    ) -> MemoryId:
         """Start a new memory, and return its id."""
         policy.check_new(self._author, content)
-        return self._version(self._new_record("add", created)._replace(private=private), content)
+        return self._version(self._new_record("add", created)._replace(private=private, sources=sources), content)
 
     def change(
         self,
@@ -49,11 +56,12 @@ class Writer:
         *,
         reason: str | None = None,
         parents: Sequence[Version] | None = None,
+        sources: tuple[Source, ...] | None = None,
     ) -> MemoryId:
         """Give a memory a new version, and return its id. It replaces all the heads, unless `parents` names fewer."""
         policy.check_change(self._author, action, memory, content)
         parent_ids = tuple(sorted(parent.id for parent in parents or memory.heads))
-        record = self._new_record(action)
+        record = self._new_record(action)._replace(sources=sources)
         record = record._replace(memory=memory.id, parents=parent_ids, private=memory.private, reason=reason)
         record = record._replace(corrects=action != "confirm" and memory.state == "fresh" and bool(memory.content.on))
         return self._version(record, content)
@@ -66,6 +74,8 @@ class Writer:
         self._seal(self._new_record("erase")._replace(memory=memory, reason=reason))
 
     def _version(self, record: Record, content: Content) -> MemoryId:
+        if record.via == "import" and record.sources is None:  # Only the first release leaves them out.
+            record = record._replace(sources=())
         # Sealing scans for credentials too, but by then the origin may have stored the blob of a changed file.
         self._scanner.check(texts_of((content, record.reason)))
         content, origin = self._origins.build(content, everywhere=self._author.everywhere)

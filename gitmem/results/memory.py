@@ -149,6 +149,7 @@ class Memory:
     undone: UndoingForm | None = None  # It is stale because the work that it rests on was `reverted` or `dropped`.
     reverted_by: Cause | None = None
     first_author: str | None = None  # Who added it.
+    withdrawn_from: str | None = None  # It is `retired` because this rule file no longer says it.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,11 +28,12 @@ class Added:
 
 @dataclass(frozen=True)
 class Gone:
-    """A line that was left out because it cites `name`, a file or symbol that no longer exists."""
+    """A line that was left out because it cites `name`, a file, symbol or version that no longer exists."""
 
     file: str
     line: int
     name: str
+    now: str | None = None  # Of a version: what the project has instead, as in "go.mod has 1.24".
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Report:
     """The outcome of one import.
 
     `records` counts the exported records that were new, and `known` the rules and records that were not.
+    `revised` has the memories that were brought up to date with their files.
     """
 
     files: list[str] = field(default_factory=list)
@@ -58,6 +60,7 @@ class Report:
     gone: list[Gone] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
+    revised: list[Added] = field(default_factory=list)
 
     @contextlib.contextmanager
     def skipping(self, file: str, line: int) -> Iterator[None]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.anchors.verify import Verdict
 from gitmem.model.history import VersionHistory
 from gitmem.model.mood import is_rule
-from gitmem.model.records import Anchor, Commit, Content, MemoryId, Scope, Version, subjects_of
+from gitmem.model.records import Anchor, Commit, Content, MemoryId, Scope, Source, Version, subjects_of
 from gitmem.model.vocabulary import ConflictReason, Doubt, State, UndoingForm, what_is_missing, what_was_undone
+from gitmem.state.rule_sources import sources_of
 from gitmem.util.text import SHORT_ID
 
 if TYPE_CHECKING:
@@ -136,6 +137,7 @@ class ResolvedMemory(NamedTuple):
     checks: AnchorChecks  # Of that version, or of an earlier one that it confirms and whose code is here.
     competing_versions: Sequence[Version] = ()  # Made independently, and they apply here too.
     orphan: bool = False  # Its branch is gone, and is not known to have been merged.
+    withdrawn: bool = False  # It is `retired` only because its rule file no longer says it.
     # These two are empty until `Comparer` has looked at the other memories on the same code.
     contradictions: tuple[tuple[ConflictReason, ResolvedMemory], ...] = ()
     duplicates: tuple[ResolvedMemory, ...] = ()
@@ -150,6 +152,17 @@ class ResolvedMemory(NamedTuple):
         """The memory's text. A relation is worded by where its ends are now."""
         link = self.content.link
         return link.describe(self.checks.scope_specs, SHORT_ID) if link else self.content.text
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """Where the memory stands in rule files, if it is an imported rule that no person has made their own."""
+        return sources_of(self.history, self.version)
+
+    @property
+    def wordings(self) -> list[str]:
+        """The memory's text, and the words that a rule file has for it. Those lack the headings above the rule."""
+        is_as_imported = self.history.wording(self.version).record.via == "import"
+        return [self.text, *(source.quotes[0] for source in self.sources if is_as_imported)]
 
     @property
     def short_id(self) -> str:
@@ -180,7 +193,7 @@ class ResolvedMemory(NamedTuple):
     def unchecked(self) -> bool:
         """Whether the memory states a fact and is fresh only because it has no evidence that could say otherwise."""
         states_a_fact = self.content.kind in ("fact", "gotcha", "fix", "note") and not self.is_rule
-        return self.state == "fresh" and not self.content.on and states_a_fact
+        return self.state == "fresh" and not self.content.on and states_a_fact and not self.sources
 
     @property
     def first_recorded(self) -> tuple[str, str, str]:

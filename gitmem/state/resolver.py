@@ -17,6 +17,7 @@ from gitmem.model.history import VersionHistory
 from gitmem.model.records import Commit, MemoryId, Version
 from gitmem.model.vocabulary import COMPATIBLE, State
 from gitmem.state.resolved import AnchorChecks, ResolvedMemory, UndoneWork
+from gitmem.state.rule_sources import RuleFiles, sources_of
 from gitmem.util.progress import Progress, tracked
 from gitmem.util.text import SHORT_ID
 
@@ -44,6 +45,7 @@ class MemoryResolver:
         self.checkout = checkout
         self.head = head
         self.verifier = Verifier(checkout)
+        self._rule_files = RuleFiles(checkout)
         self._branch = branch
         self._strict = strict
         self._tracker = tracker
@@ -107,12 +109,35 @@ class MemoryResolver:
         unsigned = history.unanswered
         if not history.trusted:
             return ResolvedMemory(memory, "elsewhere", history, unsigned, unsigned[-1], self.check(unsigned[-1]))
-        resolved = self._resolve_trusted(memory, history)
+        resolved = self._as_its_rule_file_has_it(self._resolve_trusted(memory, history))
         if not unsigned:
             return resolved
         # Add the unsigned versions to the heads. The next signed write then lists them as its parents, and they
         # leave the review queue.
         return resolved._replace(heads=resolved.heads + unsigned)
+
+    def _as_its_rule_file_has_it(self, memory: ResolvedMemory) -> ResolvedMemory:
+        """Return an imported rule in the latest wording that its file has here, or else as withdrawn."""
+        history = memory.history
+        if not memory.applies or not memory.sources:
+            return memory
+        rivals = [version for version in memory.competing_versions if not self._is_from_a_file(history, version)]
+        if rivals:  # Someone has changed it, and that is for a person to settle.
+            return memory
+        if not self._rule_files.have_dropped(history, memory.version):
+            return memory._replace(competing_versions=())
+        # Another import may have met the file as it is here: on another branch, or before an edit that was undone.
+        for version in reversed(history.trusted):
+            is_candidate = version.record.type != "retire" and sources_of(history, version)
+            if is_candidate and not self._rule_files.have_dropped(history, version):
+                checks = self.check(version)
+                state: State = "fresh" if checks.holds else "stale"
+                return memory._replace(state=state, version=version, checks=checks, competing_versions=())
+        return memory._replace(state="retired", withdrawn=True, competing_versions=())
+
+    @staticmethod
+    def _is_from_a_file(history: VersionHistory, version: Version) -> bool:
+        return version.record.via == "import" and bool(sources_of(history, version))
 
     def _resolve_trusted(self, memory: MemoryId, history: VersionHistory) -> ResolvedMemory:
         rules = Rules(history, self._statuses, self, strict=self._strict)

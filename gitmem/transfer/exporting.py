@@ -96,7 +96,7 @@ def fresh_memories(workspace: Workspace, budget: int, already_said: Callable[[st
     """Return the best fresh, shared memories that fit in `budget` tokens, oldest first, without those already said."""
 
     def is_left_out(memory: ResolvedMemory) -> bool:
-        return memory.private or memory.state != "fresh" or already_said(memory.text)
+        return memory.private or memory.state != "fresh" or any(map(already_said, memory.wordings))
 
     # What this user has opened has no say in a file that the team shares.
     ranking = Ranking(workspace.resolver(), workspace.index, "", [], {})

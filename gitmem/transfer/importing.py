@@ -1,52 +1,37 @@
-"""Storing what was read from files. Nothing that is or was known is written again, so an import may be repeated."""
+"""Storing what was read from files. Only what is new or has changed is written, so an import may be repeated."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from gitmem.anchors import parse
+from gitmem.anchors.rule_text import letters_of
 from gitmem.cache.result_cache import key_of
 from gitmem.cache.rows import wording_key
-from gitmem.errors import GitmemError, InvalidInputError
-from gitmem.model import codec, sealing, validate
-from gitmem.model.drafts import Draft
-from gitmem.model.records import Content, Record, Scope, Version
+from gitmem.errors import InvalidInputError
+from gitmem.model import codec, sealing
+from gitmem.model.records import Content, Record
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write.policy import Author
-from gitmem.operations.write.prepare import AnchorBuilder, inferred, prepare
 from gitmem.operations.writer import writing
 from gitmem.results.transfer import Added, Report
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.store import layout
 from gitmem.store.inbox import IMPORTED
 from gitmem.transfer import exporting
+from gitmem.transfer.imported import ExportedLine, ImportedRule
+from gitmem.transfer.past_memories import PastMemories, hash_of, is_left_to_its_file
+from gitmem.transfer.rule_content import ContentBuilder
 from gitmem.util.progress import tracked
 from gitmem.util.text import SHORT_ID, timestamp
-from gitmem.util.textfiles import decode
-
-# A purge leaves only a memory's id, so this clone keeps a hash of each imported rule in this folder of its inbox.
-_SOURCE_TAG_PREFIX = "from:"
 
 
-class ImportedRule(NamedTuple):
-    """One thing that a file says."""
+class _Change(NamedTuple):
+    """A rule that is to be stored."""
 
-    file: str
-    line: int
-    draft: Draft
-    prose: str | None = None  # The words that may name its code; None when the draft names it, as in `add --jsonl`.
-    scope: tuple[str, ...] = ()  # Folders and globs, from the root.
-    private: bool = False
-    lapsed: str | None = None  # Why it is not in force.
-
-
-class ExportedLine(NamedTuple):
-    """A line that `git mem export` wrote, which holds one record."""
-
-    file: str
-    line: int
-    row: Mapping[str, Any]
+    rule: ImportedRule
+    content: Content
+    revises: ResolvedMemory | None
 
 
 def store_records(workspace: Workspace, lines: Sequence[ExportedLine], report: Report, *, dry_run: bool) -> None:
@@ -87,46 +72,77 @@ def _new_records(workspace: Workspace, lines: Sequence[ExportedLine], report: Re
 
 
 def store_rules(workspace: Workspace, rules: Sequence[ImportedRule], report: Report, *, dry_run: bool) -> None:
-    """Store the rules that are new, in one commit. One that is refused does not hold up the others."""
-    past = _PastMemories(workspace)
-    anchors = AnchorBuilder(workspace)
-    new = []
-    for rule in tracked(workspace.progress, "Reading rules", _merged(rules)):
+    """Store the rules that are new or have changed, in one commit. One that is refused does not hold up the others."""
+    past = PastMemories(workspace)
+    builder = ContentBuilder(workspace)
+    rules = _merged(rules)
+    changes = []
+    for rule, memory in zip(tracked(workspace.progress, "Reading rules", rules), past.counterparts(rules), strict=True):
         with report.skipping(rule.file, rule.line):
             if rule.lapsed:
-                raise InvalidInputError(past.describe_lapse(rule))
-            if past.includes(rule):
+                raise InvalidInputError(_describe_lapse(workspace, past, rule))
+            is_known = not _is_outdated(memory, rule, builder) if memory else past.includes(rule)
+            if is_known:
                 report.known += 1
             else:
-                new.append((rule, _content_of(workspace, anchors, rule)))
+                changes.append(_Change(rule, builder.build(rule), memory))
     if dry_run:
-        _rehearse(workspace, new, report)
-    elif new:
-        _write(workspace, new, past, report)
+        _rehearse(workspace, changes, report)
+    elif changes:
+        _write(workspace, changes, past, report)
 
 
-def _rehearse(workspace: Workspace, new: Sequence[tuple[ImportedRule, Content]], report: Report) -> None:
-    """Report what `_write` would add. Each record is sealed and thrown away, so that the same ones are refused."""
-    for rule, content in new:
+def _is_outdated(memory: ResolvedMemory, rule: ImportedRule, builder: ContentBuilder) -> bool:
+    """Return whether a rule has other words, files or globs than the memory that was imported from it."""
+    if not is_left_to_its_file(memory) or memory.private != rule.private:
+        return False
+    if memory.withdrawn or letters_of(memory.text) != letters_of(rule.draft.text):
+        return True
+    if memory.version.record.via != "import":  # An agent has confirmed it, or tied it to other code.
+        return False
+    is_from_first_release = memory.version.record.sources is None
+    if is_from_first_release or not {source.path for source in rule.sources} <= {old.path for old in memory.sources}:
+        return True
+    stored = {scope.path for scope in memory.content.about if rule.scope or scope.form == "glob"}
+    if rule.scope:
+        return stored != {scope.path for scope in builder.scopes(rule)}
+    return any(glob not in memory.text for glob in stored)
+
+
+def _describe_lapse(workspace: Workspace, past: PastMemories, rule: ImportedRule) -> str:
+    """Return why a rule is not in force, with the command to forget it if it is still a memory."""
+    versions = past.versions_worded(rule.draft.text, private=rule.private)
+    memories = workspace.resolver().resolve({version.record.memory for version in versions if version.record.memory})
+    in_force = " ".join(memory.id[:SHORT_ID] for memory in memories if memory.applies)
+    if in_force:
+        return f"{rule.lapsed}, yet it is still a memory: git mem forget {in_force}"
+    return f"{rule.lapsed}"
+
+
+def _rehearse(workspace: Workspace, changes: Sequence[_Change], report: Report) -> None:
+    """Report what `_write` would store. Each record is sealed and thrown away, so that the same ones are refused."""
+    for rule, content, revises in changes:
         with report.skipping(rule.file, rule.line):
             record = Record("add", "", timestamp(), via="import", content=content, private=rule.private)
-            sealing.seal(record, workspace.settings.secret_scanner)
-            report.added.append(_added(rule, content, None))
+            sealing.seal(record._replace(sources=rule.sources), workspace.settings.secret_scanner)
+            (report.revised if revises else report.added).append(_added(rule, content, revises.id if revises else None))
 
 
-def _write(
-    workspace: Workspace, new: Sequence[tuple[ImportedRule, Content]], past: _PastMemories, report: Report
-) -> None:
+def _write(workspace: Workspace, changes: Sequence[_Change], past: PastMemories, report: Report) -> None:
     hashes = []
     with writing(workspace, Author("import")) as writer:
-        for rule, content in new:
+        for rule, content, revises in changes:
             with report.skipping(rule.file, rule.line):
-                if past.includes(rule):  # Another import had the lock first.
+                if revises:
+                    writer.change("revise", revises, content, sources=rule.sources)
+                    report.revised.append(_added(rule, content, revises.id))
+                elif past.includes(rule):  # Another import had the lock first.
                     report.known += 1
-                    continue
-                memory_id = writer.add(content, created=rule.draft.created, private=rule.private)
-                report.added.append(_added(rule, content, memory_id))
-                hashes.append(_hash_of(rule))
+                else:
+                    created = rule.draft.created
+                    memory_id = writer.add(content, created=created, private=rule.private, sources=rule.sources)
+                    report.added.append(_added(rule, content, memory_id))
+                hashes.append(hash_of(rule))
     if hashes:
         workspace.inbox.put(IMPORTED, key_of(hashes), hashes)
 
@@ -146,11 +162,6 @@ def _added(rule: ImportedRule, content: Content, memory_id: str | None) -> Added
     )
 
 
-def _hash_of(rule: ImportedRule) -> str:
-    """Return what identifies a rule: its words, the code that its draft names, and whether it is private."""
-    return key_of(wording_key(rule.draft.text), rule.draft.on, rule.draft.about, rule.private)
-
-
 def _merged(rules: Iterable[ImportedRule]) -> list[ImportedRule]:
     """Return the rules with one for all that say the same, which applies wherever any of them does.
 
@@ -158,10 +169,11 @@ def _merged(rules: Iterable[ImportedRule]) -> list[ImportedRule]:
     """
     by_hash: dict[str, ImportedRule] = {}
     for rule in sorted(rules, key=lambda rule: (rule.private, bool(rule.lapsed))):
-        key = _hash_of(rule._replace(private=False))
+        key = key_of(wording_key(rule.draft.text), rule.draft.on, rule.draft.about)
         first = by_hash.setdefault(key, rule)
         if first.private == rule.private and not rule.lapsed:
-            by_hash[key] = first._replace(scope=_joined_scope(first.scope, rule.scope))
+            sources = tuple(dict.fromkeys(first.sources + rule.sources))
+            by_hash[key] = first._replace(scope=_joined_scope(first.scope, rule.scope), sources=sources)
     return list(by_hash.values())
 
 
@@ -169,104 +181,3 @@ def _joined_scope(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str,
     if not first or not second:  # An empty scope is the whole project.
         return ()
     return tuple(dict.fromkeys(first + second))
-
-
-def _content_of(workspace: Workspace, anchors: AnchorBuilder, rule: ImportedRule) -> Content:
-    """Return a rule as a memory's content, tied to the code that it names and to its scope."""
-    if rule.prose is None:
-        content, on, about, _ = prepare(workspace, rule.draft)
-        return anchors.attach(content, on, about)
-    # With `on` given, no code is inferred from the whole text, which has examples and commands in it.
-    draft = rule.draft._replace(on=(), tags=(*rule.draft.tags, _source_tag(rule)))
-    content, on, about, _ = inferred(workspace, prepare(workspace, draft).content, rule.prose)
-    if rule.scope:
-        about = _matching_scopes(workspace, rule.scope)
-    return anchors.attach(content, on, about)
-
-
-def _matching_scopes(workspace: Workspace, patterns: Sequence[str]) -> list[Scope]:
-    """Return the folders and globs that match some file, or none if one of them is the whole project."""
-    scopes = []
-    for pattern in patterns:
-        with contextlib.suppress(GitmemError):  # Rules often list every extension that might turn up.
-            scope = parse.scope(workspace.checkout, f":/{pattern}")
-            if scope is None:
-                return []
-            scopes.append(scope)
-    if not scopes:
-        raise InvalidInputError(f"no file matches {', '.join(patterns)}")
-    return scopes
-
-
-def _source_tag(rule: ImportedRule) -> str:
-    """Return the tag that names a rule's file, such as `from:CLAUDE.md`. Of a long path it keeps the end."""
-    room = validate.MAX_NAME - len(_SOURCE_TAG_PREFIX)
-    return _SOURCE_TAG_PREFIX + rule.file[-room:].encode(errors="replace").decode()
-
-
-def _without_spacing(text: str) -> str:
-    return "".join(text.split())
-
-
-class _PastMemories:
-    """Everything that has been a memory, in any state and any version."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._imported_hashes: set[str] = set()
-        for hashes in workspace.inbox.items(IMPORTED).values():
-            self._imported_hashes.update(hashes)
-        self._any_purged = bool(workspace.index.tombstones_missing_from(exporting.NOWHERE))
-        self._imported_texts: dict[str, str] = {}  # By source tag.
-
-    def includes(self, rule: ImportedRule) -> bool:
-        """Return whether a rule is or was a memory. Raises InvalidInputError if it may be one that was purged."""
-        if _hash_of(rule) in self._imported_hashes:
-            return True
-        versions = self._versions_worded_like(rule)
-        if rule.draft.on or rule.draft.about:  # The same words on other code are another memory.
-            _, on, about, _ = prepare(self._workspace, rule.draft)
-            subjects = Content("", on=tuple(on), about=tuple(about)).subjects
-            return any(version.content.subjects == subjects for version in versions)
-        if versions:
-            return True
-        if self._any_purged and rule.prose and _without_spacing(rule.prose) in self._text_when_imported(rule):
-            raise InvalidInputError("it was there when the file was last imported, and may have been purged")
-        return False
-
-    def describe_lapse(self, rule: ImportedRule) -> str:
-        """Return why a rule is not in force, with the command to forget it if it is still a memory."""
-        memory_ids = {version.record.memory for version in self._versions_worded_like(rule) if version.record.memory}
-        memories = self._workspace.resolver().resolve(memory_ids)
-        in_force = " ".join(memory.id[:SHORT_ID] for memory in memories if memory.applies)
-        if in_force:
-            return f"{rule.lapsed}, yet it is still a memory: git mem forget {in_force}"
-        return f"{rule.lapsed}"
-
-    def _versions_worded_like(self, rule: ImportedRule) -> list[Version]:
-        """Return all versions of the memories that ever had a rule's words. For a shared rule, only the shared ones."""
-        index = self._workspace.index
-        versions = []
-        for history in index.histories(index.with_wording([wording_key(rule.draft.text)])).values():
-            versions += [version for version in history.versions if rule.private or not version.record.private]
-        return versions
-
-    def _text_when_imported(self, rule: ImportedRule) -> str:
-        """Return a rule's file without spacing, as it was committed each time that any clone imported it."""
-        tag = _source_tag(rule)
-        if tag not in self._imported_texts:
-            index = self._workspace.index
-            first_versions = (history.versions[0] for history in index.histories(index.memories()).values())
-            commits = {version.record.origin.commit for version in first_versions if tag in version.content.tags}
-            texts = (self._committed_text(commit, rule.file) for commit in commits)
-            self._imported_texts[tag] = _without_spacing("".join(texts))
-        return self._imported_texts[tag]
-
-    def _committed_text(self, commit: str | None, path: str) -> str:
-        """Return a file's text at a commit. It is empty if this clone lacks either, or the file is not text."""
-        files = self._workspace.checkout.earlier(commit)
-        with contextlib.suppress(InvalidInputError):
-            file = files.read(path) if files else None
-            if file and file.data:
-                return decode(file.data, path)
-        return ""

@@ -237,7 +237,8 @@ def import_(files: tuple[str, ...], history: bool, dry_run: bool, as_json: bool)
     """Bring in rule files, decision records and exported memory.
 
     With no FILE, it finds what the repository has. Lines that cite code which no longer exists are reported, and
-    not stored. What git does not share becomes private memory. Importing again changes nothing.
+    not stored. What git does not share becomes private memory. A rule lasts as long as its file says it; import
+    again to take in new and reworded ones.
     """
     contents = [(name, inputs.read_file(name, read_import)) for name in files]
     report = open_repository().import_files(contents, history=history, dry_run=dry_run)

@@ -160,6 +160,8 @@ def caveats(memory: Memory) -> Iterator[str]:
         yield from changes
         if not (changes or memory.missing or memory.undone):
             yield f"nothing is left at {_first_few(memory.about)}"
+    if memory.withdrawn_from:
+        yield f"{one_line(memory.withdrawn_from)} no longer says this; confirm it to keep it all the same"
     if memory.offered:
         yield f"nothing checks it, but it seems to be about {_first_few(memory.offered)}; confirm it to tie it there"
     for event in memory.unsigned:

@@ -21,8 +21,11 @@ def import_lines(report: Report) -> Iterator[str]:
     for added in report.added:
         label = f"{added.kind} (private)" if added.private else added.kind
         yield f"{short_id(added.id or 'new')}  {label}  {one_line(added.text, _TEXT_WIDTH)}"
+    for revised in report.revised:
+        yield f"{short_id(revised.id or '')}  {revised.kind} (revised)  {one_line(revised.text, _TEXT_WIDTH)}"
     for gone in report.gone:
-        yield f"{one_line(gone.file)}:{gone.line}: {paint(one_line(gone.name), 'red')} no longer exists"
+        what = f"no longer holds: {one_line(gone.now)}" if gone.now else "no longer exists"
+        yield f"{one_line(gone.file)}:{gone.line}: {paint(one_line(gone.name), 'red')} {what}"
     for skipped in report.skipped:
         yield f"{one_line(skipped.file)}:{skipped.line}: skipped: {one_line(skipped.reason)}"
     yield from proposal_list(report.proposals)
@@ -42,6 +45,7 @@ def import_totals(report: Report, *, dry_run: bool) -> str:
 
     lines_citing_gone_code = {(gone.file, gone.line) for gone in report.gone}
     not_stored = {
+        "revised": len(report.revised),
         "already known": report.known,
         "left out for citing code that is gone": len(lines_citing_gone_code),
         "skipped": len(report.skipped),

@@ -46,7 +46,7 @@ class _Problem(NamedTuple):
 def examine(workspace: Workspace, *, fix: bool) -> list[Finding]:
     """Return what is wrong. With `fix`, mend what is safe to mend before looking further."""
     findings = []
-    for check in (_check_remotes, _check_hooks, _check_records_and_cache, _check_backup, _check_refs):
+    for check in (_check_remotes, _check_hooks, _check_records_and_cache, _check_backup, _check_refs, _check_settings):
         for problem in list(check(workspace)):
             fixed = False
             if fix and problem.mend:
@@ -68,6 +68,11 @@ def unreadable(repo: Repo, error: GitmemError, *, fix: bool) -> Finding:
     elif "fsck" in advice:
         advice += f". Keep this clone and its {LOCAL_REF}, which may hold memory that is not published"
     return Finding(area="records", problem=error.message, fix=advice, fixed=fix and bool(damaged))
+
+
+def _check_settings(workspace: Workspace) -> Iterator[_Problem]:
+    for sentence in workspace.settings.ignored_keys():
+        yield _Problem("settings", sentence, "Correct it or take it out. `git mem config` lists the settings")
 
 
 def _check_hooks(workspace: Workspace) -> Iterator[_Problem]:

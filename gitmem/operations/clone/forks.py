@@ -125,6 +125,8 @@ def _offers(workspace: Workspace, database: Database, url: str) -> Iterator[Prop
                 )
         elif is_ours and any(_says_the_same(version, own) for own in ours[memory.id].versions):
             continue
+        elif memory.sources and version.record.via == "import":
+            left_out["`git mem import` reads rule files"] += 1
         elif version.content.kind not in KINDS:
             left_out["properties and relations are not taken"] += 1
         elif checks := _holding(resolver, memory, version):

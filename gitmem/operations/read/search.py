@@ -11,7 +11,7 @@ from gitmem.git import history
 from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import PROJECT, Anchor
 from gitmem.operations.workspace import Workspace
-from gitmem.recall.pack import Packed, pack
+from gitmem.recall.pack import Packed, Skip, pack
 from gitmem.recall.rank import Ranking
 from gitmem.state.resolved import ResolvedMemory
 
@@ -28,10 +28,13 @@ def search(workspace: Workspace, query: str, paths: Sequence[str], limit: int) -
     return [ranked.annotate(memory) for memory in best], ranked
 
 
-def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
+def context(
+    workspace: Workspace, task: str, paths: Sequence[str], budget: int | None, skip: Skip | None = None
+) -> tuple[Packed, Ranking]:
     """Return what an agent should know, packed into a budget, and the ranking that chose it.
 
     With no task or path, the files changed on this branch are the focus. With none of those, the whole project is.
+    `skip` tells which memories the reader has no use for.
     """
     tokens = token_budget(workspace, budget)
     if task.strip() or paths:
@@ -42,7 +45,7 @@ def context(workspace: Workspace, task: str, paths: Sequence[str], budget: int |
     ranked = ranking(workspace, task, focus, pinned_or_global=focused)
     if not focused:
         ranked.include_all("is in the project, and no task or change narrows that")
-    return pack(ranked, tokens, focused=focused), ranked
+    return pack(ranked, tokens, focused=focused, skip=skip), ranked
 
 
 def ranking(

@@ -176,7 +176,8 @@ def forget(workspace: Workspace, ids: Sequence[str], reason: str | None, author:
     with writing(workspace, author) as writer:
         memories = workspace.find(*ids)
         for memory in memories:
-            if memory.state == "retired" and not author.everywhere and not memory.history.unanswered:
+            is_retired = memory.state == "retired" and not memory.withdrawn
+            if is_retired and not author.everywhere and not memory.history.unanswered:
                 continue
             if policy.needs_a_person(author, "retire", memory):
                 raise _for_all(memories, pinned.propose_instead(workspace, "forget", memory, Revision(why=reason)))

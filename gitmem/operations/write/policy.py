@@ -59,12 +59,16 @@ def holds(memory: ResolvedMemory) -> bool:
 
 
 def check_vouching(author: Author, memory: ResolvedMemory) -> None:
+    if memory.withdrawn and author.via == "agent":
+        raise _withdrawn(memory)
     if author.via != "human" and not memory.history.trusted:
         raise InvalidInputError(f"Memory {memory.short_id} is unsigned", hint="A person decides with: git mem review")
 
 
 def check_relearning(author: Author, memory: ResolvedMemory) -> None:
     """Refuse an agent that adds a retired memory's text again. A person who says it again restores it."""
+    if memory.withdrawn and author.via == "agent":
+        raise _withdrawn(memory)
     if memory.state == "retired" and author.via == "agent":
         retirement = memory.version.record
         reason = f": {retirement.reason}" if retirement.reason else ""
@@ -78,6 +82,13 @@ def pinned_error(memory: ResolvedMemory) -> InvalidInputError:
     """Return the refusal of a change to a pinned memory that no proposal can stand for."""
     return InvalidInputError(
         f"Memory {memory.short_id} is a pinned {memory.content.kind}", hint="Ask the user to confirm or change it"
+    )
+
+
+def _withdrawn(memory: ResolvedMemory) -> InvalidInputError:
+    return InvalidInputError(
+        f"Memory {memory.short_id} is a rule that was taken out of {memory.sources[0].path}",
+        hint=f"If it does hold, a person can keep it with: git mem confirm {memory.short_id}",
     )
 
 

@@ -103,18 +103,25 @@ class AnchorBuilder:
         return anchors, [scope for scope in scopes if scope]
 
     def attach(
-        self, content: Content, on: Iterable[Anchor], about: Iterable[Scope], commit: str | None = None
+        self,
+        content: Content,
+        on: Iterable[Anchor],
+        about: Iterable[Scope],
+        commit: str | None = None,
+        *,
+        cite: bool = True,
     ) -> Content:
         """Return content with the code as it is now. What an anchor knows of the code before a fix is kept.
 
         With `commit`, a fix guards that commit's change instead. If `on` is empty, it is the code that this changed.
+        Without `cite`, what the text cites is not looked for.
         """
         said = statement.read(content.text)
         anchors = [self._evidence(target, said, content.kind) for target in dict.fromkeys(on)]
         scopes = [self._capture_scope(scope) for scope in dict.fromkeys(about)]
         attached = content._replace(on=tuple(anchors), about=tuple(scopes))
         # What an attempt names may well be gone once it has been given up.
-        if content.kind in KINDS and content.kind != "attempt":
+        if cite and content.kind in KINDS and content.kind != "attempt":
             attached = attached._replace(cites=citing.cite(self._checkout, said, anchors))
         else:
             attached = attached._replace(cites=None)

@@ -11,39 +11,38 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
 
-from gitmem.errors import GitError
-from gitmem.git import history
-from gitmem.git.files import read_checked_out
+from gitmem.anchors.citations import files_holding
 from gitmem.inference.named import symbols_named
 from gitmem.model.records import Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.results.transfer import Gone, Report
-from gitmem.transfer.importers.cited_names import SOURCE_ENDINGS, Citation, citations_in
-from gitmem.transfer.importing import ImportedRule
-from gitmem.util.paths import folders_of
-
-# Limits on searching history.
-_MAX_COMMITS = 5_000
-_MAX_BLOBS = 300
-_MAX_SECONDS = 20
+from gitmem.transfer.imported import ImportedRule
+from gitmem.transfer.importers.cited_names import SOURCE_ENDINGS, Citation, citations_in, citations_in_trees
+from gitmem.transfer.importers.old_code import OldCode
+from gitmem.transfer.importers.versions import Versions
 
 _CLASS_WITHOUT_BASE = rb"\bclass \w+\s*[:{]?\s*$"
-_AFTER_MODULE_NAME = r"(/(__init__|index|mod))?\.\w+$"
 
 
 def drop_dead_references(workspace: Workspace, rules: Sequence[ImportedRule], report: Report) -> list[ImportedRule]:
     """Return the rules that cite nothing that is gone. What the others cite goes into the report."""
-    code = _ProjectCode(workspace)
-    absent: list[Citation] = []
-    for rule in rules:
-        if not rule.lapsed:
-            absent += filter(code.lacks, citations_in(rule))
+    in_force = [rule for rule in rules if rule.prose is not None and not rule.lapsed]
+    if not in_force:
+        return list(rules)
+    code, versions = _ProjectCode(workspace), Versions(workspace.checkout)
+    citations = [
+        cited for rule in in_force for cited in (*citations_in(rule), *citations_in_trees(rule, code.is_folder))
+    ]
+    absent = list(filter(code.lacks, citations))
     old_symbols = code.old_symbols({cited.symbol.rpartition(".")[2] for cited in absent if cited.symbol})
-    gone = [cited for cited in absent if code.once_had(cited, old_symbols)]
-    report.gone += dict.fromkeys(Gone(cited.rule.file, cited.line, cited.name) for cited in gone)
-    dead = {id(cited.rule) for cited in gone}  # A rule may hold lists, and so cannot be hashed.
+    found = [(one.rule, Gone(one.rule.file, one.line, one.name)) for one in absent if code.once_had(one, old_symbols)]
+    for cited in citations:
+        if path := code.moved_to(cited):
+            found.append((cited.rule, Gone(cited.rule.file, cited.line, cited.name, f"it is in {path}")))
+    found += [(rule, gone) for rule in in_force for gone in versions.outdated_in(rule)]
+    report.gone += sorted(dict.fromkeys(gone for _, gone in found), key=lambda gone: (gone.file, gone.line))
+    dead = {id(rule) for rule, _ in found}  # A rule may hold lists, and so cannot be hashed.
     return [rule for rule in rules if id(rule) not in dead]
 
 
@@ -66,6 +65,7 @@ class _ProjectCode:
         self._repo = workspace.repo
         self._checkout = workspace.checkout
         self._files = workspace.checkout.files
+        self._old_code = OldCode(workspace.checkout)
 
     # The work tree
 
@@ -81,6 +81,23 @@ class _ProjectCode:
         if owner[:1].isupper():
             name = f"{owner}.{name}"
         return not self._checkout.mentioning(name, SOURCE_ENDINGS)
+
+    def moved_to(self, cited: Citation) -> str | None:
+        """Return the file that has a symbol which a rule lists, beside others that are right, under another file."""
+        if not (cited.listed_with and cited.symbol):
+            return None
+        ending = f"/{cited.path}"
+        files = [path for path in self._files.paths if f"/{path}".endswith(ending)]
+        if len(files) != 1 or self._checkout.holds_words(files[0], cited.symbol.split(".")[-1:]):
+            return None
+        if not any(self._checkout.symbol(files[0], name) for name in cited.listed_with):
+            return None
+        found = symbols_named(self._checkout, cited.symbol)
+        return found[0].path if len(found) == 1 else None
+
+    def is_folder(self, name: str) -> bool:
+        """Return whether the project has or had a folder of this name, at any depth."""
+        return self._present_paths.has_ending(name) or self._deleted_paths.has_ending(name)
 
     def _is_in_missing_file(self, cited: Citation) -> bool:
         """Return whether a citation is like `src/pay.py::capture`, and there is no such file."""
@@ -126,8 +143,8 @@ class _ProjectCode:
             return True
         if not cited.sure:
             return False
-        if cited.path:
-            return self._has_path(cited)
+        if cited.path:  # A setting or a string may stand in any file.
+            return self._has_path(cited) and not any(files_holding(self._checkout, name))
         return self._is_class_without_base(owner)
 
     def _once_had_path(self, cited: Citation) -> bool:
@@ -147,42 +164,10 @@ class _ProjectCode:
 
     @cached_property
     def _deleted_paths(self) -> _NameList:
-        """The files that recent commits deleted, and the folders that they were in."""
-        paths = []
-        for path in self._log("--diff-filter=D", "--name-only"):
-            paths += [path, *folders_of(path)]
-        return _NameList(paths, "/")
+        return _NameList(self._old_code.deleted_paths(), "/")
 
     def old_symbols(self, words: set[str]) -> _NameList:
-        """Return the symbols, each after its module, of the old files in which a line with any of the words changed."""
-        if not words or self._repo.promisors:  # A partial clone would download every old file for this.
-            return _NameList([], ".")
-        any_word = "|".join(map(re.escape, sorted(words)))
-        source_files = [f"*{ending}" for ending in SOURCE_ENDINGS]
-        fields = self._log("--diff-filter=DM", f"-G{any_word}", "--", *source_files)
-        changes = zip(fields[::2], fields[1::2], strict=False)
-        names = []
-        for change, path in islice(changes, _MAX_BLOBS):
-            _old_mode, _new_mode, old_blob, *_ = change.split()
-            names += self._symbols_in_blob(old_blob, path)
-        return _NameList(names, ".")
-
-    def _symbols_in_blob(self, blob: str, path: str) -> list[str]:
-        file = read_checked_out(self._files.objects, blob, path)
-        outline = self._checkout.reader.outline(path, file) if file else None
-        if not outline:
-            return []
-        module = re.sub(_AFTER_MODULE_NAME, "", path).replace("/", ".")
-        return [f"{module}.{name}" for name in outline.symbols]
-
-    def _log(self, *options: str) -> list[str]:
-        """Return the fields of a `git log -z` of recent history, or none if that takes too long."""
-        if not self._repo.head:
-            return []
-        try:
-            return history.log_fields(self._repo, self._repo.head, options, limit=_MAX_COMMITS, timeout=_MAX_SECONDS)
-        except GitError:
-            return []
+        return _NameList(self._old_code.symbols(words), ".")
 
 
 def _possible_paths(cited: Citation) -> list[str]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from gitmem.anchors import statement
 from gitmem.anchors.statement import ROUTE_PART
 from gitmem.code.languages import LANGUAGES
-from gitmem.transfer.importing import ImportedRule
+from gitmem.transfer.imported import ImportedRule
+from gitmem.transfer.importers import headings, trees
+from gitmem.transfer.importers.wording import prose
 
 SOURCE_ENDINGS = tuple(ending for language in LANGUAGES if not language.is_data for ending in language.endings)
 
@@ -28,6 +30,19 @@ _IN_FILE = re.compile(r"[^`\s]{0,500}`? \(?(?:in|from) `?(?P<path>[\w./-]+\w)") 
 _QUALIFIED_NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*"
 # src/pay.py, src/ or pay.py, whereas "client/server" and "Node.js" are ordinary words.
 _UNMISTAKABLE_PATH = r"/.*\.\w+$|/$|^[a-z_]\w*\.\w+$"
+_FILE_NAME = r"\.[A-Za-z][\w-]+$|^[A-Z][a-z]+file$"  # STATUS.md, .envrc or Makefile.
+_MIXED_CASE = r"[a-z]{2}[A-Z][a-z]|^[A-Z]\w+\.[a-z]\w\w"  # PaymentGateway, toCents or Gateway.capture.
+# "`pay.go` - types (`Draft`, `Order`)" says what a file holds.
+_LISTED_FILE = r"[*\[]*`?(?P<path>[\w./-]+\w)`?[*\]]*(?:\([^()]*\))?(?::| [-\u2013\u2014(]| (?:defines|has|holds|contains|exports) )"
+_LIST_OF_NAMES = r"`\w+(?:\(\))?`(?:(?:,|,? and| /) `\w+(?:\(\))?`)+"
+_REACH = 80  # Characters before a name in which a word may rule it out.
+_RULED_OUT_BEFORE = (
+    r"(?i)(?:\b(?:no|without|nor|neither|old|legacy|deprecated|obsolete|removed)|\b(?:never|not|n['\u2019]t) (?:an?|"
+    r"(?:have|need|exist|contain|include|introduce|define|create|add)\w*))\b(?: [\w`()]+,?){0,3}? \W*$|\u274c[^\u2705]*$"
+)
+_RULED_OUT_AFTER = re.compile(
+    r"(?i)\S* (?:\w+ )?(?:\(|is |are )(?:now )?(?:deprecated|obsolete|legacy|removed)|\S* do(?:es)?(?: not|n't) exist"
+)
 # The sentence knows that the thing is absent, or only gives an example.
 _AWARE = (
     r"(?i)\b(?:e\.g|for (?:example|instance)|such as|examples?|(?:was|were|been|is|are|we) (?:removed|deleted|renamed"
@@ -47,42 +62,92 @@ class Citation(NamedTuple):
     sure: bool  # The sentence speaks of it as something that exists.
     path: str | None = None
     symbol: str | None = None  # Qualified with dots.
+    listed_with: tuple[str, ...] = ()  # The names of the list that it is in, where that says what `path` holds.
 
 
 def citations_in(rule: ImportedRule) -> Iterator[Citation]:
-    """Yield what a rule names, except in sentences that give an example or say that the thing is gone."""
-    text = rule.prose or ""
-    line_breaks = []
-    if not rule.file.endswith((".json", ".jsonl")):  # In JSON, a text's line breaks are not the file's.
-        line_breaks = [match.start() for match in re.finditer("\n", text)]
-    for sentence in re.finditer(_SENTENCE, text):
-        if re.search(_AWARE, sentence[0]):
-            continue
-        unsure = re.search(_UNSURE, sentence[0])
-        for word in _WORD.finditer(text, sentence.start(), sentence.end()):
-            if len(word[0]) > _MAX_NAME:
-                continue
+    """Yield what a rule names, except what it forbids, gives as an example or says is gone."""
+    listed_file = re.match(_LISTED_FILE, rule.prose or "")
+    home = listed_file["path"] if listed_file and listed_file["path"].endswith(SOURCE_ENDINGS) else None
+    for first_line, sentence in sentences_of(rule):
+        unsure = re.search(_UNSURE, sentence)
+        forbidden = {mention.word for mention in statement.read(sentence).mentions if mention.forbidden}
+        for word in _WORD.finditer(sentence):
             name = word["name"].rstrip(".-")
-            line = rule.line + bisect_left(line_breaks, word.start())
+            if len(word[0]) > _MAX_NAME or name in forbidden:
+                continue
+            line = first_line if _is_json(rule) else first_line + sentence.count("\n", 0, word.start())
             sure = not unsure and not re.search(_PLACEHOLDER, name)
-            yield from _readings(Citation(rule, line, name, sure), word)
+            for cited in _readings(Citation(rule, line, name, sure), word):
+                if not _is_ruled_out(word):
+                    is_member = home and cited.symbol and not cited.path and word["backtick"] and not name.isupper()
+                    yield cited._replace(path=home, listed_with=_listed_with(word)) if is_member else cited
+
+
+def citations_in_trees(rule: ImportedRule, is_folder: Callable[[str], bool]) -> Iterator[Citation]:
+    """Yield the paths in a rule's drawings of folders. A top that is no folder is taken for the project's name."""
+    introduction = " ".join([*(heading.text for heading in rule.headings), rule.prose or ""])
+    if headings.negate(rule.headings) or re.search(_AWARE, introduction):
+        return
+    entries = [entry for entry in trees.entries_in(rule.quote or "") if entry.parts]
+    tops = {entry.parts[0] for entry in entries}
+    skipped = len(entries) > 1 and len(tops) == 1 and not is_folder(min(tops))
+    for entry in entries:
+        path = "/".join(entry.parts[skipped:])
+        if path and not re.search(r"[<>{}*]|\.\.\.", path):
+            sure = not re.search(_UNSURE, introduction) and not re.search(_PLACEHOLDER, path)
+            yield Citation(rule, rule.line + entry.line, path, sure, path=path)
+
+
+def sentences_of(rule: ImportedRule) -> Iterator[tuple[int, str]]:
+    """Yield the sentences of a rule and its headings that speak of what exists, each after its line."""
+    if headings.negate(rule.headings) or any(re.search(_AWARE, heading.text) for heading in rule.headings):
+        return
+    texts = [(heading.line, prose(heading.text)) for heading in rule.headings] + [(rule.line, rule.prose or "")]
+    for line, text in texts:
+        for sentence in re.finditer(_SENTENCE, text):
+            if not re.search(_AWARE, sentence[0]):
+                yield line if _is_json(rule) else line + text.count("\n", 0, sentence.start()), sentence[0]
+
+
+def _is_json(rule: ImportedRule) -> bool:
+    """In JSON, a text's line breaks are not the file's."""
+    return rule.file.endswith((".json", ".jsonl"))
+
+
+def _is_ruled_out(word: re.Match[str]) -> bool:
+    """Return whether the words around a name say not to have it, so that it does well to be absent."""
+    before = word.string[max(0, word.start() - _REACH) : word.start()]
+    return bool(re.search(_RULED_OUT_BEFORE, before) or _RULED_OUT_AFTER.match(word.string, word.end()))
+
+
+def _listed_with(word: re.Match[str]) -> tuple[str, ...]:
+    """Return the names in the list that a word is part of, as in "`Draft`, `Order` and `Refund`"."""
+    lists = (found for found in re.finditer(_LIST_OF_NAMES, word.string) if found.start() <= word.start() < found.end())
+    return tuple(name for found in lists for name in re.findall(r"`(\w+)", found[0]))
 
 
 def _readings(citation: Citation, word: re.Match[str]) -> Iterator[Citation]:
-    """Yield a word as each thing that it could be. `app.config` could be a file or a symbol; most words are neither."""
+    """Yield a word as each thing that it could be. `app.config` could be a file or a symbol; most words are neither.
+
+    A word that may be plain English is not `sure`, so it counts only if history had it.
+    """
     name = citation.name
     marked_as_code = bool(word["backtick"] or word["call"])
     path, _, symbol = name.partition("::")
     if "/" in path or path.endswith(SOURCE_ENDINGS):
-        if marked_as_code or re.search(_UNMISTAKABLE_PATH, path):
-            yield citation._replace(path=path, symbol=symbol.replace("::", ".") or None)
+        sure = citation.sure and (marked_as_code or re.search(_UNMISTAKABLE_PATH, path) is not None)
+        yield citation._replace(path=path, symbol=symbol.replace("::", ".") or None, sure=sure)
         return
-    if marked_as_code and "." in name:
+    if re.search(_FILE_NAME, name):
         yield citation._replace(path=name)
     if not re.fullmatch(_QUALIFIED_NAME, name):
         return
+    symbol = name.replace("::", ".")
     if word["call"] or "_" in name or (marked_as_code and re.search(r"[.:A-Z]", name)):
-        yield citation._replace(path=_file_named_after(word), symbol=name.replace("::", "."))
+        yield citation._replace(path=_file_named_after(word), symbol=symbol)
+    elif re.search(_MIXED_CASE, name):
+        yield citation._replace(symbol=symbol, sure=False)
 
 
 def _file_named_after(word: re.Match[str]) -> str | None:

@@ -5,25 +5,24 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from gitmem.anchors.rule_text import lapse_of, status_of, visible
 from gitmem.model.drafts import Draft
+from gitmem.model.records import Source
+from gitmem.transfer.imported import ImportedRule
 from gitmem.transfer.importers.document import Document, inline, span
 from gitmem.transfer.importers.wording import prose
-from gitmem.transfer.importing import ImportedRule
 
 _MAX_EXCERPT = 1_200  # Characters. Later paragraphs are left to the record itself.
 
-# A numbered file in a folder of decisions, such as docs/adr/0002-queue.md.
+# A file in a folder of decisions, such as docs/adr/0002-queue.md.
 _RECORD_PATH = (
-    r"(?i)(?:^|/)(?:adrs?|(?:architecture[-_])?decisions|decision[-_]records)/(?:.+/)?(?:adr[-_]?)?\d[^/]*\.md$"
+    r"(?i)(?:^|/)(?:adrs?|(?:architecture[-_])?decisions|(?:architecture[-_])?decision[-_]records)/.+\.(?:md|rst)$"
 )
+_NO_RECORD = r"(?i)template|^_?(?:readme|index|toc|agents|claude|gemini)\."
 _TITLE_NUMBER = r"(?i)^(?:adr[- ]?\d+\W*|\d+[.:)]\s+|\d+ [-\u2013\u2014] |0\d+\s+)"  # "ADR-2: ", "2. ", "0002 "
 _DECISION_HEADING = r"(?:the )?decision(?: outcome)?|outcome|resolution"
 _REASON_HEADING = r"rationale|reasons?|reasoning|justification|why"
 _CONTEXT_HEADING = r"context.*|problem.*|background|motivation"
-_STATUS_LINE = r"(?im)^[^\w\n]*status[*_ ]*[:|](.+)"  # "* **Status**: accepted", or a row of a table.
-_LINK = r"\[[^\[\]]*\]\([^()]*\)"
-_LAPSED = r"(?i)\b(super[sc]eded|rejected|deprecated|obsolete|withdrawn|replaced|abandoned|declined)\b"
-_PENDING = r"(?i)\W*(proposed|draft|pending|in review|under review)\b"
 
 
 class _Passage(NamedTuple):
@@ -39,7 +38,7 @@ _Sections = dict[str, list[_Passage]]  # By heading, in lower case and without i
 def is_record(name: str) -> bool:
     """Return whether a path is where a decision record would be."""
     file_name = name.rpartition("/")[2]
-    return bool(re.search(_RECORD_PATH, name)) and "template" not in file_name.lower()
+    return bool(re.search(_RECORD_PATH, name)) and not re.search(_NO_RECORD, file_name)
 
 
 def read(name: str, text: str) -> list[ImportedRule]:
@@ -49,16 +48,19 @@ def read(name: str, text: str) -> list[ImportedRule]:
     """
     document = Document(name, text)
     title, sections = _title_and_sections(document)
-    status = _status(document, sections)
+    text = visible(text)
     decision = _section(sections, _DECISION_HEADING)
-    if not is_record(name) and not (status and decision):
+    if not is_record(name) and not (decision and status_of(text)):
         return []
 
     line = decision[0].line if decision else 1
     statement = ": ".join(filter(None, [re.sub(_TITLE_NUMBER, "", title), _excerpt(decision)]))
     why = _excerpt(_section(sections, _REASON_HEADING)) or _excerpt(_section(sections, _CONTEXT_HEADING))
     draft = Draft(statement, "decision", why=why or None)
-    return [ImportedRule(name, line, draft, prose(statement), lapsed=_why_not_in_force(status, decision))]
+    quote = _excerpt(decision)
+    sources = (Source(name, (quote,), decision=True),)
+    lapsed = _why_not_in_force(text, decision)
+    return [ImportedRule(name, line, draft, prose(statement), lapsed=lapsed, quote=quote, sources=sources)]
 
 
 def _title_and_sections(document: Document) -> tuple[str, _Sections]:
@@ -87,20 +89,10 @@ def _section(sections: _Sections, heading_pattern: str) -> list[_Passage]:
     return []
 
 
-def _status(document: Document, sections: _Sections) -> str:
-    """Return the status from the front matter, a section or a labelled line. It is empty if there is none."""
-    status = document.fields.get("status") or _excerpt(_section(sections, "status"))
-    if status:
-        return status
-    labelled = re.search(_STATUS_LINE, "\n".join(document.lines))
-    return labelled[1] if labelled else ""
-
-
-def _why_not_in_force(status: str, decision: list[_Passage]) -> str | None:
-    # A link's words are the title of another record.
-    state = re.search(_LAPSED, re.sub(_LINK, "", status)) or re.match(_PENDING, status)
+def _why_not_in_force(text: str, decision: list[_Passage]) -> str | None:
+    state = lapse_of(text)
     if state:
-        return f"the decision is {state[1].lower()}"
+        return f"the decision is {state}"
     if not decision:
         return "it has no Decision section"
     return None

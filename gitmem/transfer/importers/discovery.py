@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from gitmem import clients
-from gitmem.clients import rule_lookup
+from gitmem.clients import others, rule_lookup
 from gitmem.clients.spec import RuleFile
 from gitmem.operations.workspace import Workspace
 from gitmem.transfer.importers import decisions
@@ -17,7 +17,13 @@ from gitmem.util import paths, textfiles
 
 _BYTES_TO_PROBE = 1024 * 1024
 # Rule files in these folders are somebody else's, or test data.
-_FOREIGN_FOLDER = r"(?:^|/)(?:node_modules|vendor|third[_-]party|fixtures|testdata)/"
+_FOREIGN_FOLDER = (
+    r"(?i)(?:^|/)(?:node_modules|_?vendor(?:ed)?|third[_-]?party|templates?|evals?"
+    r"|[\w.-]*?(?:fixtures?|snapshots|goldens?)_*|test[_-]?(?:data|cases|files|repos?|projects?|resources|assets)"
+    r"|_*(?:tests?|specs?|e2e)_*/(?:[^/]+/)*?(?:data|resources|repos|projects|samples?|examples?|cases|assets|files"
+    r"|inputs?|outputs?|expected|mocks?))/"
+)
+_CONTRIBUTING = r"(?i)(?:\.github/|docs?/)?contributing\.(?:md|rst)"
 _IMPORTED_MARKDOWN = r"(?<!\S)@([\w./-]+\.md)\b"
 _MEMORY_SERVER_FILES = ("memory.jsonl", "memory.json")
 
@@ -26,7 +32,7 @@ def importable_files(workspace: Workspace) -> list[Path]:
     """Return the project's rule files, decision records and memory-server files, and then clients' own notes."""
     root = Path(workspace.repo.root)
     names = {name for name in workspace.checkout.files.paths if _is_importable(name)}
-    for rule in rule_lookup.of_all_clients():  # Files that git ignores are looked for at the root only.
+    for rule in _rule_files():  # Files that git ignores are looked for at the root only.
         names.update(paths.relative(path, root) for path in rule_lookup.paths_on_disk(rule, str(root)))
     shallowest_first = sorted(names, key=lambda name: (name.count("/"), name))
     memory_server_files = [name for name in _MEMORY_SERVER_FILES if '"entityType"' in _start_of(root / name)]
@@ -51,14 +57,30 @@ def governed_folder(name: str) -> str | None:
     return match["folder"] if match else None
 
 
+def is_guide_for_contributors(name: str) -> bool:
+    return re.fullmatch(_CONTRIBUTING, name) is not None
+
+
+def is_kept_up(workspace: Workspace, path: Path) -> bool:
+    """Return whether a file is one that people go on editing, and not some notes that were put there to be imported."""
+    name = name_of(Path(workspace.repo.root), path)
+    if os.path.isabs(name):
+        return path in _clients_own_notes(workspace)
+    return _is_importable(name) or workspace.checkout.has_tracked(name)
+
+
 def _is_importable(name: str) -> bool:
-    return governed_folder(name) is not None or decisions.is_record(name)
+    return governed_folder(name) is not None or decisions.is_record(name) or is_guide_for_contributors(name)
+
+
+def _rule_files() -> list[RuleFile]:
+    return [*(rule for rules in rule_lookup.by_client().values() for rule in rules.files), *others.COMMON_FILES]
 
 
 @cache
 def _rule_file_pattern() -> re.Pattern[str]:
     """Return the pattern for any client's rule file, in any folder."""
-    rules = rule_lookup.of_all_clients()
+    rules = _rule_files()
     names = "|".join(dict.fromkeys(_pattern_of(rule) for rule in rules))
     # A client's own folder that can hold the project's main rule file governs the folder above it, not itself.
     nested_names = {rule.path for rule in rules if rule.loaded == "nested"}
@@ -111,7 +133,7 @@ def _start_of(path: Path) -> str:
 
 
 def _clients_own_notes(workspace: Workspace) -> list[Path]:
-    main_worktree = rule_lookup.main_worktree(workspace.repo)
+    main_worktree = workspace.repo.main_worktree
     notes: list[Path] = []
     for client in clients.load_all().values():
         if client.rules.memory_folder:

@@ -1,27 +1,22 @@
-"""A Markdown file as its front matter and its blocks, each with the lines that it stands on."""
+"""A file of prose as its front matter and its blocks, each with the lines that it stands on."""
 
 from __future__ import annotations
 
 import re
 import textwrap
+from functools import cached_property
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from gitmem.anchors.rule_text import blank, visible
 from gitmem.clients import front_matter
+from gitmem.transfer.imported import Heading
 from gitmem.transfer.managed_block import block_span
 
-# A fenced code block, up to its closing fence or the end of the text. It needs the multiline flag.
-FENCE = r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)"
-# What a reader never sees. The named groups are matched only so that they are kept.
-_UNSEEN = re.compile(
-    rf"(?P<code>{FENCE}|`[^`\n]+`)"
-    r"|<!--(?s:.*?)-->"
-    r"|(?P<unclosed><!--(?s:.*))"  # In one piece, or each later opening would be searched to the end again.
-    r"|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$",  # A tag on a line of its own, which only wraps others.
-    re.MULTILINE,
-)
+# A heading of reStructuredText: a line of text over a line of one mark, and perhaps under one too.
+_RST_HEADING = r"(?m)^(?P<over>[=~^*#+-]{3,}\n)? ?(?P<title>\S.*)\n(?P<mark>[=~^*#+\"'-])(?P=mark){2,}[ \t]*$"
 # Only blocks are needed, and the inline rules are slow on long runs of brackets.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
@@ -40,19 +35,21 @@ class Document:
     """
 
     def __init__(self, name: str, text: str) -> None:
-        text = text.replace("\xa0", " ")  # As pasted from a web page, where it would unmake a list.
-        exported = block_span(text, name)
-        if exported:
-            start, end = exported
-            text = text[:start] + blank(text[start:end]) + text[end:]
+        block_span(text, name)  # It refuses markers that are not a pair.
+        text = visible(_with_markdown_headings(text) if name.endswith(".rst") else text)
         self.fields: dict[str, str] = {}
         top = re.match(front_matter.PATTERN, text)
         if top:
             self.fields = front_matter.fields(top["fields"])
             text = blank(top[0]) + text[top.end() :]
-        text = _UNSEEN.sub(lambda match: match["code"] or match["unclosed"] or blank(match[0]), text)
         self.lines = text.split("\n")
         self.blocks = SyntaxTreeNode(_PARSER.parse(text)).children
+
+    @cached_property
+    def title(self) -> Heading | None:
+        """The heading of the top level, if there is just one."""
+        found = [block for block in self.blocks if block.type == "heading" and block.tag == "h1"]
+        return Heading(span(found[0]).start + 1, inline(found[0])) if len(found) == 1 else None
 
     def source(self, first: SyntaxTreeNode, last: SyntaxTreeNode | None = None) -> str:
         """Return the Markdown of one block, or of all from `first` to `last`, without their common indentation."""
@@ -60,9 +57,15 @@ class Document:
         return textwrap.dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
 
 
-def blank(text: str) -> str:
-    """Return only the line breaks of a text."""
-    return "\n" * text.count("\n")
+def _with_markdown_headings(text: str) -> str:
+    """Return reStructuredText with `#` headings, on the same lines. The rest of it reads well enough as Markdown."""
+    levels: dict[tuple[bool, str], int] = {}
+
+    def rewrite(heading: re.Match[str]) -> str:
+        level = levels.setdefault((bool(heading["over"]), heading["mark"]), len(levels) + 1)
+        return f"{blank(heading['over'] or '')}{'#' * level} {heading['title']}\n"
+
+    return re.sub(_RST_HEADING, rewrite, text)
 
 
 def span(node: SyntaxTreeNode) -> BlockLines:

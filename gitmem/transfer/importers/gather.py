@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gitmem.errors import InvalidInputError
+from gitmem.model.records import Source
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
 from gitmem.results.transfer import Report
 from gitmem.transfer import importing
+from gitmem.transfer.imported import ExportedLine, ImportedRule
 from gitmem.transfer.importers import citations, commits, decisions, discovery, rules, stores
-from gitmem.transfer.importing import ExportedLine, ImportedRule
 from gitmem.util import limits, textfiles
 
 _MAX_MARKDOWN = 1024 * 1024  # Characters.
@@ -54,7 +55,7 @@ def _read_given(
     items: list[ImportedRule | ExportedLine] = []
     for name, data in given:
         path = None if name == _STDIN else current_folder / name
-        items += _read(workspace, path, data, report)
+        items += _read(workspace, path, data, report, live=path is not None and discovery.is_kept_up(workspace, path))
     return items
 
 
@@ -66,19 +67,28 @@ def _read_discovered(workspace: Workspace, report: Report) -> list[ImportedRule 
         with report.skipping(discovery.name_of(root, path), 1):
             try:
                 data = _limit(path.name, "").read_path(path, "it")
-                items += _read(workspace, path, data, report)
+                items += _read(workspace, path, data, report, live=True)
             except OSError as error:
                 raise InvalidInputError(f"it cannot be read: {error.strerror}") from None
     return items
 
 
-def _read(workspace: Workspace, path: Path | None, data: bytes, report: Report) -> list[ImportedRule | ExportedLine]:
-    """Return what one file says. Without a path, it came from stdin."""
+def _read(
+    workspace: Workspace, path: Path | None, data: bytes, report: Report, *, live: bool
+) -> list[ImportedRule | ExportedLine]:
+    """Return what one file says. Without a path, it came from stdin. With `live`, its rules last only as it does."""
     name = discovery.name_of(Path(workspace.repo.root), path) if path else _STDIN
     items = _parse(workspace, name, textfiles.decode(data, name), report)
     report.files.append(name)
     private = path is None or not _is_shared(workspace, path)
-    return [_with_privacy(item, private=private) for item in items]
+    home = _home(workspace, path) if path and live else None
+    return [_placed(item, home, private=private) for item in items]
+
+
+def _home(workspace: Workspace, path: Path) -> Source:
+    """Return the file that holds a path's text, behind any links, as a source with no quotes."""
+    name = discovery.name_of(Path(workspace.repo.root), path.resolve())
+    return Source(name, (), None if Path(name).is_absolute() else workspace.checkout.files.id(name))
 
 
 def _parse(workspace: Workspace, name: str, text: str, report: Report) -> list[ImportedRule | ExportedLine]:
@@ -98,8 +108,9 @@ def _is_shared(workspace: Workspace, path: Path) -> bool:
     return all(name in workspace.checkout.files.paths and ".local." not in name for name in names)
 
 
-def _with_privacy(item: ImportedRule | ExportedLine, *, private: bool) -> ImportedRule | ExportedLine:
-    """Return an item with its file's privacy. Our own formats are written to be shared, wherever the file is put."""
-    if isinstance(item, ImportedRule) and item.prose is not None:
-        return item._replace(private=private)
-    return item
+def _placed(item: ImportedRule | ExportedLine, home: Source | None, *, private: bool) -> ImportedRule | ExportedLine:
+    """Return an item with its file's place and privacy. Our own formats are meant to be shared, wherever they lie."""
+    if not isinstance(item, ImportedRule) or item.prose is None:
+        return item
+    sources = tuple(source._replace(path=home.path, blob=home.blob) for source in item.sources) if home else ()
+    return item._replace(private=private, sources=sources)

@@ -1,6 +1,6 @@
-"""Splitting an agent's rule file into rules that make sense alone.
+"""Splitting a rule file into rules that make sense alone.
 
-A rule is always one unbroken run of the file's words, since that is how hooks tell that a client has loaded it.
+A rule is one unbroken run of the file's words, with the headings that it needs put before it.
 """
 
 import re
@@ -11,26 +11,35 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
+from gitmem.anchors.rule_text import RuleText
+from gitmem.clients import front_matter
 from gitmem.model.drafts import Draft
+from gitmem.model.records import Source
+from gitmem.transfer.imported import Heading, ImportedRule
+from gitmem.transfer.importers import discovery, headings
 from gitmem.transfer.importers.document import Document, inline, span
 from gitmem.transfer.importers.rule_scope import scope_of
 from gitmem.transfer.importers.wording import kind_of, prose
-from gitmem.transfer.importing import ImportedRule
 
 _LISTS = ("bullet_list", "ordered_list")
 _EXAMPLES = ("fence", "code_block", "table")  # These belong to the text above them.
 
-# Under such a heading or lead-in, an item alone would say the opposite of what is meant. U+274C is a cross mark.
-_NEGATIVE = (
-    r"(?i)\b(?:never|not|don['\u2019]?ts?|avoid|forbidden|prohibited|banned"
-    r"|anti-?patterns?|bad|wrong|mistakes)\b|\u274c"
-)
-# Under a lead-in such as "When you release:" or "Every handler must:", an item alone would say too much.
-_CONDITION = (
-    r"(?i)^\W*(?:when|whenever|before|after|if|unless|to|for|in|on|while|only|ask)\b|\b(?:must|should|first)\W*$"
-)
 # A numbered list under such a lead-in is one procedure.
 _STEPS = r"(?i)\b(?:steps?|workflow|process|procedure|how to|order|adding|creating|releas\w+|setup|flow)\b"
+# Under such a lead-in, no item holds alone.
+_ALTERNATIVES = r"(?i)\b(?:one of|either|all of|both|in (?:this|that) order)\b"
+_POINTING_ON = r"(?i)\b(?:the following|any of these|as follows)\b[^.:]{0,40}\.?$"
+_PLAIN_COLUMN = r"(?i)description|purpose|meaning|what.*|role|notes?|details|contents?|responsibilit\w+|"
+_FORBIDS = r"(?i)\W*(?:never|no|don['\u2019]t|do not|avoid)\b"
+_SENTENCE_BREAK = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[^\W\d][.!?]|[`)][.!?])\s+(?=\S)")
+
+# Its title names the project or the file. That of a file in a rules folder names a subject.
+_MAIN_FILE = r"(?i)(?:^|/)(?:(?:agents|claude|gemini|conventions|contributing|guidelines|copilot-instructions)\.[\w.]+|\.\w+rules|-)$"
+_JOINING_IN = (
+    r"(?i)\b(?:conduct|licen[sc]\w+|CLA|thanks?|welcome|fork\w*|clon(?:e|ing)|discord|slack|community|sponsor\w*"
+    r"|questions?|help|issues?|bug reports?|report\w*|feature requests?|vulnerabilit\w+|maintainers?|prerequisites"
+    r"|getting started|install\w*|resources)\b"
+)
 
 # The start of a text that goes on from the one before: "Why: ...", "This keeps ...", "Otherwise ...".
 _EXPLAINING_LABEL = r"(?:why|how to apply|reason|rationale|examples?|good|bad)\W*:"
@@ -45,7 +54,8 @@ _ABOUT_THE_FILE = (
 _ONLY_IMPORTS = r"(?:@\S+\s*)+$"
 _ONLY_A_LINK = r"!?\[[^\]]*\]\([^)]*\)\W*$"
 _INDEX_LINE = r"\[[^\]]*\]\([\w.-]+\.md\) [-\u2013\u2014] "  # As in "[Testing](testing.md) - how we test".
-_NO_RULE = f"(?i){_ABOUT_THE_FILE}|{_ONLY_IMPORTS}|{_ONLY_A_LINK}|{_INDEX_LINE}"
+_DIRECTIVE = r"\.\. "  # Of reStructuredText.
+_NO_RULE = f"(?i){_DIRECTIVE}|{_ABOUT_THE_FILE}|{_ONLY_IMPORTS}|{_ONLY_A_LINK}|{_INDEX_LINE}"
 
 _WORD = r"[^\W_]+"
 _ALL_BOLD = r"\*\*[^*.]{1,40}\*\*"
@@ -57,28 +67,67 @@ _FEWEST_WORDS = 2
 _FEWEST_UNSPACED_CHARACTERS = 6  # For scripts that put no spaces between words.
 _CHARACTERS_PER_WORD = 2  # In those scripts.
 _FEWEST_ITEM_WORDS = 4  # A list of shorter items is an enumeration, not a list of rules.
-_MAX_LABEL_WORDS = 8
 _MAX_TAG = 60
+_MAX_DESCRIPTION = 160
 
 
 class _TextBlock(NamedTuple):
     """A text that may be a rule."""
 
     line: int  # From 0.
-    text: str
-    heading: str
+    quote: str  # As the file has it.
+    headings: tuple[Heading, ...] = ()
+    reading: str | None = None  # Of a table's row: its cells as a sentence.
 
 
 def read(name: str, text: str) -> Iterator[ImportedRule]:
     """Yield the rules in a file, each tagged with its heading."""
-    document = Document(name, text)
+    document, whole = Document(name, text), RuleText(text)
     scope = scope_of(name, document.fields)
+    subject = _subject_of_file(name, document)
     for passage in _Splitter(document).split():
-        if _is_too_short(passage.text) or re.match(_NO_RULE, passage.text):
+        own_text = passage.reading or passage.quote
+        if _is_too_short(own_text) or re.match(_NO_RULE, own_text):
             continue
-        tag = "-".join(re.findall(_WORD, passage.heading.lower()))[:_MAX_TAG]
-        kind = kind_of(passage.text, f"{passage.heading} {document.fields.get('type', '')}")
-        yield ImportedRule(name, passage.line + 1, Draft(passage.text, kind, tags=(tag,)), prose(passage.text), scope)
+        nearest = passage.headings[-1].text if passage.headings else ""
+        above = headings.bearing([*subject, *(one for one in passage.headings if one != document.title)])
+        negative = [heading.text for heading in above if headings.is_negative(heading.text)]
+        kind = kind_of(own_text, " ".join([nearest, *negative, document.fields.get("type", "")]))
+        if discovery.is_guide_for_contributors(name) and not _is_for_agents_too(passage, kind):
+            continue
+        line = passage.line + 1
+        tag = "-".join(re.findall(_WORD, nearest.lower()))[:_MAX_TAG]
+        draft = Draft(headings.before(above, own_text), kind, tags=(tag,))
+        conditions = [heading.text for heading in above if headings.is_condition(heading.text)]
+        # "Never log a card" means the same under any heading.
+        negated = None if re.match(_FORBIDS, own_text) else whole.is_negated_at(line)
+        sources = (Source(name, (passage.quote, *conditions), negated=negated),)
+        yield ImportedRule(
+            name, line, draft, prose(own_text), scope, quote=passage.quote, headings=above, sources=sources
+        )
+
+
+def _subject_of_file(name: str, document: Document) -> list[Heading]:
+    """Return what all of a file's rules are about, or when they apply. A project's main file has no such thing."""
+    fields = document.fields
+    description = " ".join(fields.get("description", "").lstrip("|>-").split()).strip("\"'")
+    # Without globs, the description is all that a client goes by in choosing the file.
+    is_chosen_by_it = (
+        not front_matter.always_applies(fields) and not front_matter.globs(fields) and "type" not in fields
+    )
+    if description and (is_chosen_by_it or headings.is_condition(description)):
+        return [Heading(1, _SENTENCE_BREAK.split(description)[0][:_MAX_DESCRIPTION])]
+    title = document.title
+    if title is None:
+        return []
+    says_more = headings.is_negative(title.text) or headings.is_condition(title.text)
+    return [title] if says_more or not re.search(_MAIN_FILE, name) else []
+
+
+def _is_for_agents_too(passage: _TextBlock, kind: str) -> bool:
+    """Return whether a passage of a guide for contributors says how to write code, and not how to join in."""
+    words = " ".join([*(heading.text for heading in passage.headings[-2:]), passage.quote])
+    return kind != "fact" and not re.search(_JOINING_IN, words)
 
 
 def _is_too_short(text: str) -> bool:
@@ -92,8 +141,8 @@ class _Splitter:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._heading = ""
-        self._group: list[SyntaxTreeNode] = []  # A heading stays in it only if the blocks that follow need it.
+        self._headings: dict[int, Heading] = {}  # By level.
+        self._group: list[SyntaxTreeNode] = []
         self._passages: list[_TextBlock] = []
 
     def split(self) -> list[_TextBlock]:
@@ -104,60 +153,52 @@ class _Splitter:
         return self._passages
 
     def _take(self, block: SyntaxTreeNode) -> None:
-        if block.type == "hr":
+        if block.type in ("hr", "heading"):
             self._close_group()
+            if block.type == "heading":
+                level = int(block.tag[1:])
+                self._headings = {above: heading for above, heading in self._headings.items() if above < level}
+                self._headings[level] = Heading(_first_line(block) + 1, inline(block))
             return
-        if block.type == "heading":
-            self._close_group()
-            self._heading = inline(block)
-            self._group.append(block)
-            return
-        if self._group and re.search(_NEGATIVE, self._heading):
-            self._group.append(block)
-            return
-        lead_in = self._lead_in()
-        items = _independent_items(self._document, block, lead_in)
+        label = self._label()
+        nearest = [heading.text for heading in self._headings.values()][-1:]
+        items = _independent_items(self._document, block, label or ("" if self._group else "".join(nearest)))
         if items:
-            self._take_items(items, lead_in)
+            self._take_items(items, label)
             return
-        if not self._continues_group(block, lead_in):
+        if not (block.type in _EXAMPLES or label or re.match(_CONTINUES, self._document.source(block))):
             self._close_group()
         self._group.append(block)
 
-    def _lead_in(self) -> str:
-        """Return the heading or the label that introduces the next block, if the last block was one."""
-        if not self._group:
-            return ""
-        last = self._group[-1]
-        if last.type == "heading" or (last.type == "paragraph" and _is_label(inline(last))):
-            return inline(last)
-        return ""
+    def _label(self) -> str:
+        """Return the paragraph that introduces the next block, if the last block was one."""
+        last = self._group[-1] if self._group else None
+        return inline(last) if last and last.type == "paragraph" and _is_label(inline(last)) else ""
 
-    def _take_items(self, items: list[tuple[int, str]], lead_in: str) -> None:
-        """Make a passage of each item. A short lead-in is no passage itself, and serves as their heading."""
-        heading = self._heading
-        if lead_in and len(lead_in.split()) <= _MAX_LABEL_WORDS:
-            heading = lead_in
-            self._group.pop()
+    def _take_items(self, items: list[_TextBlock], label: str) -> None:
+        """Make a passage of each item. The last sentence of their label is a heading, and the rest of it a passage."""
+        above = tuple(self._headings.values())
+        lead_in: tuple[Heading, ...] = ()
+        if label:
+            line = _first_line(self._group.pop())
+            self._close_group()
+            sentence = _SENTENCE_BREAK.split(label)[-1]
+            earlier = label.removesuffix(sentence)
+            self._passages.append(_TextBlock(line, earlier.strip(), above))
+            lead_in = (Heading(line + 1 + earlier.count("\n"), sentence),)
         self._close_group()
-        self._passages += [_TextBlock(line, text, heading) for line, text in items]
-
-    def _continues_group(self, block: SyntaxTreeNode, lead_in: str) -> bool:
-        if block.type in _EXAMPLES or (block.type in _LISTS and lead_in):
-            return True
-        if self._group and self._group[-1].type == "heading":
-            return False
-        return bool(lead_in or re.match(_CONTINUES, self._document.source(block)))
+        self._passages += [item._replace(headings=above + lead_in) for item in items]
 
     def _close_group(self) -> None:
-        if self._group and self._group[-1].type != "heading":
-            self._passages += _passages_of_group(self._document, self._group, self._heading)
+        if self._group:
+            self._passages += _passages_of_group(self._document, self._group, tuple(self._headings.values()))
         self._group = []
 
 
 def _is_label(text: str) -> bool:
     """Return whether a paragraph only introduces what follows: it ends in a colon, or is a few words in bold."""
-    return text.rstrip("*_ ").endswith((":", "\uff1a")) or bool(re.fullmatch(_ALL_BOLD, text))
+    ends_in_a_colon = text.rstrip("*_ ").endswith((":", "\uff1a"))
+    return ends_in_a_colon or bool(re.fullmatch(_ALL_BOLD, text) or re.search(_POINTING_ON, text))
 
 
 def _first_line(block: SyntaxTreeNode) -> int:
@@ -165,49 +206,48 @@ def _first_line(block: SyntaxTreeNode) -> int:
     return first
 
 
-def _passages_of_group(document: Document, group: list[SyntaxTreeNode], heading: str) -> list[_TextBlock]:
+def _passages_of_group(document: Document, group: list[SyntaxTreeNode], above: tuple[Heading, ...]) -> list[_TextBlock]:
     """Return blocks that belong together as one passage, as one a line, or as none if they are only a label."""
     start = _first_line(group[0])
     text = document.source(group[0], group[-1])
     is_one_block = len(group) == 1
-    if group[0].type == "heading":
-        text = text.lstrip("# ")
-    elif is_one_block and group[0].type == "blockquote":
+    if is_one_block and group[0].type == "blockquote":
         text = re.sub(r"(?m)^> ?", "", text)
     lines = text.split("\n")
     # Some files are just one sentence a line, which Markdown takes for a paragraph.
     if all(re.fullmatch(_SENTENCE_LINE, line) and not re.match(_CONTINUES, line) for line in lines):
-        return [_TextBlock(start + offset, line, heading) for offset, line in enumerate(lines)]
-    if is_one_block and _is_label(text):
+        return [_TextBlock(start + offset, line, above) for offset, line in enumerate(lines)]
+    if is_one_block and _is_label(text) and not _SENTENCE_BREAK.search(text):
         return []
-    return [_TextBlock(start, text, heading)]
+    return [_TextBlock(start, text, above)]
 
 
-def _independent_items(document: Document, block: SyntaxTreeNode, lead_in: str) -> list[tuple[int, str]]:
-    """Return the line and the text of each item of a list or row of a table, if each makes sense alone."""
-    if re.search(_NEGATIVE, lead_in) or re.search(_CONDITION, lead_in):
-        return []
+def _independent_items(document: Document, block: SyntaxTreeNode, lead_in: str) -> list[_TextBlock]:
+    """Return each item of a list or row of a table, if each makes sense with no more than its headings."""
     if block.type == "table":
         return _table_rows(document, block)
-    if block.type not in _LISTS:
+    if block.type not in _LISTS or re.search(_ALTERNATIVES, lead_in):
         return []
-    if block.type == "ordered_list" and re.search(_STEPS, lead_in):
+    if block.type == "ordered_list" and (re.search(_STEPS, lead_in) or headings.is_condition(lead_in)):
         return []
-    items = [(_first_line(item), _without_item_mark(document.source(item))) for item in block.children]
-    if lead_in and _is_enumeration([text for _, text in items]):
+    items = [_TextBlock(_first_line(item), _without_item_mark(document.source(item))) for item in block.children]
+    if lead_in and _is_enumeration([item.quote for item in items]):
         return []
     return items
 
 
-def _table_rows(document: Document, table: SyntaxTreeNode) -> list[tuple[int, str]]:
-    """Return the line of each row, and its cells as `left: right`. Only a table of two columns reads that way."""
-    rows: list[SyntaxTreeNode] = []
-    for section in table.children:
-        rows += section.children
-    header, *body = rows
-    if len(header.children) != 2 or re.search(_NEGATIVE, document.source(header)):
-        return []
-    return [(_first_line(row), ": ".join(map(inline, row.children))) for row in body]
+def _table_rows(document: Document, table: SyntaxTreeNode) -> list[_TextBlock]:
+    """Return each row, read as `left: right`, or where that would not do, with the name of each column."""
+    header, *body = (row for section in table.children for row in section.children)
+    names = [inline(cell).strip("*") for cell in header.children]
+    is_plain = len(names) == 2 and re.fullmatch(_PLAIN_COLUMN, names[1]) and not headings.is_negative(names[0])
+    rows = []
+    for row in body:
+        cells = list(map(inline, row.children))
+        named = (f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=False) if cell)
+        reading = ": ".join(cells) if is_plain else "; ".join(named)
+        rows.append(_TextBlock(_first_line(row), document.source(row), reading=reading))
+    return rows
 
 
 def _is_enumeration(items: list[str]) -> bool:

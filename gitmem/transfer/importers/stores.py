@@ -13,8 +13,8 @@ from gitmem.model.drafts import Draft
 from gitmem.operations.write import jsonl
 from gitmem.results.transfer import Report, Skipped
 from gitmem.transfer import exporting
+from gitmem.transfer.imported import ExportedLine, ImportedRule
 from gitmem.transfer.importers.wording import kind_of, prose
-from gitmem.transfer.importing import ExportedLine, ImportedRule
 from gitmem.util import jsonc
 from gitmem.util.text import timestamp
 

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from gitmem.anchors.rule_text import FENCE, blank
+from gitmem.model.mood import gives_an_order
 from gitmem.model.vocabulary import StatementKind
-from gitmem.transfer.importers.document import FENCE, blank
 
 
 class _KindWords(NamedTuple):
@@ -29,7 +30,7 @@ _KIND_WORDS: dict[StatementKind, _KindWords] = {
     ),
     "convention": _KindWords(
         rf"always|never|must|should|prefer\w*|avoid|do not|don['\u2019]t|go(?:es)? in|belongs? in|{_IMPERATIVE}",
-        r"conventions?|style|guidelines|rules|standards|feedback|commands",
+        r"conventions?|style|guidelines|rules|standards|feedback|commands|avoid|never|don['\u2019]?ts?|deprecated|anti-?patterns?",
     ),
 }
 _CODE_SPAN = r"`([^`]+)`"
@@ -41,7 +42,7 @@ def kind_of(text: str, heading: str = "") -> StatementKind:
     for kind, words in _KIND_WORDS.items():
         if _has_words(words.in_text, text) or _has_words(words.in_heading, heading):
             return kind
-    return "fact"
+    return "convention" if gives_an_order(text) else "fact"
 
 
 def _has_words(pattern: str, text: str) -> bool:
