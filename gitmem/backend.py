@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from gitmem.git.process import Git
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from gitmem.results.agents import Asking, Outcome
     from gitmem.results.history import Proposal
     from gitmem.results.learning import Learned
-    from gitmem.results.memory import Memory, Remembered
+    from gitmem.results.memory import Context, Memory, Remembered
     from gitmem.results.review import Questions, Step
     from gitmem.results.snapshot import Snapshot
     from gitmem.results.transfer import Report
@@ -153,6 +154,13 @@ class Backend(Repository):
         """Return the text of `context` alone, which spares importing and building its results."""
         packed, _ = self._packed_context(task, paths, budget)
         return ContextText(packed.text, packed.omitted)
+
+    def context_for(self, mcp_client: str, task: str, *, paths: Sequence[str], budget: int | None) -> Context:
+        """Return `context` without the rules that a client has loaded by itself, or that are for another."""
+        from gitmem.agents.loaded_rules import needless_for
+
+        packed, ranking = self._packed_context(task, paths, budget, partial(needless_for, mcp_client))
+        return convert.context(packed, ranking, explain=False)
 
     def completions(self, prefix: str) -> list[Memory]:
         """Return the memories to offer for a partly typed id. With nothing typed, only fresh and stale ones."""

@@ -21,7 +21,7 @@ from gitmem.operations.read import search
 from gitmem.operations.settings import OPTIONS, Settings
 from gitmem.operations.workspace import Workspace, run_in_workspace
 from gitmem.operations.write.policy import Author
-from gitmem.recall.pack import Packed
+from gitmem.recall.pack import Packed, Skip
 from gitmem.recall.rank import Ranking
 from gitmem.recall.tokens import estimate
 from gitmem.state.resolved import ResolvedMemory
@@ -98,8 +98,16 @@ class Repository:
         """Log a use for `stats`. Call this once the operation is over, since an operation may be run twice."""
         Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
 
-    def _packed_context(self, task: str, paths: Sequence[str], budget: int | None) -> tuple[Packed, Ranking]:
-        packed, ranking = self._run(lambda workspace: search.context(workspace, task, _strings(paths), budget))
+    def _packed_context(
+        self,
+        task: str,
+        paths: Sequence[str],
+        budget: int | None,
+        skip_in: Callable[[Workspace], Skip | None] = lambda workspace: None,
+    ) -> tuple[Packed, Ranking]:
+        packed, ranking = self._run(
+            lambda workspace: search.context(workspace, task, _strings(paths), budget, skip_in(workspace))
+        )
         self._note_use("context", (*packed.served, *packed.recheck), packed.tokens)
         return packed, ranking
 
@@ -389,13 +397,7 @@ class Repository:
     ) -> gitmem.Context:
         """Return what an agent should know. With no task or path, it follows the files changed on this branch."""
         packed, ranking = self._packed_context(task, paths, budget)
-        return gitmem.Context(
-            text=packed.text,
-            tokens=packed.tokens,
-            memories=tuple(convert.ranked(packed.served, ranking, explain)),
-            recheck=tuple(convert.ranked(packed.recheck, ranking, explain)),
-            omitted=packed.omitted,
-        )
+        return convert.context(packed, ranking, explain=explain)
 
     def map(self, paths: Sequence[str] = (), *, budget: int | None = None) -> gitmem.Map:
         """Return a ranked outline of the code, or of that around `paths`, which marks where memory exists."""

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from gitmem.clients import front_matter, rule_lookup
 from gitmem.clients.spec import RuleFile, Rules
 from gitmem.code.checkout import Checkout
 from gitmem.errors import InvalidInputError
+from gitmem.operations.workspace import Workspace
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util import paths, textfiles
 
@@ -122,6 +123,12 @@ class LoadedRules:
         if not self._opened or "glob" not in fields.get("trigger", "glob"):
             return False
         return any(any(self._checkout.matching(glob, self._opened)) for glob in globs)
+
+
+def needless_for(mcp_client: str, workspace: Workspace) -> Callable[[ResolvedMemory], bool] | None:
+    """Return a test for the memories that the client of an MCP server has no use for, or None if it is unknown."""
+    rules = rule_lookup.of_mcp_client(mcp_client)
+    return LoadedRules(rules, workspace.checkout, ()).make_needless if rules else None
 
 
 def _imported_files(path: str, text: str) -> list[str]:

@@ -148,6 +148,11 @@ def read(text: str) -> Statement:
     return Statement(text, list(mentions.values())[:_MAX_MENTIONS])
 
 
+def may_forbid(text: str) -> bool:
+    """Return whether a text has words that forbid something. This is much quicker than reading its mentions."""
+    return any(_forbidden_spans(text.replace("\u2019", "'")))
+
+
 def _forbidden_spans(text: str) -> Iterator[tuple[int, int]]:
     for match in re.finditer(_FORBIDS, text):
         end = re.compile(_CLAUSE_END).search(text, match.end())

@@ -30,10 +30,13 @@ _MARKDOWN_TOOLS = ("context", "map")
 class _ForgivingServer(MCPServer):
     """The SDK alone would drop an unknown argument, and answer a wrong one with its validator's report."""
 
+    tools: Tools
+
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         schema = next((tool.input_schema for tool in await self.list_tools() if tool.name == name), None)
         if schema is None:
             return await super().call_tool(name, arguments, context)
+        self.tools.client = _name_of_caller(context)
         try:
             result = await super().call_tool(name, tidy(name, arguments, schema), context)
         except InvalidInputError as error:
@@ -42,22 +45,26 @@ class _ForgivingServer(MCPServer):
             if isinstance(error.__cause__, ValidationError):
                 return failure(explain(error.__cause__, schema))
             raise
-        if name in _MARKDOWN_TOOLS and isinstance(result, CallToolResult) and _is_coding_agent(context):
+        if name in _MARKDOWN_TOOLS and isinstance(result, CallToolResult) and _is_coding_agent(self.tools.client):
             # Given both, most of them show the model only the structured content, with its Markdown escaped as JSON.
             result.structured_content = None
         return result
 
 
-def _is_coding_agent(context: Context[Any, Any] | None) -> bool:
-    """Return whether the caller names itself after a client that gitmem knows, as `claude-code` does."""
+def _name_of_caller(context: Context[Any, Any] | None) -> str:
     greeting = context.session.client_params if context else None
-    return greeting is not None and any(name in greeting.client_info.name.lower() for name in clients.NAMES)
+    return greeting.client_info.name if greeting else ""
+
+
+def _is_coding_agent(caller: str) -> bool:
+    """Return whether the caller names itself after a client that gitmem knows, as `claude-code` does."""
+    return any(name in caller.lower() for name in clients.NAMES)
 
 
 def build(outbox: str | None) -> MCPServer:
     """Return a server for the repository in the current folder. With an `outbox`, new memories go to that file."""
     server = _ForgivingServer("gitmem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    tools = Tools(outbox)
+    server.tools = tools = Tools(outbox)
     for reader in (tools.context, tools.search, tools.show, tools.impact, tools.map):
         _add_tool(server, reader, read_only=True)
     for writer in (tools.remember, tools.confirm, tools.revise, tools.forget):

@@ -50,6 +50,7 @@ class Tools:
     """The tools of one server. With an `outbox`, new memories go to that file."""
 
     def __init__(self, outbox: str | None) -> None:
+        self.client = ""  # As it names itself. A server has only one.
         self._outbox = outbox
         self._chooser = work_tree_chooser()
         self._lock = threading.Lock()  # Calls take turns, since the SDK's threads would share the parsers.
@@ -105,7 +106,7 @@ class Tools:
         """
 
         def read(repo: Backend, respell: Respell) -> View:
-            return views.context(repo.context(task, paths=respell(paths), budget=budget))
+            return views.context(repo.context_for(self.client, task, paths=respell(paths), budget=budget))
 
         return self.call(read, cwd, paths, markdown=True)
 

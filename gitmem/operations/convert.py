@@ -21,6 +21,7 @@ from gitmem.util.progress import Progress, tracked
 
 if TYPE_CHECKING:
     from gitmem.operations.write.add import Stored
+    from gitmem.recall.pack import Packed
 
 # The log calls these two by the commands that write them.
 _ACTION_NAMES = {"retire": "forget", "erase": "purge"}
@@ -134,6 +135,17 @@ def queue(workspace: Workspace, resolved: Sequence[ResolvedMemory]) -> list[gitm
 def ranked(resolved: Sequence[ResolvedMemory], ranking: Ranking, explain: bool) -> list[gitmem.Memory]:
     """Return the public form of search results. With `explain`, each says why it was chosen."""
     return [memory(one, ranking=ranking.explain(one.id) if explain else ()) for one in resolved]
+
+
+def context(packed: Packed, ranking: Ranking, *, explain: bool) -> gitmem.Context:
+    """Return the public form of what was packed for an agent."""
+    return gitmem.Context(
+        text=packed.text,
+        tokens=packed.tokens,
+        memories=tuple(ranked(packed.served, ranking, explain)),
+        recheck=tuple(ranked(packed.recheck, ranking, explain)),
+        omitted=packed.omitted,
+    )
 
 
 def detailed(workspace: Workspace, memory_id: MemoryId) -> gitmem.Memory:

@@ -9,25 +9,38 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gitmem.anchors import parse, statement
+from gitmem.code.checkout import positions_of
 from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.inference import citing
-from gitmem.inference.infer import infer, places_in
-from gitmem.inference.named import symbols_named
-from gitmem.model import validate
-from gitmem.model.records import Anchor, Citation, Content, Scope
+from gitmem.inference.infer import places_in
+from gitmem.inference.lines import deciding_lines
+from gitmem.inference.named import module_of
+from gitmem.inference.words import words_of_statement
+from gitmem.model import records, validate
+from gitmem.model.records import Anchor, Content, Passage, Scope
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write.prepare import AnchorBuilder, inferred, prepare
 from gitmem.state.rule_sources import SOURCE_TAG_PREFIX
 from gitmem.transfer.imported import ImportedRule
 from gitmem.transfer.importers import headings
-from gitmem.transfer.importers.cited_names import citations_in
+from gitmem.transfer.importers.cited_names import SOURCE_ENDINGS, Citation, citations_in
 from gitmem.util.paths import is_minor
 
 # A sentence whose subject is a symbol: "`Gateway.capture` refuses zero". In "`Gateway` - the bank's client" it is none.
 _SYMBOL_AS_SUBJECT = r"\W*(?:The )?`(?P<name>[\w.:]+)(?:\(\))?`\**(?: (?:function|method|class))? [a-z]"
+# A line that defines NAME: after a keyword, as a constant, or as a function with its body.
+_DEFINITION = (
+    r".*\b(?:def|fn|fun|func(?: \([^)]*\))?|function\*?|class|struct|enum|trait|interface|type|module|record) NAME\b"
+    r"|(?:export |pub )?(?:const |static |var |let )?NAME\b *[:=]"
+    r"|[\w\t <>\[\],*&:?]*\bNAME *\((?:[^()\n]*\)[^;=(\n]*\{|.*\)\r?\n\s*\{)"
+)
+_MAY_NAME_A_PLACE = r"[`/*]|\.\w|file\b"
+_DESCRIBING_KINDS = ("fact", "gotcha")
+_LONGEST_LINE = 300
+_MAX_FILES = 60  # A name in more files than this is no sign of any one.
 _MAX_SYMBOLS = 4  # That one rule is said to be about.
 
 
@@ -43,6 +56,7 @@ class ContentBuilder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._anchors = AnchorBuilder(workspace)
+        self._homes: dict[str, str | None] = {}
 
     def build(self, rule: ImportedRule) -> Content:
         """Return a rule as a memory's content, tied to the code that it names and to its scope."""
@@ -56,10 +70,11 @@ class ContentBuilder:
             content, on, about, _ = inferred(workspace, content, rule.prose)
             return self._anchors.attach(content, on, about)
 
-        on = self._evidence(rule, content)
-        about = self.scopes(rule) if rule.scope else self._mentioned(rule, on)
+        citations = list(citations_in(rule))
+        on = self._evidence(rule)
+        about = self.scopes(rule) if rule.scope else self._mentioned(rule, citations, on)
         content = self._anchors.attach(content._replace(inferred=bool(on)), on, about, cite=False)
-        return content._replace(cites=self._cites(rule, content))
+        return content._replace(cites=self._cites(content, {cited.name for cited in citations}))
 
     def scopes(self, rule: ImportedRule) -> list[Scope]:
         """Return a rule's folders and globs that match some file, or none if one of them is the whole project."""
@@ -74,38 +89,53 @@ class ContentBuilder:
             raise InvalidInputError(f"no file matches {', '.join(rule.scope)}")
         return scopes
 
-    def _evidence(self, rule: ImportedRule, content: Content) -> list[Anchor]:
+    def _evidence(self, rule: ImportedRule) -> list[Anchor]:
         """Return the deciding lines of the symbol that a rule describes, if it describes one."""
         subject = re.match(_SYMBOL_AS_SUBJECT, rule.prose or "")
-        symbol = self._only_symbol(subject["name"]) if subject else None
-        if symbol is None or headings.negate(rule.headings):
+        path = self._only_home(subject["name"]) if subject and not headings.negate(rule.headings) else None
+        if subject is None or path is None:
             return []
-        found = infer(self._workspace.code_search, rule.prose or "", content.kind, [symbol.path])
-        return [anchor for anchor in found.on if anchor.entity == symbol.entity]
+        ending = "." + subject["name"].replace("::", ".")
+        units = self._workspace.code_search.units(path)
+        named = [unit for unit in units if unit.symbol and f".{module_of(path)}.{unit.name}".endswith(ending)]
+        said = statement.read(rule.prose or "")
+        if len(named) != 1 or said.has_advice:
+            return []
+        lines = deciding_lines(named[0], said, words_of_statement(said))[: validate.MAX_ANCHORS]
+        return [Anchor(path, named[0].name, passages=tuple(map(Passage, lines)))]
 
-    def _mentioned(self, rule: ImportedRule, on: Sequence[Anchor]) -> list[Scope]:
-        """Return the places that a rule or its headings name, or else the files of the symbols that they name."""
+    def _mentioned(self, rule: ImportedRule, citations: Sequence[Citation], on: Sequence[Anchor]) -> list[Scope]:
+        """Return the places that a rule or its headings name, or else the files of the symbols that it describes."""
         text = headings.before(rule.headings, rule.prose or "")
-        places = places_in(self._workspace.code_search, text)
-        if (
-            not places
-            and not on
-            and not statement.read(rule.prose or "").has_advice
-            and not headings.negate(rule.headings)
-        ):
-            names = list(dict.fromkeys(cited.symbol for cited in citations_in(rule) if cited.symbol))
-            symbols = filter(None, map(self._only_symbol, names[:_MAX_SYMBOLS]))
-            places = [Scope(symbol.path) for symbol in symbols]
+        places = places_in(self._workspace.code_search, text) if re.search(_MAY_NAME_A_PLACE, text) else []
+        names = list(dict.fromkeys(cited.symbol for cited in citations if cited.symbol))
+        if names and not places and rule.draft.kind in _DESCRIBING_KINDS:
+            places = [Scope(path) for path in map(self._only_home, names[:_MAX_SYMBOLS]) if path]
         watched = {anchor.path for anchor in on}
         return [place for place in places if place.path not in watched][: validate.MAX_ANCHORS - len(on)]
 
-    def _only_symbol(self, name: str) -> Anchor | None:
-        found = [symbol for symbol in symbols_named(self._workspace.checkout, name) if not is_minor(symbol.path)]
-        return found[0] if len(found) == 1 else None
+    def _only_home(self, name: str) -> str | None:
+        """Return the one file that seems to define a name. To parse all that have it would take seconds for each."""
+        if name not in self._homes:
+            checkout = self._workspace.checkout
+            own_name = re.split(r"\.|::", name)[-1]
+            definition = re.compile(_DEFINITION.replace("NAME", re.escape(own_name)).encode())
+            mentioning = [path for path in checkout.mentioning(name, SOURCE_ENDINGS) if not is_minor(path)]
+            found = [
+                path for path in mentioning[:_MAX_FILES] if _defines(checkout.bytes_of(path), own_name, definition)
+            ]
+            self._homes[name] = found[0] if len(found) == 1 and len(mentioning) <= _MAX_FILES else None
+        return self._homes[name]
 
-    def _cites(self, rule: ImportedRule, content: Content) -> tuple[Citation, ...]:
-        """Return the names and paths that a rule relies on. Examples, commands and what it forbids are not."""
-        relied_on = {cited.name for cited in citations_in(rule)}
+    def _cites(self, content: Content, relied_on: Collection[str]) -> tuple[records.Citation, ...]:
+        """Return those of the names and paths that a rule relies on that the repository has."""
+        if not relied_on:
+            return ()
         said = statement.read(content.text)
         mentions = [mention for mention in said.mentions if mention.word in relied_on]
         return citing.cite(self._workspace.checkout, said._replace(mentions=mentions), content.on)
+
+
+def _defines(source: bytes, name: str, definition: re.Pattern[bytes]) -> bool:
+    line_starts = (source.rfind(b"\n", 0, at) + 1 for at in positions_of(source, name))
+    return any(definition.match(source, start, start + _LONGEST_LINE) for start in line_starts)

@@ -7,8 +7,7 @@ import click
 import msgpack
 import pytest
 
-from gitmem import InvalidInputError, clients
-from gitmem.agents.loaded_rules import LoadedRules
+from gitmem import InvalidInputError
 from gitmem.cli.render.transfer import import_lines
 from gitmem.model import sealing
 from gitmem.model.credentials import SecretScanner
@@ -24,6 +23,12 @@ def load(clone, *names, history=False, dry_run=False):
     return clone.backend.import_files(given, history=history, dry_run=dry_run)
 
 
+def told(clone, mcp_client):
+    return sorted(
+        memory.text for memory in clone.backend.context_for(mcp_client, "", paths=["src"], budget=None).memories
+    )
+
+
 def exported(clone):
     return clone.backend.export_records(unpublished=False)
 
@@ -34,34 +39,41 @@ def test_a_rule_file_becomes_rules_that_stand_alone(solo):
     planned = solo.json("import", "--dry-run")["added"]
     assert solo.refs() == refs
     added = load(solo).added
+    beware = RULES[RULES.index("Beware") : RULES.index("\n\n| Command")]
     assert [one["text"] for one in planned] == [one.text for one in added]
     assert [(one.line, one.kind, one.tags[0], one.text, one.on + one.about) for one in added] == [
         (6, "convention", "style", "Always use **type hints** in\npublic code", ()),
         (8, "convention", "style", "`Gateway.capture` refuses zero amounts\n- refunds do not", (CAPTURE,)),
-        (12, "convention", "never", "Never\n- Push straight to the main branch\n- Log the number of a card", ()),
-        (17, "convention", "testing", "Run the suite with:\n\n```sh\npytest tests/unit/test_gone.py\n```", ()),
-        (23, "gotcha", "testing", RULES[RULES.index("Beware") : RULES.index("\n\n| Command")], ("src/ledger.py",)),
-        (29, "fact", "testing", "`make lint`: Checks the style", ()),
+        (13, "convention", "never", "Never: Push straight to the main branch", ()),
+        (14, "convention", "never", "Never: Log the number of a card", ()),
+        (17, "convention", "testing", "Testing: Run the suite with:\n\n```sh\npytest tests/unit/test_gone.py\n```", ()),
+        (23, "gotcha", "testing", f"Testing: {beware}", ("src/ledger.py",)),
+        (29, "fact", "testing", "Testing: `make lint`: Checks the style", ()),
     ]
     assert {memory.via for memory in solo.api.memories()} == {"import"}
-    loaded = solo.in_workspace(lambda workspace: LoadedRules(clients.load("claude").rules, workspace.checkout, []))
-    assert all(loaded.has(one.text) for one in added)
+    assert told(solo, "claude-code") == []
     for data in (RULES.replace("\n", "\r\n").encode("utf-8-sig"), RULES.encode("utf-16")):
         solo.write({"CLAUDE.md": data})
-        assert (load(solo).known, len(solo.texts())) == (6, 6)
+        assert (load(solo).known, len(solo.texts())) == (7, 7)
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("-\xa0Keep amounts in cents\n-\xa0Name tests well\n", ["Keep amounts in cents", "Name tests well"]),
-        ("## Avoid\nThese:\n- Use global state in code\n", ["Avoid\nThese:\n- Use global state in code"]),
-        ("Before a release:\n- Wipe the staging data first\n", ["Before a release:\n- Wipe the staging data first"]),
-        ("<rules>\n**Money**\n- Keep amounts in cents\n</rules>\n", ["Keep amounts in cents"]),
-        ("## Stack\n- Python\n- Postgres 16\n", ["Stack\n- Python\n- Postgres 16"]),
+        ("## Avoid\n### Tests\n- Mock the whole database\n", ["Avoid: Tests: Mock the whole database"]),
+        ("Before a release:\n- Wipe the staging data first\n", ["Before a release: Wipe the staging data first"]),
+        ("<rules>\n**Money**\n- Keep amounts in cents\n</rules>\n", ["Money: Keep amounts in cents"]),
+        ("# Shop\n## Stack\n- Python\n- Postgres 16\n", ["Stack:\n- Python\n- Postgres 16"]),
+        (
+            "It is slow. Never do the following.\n- Run it in a loop\n",
+            ["It is slow.", "Never do the following: Run it in a loop"],
+        ),
+        ("---\ndescription: When releasing\n---\nWipe the staging data\n", ["When releasing: Wipe the staging data"]),
+        ("| Don't | Do |\n|-|-|\n| Use floats | Use cents |\n", ["Don't: Use floats; Do: Use cents"]),
     ],
 )
-def test_an_item_is_parted_from_its_lead_in_only_if_it_means_the_same(text, expected):
+def test_a_rule_keeps_its_subject_condition_and_negation(text, expected):
     assert [rule.draft.text for rule in rules.read("AGENTS.md", text)] == expected
 
 
@@ -120,7 +132,8 @@ def test_what_is_found_where_it_reaches_and_what_stays_private(solo, tmp_path):
 
 def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
     solo.commit({"src/old.py": "def legacy_charge():\n    return requests_retry()\n", "lib/a.py": "", "out/a.js": ""})
-    solo.git("rm", "-rq", "src/old.py", "lib", "out")
+    solo.commit({"STATUS.md": "", "lib/b.py": "class OldLedger: ...\n", "go.mod": "go 1.24.1\n"})
+    solo.git("rm", "-rq", "src/old.py", "lib", "out", "STATUS.md")
     gone = {
         "Charge through `legacy_charge()` only": "legacy_charge",
         "The entry point is src/old.py": "src/old.py",
@@ -129,6 +142,10 @@ def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
         "Rounding is in `src/pay.py::to_pence`": "src/pay.py::to_pence",
         "Settings are in `src/settings.py`": "src/settings.py",
         "Call `settle_all` in `src/ledger.py`": "settle_all",
+        "Keep STATUS.md up to date": "STATUS.md",
+        "The OldLedger does the sums": "OldLedger",
+        "`pay.py` - has `Gateway` and `Refund`": "Refund",
+        "The service is written in Go 1.21": "Go 1.21",
     }
     sound = [
         "Run `python src/old.py --all` daily",
@@ -138,6 +155,9 @@ def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
         "Create `src/plugin.py` to extend it",
         "Each lives in `src/<name>.py` or `src/foo.py`",
         "`src/old.py` was removed, so do not look for it",
+        "Ask for the state, never with a `legacy_charge()` helper",
+        "There is no `lib/` folder",
+        "It needs Go 1.24 and GitHub, and has had slices since Go 1.21",
         "The bundle is `out/a.js`",
         "Set `DATABASE_URL` and send `application/json` to `/api/v1`",
         "`pay.to_cents` and `pay.py` round and/or truncate",
@@ -149,6 +169,34 @@ def test_lines_that_cite_what_is_gone_are_reported_and_not_stored(solo):
     ]
     assert solo.texts() == sorted(sound)
     assert "AGENTS.md:2: src/old.py no longer exists" in map(click.unstyle, import_lines(report))
+
+
+def test_dead_lines_in_a_tree_and_none_in_a_list_of_things_to_avoid(solo):
+    solo.commit({"src/old/a.py": "def legacy_charge(): ...\n"})
+    solo.git("rm", "-rq", "src/old")
+    tree = "shop/\n├─ src/\n│  ├─ pay.py  # Charges\n│  └─ old/\n└─ build/"
+    solo.commit({"AGENTS.md": f"```\n{tree}\n```\n## Avoid\n- Charging through `legacy_charge()` again\n"})
+    assert [(one.line, one.name) for one in load(solo).gone] == [(5, "src/old")]
+    assert solo.texts() == ["Avoid: Charging through `legacy_charge()` again"]
+
+
+def test_the_other_common_files_are_found_and_test_data_is_not(solo):
+    found = ".clinerules/a.md .junie/guidelines.md .kiro/steering/a.md .roo/rules/a.md .serena/memories/a.md"
+    found = [*found.split(), "CONTRIBUTING.md", "CONVENTIONS.md", "tests/AGENTS.md"]
+    passed_over = ["tests/data/repo/AGENTS.md", "src/__fixtures__/CLAUDE.md", "test/resources/x/.clinerules"]
+    solo.write({name: f"Always keep {number} spare.\n" for number, name in enumerate(found + passed_over)})
+    solo.write({"CONTRIBUTING.md": "Thanks for helping!\n\nPlease fork the project.\n\nAlways add a test.\n"})
+    assert sorted(one.file for one in load(solo).added) == found
+
+
+def test_a_client_is_not_told_what_was_written_for_another(solo):
+    solo.commit({"GEMINI.md": "- Always sign as the Gemini assistant\n- Keep amounts in cents\n"})
+    load(solo)
+    assert told(solo, "claude-code") == ["Keep amounts in cents"]
+    solo.commit({"CLAUDE.md": "- Keep commits small\n", "CONVENTIONS.md": "- Name tests well\n"})
+    load(solo)
+    assert told(solo, "claude-code") == told(solo, "gemini-cli-mcp-client") == ["Name tests well"]
+    assert len(told(solo, "some script")) == 4
 
 
 def test_a_refused_rule_does_not_stop_the_others(solo):
@@ -195,11 +243,17 @@ def test_a_decision_record_is_one_decision(status, lapsed):
         assert (rule.draft.kind, rule.draft.why, rule.lapsed) == ("decision", "Direct calls lost payments.", lapsed)
 
 
-def test_a_decision_that_was_superseded_since_is_pointed_out(solo):
+def test_a_decision_lasts_until_it_is_superseded(solo):
+    rst = "Cache prices\n============\n\nStatus\n------\n\nAccepted\n\nDecision\n--------\n\nWe keep them an hour.\n"
     solo.write({"docs/adr/0002-queue.md": DECISION.format("Accepted"), "docs/adr/README.md": "All our records\n"})
-    (added,) = load(solo).added
+    solo.write({"docs/decisions/cache.rst": rst})
+    queue, cache = load(solo).added
+    assert cache.text == "Cache prices: We keep them an hour."
+    solo.api.confirm(queue.id)
     solo.edit("docs/adr/0002-queue.md", "Accepted", "Superseded")
-    assert load(solo).skipped[0].reason.endswith(f"git mem forget {added.id[:8]}")
+    solo.edit("docs/decisions/cache.rst", "Accepted", "Accepted\n\nSuperseded by the next")
+    assert solo.state(cache.id) == "retired"
+    assert load(solo).skipped[0].reason.endswith(f"git mem forget {queue.id[:8]}")
 
 
 def test_other_tools_stores(solo):
@@ -278,3 +332,11 @@ def test_history_proposes_reverts_and_explained_fixes_that_still_hold(solo):
 def test_short_sentences_under_a_heading_are_rules_of_their_own():
     found = rules.read("CLAUDE.md", "# Rules\n\n- Use cents.\n- Never round.\n")
     assert [rule.draft.text for rule in found] == ["Use cents.", "Never round."]
+
+
+def test_keys_of_the_team_file_that_do_nothing_are_reported(solo):
+    solo.write({".gitmem.toml": 'default_branch = "dev"\nbudget = 900\n[gitmem]\ntimeout = 3\n[credentials]\n'})
+    assert [finding.problem for finding in solo.api.doctor() if finding.area == "settings"] == [
+        "The unknown key 'default_branch' in .gitmem.toml is ignored: did you mean default-branch?",
+        "The table 'gitmem' in .gitmem.toml is ignored: settings go at the top of the file",
+    ]

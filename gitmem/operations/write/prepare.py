@@ -116,8 +116,9 @@ class AnchorBuilder:
         With `commit`, a fix guards that commit's change instead. If `on` is empty, it is the code that this changed.
         Without `cite`, what the text cites is not looked for.
         """
-        said = statement.read(content.text)
-        anchors = [self._evidence(target, said, content.kind) for target in dict.fromkeys(on)]
+        targets = dict.fromkeys(on)
+        said = statement.read(content.text if cite or targets else "")
+        anchors = [self._evidence(target, said, content.kind) for target in targets]
         scopes = [self._capture_scope(scope) for scope in dict.fromkeys(about)]
         attached = content._replace(on=tuple(anchors), about=tuple(scopes))
         # What an attempt names may well be gone once it has been given up.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.anchors import statement
@@ -26,6 +27,7 @@ _WORD = re.compile(
     r"(?P<call>\(?)"
     r"(?![<{*$\[])"  # Nor the start of a template or a glob.
 )
+_MAY_BE_CODE = re.compile(r"[`(/_]|[.:]\w|[a-z][A-Z]|file$")
 _IN_FILE = re.compile(r"[^`\s]{0,500}`? \(?(?:in|from) `?(?P<path>[\w./-]+\w)")  # After a name: "in `src/pay.py`".
 _QUALIFIED_NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*"
 # src/pay.py, src/ or pay.py, whereas "client/server" and "Node.js" are ordinary words.
@@ -33,12 +35,16 @@ _UNMISTAKABLE_PATH = r"/.*\.\w+$|/$|^[a-z_]\w*\.\w+$"
 _FILE_NAME = r"\.[A-Za-z][\w-]+$|^[A-Z][a-z]+file$"  # STATUS.md, .envrc or Makefile.
 _MIXED_CASE = r"[a-z]{2}[A-Z][a-z]|^[A-Z]\w+\.[a-z]\w\w"  # PaymentGateway, toCents or Gateway.capture.
 # "`pay.go` - types (`Draft`, `Order`)" says what a file holds.
-_LISTED_FILE = r"[*\[]*`?(?P<path>[\w./-]+\w)`?[*\]]*(?:\([^()]*\))?(?::| [-\u2013\u2014(]| (?:defines|has|holds|contains|exports) )"
+_LISTED_FILE = (
+    r"[*\[]*`?(?P<path>[\w./-]+\w)`?[*\]]*(?:\([^()]*\))?"
+    r"(?::| [-\u2013\u2014(]| (?:defines|has|holds|contains|exports) )"
+)
 _LIST_OF_NAMES = r"`\w+(?:\(\))?`(?:(?:,|,? and| /) `\w+(?:\(\))?`)+"
 _REACH = 80  # Characters before a name in which a word may rule it out.
 _RULED_OUT_BEFORE = (
-    r"(?i)(?:\b(?:no|without|nor|neither|old|legacy|deprecated|obsolete|removed)|\b(?:never|not|n['\u2019]t) (?:an?|"
-    r"(?:have|need|exist|contain|include|introduce|define|create|add)\w*))\b(?: [\w`()]+,?){0,3}? \W*$|\u274c[^\u2705]*$"
+    r"(?i)(?:\b(?:no|without|nor|neither|old|legacy|deprecated|obsolete|removed)"
+    r"|(?:\bnever|\bnot|n['\u2019]t) (?:an?|(?:have|need|exist|contain|include|introduce|define|create|add)\w*))\b"
+    r"(?: [\w`()]+,?){0,3}? \W*$|\u274c[^\u2705]*$"
 )
 _RULED_OUT_AFTER = re.compile(
     r"(?i)\S* (?:\w+ )?(?:\(|is |are )(?:now )?(?:deprecated|obsolete|legacy|removed)|\S* do(?:es)?(?: not|n't) exist"
@@ -70,18 +76,18 @@ def citations_in(rule: ImportedRule) -> Iterator[Citation]:
     listed_file = re.match(_LISTED_FILE, rule.prose or "")
     home = listed_file["path"] if listed_file and listed_file["path"].endswith(SOURCE_ENDINGS) else None
     for first_line, sentence in sentences_of(rule):
-        unsure = re.search(_UNSURE, sentence)
-        forbidden = {mention.word for mention in statement.read(sentence).mentions if mention.forbidden}
-        for word in _WORD.finditer(sentence):
+        words = [
+            word for word in _WORD.finditer(sentence) if len(word[0]) <= _MAX_NAME and _MAY_BE_CODE.search(word[0])
+        ]
+        unsure = bool(words) and re.search(_UNSURE, sentence)
+        for word in words:
             name = word["name"].rstrip(".-")
-            if len(word[0]) > _MAX_NAME or name in forbidden:
-                continue
             line = first_line if _is_json(rule) else first_line + sentence.count("\n", 0, word.start())
             sure = not unsure and not re.search(_PLACEHOLDER, name)
-            for cited in _readings(Citation(rule, line, name, sure), word):
-                if not _is_ruled_out(word):
-                    is_member = home and cited.symbol and not cited.path and word["backtick"] and not name.isupper()
-                    yield cited._replace(path=home, listed_with=_listed_with(word)) if is_member else cited
+            readings = list(_readings(Citation(rule, line, name, sure), word))
+            for cited in readings if readings and not _is_ruled_out(word, name) else ():
+                is_member = home and cited.symbol and not cited.path and word["backtick"] and not name.isupper()
+                yield cited._replace(path=home, listed_with=_listed_with(word)) if is_member else cited
 
 
 def citations_in_trees(rule: ImportedRule, is_folder: Callable[[str], bool]) -> Iterator[Citation]:
@@ -115,10 +121,18 @@ def _is_json(rule: ImportedRule) -> bool:
     return rule.file.endswith((".json", ".jsonl"))
 
 
-def _is_ruled_out(word: re.Match[str]) -> bool:
+def _is_ruled_out(word: re.Match[str], name: str) -> bool:
     """Return whether the words around a name say not to have it, so that it does well to be absent."""
     before = word.string[max(0, word.start() - _REACH) : word.start()]
-    return bool(re.search(_RULED_OUT_BEFORE, before) or _RULED_OUT_AFTER.match(word.string, word.end()))
+    if re.search(_RULED_OUT_BEFORE, before) or _RULED_OUT_AFTER.match(word.string, word.end()):
+        return True
+    return name in _forbidden_in(word.string)
+
+
+@lru_cache(maxsize=1)
+def _forbidden_in(sentence: str) -> frozenset[str]:
+    mentions = statement.read(sentence).mentions if statement.may_forbid(sentence) else []
+    return frozenset(mention.word for mention in mentions if mention.forbidden)
 
 
 def _listed_with(word: re.Match[str]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from gitmem.transfer.managed_block import block_span
 
 # A heading of reStructuredText: a line of text over a line of one mark, and perhaps under one too.
 _RST_HEADING = r"(?m)^(?P<over>[=~^*#+-]{3,}\n)? ?(?P<title>\S.*)\n(?P<mark>[=~^*#+\"'-])(?P=mark){2,}[ \t]*$"
+_SHORT_FILE = 20  # Lines. In such a file, any section may happen to be the longest.
 # Only blocks are needed, and the inline rules are slow on long runs of brackets.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
@@ -47,9 +48,12 @@ class Document:
 
     @cached_property
     def title(self) -> Heading | None:
-        """The heading of the top level, if there is just one."""
+        """The first heading of the top level, if most of the file stands under it."""
         found = [block for block in self.blocks if block.type == "heading" and block.tag == "h1"]
-        return Heading(span(found[0]).start + 1, inline(found[0])) if len(found) == 1 else None
+        starts = [*(span(block).start for block in found), len(self.lines)]
+        if not found or (len(found) > 1 and 2 * (starts[1] - starts[0]) < len(self.lines) + _SHORT_FILE):
+            return None
+        return Heading(starts[0] + 1, inline(found[0]))
 
     def source(self, first: SyntaxTreeNode, last: SyntaxTreeNode | None = None) -> str:
         """Return the Markdown of one block, or of all from `first` to `last`, without their common indentation."""

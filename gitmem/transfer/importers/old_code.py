@@ -61,13 +61,14 @@ class OldCode:
 
     def _sample(self) -> list[tuple[str, str]]:
         """Return the blob and path of old source files: the oldest version of each, and later ones at even steps."""
+        minor = {path for path in {path for _, _, path in self._changes} if is_minor(path)}
         versions = defaultdict(list)
         for status, blob, path in reversed(self._changes):
-            if path.endswith(SOURCE_ENDINGS) and (status == "D" or not is_minor(path)):
+            if path.endswith(SOURCE_ENDINGS) and (status == "D" or path not in minor):
                 versions[path].append(blob)
         step = math.ceil(2 * sum(map(len, versions.values())) / _MAX_BLOBS)
         # A file's last version before its deletion counts for most, so those of files that are gone come first.
-        paths = sorted(versions, key=lambda path: (is_minor(path), path in self._checkout.files.paths))
+        paths = sorted(versions, key=lambda path: (path in minor, path in self._checkout.files.paths))
         sample = [
             (blob, path) for path in paths for blob in dict.fromkeys([versions[path][-1], *versions[path][::step]])
         ]

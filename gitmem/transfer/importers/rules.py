@@ -34,7 +34,10 @@ _FORBIDS = r"(?i)\W*(?:never|no|don['\u2019]t|do not|avoid)\b"
 _SENTENCE_BREAK = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[^\W\d][.!?]|[`)][.!?])\s+(?=\S)")
 
 # Its title names the project or the file. That of a file in a rules folder names a subject.
-_MAIN_FILE = r"(?i)(?:^|/)(?:(?:agents|claude|gemini|conventions|contributing|guidelines|copilot-instructions)\.[\w.]+|\.\w+rules|-)$"
+_MAIN_FILE = (
+    r"(?i)(?:^|/)(?:(?:agents|claude|gemini|conventions|contributing|guidelines|copilot-instructions)\.[\w.]+"
+    r"|\.\w+rules|-)$"
+)
 _JOINING_IN = (
     r"(?i)\b(?:conduct|licen[sc]\w+|CLA|thanks?|welcome|fork\w*|clon(?:e|ing)|discord|slack|community|sponsor\w*"
     r"|questions?|help|issues?|bug reports?|report\w*|feature requests?|vulnerabilit\w+|maintainers?|prerequisites"
@@ -43,7 +46,9 @@ _JOINING_IN = (
 
 # The start of a text that goes on from the one before: "Why: ...", "This keeps ...", "Otherwise ...".
 _EXPLAINING_LABEL = r"(?:why|how to apply|reason|rationale|examples?|good|bad)\W*:"
-_POINTING_BACK = r"(?:this|that|these) (?:is|are|\w+s)\b(?<!this class)"
+_POINTING_BACK = (
+    r"(?:this|that|these) (?!project|repo|codebase|package|library|file|document|class\b|app|folder|directory)"
+)
 _LINKING_WORD = r"(?:it|they|otherwise|then|instead|however|for example)\b"
 _CONTINUES = rf"(?i)\W*(?:{_EXPLAINING_LABEL}|{_POINTING_BACK}|{_LINKING_WORD})"
 
