@@ -12,22 +12,31 @@ from string import Template
 from gitmem.browse.data import encode
 from gitmem.results.snapshot import Snapshot
 
-_STYLES = ("theme", "layout", "rows", "detail")
+_STYLES = ("theme", "layout", "rows", "detail", "review")
 # Each comes after those that it imports.
 _SCRIPTS = (
     "dom",
+    "saved",
     "store",
     "route",
+    "words",
     "search",
     "parts",
+    "marks",
     "rows",
     "tree",
     "filters",
     "list",
     "relations",
-    "changes",
+    "evidence",
+    "rewording",
+    "history",
+    "decide",
+    "answer",
     "memory",
+    "overview",
     "entity",
+    "frame",
     "keys",
     "main",
 )
@@ -35,12 +44,15 @@ _SCRIPTS = (
 _IMPORT_STATEMENT = re.compile(r"^import [^;]+;\n", re.MULTILINE)  # It may run over several lines.
 
 
-def render(snapshot: Snapshot) -> str:
-    """Return the HTML of the page, with its styles, script and data inside."""
+def render(snapshot: Snapshot, *, for_oneself: bool) -> str:
+    """Return the HTML of the page, with its styles, script and data inside.
+
+    Only a page `for_oneself` has the quotations behind proposals, which come from the user's transcripts.
+    """
     style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
     script = _joined_script()
     # Inside a script element, only `<` can begin markup: `</script` and `<!--`.
-    data = json.dumps(encode(snapshot), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(encode(snapshot, with_quotations=for_oneself), separators=(",", ":")).replace("<", "\\u003c")
     template = Template(_asset("page.html"))
     return template.substitute(policy=_security_policy(script, style), style=style, script=script, data=data)
 

@@ -94,9 +94,14 @@ def memories(resolved: Iterable[ResolvedMemory]) -> list[gitmem.Memory]:
 
 
 def explained(
-    checkout: Checkout, resolved: Sequence[ResolvedMemory], progress: Progress | None = None, *, lines: bool = False
+    checkout: Checkout,
+    resolved: Sequence[ResolvedMemory],
+    progress: Progress | None = None,
+    *,
+    lines: bool = False,
+    most: int = _MOST_EXPLAINED,
 ) -> Iterator[gitmem.Memory]:
-    """Yield the public form of memories. All stale ones have their diffs, and the first of them an explanation.
+    """Yield the public form of memories. All stale ones have their diffs, and the first `most` an explanation.
 
     With `lines`, the code of the others is read too, for the line at which it stands.
     """
@@ -111,7 +116,7 @@ def explained(
         stale += one.state == "stale"
         if one.state != "stale":
             yield memory(one, checkout if lines else None)
-        elif stale <= _MOST_EXPLAINED:
+        elif stale <= most:
             yield memory(one, checkout)
         else:
             public = memory(one)

@@ -7,6 +7,7 @@ import shutil
 from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
 @contextlib.contextmanager
@@ -15,6 +16,6 @@ def chromium():
     assert program, "No Chromium is on PATH. Install it, or set CHROMIUM to its path"
     with sync_playwright() as playwright:
         # Chromium refuses to start as root with its sandbox on.
-        browser = playwright.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET, chromium_sandbox=os.geteuid() != 0)
         with contextlib.closing(browser):
             yield browser

@@ -20,3 +20,5 @@ export const svg = (tag, attributes = {}, ...children) =>
   furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 export const fill = (element, ...children) => element.replaceChildren(...nodesOf(children));
+
+export const isShown = (element) => element.getClientRects().length > 0;

@@ -1,21 +1,32 @@
 // What is known of the project, or of a folder, a file or a symbol.
 import { el } from "./dom.js";
+import { widenButton } from "./frame.js";
+import { found } from "./list.js";
+import { overviewSections } from "./overview.js";
 import {
-  badge, capital, counted, coverageBar, entityLink, filterAddress, growingList, memoryAddress, number, section,
+  badge, capital, counted, countsOf, coverageBar, entityLink, growingList, memoryAddress, number, section,
 } from "./parts.js";
 import { relationsSection } from "./relations.js";
-import { ancestry, entities, health, holds, isGone, root } from "./store.js";
+import { UNFILTERED, address, route } from "./route.js";
+import { QUEUE } from "./search.js";
+import { ancestry, entities, holds, isGone, root } from "./store.js";
+import { branches } from "./tree.js";
 
+const INTRODUCTION =
+  "What people and agents have learned here, tied to the code that it describes. A memory is fresh while that code " +
+  "stands, and stale once it has changed, until someone has looked.";
+
+/** The counts are those of the list, so that each tile leads to just so many rows. */
 function tiles(entity) {
-  const tile = (state) =>
-    el(
-      "a",
-      { class: "tile", href: filterAddress({ path: entity.name, state }) },
-      el("strong", {}, number(entity.memories[state])),
-      badge(state),
-    );
-  const title = entity === root ? "Memories" : "Memories of its own";
-  return section(title, el("div", { class: "tiles" }, tile("fresh"), tile("stale")));
+  const tile = (state, label) =>
+    el("a", { class: "tile", href: address({ state, id: "", pane: "list" }) }, el("strong", {}, number(found.counts[state])), label);
+  const isFiltered = ["q", "kind", "author", "tag", "flag"].some((name) => route[name] !== UNFILTERED[name]);
+  const [own, inherited, everywhere] = found.reaches.map(number);
+  return section(
+    isFiltered ? "Memories that match" : entity === root ? "Memories" : "Memories that apply",
+    el("div", { class: "tiles" }, tile("fresh", badge("fresh")), tile("stale", badge("stale")), tile(QUEUE, "To review")),
+    entity !== root && el("p", { class: "quiet" }, `${own} of its own, ${inherited} from what holds it, ${everywhere} for the whole project`),
+  );
 }
 
 function coverage(entity) {
@@ -56,16 +67,12 @@ function properties(entity) {
   return rows.length > 0 && section("Properties", el("dl", { class: "fields" }, rows));
 }
 
-/** The largest folders that no memory is on or in. */
-function blanks(entity) {
-  const within = (folder) => {
-    const folders = folder.children.filter((child) => child.form === "folder" && child.exists);
-    return folders.flatMap((child) => (health(child) === "missing" ? child : within(child)));
-  };
-  const folders = within(entity).sort((a, b) => b.files.missing - a.files.missing);
-  const item = (folder) =>
-    el("li", {}, entityLink(folder), el("span", { class: "quiet" }, ` ${counted(folder.files.missing, "file")}`));
-  return folders.length > 0 && section("Folders without memory", growingList({ class: "relations" }, folders, item, 8));
+/** The symbols of a file or of a class. Those with memory come first. */
+function symbolsSection(entity) {
+  const hasMemory = ({ memories }) => memories.fresh + memories.stale > 0;
+  const symbols = [...branches(entity)].sort((a, b) => hasMemory(b) - hasMemory(a));
+  const item = (symbol) => el("li", {}, el("p", {}, entityLink(symbol, symbol.label), countsOf(symbol)));
+  return symbols.length > 0 && section("Defined in it", growingList({ class: "areas tight" }, symbols, item, 15));
 }
 
 export function entityView(entity) {
@@ -75,15 +82,17 @@ export function entityView(entity) {
     el(
       "header",
       {},
-      el("span", { class: "kind" }, capital(entity.form)),
+      el("span", { class: "kind" }, entity === root ? "Overview" : capital(entity.form)),
       isGone(entity) && el("span", { class: "flag warning" }, "not in the work tree"),
       el("span", { class: "trail" }, holders.map((holder, at) => [at > 0 && " / ", entityLink(holder, holder.label)])),
+      widenButton(),
     ),
     el("h2", { class: "statement" }, entity.label),
+    entity === root && el("p", { class: "quiet" }, INTRODUCTION),
     tiles(entity),
-    coverage(entity),
     properties(entity),
+    entity === root || entity.form === "folder" ? overviewSections(entity) : symbolsSection(entity),
+    coverage(entity),
     relationsSection(entity.name, isOwn),
-    blanks(entity),
   ];
 }

@@ -1,26 +1,24 @@
-// The frame of the page, and drawing its panes whenever the route changes.
-import { byId, el, fill } from "./dom.js";
+// Drawing the panes whenever the route or the marks change.
+import { showAnswerButton } from "./answer.js";
+import { showQueueBar, verdictBar } from "./decide.js";
+import { byId, el, fill, isShown } from "./dom.js";
 import { entityView } from "./entity.js";
 import "./keys.js";
-import { showList } from "./list.js";
+import { found, listRows, showList, watchSelection } from "./list.js";
+import { watchMarks } from "./marks.js";
 import { memoryView } from "./memory.js";
-import { clip, entityName, minute } from "./parts.js";
+import { clip, entityName, keyHint, minute, number } from "./parts.js";
 import { followRoute, go, route } from "./route.js";
-import { wordsOf } from "./search.js";
-import { data, entities, findMemory, memories } from "./store.js";
-import { showTree } from "./tree.js";
+import { allCodeNames, wordsOf } from "./search.js";
+import { data, entityNamed, findMemory, matters, queue, root } from "./store.js";
+import { showTree, treeRows } from "./tree.js";
+import { highlight } from "./words.js";
 
-const THEMES = ["auto", "light", "dark"];
-
-const paneButtons = Object.entries({ tree: "Folders", list: "Memories", detail: "Details" }).map(([pane, label]) =>
+const paneButtons = Object.entries({ tree: "Code", list: "Memories", detail: "Details" }).map(([pane, label]) =>
   el("button", { type: "button", value: pane, click: () => go({ pane }) }, label),
 );
-let subject = null;
-
-function setTheme(theme) {
-  document.documentElement.dataset.theme = theme;
-  byId("theme").textContent = `Theme: ${theme}`;
-}
+let subject = null; // The memory or the entity in the details.
+let drawnFor = null; // What the list had found when they were drawn.
 
 const notOnThisPage = () =>
   el(
@@ -31,31 +29,69 @@ const notOnThisPage = () =>
     el("a", { href: "#" }, "Go to the start"),
   );
 
-function showDetail(memory, entity) {
+/** Marks what was searched for in a memory, and unfolds the earlier texts that have it. */
+function showMatches(article) {
+  for (const text of article.querySelectorAll(".statement, .note, .fields, .said")) highlight(text, found.terms);
+  for (const folded of article.querySelectorAll(".history details:has(mark)")) folded.open = !article.querySelector(".note mark, .statement mark");
+}
+
+function drawDetail() {
   const detail = byId("detail");
   const hadFocus = detail.contains(document.activeElement);
-  fill(detail, el("article", {}, memory ? memoryView(memory) : entity ? entityView(entity) : notOnThisPage()));
-  if (subject !== (memory ?? entity)) detail.scrollTop = 0;
-  subject = memory ?? entity;
+  const isMemory = Boolean(route.id && subject);
+  const article = el("article", {}, isMemory ? memoryView(subject) : subject ? entityView(subject) : notOnThisPage());
+  // The verdicts come first for the Tab key, though they are drawn at the bottom.
+  fill(detail, isMemory && verdictBar(subject), article);
+  if (isMemory && found.terms.length) showMatches(article);
   if (hadFocus) detail.focus();
+  drawnFor = found;
+}
+
+function showDetail(next) {
+  const isNew = next !== subject;
+  subject = next;
+  if (isNew || !next || drawnFor !== found) drawDetail();
+  if (!isNew) return;
+  byId("detail").scrollTop = 0;
+  const match = byId("detail").querySelector("mark");
+  if (match?.getBoundingClientRect().bottom > innerHeight * 0.7) match.scrollIntoView({ block: "center" });
+}
+
+/** Moves the focus to the pane that is shown, if what had it has just been hidden. */
+function keepFocus(paneHasChanged) {
+  const focused = document.activeElement;
+  if (focused === document.body ? paneHasChanged : !isShown(focused)) byId(route.pane).focus();
 }
 
 function show() {
   const memory = route.id ? findMemory(route.id) : null;
-  const entity = route.id ? null : entities.get(route.path);
+  const entity = route.id ? null : entityNamed(route.path);
+  const paneHasChanged = (document.body.dataset.pane ?? route.pane) !== route.pane;
   document.body.dataset.pane = route.pane;
   for (const button of paneButtons) button.setAttribute("aria-pressed", button.value === route.pane);
+  paneButtons.at(-1).textContent = entity === root ? "Overview" : "Details";
   showTree();
   showList(memory);
-  showDetail(memory, entity);
+  showQueueBar();
+  showDetail(memory ?? entity);
+  if (paneHasChanged && route.pane === "tree") treeRows.reveal();
+  keepFocus(paneHasChanged);
   const topic = memory ? clip(memory.summary, 60) : entity?.parent && entityName(entity);
   document.title = [topic, `${data.name} memory`].filter(Boolean).join(" · ");
 }
 
+function showMarks(isTyping) {
+  listRows.redraw();
+  showQueueBar();
+  showAnswerButton();
+  if (!isTyping && route.id) drawDetail();
+  keepFocus(true);
+}
+
 /** In slices, so that the first search is as quick as the rest and no key waits meanwhile. */
 function prepareSearch(from = 0) {
-  memories.slice(from, from + 500).forEach(wordsOf);
-  if (from < memories.length) setTimeout(prepareSearch, 0, from + 500);
+  matters.slice(from, from + 500).forEach(wordsOf);
+  setTimeout(from < matters.length ? prepareSearch : allCodeNames, 0, from + 500);
 }
 
 fill(byId("home"), el("bdi", {}, data.name), el("span", { class: "quiet" }, " memory"));
@@ -66,10 +102,11 @@ fill(
   el("span", {}, "as of ", minute(data.taken)),
 );
 fill(byId("panes"), paneButtons);
+fill(byId("start-review"), `Review ${number(queue.length)} `, keyHint("q"));
+byId("start-review").hidden = queue.length === 0;
 byId("private").hidden = !data.private;
-byId("theme").addEventListener("click", () => {
-  setTheme(THEMES[(THEMES.indexOf(document.documentElement.dataset.theme) + 1) % THEMES.length]);
-});
-setTheme("auto");
+watchMarks(showMarks);
+watchSelection(showQueueBar);
 followRoute(show);
+showAnswerButton();
 setTimeout(prepareSearch, 50);

@@ -1,68 +1,87 @@
-// All of one memory.
-import { historySection, staleSection } from "./changes.js";
+// All of one memory, or of one proposal.
+import { editorFor, startRevising } from "./decide.js";
 import { el } from "./dom.js";
+import { doubtOf, evidenceSections } from "./evidence.js";
+import { widenButton } from "./frame.js";
+import { historySection } from "./history.js";
 import {
-  badge, command, entityLink, filterAddress, flags, kindOf, memoryLink, person, prose, section, short,
+  command, entityLink, filterAddress, flags, kindOf, memoryLink, person, prose, rendered, section, short, stateBadge,
 } from "./parts.js";
 import { endLink, relationsSection } from "./relations.js";
+import { rewording } from "./rewording.js";
 import { address } from "./route.js";
+import { memoryById, queue } from "./store.js";
 
-function statement({ link, text, kind }) {
+const BASES = { cited: "Cited by its author", inferred: "Inferred by gitmem from the text" };
+
+function statement({ link, text, blocks }) {
   if (link) return el("h2", { class: "statement" }, endLink(link.source), ` ${link.type} `, endLink(link.target));
-  return kind === "note" ? el("div", { class: "note" }, prose(text)) : el("h2", { class: "statement" }, prose(text));
+  if (blocks) return el("div", { class: "note" }, blocks.map(rendered));
+  return el("h2", { class: text.length > 200 ? "statement long" : "statement" }, prose(text));
 }
 
 function absence({ state, orphan, branch, history }) {
   const origin = branch ? ["branch ", el("bdi", { class: "path" }, branch)] : "a detached HEAD";
-  if (!history.length) return "It has no allowed signature, so it is held back.";
+  if (!history.length && state !== "proposed") return "It has no allowed signature, so it is held back.";
   if (orphan) return ["From ", origin, ", which is not known to be merged."];
   return state === "elsewhere" && ["From ", origin, ". Its work is not in this checkout."];
 }
 
+function basisOf({ basis, unchecked, offered }) {
+  if (offered) return ["None, but it seems to be about ", el("span", { class: "path" }, offered.join(", "))];
+  return unchecked ? ["None: no code can show it to be false"] : basis ? [BASES[basis]] : [];
+}
+
+function placeItem(place, evidence) {
+  const name = evidence && place.entity.form === "file" ? evidence.name : place.name;
+  const lines = evidence?.lines && name === place.name && ` line${/\D/.test(evidence.lines.join()) ? "s" : ""} ${evidence.lines.join(", ")}`;
+  const wasElsewhere = evidence?.was && evidence.was.replace(/:[\d-]+$/, "") !== evidence.name.replace(/:[\d-]+$/, "");
+  const remarks = el("span", { class: "quiet" }, lines, wasElsewhere && ` moved from ${evidence.was}`);
+  return el("div", {}, entityLink(place.entity, name), remarks);
+}
+
 function fields(memory) {
-  const places = memory.places.map((place, at) => {
-    const evidence = memory.on[at];
-    const was = evidence?.was && el("span", { class: "quiet" }, " moved from ", evidence.was);
-    return el("div", {}, entityLink(place.entity, evidence?.name ?? place.name), was);
-  });
+  const places = memory.places.map((place, at) => placeItem(place, memory.on[at]));
+  const [author, reviser] = memory.authors.map((one) => el("a", { href: filterAddress({ author: one }) }, person(one)));
+  const writtenVia = memory.history[0]?.via;
   const rows = [
     ["Why", memory.why ? [el("div", { class: "why" }, prose(memory.why))] : []],
     ["On", places.slice(0, memory.on.length)],
     ["About", places.length || memory.link ? places.slice(memory.on.length) : ["The whole project"]],
+    ["Basis", basisOf(memory)],
     ["Tags", memory.tags.map((tag) => el("a", { class: "tag", href: filterAddress({ tag }) }, tag))],
-    ["Author", [el("a", { href: filterAddress({ author: memory.author }) }, person(memory.author))]],
+    ["Author", author ? [author, writtenVia && ` (${writtenVia})`, reviser && [", revised by ", reviser]] : []],
+    ["From", memory.state === "proposed" ? [el("bdi", {}, memory.source ?? "An agent")] : []],
   ];
   const given = rows.filter(([, values]) => values.length);
   return el("dl", { class: "fields" }, given.map(([name, values]) => [el("dt", {}, name), el("dd", {}, values)]));
 }
 
-function overlaps(memory) {
-  const conflicts = memory.conflicts.map(({ id, text, author, reason }) => {
-    if (reason === "retirement") return el("li", {}, person(author), " forgot it meanwhile");
-    if (id === memory.id) return el("li", {}, person(author), " revised it meanwhile: ", el("bdi", {}, text));
-    return el("li", {}, memoryLink(id), el("span", { class: "quiet" }, " by ", person(author)));
-  });
-  const duplicates = memory.duplicates.map((id) => el("li", {}, memoryLink(id)));
+function proposalSections({ action, target, text, quotation }) {
+  const old = memoryById.get(target);
   return [
-    conflicts.length > 0 && section("Conflicts with", el("ul", { class: "relations" }, conflicts)),
-    duplicates.length > 0 && section("Says nearly the same as", el("ul", { class: "relations" }, duplicates)),
+    old && section(action === "forget" ? "It would retire" : "It would revise", el("p", {}, memoryLink(target))),
+    old && action === "revise" && old.text !== text && rewording(old.text, text),
+    quotation && section("What was said", el("blockquote", { class: "said" }, quotation)),
   ];
 }
 
-// Only ids go into these commands, so that pasting one into a shell is safe.
-function nextSteps(memory) {
-  const id = short(memory.id);
-  const steps = [];
-  if (memory.conflicts.length || memory.unsigned.length) steps.push(["To decide", "git mem review"]);
-  else if (memory.state === "stale") {
-    steps.push(["Still true", `git mem confirm ${id}`]);
-    if (!memory.link && !memory.key) steps.push(["Partly true", `git mem revise ${id} "..."`]);
-    steps.push(["No longer true", `git mem forget ${id}`]);
-  } else if (memory.orphan) steps.push(["To adopt it", `git mem confirm ${id}`]);
-  else if (memory.state === "retired") steps.push(["To restore it", `git mem confirm ${id}`]);
-  else if (memory.duplicates.length) steps.push(["To merge", `git mem merge ${short(memory.duplicates[0])} ${id}`]);
-  const rows = steps.map(([label, text]) => [el("dt", {}, label), el("dd", {}, command(text))]);
-  return steps.length > 0 && el("dl", { class: "fields steps" }, rows);
+function conflictItem(memory, { id, text, author, reason }) {
+  if (reason === "retirement") return el("li", {}, person(author), " forgot it meanwhile");
+  if (id !== memory.id) return el("li", {}, memoryLink(id), el("span", { class: "quiet" }, " by ", person(author)));
+  const take = el("button", { type: "button", click: () => startRevising(memory, text) }, "Take this text");
+  return el("li", {}, person(author), " revised it meanwhile:", rewording(memory.text, text), !memory.key && take);
+}
+
+function overlaps(memory) {
+  const conflicts = memory.conflicts.map((conflict) => conflictItem(memory, conflict));
+  const duplicates = memory.duplicates.map((id) => {
+    const merge = ["To keep that one, with the code of both: ", command(`git mem merge ${short(id)} ${short(memory.id)}`)];
+    return el("li", {}, memoryLink(id), memoryById.get(id)?.state === "fresh" && el("p", { class: "quiet" }, merge));
+  });
+  const proposals = queue.filter(({ target }) => target === memory.id).map(({ id, action }) => el("li", {}, `To ${action}: `, memoryLink(id)));
+  const lists = { "Conflicts with": conflicts, "Says nearly the same as": duplicates, "Proposed changes": proposals };
+  return Object.entries(lists).map(([title, items]) => items.length > 0 && section(title, el("ul", { class: "relations" }, items)));
 }
 
 export function memoryView(memory) {
@@ -71,18 +90,20 @@ export function memoryView(memory) {
     el(
       "header",
       {},
-      badge(memory.state),
+      stateBadge(memory),
       el("span", { class: "kind" }, kindOf(memory)),
       flags(memory),
       el("code", { class: "id", title: memory.id }, short(memory.id)),
+      widenButton(),
       el("a", { class: "close", href: address({ id: "", pane: "list" }), "aria-label": "Close this memory" }, "×"),
     ),
-    statement(memory),
+    // What is wrong with a long text, and its editor, would be out of sight below it.
+    memory.blocks ? [editorFor(memory), doubtOf(memory), statement(memory)] : [statement(memory), editorFor(memory), doubtOf(memory)],
     remark && el("p", { class: "quiet" }, remark),
     fields(memory),
-    staleSection(memory),
+    proposalSections(memory),
     overlaps(memory),
-    nextSteps(memory),
+    evidenceSections(memory),
     relationsSection(memory.id, (end) => end === memory.id),
     historySection(memory),
   ];

@@ -33,6 +33,7 @@ const SHAPES = {
   stale: "M6 1.5 11 10.5H1z",
   missing: "M6 2.5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7z",
   elsewhere: "M6 1 11 6 6 11 1 6z",
+  proposed: "M6 1.5v9M1.5 6h9",
   retired: "M2.5 2.5l7 7m0-7-7 7",
 };
 
@@ -41,10 +42,20 @@ export const glyph = (state) =>
 
 export const badge = (state, text = capital(state)) => el("span", { class: `badge ${state}` }, glyph(state), text);
 
+/** A memory's state. A stale one is called by its worse doubt, if it has that. */
+export const stateBadge = ({ state, doubt }) => badge(state, capital(doubt === "contradicted" ? doubt : state));
+
+const UNFLAGGED = ["contradicted", "inferred"]; // These are said elsewhere.
+
 export const flags = (memory) =>
   [...FLAGS]
-    .filter(([, has]) => has(memory))
+    .filter(([name, has]) => has(memory) && !UNFLAGGED.includes(name))
     .map(([name]) => el("span", { class: name === "conflict" ? "flag warning" : "flag" }, name));
+
+/** How many memories are on an entity or in it. */
+export function countsOf({ memories: { fresh, stale } }) {
+  return [fresh > 0 && badge("fresh", `${number(fresh)} fresh`), stale > 0 && badge("stale", `${number(stale)} stale`)];
+}
 
 /** The shares of an entity's files that have stale memory, only fresh memory, and none. */
 export function coverageBar(entity) {
@@ -58,7 +69,7 @@ export function coverageBar(entity) {
 }
 
 export const memoryAddress = (id) => address({ id, pane: "detail" });
-export const entityAddress = (entity) => address({ path: entity.name, id: "", pane: "detail" });
+export const entityAddress = (entity) => address({ ...UNFILTERED, path: entity.name, id: "", pane: "detail" });
 export const filterAddress = (filter) => address({ ...UNFILTERED, ...filter, id: "", pane: "list" });
 
 export const entityName = (entity) => (entity === root ? root.label : entity.name);
@@ -72,7 +83,7 @@ export const entityLink = (entity, text = entityName(entity)) =>
 export function memoryLink(id) {
   const memory = memoryById.get(id);
   if (!memory) return el("span", { class: "quiet" }, `memory ${short(id)}, which is not on this page`);
-  return el("a", { href: memoryAddress(id) }, el("bdi", {}, clip(memory.summary, 120)));
+  return el("a", { href: memoryAddress(id) }, el("bdi", {}, prose(clip(memory.summary, 140))));
 }
 
 /** What stands for a memory in the list. A relation quotes the memories at its ends, where its text has their ids. */
@@ -82,24 +93,61 @@ export function headline({ link, summary }) {
 }
 
 /** A user's text. Backticks mark code; nothing else in it has any effect. */
-export const prose = (text, show = (part) => part) =>
-  text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? el("code", {}, show(part)) : show(part)));
+export const prose = (text) =>
+  text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? el("code", {}, part) : part));
+
+/** The elements for a tree that markdown.py made. */
+export function rendered(node) {
+  if (typeof node === "string") return node;
+  const [tag, attributes, ...children] = node;
+  const element = el(tag, attributes, children.map(rendered));
+  return tag === "table" ? el("div", { class: "sideways" }, element) : element;
+}
 
 export const section = (title, ...body) => el("section", {}, el("h3", { class: "label" }, title), body);
 
-/** A command that one click selects. */
-export const command = (text) => el("code", { class: "command" }, text);
+/** Puts a text on the clipboard. Where that is refused, it selects an element that shows the text instead. */
+export async function copy(text, shownIn) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    getSelection().selectAllChildren(shownIn);
+    return document.execCommand("copy");
+  }
+}
+
+/** A command that a click or Enter copies. It never holds a user's text, so it is safe to paste into a shell. */
+export function command(text) {
+  const button = el("button", { type: "button", class: "command", title: "Copy", click }, text);
+  async function click() {
+    button.classList.toggle("copied", await copy(text, button));
+    setTimeout(() => button.classList.remove("copied"), 1500);
+  }
+  return button;
+}
+
+export const keyHint = (key) => el("kbd", { "aria-hidden": true }, key);
 
 /** A list that starts with a few of its items, and has a button for more. */
-export function growingList(attributes, items, draw, step = 25) {
+export function growingList(attributes, items, draw, first = 25) {
   const list = el("ul", attributes);
   const more = el("button", { type: "button", class: "more", click: grow });
   function grow() {
-    list.append(...items.slice(list.children.length, list.children.length + step).map(draw));
+    const hadFocus = document.activeElement === more;
+    const added = items.slice(list.children.length, list.children.length + (list.children.length ? 25 : first)).map(draw);
+    list.append(...added);
+    if (hadFocus) added[0].querySelector("a")?.focus();
     const left = items.length - list.children.length;
     more.textContent = `Show more (${number(left)} left)`;
     more.hidden = left === 0;
   }
   grow();
   return [list, more];
+}
+
+/** What a verdict is called for this memory or proposal. */
+export function verdictName({ state }, verdict) {
+  const own = { proposed: { holds: "Accept", retire: "Reject" }, retired: { holds: "Restore" } }[state];
+  return own?.[verdict] ?? capital(verdict);
 }

@@ -3,12 +3,25 @@ import { el, svg } from "./dom.js";
 import {
   badge, clip, entityAddress, entityLink, entityName, glyph, growingList, memoryAddress, memoryLink, section, short,
 } from "./parts.js";
-import { entities, health, memoryById, relations } from "./store.js";
+import { entities, health, isGone, memoryById, relations } from "./store.js";
 
 // What leads to the centre stands above it on the left, and what it leads to below on the right.
 const DIAGRAM = { width: 440, box: 270, height: 28, pitch: 36, gap: 14, inset: 30, letter: 7.3, most: 5 };
 
 export const endLink = (end) => (entities.has(end) ? entityLink(entities.get(end)) : memoryLink(end));
+
+/** What is wrong with one end of a relation, if anything is. */
+export function faultOf(end) {
+  if (entities.has(end)) return isGone(entities.get(end)) ? "is gone" : null;
+  const faults = { retired: "was forgotten", elsewhere: "belongs to another branch" };
+  return memoryById.has(end) ? faults[memoryById.get(end).state] : "was purged, or has not arrived";
+}
+
+/** A sentence for each end that makes a relation stale. */
+export function brokenEnds({ link, missing }) {
+  const broken = [link.source, link.target].filter((end) => missing.includes(entities.has(end) ? end : short(end)));
+  return broken.map((end) => [endLink(end), ` ${faultOf(end) ?? "is gone"}`]);
+}
 
 function endOf(end) {
   const entity = entities.get(end);
@@ -74,6 +87,7 @@ function relationItem(relation) {
     {},
     [endLink(source), " ", el("a", { class: "type", href: memoryAddress(relation.id) }, type), " ", endLink(target)],
     relation.state === "stale" && [" ", badge("stale")],
+    brokenEnds(relation).map((sentence) => el("p", { class: "quiet" }, sentence)),
     relation.why && el("p", { class: "quiet" }, relation.why),
   );
 }

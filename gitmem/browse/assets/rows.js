@@ -32,6 +32,18 @@ export class Rows {
     this.#paint();
   }
 
+  /** Draws the same rows again. */
+  redraw() {
+    this.#drawn.clear();
+    this.#paint();
+  }
+
+  /** Brings the active row into sight, as when its pane is shown again. */
+  reveal() {
+    this.#wanted = this.active >= 0;
+    this.#paint();
+  }
+
   step(distance) {
     const item = this.items[Math.max(0, Math.min(this.items.length - 1, this.active + distance))];
     if (item) this.choose(item, null);

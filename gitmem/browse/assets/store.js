@@ -13,6 +13,7 @@ function newEntity(name, label, form, parent) {
   entity.memories = { fresh: 0, stale: 0 }; // Those on it or on something inside it.
   entity.files = { fresh: 0, stale: 0, missing: 0 };
   entity.properties = [];
+  entity.direct = []; // The memories on just this entity.
   parent?.children.push(entity);
   entities.set(name, entity);
   return entity;
@@ -42,9 +43,6 @@ export const applies = (memory) => memory.state === "fresh" || memory.state === 
 
 export const health = ({ memories }) => (memories.stale ? "stale" : memories.fresh ? "fresh" : "missing");
 
-/** Whether it is a path that memories name and the work tree lacks. */
-export const isGone = (entity) => !entity.exists && (entity.form === "file" || entity.form === "folder");
-
 function symbolAt(path, symbol) {
   const name = `${path}::${symbol}`;
   if (entities.has(name)) return entities.get(name);
@@ -52,6 +50,39 @@ function symbolAt(path, symbol) {
   const parent = cut > 0 ? symbolAt(path, symbol.slice(0, cut)) : entityAt(path, "file");
   return newEntity(name, cut > 0 ? symbol.slice(cut + 1) : symbol, "symbol", parent);
 }
+
+/** What lies directly in an entity. A file's symbols become entities only now, since there may be very many. */
+export function childrenOf(entity) {
+  const file = ancestry(entity).find(({ form }) => form === "file");
+  if (file?.symbols && !file.isRead) {
+    file.isRead = true;
+    file.symbols.forEach((symbol, position) => {
+      for (let at = symbolAt(file.name, symbol); !at.exists; at = at.parent) Object.assign(at, { exists: true, position });
+    });
+  }
+  return entity.children;
+}
+
+/** The entity of a name, if there is one. A file whose symbols are not on the page is taken to have any. */
+export function entityNamed(name) {
+  if (entities.has(name)) return entities.get(name);
+  const [, path, symbol] = name.match(/^(.+?)::(.+)$/s) ?? [];
+  const file = entities.get(path);
+  if (file?.form !== "file") return undefined;
+  childrenOf(file);
+  return file.symbols ? entities.get(name) : symbolAt(path, symbol);
+}
+
+/** Whether memories name it and the work tree lacks it. */
+export function isGone(entity) {
+  if (entity.form !== "symbol") return !entity.exists && entity !== root;
+  const file = ancestry(entity).find(({ form }) => form === "file");
+  childrenOf(file);
+  return file.symbols ? !entity.exists : !file.exists;
+}
+
+/** The nearest entity at or above this one that sets a key. */
+export const setterOf = (entity, key) => ancestry(entity).find(({ properties }) => properties.some((one) => one.key === key));
 
 function readPlace([path, symbol, form], globs) {
   if (form !== "glob") {
@@ -63,11 +94,16 @@ function readPlace([path, symbol, form], globs) {
   return { name: path, entity: entities.get(folder) ?? root, matches: globs.get(path) };
 }
 
-function readMemories(places) {
-  const defaults = { tags: [], places: [], on: [], conflicts: [], duplicates: [], history: [], unsigned: [] };
-  return data.memories.map((row) => {
+const NONE = Object.freeze([]);
+const LISTS = ["tags", "places", "on", "deciding", "missing", "conflicts", "duplicates", "history", "unsigned"];
+
+function readMemories(rows, places) {
+  const defaults = Object.fromEntries(LISTS.map((name) => [name, NONE]));
+  return rows.map((row) => {
     const memory = Object.assign({}, defaults, row);
-    memory.author = data.authors[row.author];
+    // Who added it, and then who wrote its present text, if that is someone else.
+    const writers = new Set([memory.history[0]?.author ?? row.author, row.author]);
+    memory.authors = row.author === undefined ? NONE : [...writers].map((number) => data.authors[number]);
     memory.places = memory.places.map((number) => places[number]);
     memory.summary ??= memory.text;
     return memory;
@@ -77,20 +113,30 @@ function readMemories(places) {
 function tally(memory) {
   const own = memory.places.length ? memory.places.map((place) => place.entity) : [root];
   for (const entity of new Set(own.flatMap(ancestry))) entity.memories[memory.state] += 1;
+  for (const entity of new Set(own)) entity.direct.push(memory);
   if (memory.key && memory.state === "fresh") own[0].properties.push(memory);
 }
 
 const files = data.files.map((path) => entityAt(path, "file"));
 const globMatches = new Map(data.globs.map(([glob, numbers]) => [glob, numbers.map((number) => files[number])]));
+const allPlaces = data.places.map((place) => readPlace(place, globMatches));
 
 /** Newest first. */
-export const memories = readMemories(data.places.map((place) => readPlace(place, globMatches)));
-export const memoryById = new Map(memories.map((memory) => [memory.id, memory]));
+export const memories = readMemories(data.memories, allPlaces);
+/** The memories, and then the proposals, which have the same shape and the state "proposed". */
+export const matters = [...memories, ...readMemories(data.proposals, allPlaces)];
+export const memoryById = new Map(matters.map((memory) => [memory.id, memory]));
+/** What needs a look, worst first. Each has its `turn`, from 1. */
+export const queue = data.queue.map((id, at) => Object.assign(memoryById.get(id), { turn: at + 1 }));
 export const relations = memories.filter((memory) => memory.link && applies(memory));
 
-export const findMemory = (prefix) => memoryById.get(prefix) ?? memories.find(({ id }) => id.startsWith(prefix));
+export const findMemory = (prefix) => memoryById.get(prefix) ?? matters.find(({ id }) => id.startsWith(prefix));
 
 memories.filter(applies).forEach(tally);
+for (const [number, symbols] of data.symbols) files[number].symbols = symbols;
+for (const proposal of queue) {
+  if (proposal.target && !proposal.places.length) proposal.places = memoryById.get(proposal.target).places;
+}
 for (const file of files) {
   for (const entity of ancestry(file)) {
     entity.exists = true;

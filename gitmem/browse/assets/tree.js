@@ -1,22 +1,28 @@
-// The folder tree.
+// The tree of folders, files and symbols, and the box that finds one by its name.
 import { byId, el, fill, svg } from "./dom.js";
 import { badge, counted, coverageBar, glyph, number } from "./parts.js";
-import { go, route } from "./route.js";
+import { UNFILTERED, go, route } from "./route.js";
 import { Rows } from "./rows.js";
-import { ancestry, entities, health, isGone, root } from "./store.js";
+import { findCode } from "./search.js";
+import { ancestry, childrenOf, entityNamed, health, isGone, root } from "./store.js";
 
+const MOST_FOUND = 200;
 const ROOMY = 32; // Rows that the tree may fill before the reader has opened anything.
 
 const opened = new Set([root]);
-const treeRows = new Rows(byId("tree"), treeRow, chooseEntity);
+export const treeRows = new Rows(byId("tree"), treeRow, chooseEntity);
 const byName = new Intl.Collator("en", { numeric: true });
 let revealed = null;
+let namesFound = null; // While the box has text, these rows stand in for the tree.
 
-/** Folders first. What only retired memories or those of other branches name is left out. */
-function branches(entity) {
-  return (entity.branches ??= entity.children
+const inTreeOrder = (a, b) =>
+  (b.form === "folder") - (a.form === "folder") || (a.position ?? 1e9) - (b.position ?? 1e9) || byName.compare(a.label, b.label);
+
+/** Folders first, and symbols as they stand in their file. What is gone is left out, unless a memory is still on it. */
+export function branches(entity) {
+  return (entity.branches ??= childrenOf(entity)
     .filter((child) => child.exists || health(child) !== "missing")
-    .sort((a, b) => (b.form === "folder") - (a.form === "folder") || byName.compare(a.label, b.label)));
+    .sort(inTreeOrder));
 }
 
 function inSight(entity = root, position = 1, found = []) {
@@ -44,8 +50,10 @@ function describe(entity) {
   return `${entity.label}: ${parts.join(", ")}${isGone(entity) ? ", not in the work tree" : ""}`;
 }
 
+const holderName = ({ parent }) => (parent === root ? "" : parent.name.split("/").at(-1));
+
 function treeRow({ entity, position }) {
-  const opens = entity !== root && branches(entity).length > 0;
+  const opens = !namesFound && entity !== root && branches(entity).length > 0;
   const chevron = svg("svg", { viewBox: "0 0 12 12" }, svg("path", { d: "M4.5 2.5 8 6 4.5 9.5" }));
   const { fresh, stale } = entity.memories;
   const row = el(
@@ -53,29 +61,29 @@ function treeRow({ entity, position }) {
     {
       role: "treeitem",
       class: `row ${entity.form} ${isGone(entity) ? "gone" : ""}`,
-      title: describe(entity),
+      title: `${entity.name}\n${describe(entity)}`,
       "data-health": health(entity),
       "aria-label": describe(entity),
-      "aria-level": entity.depth + 1,
+      "aria-level": namesFound ? 1 : entity.depth + 1,
       "aria-posinset": position,
-      "aria-setsize": entity.parent ? branches(entity.parent).length : 1,
+      "aria-setsize": namesFound?.length ?? (entity.parent ? branches(entity.parent).length : 1),
       "aria-expanded": opens || entity === root ? opened.has(entity) : null,
     },
-    entity !== root && el("span", { class: "twist", "aria-hidden": true }, opens && chevron),
+    entity !== root && !namesFound && el("span", { class: "twist", "aria-hidden": true }, opens && chevron),
     glyph(health(entity)),
-    el("span", { class: "name" }, entity.label),
+    el("span", { class: "name" }, entity.label, namesFound && el("span", { class: "quiet" }, ` ${holderName(entity)}`)),
     stale > 0 && el("span", { class: "count stale" }, `${number(stale)} stale`),
     stale === 0 && fresh > 0 && el("span", { class: "count" }, number(fresh)),
-    entity.form === "folder" || entity === root ? coverageBar(entity) : el("span", { class: "bar" }),
+    (entity.form === "folder" || entity === root) && coverageBar(entity),
   );
-  row.style.setProperty("--depth", Math.min(Math.max(entity.depth - 1, 0), 8));
+  row.style.setProperty("--depth", namesFound ? 0.7 : Math.min(Math.max(entity.depth - 1, 0), 8));
   return row;
 }
 
 function paintTree(reveal) {
-  const rows = inSight();
+  const rows = namesFound ?? inSight();
   // When the chosen entity is inside a closed folder, that folder stands for it.
-  const numbers = ancestry(entities.get(route.path)).map((entity) => rows.findIndex((row) => row.entity === entity));
+  const numbers = ancestry(entityNamed(route.path)).map((entity) => rows.findIndex((row) => row.entity === entity));
   treeRows.show(rows, numbers.find((at) => at >= 0) ?? -1, { reveal });
 }
 
@@ -86,13 +94,14 @@ function toggle(entity) {
 
 function chooseEntity({ entity }, click) {
   if (click?.target.closest(".twist")) return toggle(entity);
-  if (click && entity.form === "folder" && !opened.has(entity)) toggle(entity);
+  if (click?.target.closest(".count.stale")) return go({ ...UNFILTERED, path: entity.name, state: "stale", id: "", pane: "list" });
+  if (click && !namesFound && !opened.has(entity)) toggle(entity);
   go({ path: entity.name, id: "", pane: click && entity.form !== "folder" ? "list" : "tree" }, click ? null : "tree");
 }
 
 function pressInTree(event) {
   const entity = treeRows.items[treeRows.active]?.entity;
-  if (!entity || event.altKey || event.metaKey || !["ArrowLeft", "ArrowRight"].includes(event.key)) return;
+  if (!entity || namesFound || event.altKey || event.metaKey || !["ArrowLeft", "ArrowRight"].includes(event.key)) return;
   event.preventDefault();
   if (event.key === "ArrowLeft") {
     if (entity !== root && opened.has(entity)) toggle(entity);
@@ -106,10 +115,25 @@ function pressInTree(event) {
 export function showTree() {
   if (revealed === route.path) return;
   revealed = route.path;
-  for (const holder of ancestry(entities.get(route.path)).slice(1)) opened.add(holder);
+  for (const holder of ancestry(entityNamed(route.path)).slice(1)) opened.add(holder);
   paintTree(true);
 }
 
+/** Shows the code whose name has this text, or the tree again if there is no text. */
+export function findInTree(text) {
+  byId("find").value = text;
+  namesFound = text.trim() ? findCode(text, MOST_FOUND).map((entity, at) => ({ entity, position: at + 1 })) : null;
+  byId("no-code").hidden = namesFound?.length !== 0;
+  byId("tree").scrollTop = 0;
+  paintTree(true);
+}
+
+/** Goes to the first name that was found, unless one of them is chosen already. */
+export function enterFound() {
+  if (namesFound && namesFound[treeRows.active]?.entity.name !== route.path) treeRows.step(-Infinity);
+}
+
 openWhatFits();
+byId("find").addEventListener("input", ({ target }) => findInTree(target.value));
 byId("tree").addEventListener("keydown", pressInTree);
 fill(byId("legend"), badge("fresh"), badge("stale"), badge("missing", "None of its own"));

@@ -211,8 +211,9 @@ def impact(anchor: str, as_json: bool) -> None:
 def browse(output: str | None, private: bool, no_open: bool, as_json: bool) -> None:
     """Look through memory in a browser.
 
-    It writes one HTML page that needs no server or network, prints its path and opens it. The page has search, the
-    folder tree, relations, and each memory's history, with the diff of the code behind a stale one.
+    It writes one HTML page that needs no server or network, prints its path and opens it. The page has an overview,
+    search, all that is known of each file and function, and each memory's history. You can go through the review queue
+    there, and save one answer for `review --answers`.
 
     \b
       git mem browse --output memory.html --no-open
@@ -223,7 +224,7 @@ def browse(output: str | None, private: bool, no_open: bool, as_json: bool) -> N
         raise click.UsageError("--json does not go with --output -.")
     repo = open_repository()
     snapshot = repo.snapshot(private=private)
-    html = page.render(snapshot)
+    html = page.render(snapshot, for_oneself=private or output is None)
     if output == "-":
         show_text(html.encode())  # The page says that it is UTF-8, whatever stdout's encoding is.
         return

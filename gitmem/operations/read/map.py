@@ -66,6 +66,11 @@ def outline(workspace: Workspace, typed: Sequence[str], budget: int | None) -> M
     )
 
 
+def most_used(workspace: Workspace) -> Centrality:
+    """Return the most central files and symbols of the whole repository."""
+    return _ranked(workspace, set(), _SHORTLIST)
+
+
 def _focus(workspace: Workspace, typed: Sequence[str]) -> tuple[set[str], set[tuple[str, str | None]]]:
     """Return the files to centre on, and the symbols that were named. The root is the same as no path."""
     checkout = workspace.checkout

@@ -2,15 +2,37 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 
-from gitmem.model.records import Scope
+from gitmem.anchors import parse
+from gitmem.cache.result_cache import key_of
+from gitmem.code.checkout import Checkout
+from gitmem.code.languages import TEXT, language_of
+from gitmem.errors import GitmemError
+from gitmem.model.mood import is_standing
+from gitmem.model.records import Anchor, Scope
 from gitmem.operations import convert
+from gitmem.operations.read.map import most_used
+from gitmem.operations.review import queue as review
+from gitmem.operations.review.offers import offers
+from gitmem.operations.settle.queue import stamp_of
 from gitmem.operations.workspace import Workspace
-from gitmem.results.snapshot import HistoryStep, MemoryWithHistory, Snapshot
+from gitmem.operations.write import proposals
+from gitmem.results.history import Proposal
+from gitmem.results.snapshot import Code, HistoryStep, MemoryWithHistory, Quotation, Snapshot, WaitingProposal
 from gitmem.state.resolved import ResolvedMemory
+from gitmem.util.paths import is_minor
+from gitmem.util.progress import tracked
 from gitmem.util.text import timestamp
+
+_MOST_EXPLAINED = 200  # Stale memories, worst first. Each takes a walk through history, which is then cached.
+_MOST_OUTLINED = 2_000  # Files whose symbols are listed.
+_CENTRAL_FILES = 30
+_CENTRAL_SYMBOLS = 60
 
 
 def take(workspace: Workspace, *, private: bool) -> Snapshot:
@@ -20,26 +42,43 @@ def take(workspace: Workspace, *, private: bool) -> Snapshot:
     if not private:
         resolved = list(_without_private(resolved))
     resolved.sort(key=lambda memory: memory.version.moment, reverse=True)
-    converted = convert.with_unsigned_purges(workspace, convert.explained(checkout, resolved, workspace.progress))
-    memories = [
-        MemoryWithHistory(public, _places(memory), tuple(_history(memory)))
-        for public, memory in zip(converted, resolved, strict=True)
-    ]
+    doubtful = review.to_decide(workspace, resolved)
+    doubtful_ids = dict.fromkeys(memory.id for memory in doubtful)
+    others = [memory for memory in resolved if memory.id not in doubtful_ids]
+    offered = {offer.memory.id: offer.evidence for offer in offers(workspace, others)}
 
-    places = {place for memory in memories for place in memory.places}
-    named = {place.path for place in places}
-    # The names of untracked files are the user's own business, unless a memory gives them.
-    files = sorted(path for path in checkout.files.paths if path in named or not checkout.files.is_untracked(path))
-    globs = sorted({place.path for place in places if place.form == "glob"})
+    explained = convert.explained(checkout, doubtful + others, workspace.progress, most=_MOST_EXPLAINED)
+    public = {memory.id: memory for memory in convert.with_unsigned_purges(workspace, explained)}
+    for memory_id, evidence in offered.items():
+        public[memory_id] = dataclasses.replace(public[memory_id], offered=evidence)
+    lines_of = cache(lambda path: checkout.lines_of(path) if checkout.has_tracked(path) else [])
+    memories = [
+        MemoryWithHistory(
+            public[memory.id],
+            _places(memory),
+            tuple(_history(memory)),
+            deciding=tuple(_deciding(memory, lines_of)),
+            applies_everywhere=memory.content.project_wide and is_standing(memory.content),
+            stamp=stamp_of(checkout, memory),
+        )
+        for memory in resolved
+    ]
+    waiting = [
+        WaitingProposal(proposal, tuple(_proposed_places(checkout, proposal)), stamp_of(checkout, proposal))
+        for proposal in proposals.waiting(workspace)
+        if proposal.target is None or proposal.target in public
+    ]
     return Snapshot(
         name=os.path.basename(repo.root),
+        work_tree=key_of(repo.root),
         branch=repo.branch,
         commit=repo.head,
         taken=timestamp(),
         private=private,
         memories=memories,
-        files=files,
-        globs={glob: list(checkout.matching(glob, files)) for glob in globs},
+        proposals=waiting,
+        queue=[*doubtful_ids, *(one.proposal.id for one in waiting), *offered],
+        code=_code(workspace, {place for one in memories + waiting for place in one.places}),
     )
 
 
@@ -55,10 +94,22 @@ def _without_private(memories: list[ResolvedMemory]) -> Iterator[ResolvedMemory]
             )
 
 
+def _place_of(anchor: Anchor) -> Scope:
+    return Scope(anchor.path, "symbol" if anchor.home else "file", symbol=anchor.home)
+
+
 def _places(memory: ResolvedMemory) -> tuple[Scope, ...]:
-    anchors = memory.checks.anchors
-    evidence = [Scope(anchor.path, "symbol" if anchor.symbol else "file", symbol=anchor.symbol) for anchor in anchors]
-    return *evidence, *(scope._replace(samples=()) for scope in memory.checks.scopes)
+    return *map(_place_of, memory.checks.anchors), *(scope._replace(samples=()) for scope in memory.checks.scopes)
+
+
+def _proposed_places(checkout: Checkout, proposal: Proposal) -> Iterator[Scope]:
+    """Yield the code that a proposal names, as far as it is still there."""
+    for spec in proposal.on:
+        with suppress(GitmemError):
+            yield _place_of(parse.evidence(checkout, proposals.from_root(spec)))
+    for path in proposal.about:
+        with suppress(GitmemError):
+            yield from filter(None, [parse.scope(checkout, proposals.from_root(path))])
 
 
 def _history(memory: ResolvedMemory) -> Iterator[HistoryStep]:
@@ -66,3 +117,42 @@ def _history(memory: ResolvedMemory) -> Iterator[HistoryStep]:
         before = next((parent.content for parent in memory.history.parents(version)), None)
         in_force = version.id == memory.version.id and memory.state != "elsewhere"
         yield HistoryStep(convert.event(version.id, version.record), version.content, before, in_force)
+
+
+def _deciding(memory: ResolvedMemory, lines_of: Callable[[str], Sequence[bytes]]) -> Iterator[Quotation]:
+    """Yield the deciding lines of the evidence that holds."""
+    holding = [verdict.now for verdict in memory.checks.on if verdict.holds and verdict.now]
+    for anchor in holding:
+        for first, last in anchor.spans:
+            lines = lines_of(anchor.path)[first - 1 : last]
+            if lines:
+                yield Quotation(anchor.path, first, tuple(line.decode(errors="replace") for line in lines))
+
+
+def _code(workspace: Workspace, places: Collection[Scope]) -> Code:
+    """Return the names of the files and their symbols, and which of them are the most used."""
+    checkout = workspace.checkout
+    named = {place.path for place in places}
+    # The names of untracked files are the user's own business, unless a memory gives them.
+    files = sorted(path for path in checkout.files.paths if path in named or not checkout.files.is_untracked(path))
+    shown = set(files)
+    ranked = most_used(workspace)
+    central_files = [path for path in ranked.files if path in shown][:_CENTRAL_FILES]
+    central_symbols = [symbol for symbol in ranked.symbols if symbol.path in shown][:_CENTRAL_SYMBOLS]
+
+    first = named.union(central_files, (symbol.path for symbol in central_symbols))
+    sources = [path for path in files if language_of(path) is not TEXT and not language_of(path).is_data]
+    outlined = sorted(sources, key=lambda path: (path not in first, is_minor(path)))[:_MOST_OUTLINED]
+    outlines = zip(tracked(workspace.progress, "Reading symbols", outlined), checkout.outlines(outlined), strict=True)
+    globs = sorted({place.path for place in places if place.form == "glob"})
+    return Code(
+        files=files,
+        globs={glob: list(checkout.matching(glob, files)) for glob in globs},
+        symbols={
+            path: sorted(outline.symbols, key=lambda name: outline.symbols[name].spans[0])
+            for path, outline in outlines
+            if outline and outline.symbols
+        },
+        central_files=central_files,
+        central_symbols=[Anchor(symbol.path, symbol.name).spec for symbol in central_symbols],
+    )

@@ -26,14 +26,20 @@ def review_queue(workspace: Workspace, path: str | None, *, mine: bool) -> list[
     The first two groups are sorted by their code, so those on one file come together.
     """
     everything = memories_within(workspace, path, mine=mine)
-    unsigned_purges = workspace.store.unsigned_purges()
-    waiting = {memory.id: memory for memory in everything if needs_decision(memory) or memory.id in unsigned_purges}
-    ordered = worst_first(sorted(waiting.values(), key=lambda memory: memory.checks.specs))
+    ordered = to_decide(workspace, everything)
+    waiting = {memory.id for memory in ordered}
     offered = offers(workspace, (memory for memory in everything if memory.id not in waiting))
     return [
         *convert.with_unsigned_purges(workspace, convert.queue(workspace, ordered)),
         *(convert.memory(offer.memory, offered=offer.evidence) for offer in offered),
     ]
+
+
+def to_decide(workspace: Workspace, memories: Sequence[ResolvedMemory]) -> list[ResolvedMemory]:
+    """Return those of some memories that need a person's decision, worst first and then by their code."""
+    unsigned_purges = workspace.store.unsigned_purges()
+    waiting = (memory for memory in memories if needs_decision(memory) or memory.id in unsigned_purges)
+    return worst_first(sorted(waiting, key=lambda memory: memory.checks.specs))
 
 
 def memories_within(workspace: Workspace, path: str | None, *, mine: bool) -> list[ResolvedMemory]:
