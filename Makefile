@@ -101,8 +101,8 @@ test-agents: $(VENV)/installed-dev ## Download and drive the real coding agents;
 	sh tests/e2e/clients/install.sh
 	$(IN_VENV) $(PYTEST) tests/e2e/clients/real_clients.py $(PYTEST_ARGS)
 
-test-browse: $(VENV)/installed-browser ## Try the page of `browse` in a browser; needs Chromium
-	$(PYTEST) tests/browser/real_chromium.py $(PYTEST_ARGS)
+test-browse: test-tools ## Only the tests that use the page of `browse` in Chromium
+	$(PYTEST) tests/browser $(PYTEST_ARGS)
 
 # Choose some readers with PYTEST_ARGS='-k transcripts', and other inputs with FUZZ_SEED.
 fuzz: $(VENV)/installed-dev ## Feed mutated input to each reader for FUZZ_SECONDS
@@ -155,10 +155,10 @@ bench-budget: $(VENV)/installed ## The token estimate against real tokenizers
 bench-budget-calibrate: $(VENV)/installed ## Fit the token estimate again, and rewrite its table of costs
 	$(BIN)/python -m tests.bench.budget.calibrate
 
-bench-browse: $(VENV)/installed-browser ## The size and speed of the page of `browse`; needs Chromium
+bench-browse: test-tools ## The size and speed of the page of `browse`
 	$(BIN)/python -m tests.browser.measure
 
-browse-screenshot: $(VENV)/installed-browser ## Take docs/browse.png again; needs Chromium
+browse-screenshot: test-tools ## Take docs/browse.png again
 	$(BIN)/python -m tests.browser.screenshot docs/browse.png
 
 # The virtual environment. Each `installed` file marks a set of packages as present.
@@ -176,7 +176,3 @@ $(VENV)/installed: pyproject.toml $(BIN)/pip
 $(VENV)/installed-dev: pyproject.toml $(BIN)/pip
 	$(PIP_INSTALL) -e '.[dev]'
 	@touch $@ $(VENV)/installed
-
-$(VENV)/installed-browser: $(VENV)/installed-dev
-	$(PIP_INSTALL) 'playwright>=1.45'
-	@touch $@

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs the hook managers that the tests run into .tools/, and git-lfs and ssh-keygen if absent. Safe to run again.
+# Installs the hook managers that the tests run into .tools/, and git-lfs, ssh-keygen and Chromium if absent.
+# It is safe to run again.
 # A tool that cannot be had is named and its tests are skipped; when CI=true, that is an error.
 set -eu
 
@@ -40,7 +41,7 @@ husky() {
 from_apt() {
 	command -v "$1" >/dev/null && return
 	[ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || return
-	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$2" >/dev/null
+	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$2" >/dev/null
 }
 
 from_pypi pre-commit "$PRE_COMMIT" || lacks pre-commit "pip could not install it"
@@ -52,6 +53,8 @@ else
 fi
 from_apt git-lfs git-lfs || lacks git-lfs "install it with your system's package manager"
 from_apt ssh-keygen openssh-client || lacks ssh-keygen "install OpenSSH with your system's package manager"
+[ -n "${CHROMIUM:-}" ] || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null ||
+	from_apt chromium chromium || lacks chromium "install it with your system's package manager, or name it in CHROMIUM"
 
 if [ -n "$missing" ]; then
 	if [ "${CI:-}" = true ]; then

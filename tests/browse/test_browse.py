@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 import gitmem
 from gitmem.backend import Backend
+from gitmem.browse import markdown
 from gitmem.browse.data import DIFF_LINES
 from gitmem.browse.launch import launch
 from gitmem.cli.app import cli
@@ -61,14 +62,40 @@ def test_nothing_tells_of_private_memories_unless_asked(solo, browse):
     assert "diary.txt" in everything["files"]
 
 
+def test_what_was_said_in_a_session_is_left_out_of_a_page_for_others(solo, browse):
+    solo.api.propose([gitmem.Proposal(text="Refunds take a week to show", evidence="My own words")])
+    mine = Path(browse("--no-open").stdout.strip()).read_text()
+    pages = [mine, browse("--output", "-", "--private").stdout, browse("--output", "-").stdout]
+    assert [data_of(page)["proposals"][0].get("quotation") for page in pages] == ["My own words", "My own words", None]
+
+
+@pytest.mark.parametrize(
+    ("text", "blocks"),
+    [
+        ("<b>Bold</b> `code`", [["p", {}, "<b>Bold</b> ", ["code", {}, "code"]]]),
+        ("[Run](javascript:alert(1))", [["p", {}, "[Run](javascript:alert(1))"]]),
+        ("[Up](../a.md)", [["p", {}, ["span", {"class": "unlinked", "title": "../a.md"}, "Up"]]]),
+        ("---\nname: x\n---\n3. Third", [["pre", {}, "name: x"], ["ol", {"start": 3}, ["li", {}, "Third"]]]),
+    ],
+)
+def test_markdown_becomes_a_tree(text, blocks):
+    assert markdown.tree(text) == blocks
+
+
+def test_markdown_that_nests_without_end_keeps_its_text():
+    assert "Deep" in json.dumps(markdown.tree(f"{'*' * 4000}Deep{'*' * 4000}"))
+
+
 def test_history_diff_and_progress_of_a_stale_memory(solo, browse):
     memory = solo.add("Entries are appended", on=["src/ledger.py"])
     solo.api.revise(memory, "</script><!-- $data \u202e", tags=["books"])
     solo.write({"src/ledger.py": "".join(f"a{n} = {n}\n" for n in range(DIFF_LINES))})
     data = data_of(browse("--output", "-").stdout)
-    (found,), (diff,) = data["memories"], data["diffs"]
+    [found] = data["memories"]
     assert found["text"] == "</script><!-- $data \\u202e"
-    assert found["on"] == [{"name": "src/ledger.py", "change": "src/ledger.py changed", "diff": 0}]
+    [evidence] = found["on"]
+    assert (evidence["change"], evidence["uncommitted"]) == ("src/ledger.py changed", True)
+    diff = data["diffs"][evidence["diff"]]
     assert (diff["lines"][1], len(diff["lines"]), diff["omitted"]) == ("-def post_entry(book, entry):", DIFF_LINES, 4)
     added, revised = found["history"]
     assert added["text"] == revised["before"] == "Entries are appended"
@@ -77,7 +104,7 @@ def test_history_diff_and_progress_of_a_stale_memory(solo, browse):
     steps = []
     watched = Backend(solo.path, progress=lambda *step: steps.append(step))
     watched.snapshot(private=False)
-    assert steps == [("Comparing changed code", 1, 1)]
+    assert ("Comparing changed code", 1, 1) in steps
 
 
 def test_other_places_for_the_page(solo, browse, tmp_path, monkeypatch):

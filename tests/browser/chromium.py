@@ -10,9 +10,13 @@ NAMES = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
+def installed_chromium():
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+
+
 @contextlib.contextmanager
 def chromium():
-    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+    program = installed_chromium()
     assert program, "No Chromium is on PATH. Install it, or set CHROMIUM to its path"
     with sync_playwright() as playwright:
         # Chromium refuses to start as root with its sandbox on.

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from gitmem import Proposal
 from tests.support.world import World
 
 GATEWAY = """\
@@ -28,7 +29,10 @@ SHOP = {
     "src/billing/ledger.py": "def post_entry(book, entry):\n    book.append(entry)\n",
     "src/billing/money.py": "def to_cents(price):\n    return round(price * 100)\n",
     "src/billing/tax.py": "def vat(total, rate):\n    return total * rate\n",
-    "src/orders/checkout.py": "def place_order(cart, gateway):\n    return gateway.capture(cart.order())\n",
+    "src/orders/checkout.py": (
+        "from src.billing.tax import vat\n\n\n"
+        "def place_order(cart, gateway):\n    return gateway.capture(cart.order(vat(cart.total, 0.2)))\n"
+    ),
     "src/orders/cart.py": "def add_item(cart, item):\n    cart.items.append(item)\n",
     "src/orders/stock.py": "HOLD_MINUTES = 15\n",
     "src/web/webhooks.py": "def receive(request):\n    return verify(request.body)\n",
@@ -43,7 +47,8 @@ SHOP = {
     "Makefile": "test:\n\tpytest\n",
 }
 CAPTURE = "src/billing/gateway.py::Gateway.capture"
-NOTE = "# Rolling back\n\nMigrations are never undone: deploy the previous image.\n\n1. Stop the workers.\n2. Deploy."
+NOTE = "# Rolling back\n\nMigrations are **never** undone: deploy the last image.\n\n1. Stop the workers.\n2. Deploy."
+PROPOSAL = "`vat()` does not round, so pass its result through `to_cents()`"
 
 # The name by which tests know it, its kind, its text and its other fields.
 MEMORIES = [
@@ -80,7 +85,7 @@ MEMORIES = [
         "rounding",
         "gotcha",
         "`to_cents()` rounds halves to even, so 0.125 becomes 12",
-        {"on": ["src/billing/money.py::to_cents"], "tags": ["money"]},
+        {"on": ["src/billing/money.py:2"], "tags": ["money"]},
     ),
     ("cron", "fact", "A nightly job rebuilds the café menu", {"about": ["."]}),
 ]
@@ -135,7 +140,9 @@ def shop(world):
     api.confirm(ids["webhook"], ids["rounding"], ids["ledger"])
     api.revise(ids["capture"], "Retrying a capture is safe: the order id is its idempotency key")
     repo.edit("src/billing/gateway.py", "key = order.id", 'key = f"{order.id}-{order.attempts}"')
-    repo.commit(message="Count attempts")
+    repo.commit(message="Give each attempt its own key")
+    [proposal] = api.propose([Proposal(text=PROPOSAL, kind="gotcha", evidence="The totals were a cent off")])
+    ids["proposal"] = proposal.id
     return repo, ids
 
 
@@ -145,9 +152,9 @@ WORDS = (
 )
 
 
-def large(world, count=10_000):
-    """Memories on 5,000 functions in 500 of 1,000 files. One in twenty is stale."""
-    paths = [f"pkg{n // 100}/part{n // 20 % 5}/module{n}.py" for n in range(1_000)]
+def large(world, count=10_000, files=1_000):
+    """Memories on the ten functions in every other file. About one in twenty is stale."""
+    paths = [f"pkg{n // 100}/part{n // 20 % 5}/module{n}.py" for n in range(files)]
     source = "".join(f"def step{n}(value):\n    return value + {n}\n\n\n" for n in range(10))
     repo = world.repository("large", {path: f"NAME = {path!r}\n\n\n{source}" for path in paths})
     chance, words = random.Random(1), WORDS.split()
@@ -155,13 +162,13 @@ def large(world, count=10_000):
         {
             "text": f"{' '.join(chance.choices(words, k=14)).capitalize()} in case{n}",
             "kind": chance.choice(["fact", "decision", "convention", "gotcha"]),
-            "on": [f"{paths[n % 500 * 2]}::step{n // 500 % 10}"],
+            "on": [f"{paths[n * 2 % files]}::step{n * 2 // files % 10}"],
             "tags": [f"topic-{n % 300}"],
         }
         for n in range(count)
     )
     repo.api.add_jsonl("\n".join(map(json.dumps, rows)))
-    for path in paths[:500:2]:
+    for path in paths[: files // 2 : 2]:
         repo.edit(path, "value + 0", "value - 1")
     repo.commit()
     return repo

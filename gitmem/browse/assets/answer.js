@@ -1,7 +1,19 @@
 // Turning the marks into one answer for `git mem review --answers`. It reaches that as a file or on stdin.
 import { byId, el, fill } from "./dom.js";
 import { areMarksKept, isSettled, markOf, markedMatters, obstacleOf, setMarks } from "./marks.js";
-import { capital, command, copy, counted, growingList, keyHint, memoryLink, number, verdictName } from "./parts.js";
+import {
+  capital,
+  clip,
+  command,
+  copy,
+  counted,
+  growingList,
+  keyHint,
+  memoryLink,
+  number,
+  prose,
+  verdictName,
+} from "./parts.js";
 
 const LONGEST_PASTED_LINE = 1000; // In bytes. Some terminals take no more.
 
@@ -24,7 +36,11 @@ function saveAnswer(text, next) {
   el("a", { href: URL.createObjectURL(new Blob([text], { type: "application/json" })), download: name }).click();
   fill(
     next,
-    el("p", {}, "Now run this in the repository, with the folder that your browser saves to. It shows a summary and asks."),
+    el(
+      "p",
+      {},
+      "Now run this in the repository, with the folder that your browser saves to. It shows a summary and asks.",
+    ),
     command(`git mem review --answers ~/Downloads/${name}`),
   );
 }
@@ -36,19 +52,33 @@ async function copyAnswer(text, next, shownIn) {
   shownIn.closest("details").open = !isCopied;
   fill(
     next,
-    el("p", {}, isCopied ? "Copied. " : "Copy the answer from below. ", fits ? "Type this in the repository, paste, and press Ctrl+D:" : "It is too long for a terminal, so paste it into a file, and run:"),
+    el(
+      "p",
+      {},
+      isCopied ? "Copied. " : "Copy the answer from below. ",
+      fits
+        ? "Type this in the repository, paste, and press Ctrl+D:"
+        : "It is too long for a terminal, so paste it into a file, and run:",
+    ),
     el("code", {}, fits ? "git mem review --answers - --yes" : "git mem review --answers FILE"),
   );
 }
 
 function answerItem(memory) {
   const obstacle = obstacleOf(memory);
-  const { verdict } = markOf(memory);
+  const { verdict, text } = markOf(memory);
+  const newText = verdict === "revise" && !obstacle && el("p", {}, "Now: ", el("bdi", {}, prose(clip(text, 300))));
   return el(
     "li",
     {},
     el("span", { class: `flag verdict ${obstacle ? "unfinished" : verdict}` }, verdictName(memory, verdict)),
-    el("span", {}, obstacle && el("span", { class: "obstacle" }, `Left out. ${obstacle}: `), memoryLink(memory.id)),
+    el(
+      "div",
+      {},
+      obstacle && el("span", { class: "obstacle" }, `Left out. ${obstacle}: `),
+      memoryLink(memory.id),
+      newText,
+    ),
   );
 }
 
@@ -71,7 +101,8 @@ export function openAnswer() {
   const button = (label, click, attributes) => el("button", { type: "button", click, ...attributes }, label);
   const disabled = settled.length ? null : "";
   function discard({ target }) {
-    if (!target.classList.contains("sure")) return Object.assign(target, { className: "sure", textContent: `Discard ${counted(marked.length, "mark")}?` });
+    if (!target.classList.contains("sure"))
+      return Object.assign(target, { className: "sure", textContent: `Discard ${counted(marked.length, "mark")}?` });
     byId("answer").close();
     setMarks(marked, { verdict: null, text: undefined });
   }
@@ -79,8 +110,13 @@ export function openAnswer() {
     byId("answer"),
     el("h2", { id: "answer-title" }, "Your answer"),
     el("p", {}, tallyOf(settled)),
-    el("p", { class: "quiet" }, "Nothing is stored until you give it to gitmem. Then write this page again, and the marks are gone."),
-    !areMarksKept && el("p", { class: "obstacle" }, "This browser keeps nothing for the page, so a reload would lose the marks."),
+    el(
+      "p",
+      { class: "quiet" },
+      "Nothing is stored until you give it to gitmem. Then write this page again, and the marks are gone.",
+    ),
+    !areMarksKept &&
+      el("p", { class: "obstacle" }, "This browser keeps nothing for the page, so a reload would lose the marks."),
     el(
       "p",
       { class: "actions" },
@@ -99,7 +135,7 @@ export function openAnswer() {
 export function showAnswerButton() {
   const count = markedMatters().length;
   byId("show-answer").hidden = count === 0;
-  fill(byId("show-answer"), `Answer ${number(count)} `, keyHint("e"));
+  fill(byId("show-answer"), `Save answer (${number(count)}) `, keyHint("e"));
 }
 
 byId("show-answer").addEventListener("click", openAnswer);

@@ -13,27 +13,31 @@ const COMMANDS = { holds: "confirm", revise: "revise", retire: "forget" };
 
 function meaningOfHolds(memory) {
   const { state, unsigned, history, conflicts } = memory;
-  if (unsigned.length) return history.length ? "Keep it, and turn down the unsigned change" : "Vouch for this unsigned text";
+  if (unsigned.length)
+    return history.length ? "Keep it, and turn down the unsigned change" : "Vouch for this unsigned text";
   if (hasRivalVersions(memory)) return "Keep this version, and not its rival";
-  if (hasLostCode(memory)) return "True, though its code is gone: other code is looked for";
+  if (hasLostCode(memory)) return "True, though code that it rested on is gone";
   if (state === "retired") return "Serve it again";
   if (memory.offered) return "True: tie it to the code that was found";
   if (memory.orphan) return "Adopt it on this branch";
   if (conflicts.length) return memory.key ? "This value is right. Retire the other" : "True. Mark the other one too";
-  return "Still true of the code as it is now";
+  return "Still true of today's code";
 }
 
 function meaningOf(memory, verdict) {
-  if (verdict === "revise") return memory.state === "proposed" ? "Save it in your own words" : "Partly true: edit its text";
-  if (memory.state !== "proposed") return verdict === "holds" ? meaningOfHolds(memory) : "Stop serving it. Its history stays";
+  if (verdict === "revise")
+    return memory.state === "proposed" ? "Save it in your own words" : "Partly true: edit its text";
+  if (memory.state !== "proposed")
+    return verdict === "holds" ? meaningOfHolds(memory) : "No longer true. Stop serving it";
   if (verdict === "retire") return "Drop the proposal";
   return { add: "Save it as a memory", revise: "Make this change", forget: "Retire that memory" }[memory.action];
 }
 
 /** The command that does the same at once, if there is a simple one. */
 function commandFor(memory, verdict) {
-  const needsReview = memory.state === "proposed" || (verdict === "holds" && (memory.conflicts.length || memory.unsigned.length));
-  return needsReview ? "git mem review" : `git mem ${COMMANDS[verdict]} ${short(memory.id)}`;
+  if (memory.state === "proposed") return null;
+  const needsReview = verdict === "holds" && (memory.conflicts.length || memory.unsigned.length);
+  return command(needsReview ? "git mem review" : `git mem ${COMMANDS[verdict]} ${short(memory.id)}`);
 }
 
 /** In the queue, opens the next memory that has no verdict yet. */
@@ -49,8 +53,11 @@ function goOn(memory) {
 export function startRevising(memory, text) {
   go({ id: memory.id, pane: "detail" }, "list");
   setMarks([memory], text ? { verdict: "revise", text } : { verdict: "revise" });
-  byId("editor").focus();
-  byId("editor").scrollIntoView({ block: "nearest" });
+  const editor = byId("editor");
+  const caret = memory.blocks ? 0 : editor.value.length;
+  editor.setSelectionRange(caret, caret);
+  editor.focus();
+  editor.scrollIntoView({ block: "nearest" });
 }
 
 function decideOne(memory, verdict) {
@@ -80,7 +87,10 @@ export function finishEditing() {
 /** The field for what a mark needs: the new text, or the reason for retiring. */
 export function editorFor(memory) {
   const mark = markOf(memory);
-  const type = (field) => ({ target }) => setMarks([memory], { [field]: target.value }, { isTyping: true });
+  const type =
+    (field) =>
+    ({ target }) =>
+      setMarks([memory], { [field]: target.value }, { isTyping: true });
   if (mark?.verdict === "retire" && memory.state !== "proposed") {
     const field = el("input", { id: "reason", type: "text", maxlength: 1000, value: mark.why, input: type("why") });
     return el("label", { class: "editing" }, "Why it no longer holds (optional)", field);
@@ -95,7 +105,13 @@ export function editorFor(memory) {
   const obstacle = el("span", { class: "obstacle", role: "status" }, obstacleOf(memory));
   editor.addEventListener("input", () => fill(obstacle, obstacleOf(memory)));
   const done = el("button", { type: "button", click: finishEditing }, "Done ", keyHint("Ctrl+Enter"));
-  return el("div", { class: "editing" }, el("label", { for: "editor" }, "New text"), editor, el("p", {}, obstacle, done));
+  return el(
+    "div",
+    { class: "editing" },
+    el("label", { for: "editor" }, "New text"),
+    editor,
+    el("p", {}, obstacle, done),
+  );
 }
 
 export function verdictBar(memory) {
@@ -108,26 +124,38 @@ export function verdictBar(memory) {
       {},
       el("button", attributes, verdictName(memory, verdict), " ", keyHint(VERDICT_KEYS[verdict])),
       el("p", {}, meaningOf(memory, verdict)),
-      command(commandFor(memory, verdict)),
+      commandFor(memory, verdict),
     );
   });
-  const hint = "A mark waits for your answer. Or copy a command, which does the same at once in a terminal.";
-  return choices.length > 0 && el("div", { id: "decide", role: "group", "aria-label": "Decide" }, choices, el("p", { class: "hint" }, hint));
+  const orCommand = memory.state !== "proposed" && " Or copy a command, which acts at once.";
+  const hint = ["A mark changes nothing until you save your answer.", orCommand];
+  const isAsked = memory.turn || chosen || memory.state === "retired";
+  const attributes = { id: "decide", class: isAsked ? null : "unasked", role: "group", "aria-label": "Decide" };
+  return choices.length > 0 && el("div", attributes, choices, el("p", { class: "hint" }, hint));
 }
 
-export const selectAll = () => select(found.hits.map((hit) => hit.memory), selected.size < found.hits.length);
+export const selectAll = () =>
+  select(
+    found.hits.map((hit) => hit.memory),
+    selected.size < found.hits.length,
+  );
 
 const allBox = el("input", { type: "checkbox", "aria-label": "Select all", change: selectAll });
 const progress = el("span", { id: "progress", role: "status" });
-const bulkButtons = [["holds", "Holds"], ["retire", "Retire"], [null, "Unmark"]].map(([verdict, name]) =>
-  el("button", { type: "button", click: () => decide(verdict) }, name),
-);
+const bulkButtons = [
+  ["holds", "Holds"],
+  ["retire", "Retire"],
+  [null, "Unmark"],
+].map(([verdict, name]) => el("button", { type: "button", click: () => decide(verdict) }, name));
 
 export function showQueueBar() {
   byId("queue-bar").hidden = route.state !== QUEUE || !found.hits.length;
   if (byId("queue-bar").hidden) return;
   const settled = found.hits.filter((hit) => isSettled(hit.memory)).length;
-  const marked = settled === found.hits.length ? "All are marked. Now save your answer" : `${number(settled)} of ${number(found.hits.length)} marked`;
+  const marked =
+    settled === found.hits.length
+      ? "All are marked. Now save your answer"
+      : `${number(settled)} of ${number(found.hits.length)} marked`;
   progress.textContent = selected.size ? `${number(selected.size)} selected` : marked;
   allBox.checked = selected.size === found.hits.length;
   allBox.indeterminate = selected.size > 0 && !allBox.checked;

@@ -4,7 +4,18 @@ import { widenButton } from "./frame.js";
 import { found } from "./list.js";
 import { overviewSections } from "./overview.js";
 import {
-  badge, capital, counted, countsOf, coverageBar, entityLink, growingList, memoryAddress, number, section,
+  badge,
+  capital,
+  counted,
+  countsOf,
+  coverageBar,
+  entityLink,
+  growingList,
+  memoryAddress,
+  memoryLink,
+  number,
+  section,
+  stateBadge,
 } from "./parts.js";
 import { relationsSection } from "./relations.js";
 import { UNFILTERED, address, route } from "./route.js";
@@ -12,6 +23,7 @@ import { QUEUE } from "./search.js";
 import { ancestry, entities, holds, isGone, root } from "./store.js";
 import { branches } from "./tree.js";
 
+const REACHES = ["Of its own", "From the code that holds it", "For the whole project"];
 const INTRODUCTION =
   "What people and agents have learned here, tied to the code that it describes. A memory is fresh while that code " +
   "stands, and stale once it has changed, until someone has looked.";
@@ -19,13 +31,22 @@ const INTRODUCTION =
 /** The counts are those of the list, so that each tile leads to just so many rows. */
 function tiles(entity) {
   const tile = (state, label) =>
-    el("a", { class: "tile", href: address({ state, id: "", pane: "list" }) }, el("strong", {}, number(found.counts[state])), label);
+    el(
+      "a",
+      { class: "tile", href: address({ state, id: "", pane: "list" }) },
+      el("strong", {}, number(found.counts[state])),
+      label,
+    );
   const isFiltered = ["q", "kind", "author", "tag", "flag"].some((name) => route[name] !== UNFILTERED[name]);
-  const [own, inherited, everywhere] = found.reaches.map(number);
   return section(
     isFiltered ? "Memories that match" : entity === root ? "Memories" : "Memories that apply",
-    el("div", { class: "tiles" }, tile("fresh", badge("fresh")), tile("stale", badge("stale")), tile(QUEUE, "To review")),
-    entity !== root && el("p", { class: "quiet" }, `${own} of its own, ${inherited} from what holds it, ${everywhere} for the whole project`),
+    el(
+      "div",
+      { class: "tiles" },
+      tile("fresh", badge("fresh")),
+      tile("stale", badge("stale")),
+      tile(QUEUE, "To review"),
+    ),
   );
 }
 
@@ -67,6 +88,17 @@ function properties(entity) {
   return rows.length > 0 && section("Properties", el("dl", { class: "fields" }, rows));
 }
 
+/** What the list has for a file or a symbol, to be read through. Properties and relations have their own sections. */
+function knownSections() {
+  const statements = found.hits.filter(({ memory }) => !memory.key && !memory.link);
+  const item = ({ memory }) =>
+    el("li", {}, memory.state !== "fresh" && [stateBadge(memory), " "], memoryLink(memory.id, 400));
+  return REACHES.map((title, reach) => {
+    const hits = statements.filter((hit) => hit.reach === reach);
+    return hits.length > 0 && section(title, growingList({ class: "examples" }, hits, item, 6));
+  });
+}
+
 /** The symbols of a file or of a class. Those with memory come first. */
 function symbolsSection(entity) {
   const hasMemory = ({ memories }) => memories.fresh + memories.stale > 0;
@@ -84,14 +116,18 @@ export function entityView(entity) {
       {},
       el("span", { class: "kind" }, entity === root ? "Overview" : capital(entity.form)),
       isGone(entity) && el("span", { class: "flag warning" }, "not in the work tree"),
-      el("span", { class: "trail" }, holders.map((holder, at) => [at > 0 && " / ", entityLink(holder, holder.label)])),
+      el(
+        "span",
+        { class: "trail" },
+        holders.map((holder, at) => [at > 0 && " / ", entityLink(holder, holder.label)]),
+      ),
       widenButton(),
     ),
     el("h2", { class: "statement" }, entity.label),
     entity === root && el("p", { class: "quiet" }, INTRODUCTION),
     tiles(entity),
     properties(entity),
-    entity === root || entity.form === "folder" ? overviewSections(entity) : symbolsSection(entity),
+    entity === root || entity.form === "folder" ? overviewSections(entity) : [knownSections(), symbolsSection(entity)],
     coverage(entity),
     relationsSection(entity.name, isOwn),
   ];

@@ -34,18 +34,14 @@ function codeTable(rows) {
   return el("div", { class: "sideways" }, el("table", { class: "diff" }, el("tbody", {}, drawn)));
 }
 
-/** A removed line has its old number, and any other its new one. */
+/** Lines have the numbers that they have now, so a removed one has none. */
 function diffRows(lines) {
-  let [before, after] = [0, 0];
+  let next = 0;
   const rows = lines.map((line) => {
-    const hunk = line.match(/^@@ -(\d+),\d+ \+(\d+)/);
-    if (hunk) {
-      [before, after] = [Number(hunk[1]), Number(hunk[2])];
-      return {};
-    }
-    const sign = line[0];
-    const [old, now] = [sign !== "+" && before++, sign !== "-" && after++];
-    return { number: sign === "-" ? old : now, sign, code: line.slice(1) };
+    const hunk = line.match(/^@@ -\d+,\d+ \+(\d+)/);
+    if (!hunk) return { number: line[0] !== "-" && next++, sign: line[0], code: line.slice(1) };
+    next = Number(hunk[1]);
+    return {};
   });
   return rows.slice(rows[0]?.code === undefined ? 1 : 0);
 }
@@ -63,6 +59,10 @@ function diffOf(memory, number) {
 
 function codeChange(memory, { change, diff, shortDiff, present = [], wentTo = [] }) {
   const place = (name) => (entityNamed(name) ? entityLink(entityNamed(name)) : el("span", { class: "path" }, name));
+  const inDiff = new Set(
+    data.diffs[shortDiff ?? diff]?.lines.filter((line) => line[0] !== "-").map((line) => line.slice(1)),
+  );
+  const saysMore = ({ lines }) => lines.some(([, code]) => !inDiff.has(code));
   return el(
     "figure",
     { class: "changed" },
@@ -71,25 +71,39 @@ function codeChange(memory, { change, diff, shortDiff, present = [], wentTo = []
       ? el("p", {}, "There is no diff: the old code is not in this clone, or is not text.")
       : diffOf(memory, shortDiff ?? diff),
     shortDiff !== undefined && el("details", {}, el("summary", {}, "The whole diff"), diffOf(memory, diff)),
-    wentTo.length > 0 && el("p", {}, "Removed code seems to have gone to ", wentTo.map((name, at) => [at > 0 && ", ", place(name)])),
-    present.map((quotation) => [
-      el("p", { class: "quiet" }, "Now, in ", el("span", { class: "path" }, quotation.path)),
-      quotationTable(quotation),
-    ]),
+    wentTo.length > 0 &&
+      el(
+        "p",
+        {},
+        "Removed code seems to have gone to ",
+        wentTo.map((name, at) => [at > 0 && ", ", place(name)]),
+      ),
+    present
+      .filter(saysMore)
+      .map((quotation) => [
+        el("p", { class: "quiet" }, "Now, in ", el("span", { class: "path" }, quotation.path)),
+        quotationTable(quotation),
+      ]),
   );
 }
 
 const commitItem = ({ commit, subject }) => el("li", {}, el("code", {}, commit), " ", el("bdi", {}, subject));
 
 /** The commits that changed some evidence, newest first. */
-function causesOf(changed) {
+function causesOf(memory, changed) {
   const byCommit = new Map(changed.flatMap(({ causes = [] }) => causes).map((cause) => [cause.commit, cause]));
   const items = [...byCommit.values()].reverse().map(commitItem);
-  if (changed.some((evidence) => evidence.uncommitted)) items.unshift(el("li", {}, "A change that is not committed yet"));
+  if (changed.some((evidence) => evidence.uncommitted))
+    items.unshift(el("li", {}, "A change that is not committed yet"));
   const earlier = items.splice(CAUSES_SHOWN);
   const list = (some) => el("ul", { class: "commits" }, some);
-  const more = earlier.length > 0 && el("details", {}, el("summary", {}, counted(earlier.length, "earlier commit")), list(earlier));
-  return items.length > 0 && section("Changed by", list(items), more);
+  const more =
+    earlier.length > 0 &&
+    el("details", {}, el("summary", {}, counted(earlier.length, "earlier commit")), list(earlier));
+  const unknown = ["The commits are not on this page. Try: ", command(`git mem show ${short(memory.id)}`)];
+  return (
+    changed.length > 0 && section("Changed by", items.length ? list(items) : el("p", { class: "quiet" }, unknown), more)
+  );
 }
 
 /** In a few words, why a memory is stale. */
@@ -100,15 +114,29 @@ export function doubtOf(memory) {
   const listed = (names) => names.map((name, at) => [at > 0 && ", ", el("code", {}, name)]);
   if (undone) return said("Undone", undone, revert && [" ", el("bdi", {}, revert.subject)]);
   if (link) return brokenEnds(memory).map((sentence) => said("Broken", sentence));
-  if (missing.length) return said("Contradicted", listed(missing), `, which it cites, ${missing.length > 1 ? "are" : "is"} gone.`);
-  if (on.some(({ change }) => change)) return said("Touched", "its code has changed, so it may or may not still be true.");
+  if (missing.length)
+    return said("Contradicted", listed(missing), `, which it cites, ${missing.length > 1 ? "are" : "is"} gone.`);
+  if (on.some(({ change }) => change))
+    return said("Touched", "its code has changed, so it may or may not still be true.");
   return said("Gone", "nothing is left at ", listed(places.slice(on.length).map(({ name }) => name)));
 }
 
-export const hasLostCode = ({ places }) => places.some(({ entity, matches }) => matches?.length === 0 || isGone(entity));
+export const hasLostCode = ({ places }) =>
+  places.some(({ entity, matches }) => matches?.length === 0 || isGone(entity));
 
-export function evidenceSections(memory) {
+export function changeSections(memory) {
   const changed = memory.state === "stale" ? memory.on.filter((evidence) => evidence.change) : [];
+  return [
+    changed.length > 0 &&
+      section(
+        "What changed",
+        changed.map((evidence) => codeChange(memory, evidence)),
+      ),
+    causesOf(memory, changed),
+  ];
+}
+
+export function decidingSection(memory) {
   const quoted = memory.deciding.map((number) => data.quotations[number]);
   const paths = [...new Set(quoted.map(({ path }) => path))];
   const figure = (path) => {
@@ -117,9 +145,6 @@ export function evidenceSections(memory) {
     const omitted = runs.reduce((sum, run) => sum + run.omitted, 0);
     return el("figure", {}, el("figcaption", { class: "path" }, path), quotationTable({ lines, omitted }));
   };
-  return [
-    changed.length > 0 && section("What changed", changed.map((evidence) => codeChange(memory, evidence))),
-    causesOf(changed),
-    paths.length > 0 && section(changed.length ? "Deciding lines that still hold" : "Deciding lines", paths.map(figure)),
-  ];
+  const title = memory.state === "stale" ? "Deciding lines that have not changed" : "Deciding lines";
+  return paths.length > 0 && section(title, paths.map(figure));
 }

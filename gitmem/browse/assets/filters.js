@@ -21,7 +21,10 @@ function menu(name, label, choices, valueOf = () => route[name]) {
     if (shown === valueOf(route)) return;
     shown = valueOf(route);
     const all = choices.some(([value]) => value === shown) ? choices : [...choices, [shown, shown]];
-    fill(element, all.map(([value, text]) => el("option", { value }, clip(text, 60))));
+    fill(
+      element,
+      all.map(([value, text]) => el("option", { value }, clip(text, 60))),
+    );
     element.value = shown;
     element.hidden = all.length < 2;
     element.classList.toggle("set", shown !== "");
@@ -55,15 +58,32 @@ const stateButtons = [
   stateButton("fresh"),
   stateButton("stale"),
   stateButton(QUEUE, "To review", queue.length > 0),
-  ...["elsewhere", "retired"].map((state) => stateButton(state, null, memories.some((memory) => memory.state === state))),
+  ...["elsewhere", "retired"].map((state) =>
+    stateButton(
+      state,
+      null,
+      memories.some((memory) => memory.state === state),
+    ),
+  ),
 ];
 const menus = [
-  filterMenu("kind", data.kinds.filter((kind) => matters.some((memory) => memory.kind === kind))),
+  filterMenu(
+    "kind",
+    data.kinds.filter((kind) => matters.some((memory) => memory.kind === kind)),
+  ),
   filterMenu("author", commonest(memories.flatMap((memory) => memory.authors)).sort()),
   filterMenu("tag", commonest(memories.flatMap((memory) => memory.tags)).sort()),
-  filterMenu("flag", [...FLAGS.keys()].filter((flag) => memories.some(FLAGS.get(flag)))),
+  filterMenu(
+    "flag",
+    [...FLAGS.keys()].filter((flag) => memories.some(FLAGS.get(flag))),
+  ),
 ];
-const orderMenu = menu("sort", "Order", [...ORDERS].map(([name, { label }]) => [name, label]), orderOf);
+const orderMenu = menu(
+  "sort",
+  "Order",
+  [...ORDERS].map(([name, { label }]) => [name, label]),
+  orderOf,
+);
 const total = el("span", { id: "total", role: "status" });
 const scope = el("button", { type: "button", id: "scope", class: "plain", click: () => go({ path: PROJECT }) });
 const clear = el("button", { type: "button", class: "plain", click: clearFilters }, "Clear");
@@ -73,13 +93,18 @@ const namesOffered = el("div", { id: "code-found" });
 function showNames() {
   const found = /^\S{3,}$/.test(route.q.trim()) ? findCode(route.q, NAMES_OFFERED) : [];
   namesOffered.hidden = found.length === 0;
-  fill(namesOffered, "Code:", found.map((entity) => entityLink(entity, entity.name.split(/\/|::/).at(-1))));
+  fill(
+    namesOffered,
+    "Code:",
+    found.map((entity) => entityLink(entity, entity.name.split(/\/|::/).at(-1))),
+  );
 }
 
 export function showFilters(found) {
   showNames();
   for (const control of [...stateButtons, ...menus, orderMenu]) control.update(found);
-  total.textContent = route.state === QUEUE ? `${number(found.hits.length)} to review` : counted(found.hits.length, "memory", "memories");
+  total.textContent =
+    route.state === QUEUE ? `${number(found.hits.length)} to review` : counted(found.hits.length, "memory", "memories");
   fill(scope, el("span", { class: "path" }, route.path), "×");
   scope.setAttribute("aria-label", `Stop filtering by ${route.path}`);
   scope.hidden = route.path === PROJECT;
@@ -90,8 +115,16 @@ export function showFilters(found) {
 byId("filters").hidden = matters.length === 0;
 fill(
   byId("filters"),
-  el("div", { role: "group", "aria-label": "States" }, stateButtons.map(({ element }) => element)),
-  el("div", { class: "menus" }, menus.map(({ element }) => element)),
+  el(
+    "div",
+    { role: "group", "aria-label": "States" },
+    stateButtons.map(({ element }) => element),
+  ),
+  el(
+    "div",
+    { class: "menus" },
+    menus.map(({ element }) => element),
+  ),
   el("div", { class: "summary" }, total, scope, clear, orderMenu.element),
   namesOffered,
 );

@@ -30,6 +30,21 @@ function stepBack() {
   byId("list").focus();
 }
 
+function enterCommands() {
+  enter("detail");
+  document.querySelector("#decide .command")?.focus();
+}
+
+function leaveSearch() {
+  go({ pane: "list" }, "list");
+  byId("list").focus();
+}
+
+function enterFinder() {
+  go({ pane: "tree" }, "list");
+  byId("find").select();
+}
+
 function leaveFinder() {
   findInTree("");
   byId("tree").focus();
@@ -47,12 +62,20 @@ function selectActive() {
   toggleSelected(listRows.items[listRows.active].memory);
 }
 
-const NEXT_PANE = new Map([["search", "list"], ["find", "tree"], ["tree", "list"], ["list", "detail"]]);
-const LEAVING = new Map([["search", () => (go({ pane: "list" }, "list"), byId("list").focus())], ["find", leaveFinder]]);
+const NEXT_PANE = new Map([
+  ["search", "list"],
+  ["find", "tree"],
+  ["tree", "list"],
+  ["list", "detail"],
+]);
+const LEAVING = new Map([
+  ["search", leaveSearch],
+  ["find", leaveFinder],
+]);
 
 const SHORTCUTS = new Map([
   ["/", () => byId("search").select()],
-  ["g", () => (go({ pane: "tree" }, "list"), byId("find").select())],
+  ["g", enterFinder],
   ["?", () => byId("help").showModal()],
   ["j", () => stepInList(1)],
   ["k", () => stepInList(-1)],
@@ -69,7 +92,7 @@ const SHORTCUTS = new Map([
   ["f", () => decide("retire")],
   ["u", () => decide(null)],
   ["a", () => route.state === QUEUE && selectAll()],
-  ["c", () => (enter("detail"), document.querySelector("#decide .command")?.focus())],
+  ["c", enterCommands],
   ["e", openAnswer],
 ]);
 

@@ -5,7 +5,7 @@ import { markOf, obstacleOf } from "./marks.js";
 import { command, day, flags, glyph, headline, kindOf, prose, stateBadge, verdictName } from "./parts.js";
 import { UNFILTERED, go, route } from "./route.js";
 import { Rows } from "./rows.js";
-import { EVERYWHERE, INHERITED, QUEUE, excerptOf, search } from "./search.js";
+import { INHERITED, QUEUE, excerptOf, search } from "./search.js";
 import { STATES, matters } from "./store.js";
 import { highlight } from "./words.js";
 
@@ -54,7 +54,11 @@ function whereabouts({ places }) {
 function markFlag(memory) {
   const mark = markOf(memory);
   if (!mark) return null;
-  return el("span", { class: `flag verdict ${obstacleOf(memory) ? "unfinished" : mark.verdict}` }, verdictName(memory, mark.verdict));
+  return el(
+    "span",
+    { class: `flag verdict ${obstacleOf(memory) ? "unfinished" : mark.verdict}` },
+    verdictName(memory, mark.verdict),
+  );
 }
 
 function listRow({ memory, reach }, at) {
@@ -80,7 +84,7 @@ function listRow({ memory, reach }, at) {
       memory.state === "fresh" ? glyph("fresh") : stateBadge(memory),
       el("span", { class: "kind" }, memory.target ? `to ${memory.action}` : kindOf(memory)),
       flags(memory),
-      (reach === INHERITED || reach === EVERYWHERE) && el("span", { class: "flag" }, "inherited"),
+      reach === INHERITED && el("span", { class: "flag" }, "inherited"),
       whereabouts(memory),
       memory.updated && day(memory.updated),
     ),

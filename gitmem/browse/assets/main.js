@@ -32,7 +32,8 @@ const notOnThisPage = () =>
 /** Marks what was searched for in a memory, and unfolds the earlier texts that have it. */
 function showMatches(article) {
   for (const text of article.querySelectorAll(".statement, .note, .fields, .said")) highlight(text, found.terms);
-  for (const folded of article.querySelectorAll(".history details:has(mark)")) folded.open = !article.querySelector(".note mark, .statement mark");
+  for (const folded of article.querySelectorAll(".history details:has(mark)"))
+    folded.open = !article.querySelector(".note mark, .statement mark");
 }
 
 function drawDetail() {

@@ -44,7 +44,8 @@ export function verdictsFor(memory) {
   const isStatement = !link && !key;
   const ends = link ? [link.source, link.target] : [];
   const isBroken = places.some(({ entity }) => isGone(entity)) || memory.missing.length > 0;
-  const canStand = isStatement || !(isBroken || hasRivalVersions(memory) || (state === "retired" && ends.some(faultOf)));
+  const canStand =
+    isStatement || !(isBroken || hasRivalVersions(memory) || (state === "retired" && ends.some(faultOf)));
   return [
     canStand && (memory.turn || state === "retired") && "holds",
     isStatement && "revise",
@@ -71,13 +72,15 @@ export function obstacleOf(memory) {
   const text = (mark.text ?? memory.text).trim();
   if (text === memory.text) return "The text is still the same";
   if (!/[\p{L}\p{N}]/u.test(text)) return "The text has no words";
-  const excess = memory.kind === "note" ? new Blob([text]).size - data.limits.note : [...text].length - data.limits.text;
+  const excess =
+    memory.kind === "note" ? new Blob([text]).size - data.limits.note : [...text].length - data.limits.text;
   return excess > 0 ? `The text is ${excess} characters too long` : null;
 }
 
 export const isSettled = (memory) => markOf(memory) !== null && !obstacleOf(memory);
 
-export const markedMatters = () => (marks.size ? matters.filter(markOf) : []);
+export const markedMatters = () =>
+  marks.size ? matters.filter(markOf).sort((a, b) => (a.turn ?? 0) - (b.turn ?? 0)) : [];
 
 export function watchMarks(listener) {
   onMarks = listener;

@@ -1,17 +1,29 @@
 // All of one memory, or of one proposal.
 import { editorFor, startRevising } from "./decide.js";
 import { el } from "./dom.js";
-import { doubtOf, evidenceSections } from "./evidence.js";
+import { changeSections, decidingSection, doubtOf } from "./evidence.js";
 import { widenButton } from "./frame.js";
 import { historySection } from "./history.js";
 import {
-  command, entityLink, filterAddress, flags, kindOf, memoryLink, person, prose, rendered, section, short, stateBadge,
+  command,
+  entityLink,
+  filterAddress,
+  flags,
+  kindOf,
+  memoryLink,
+  person,
+  prose,
+  rendered,
+  section,
+  short,
+  stateBadge,
 } from "./parts.js";
 import { endLink, relationsSection } from "./relations.js";
 import { rewording } from "./rewording.js";
 import { address } from "./route.js";
 import { memoryById, queue } from "./store.js";
 
+const LONG_TEXT = 1500; // Characters.
 const BASES = { cited: "Cited by its author", inferred: "Inferred by gitmem from the text" };
 
 function statement({ link, text, blocks }) {
@@ -32,12 +44,18 @@ function basisOf({ basis, unchecked, offered }) {
   return unchecked ? ["None: no code can show it to be false"] : basis ? [BASES[basis]] : [];
 }
 
+function linesOf({ lines, change } = {}) {
+  if (!lines) return null;
+  const noun = /\D/.test(lines.join()) ? "lines" : "line";
+  return ` ${change ? "was\u00a0" : ""}${noun}\u00a0${lines.join(", ")}`;
+}
+
 function placeItem(place, evidence) {
   const name = evidence && place.entity.form === "file" ? evidence.name : place.name;
-  const lines = evidence?.lines && name === place.name && ` line${/\D/.test(evidence.lines.join()) ? "s" : ""} ${evidence.lines.join(", ")}`;
-  const wasElsewhere = evidence?.was && evidence.was.replace(/:[\d-]+$/, "") !== evidence.name.replace(/:[\d-]+$/, "");
-  const remarks = el("span", { class: "quiet" }, lines, wasElsewhere && ` moved from ${evidence.was}`);
-  return el("div", {}, entityLink(place.entity, name), remarks);
+  const withoutLines = (spec) => spec.replace(/:[\d-]+$/, "");
+  const hasMoved = evidence?.was && withoutLines(evidence.was) !== withoutLines(evidence.name);
+  const remarks = [name === place.name && linesOf(evidence), hasMoved && ` moved from ${evidence.was}`];
+  return el("div", {}, entityLink(place.entity, name), el("span", { class: "quiet" }, remarks));
 }
 
 function fields(memory) {
@@ -54,7 +72,11 @@ function fields(memory) {
     ["From", memory.state === "proposed" ? [el("bdi", {}, memory.source ?? "An agent")] : []],
   ];
   const given = rows.filter(([, values]) => values.length);
-  return el("dl", { class: "fields" }, given.map(([name, values]) => [el("dt", {}, name), el("dd", {}, values)]));
+  return el(
+    "dl",
+    { class: "fields" },
+    given.map(([name, values]) => [el("dt", {}, name), el("dd", {}, values)]),
+  );
 }
 
 function proposalSections({ action, target, text, quotation }) {
@@ -76,16 +98,36 @@ function conflictItem(memory, { id, text, author, reason }) {
 function overlaps(memory) {
   const conflicts = memory.conflicts.map((conflict) => conflictItem(memory, conflict));
   const duplicates = memory.duplicates.map((id) => {
-    const merge = ["To keep that one, with the code of both: ", command(`git mem merge ${short(id)} ${short(memory.id)}`)];
+    const merge = [
+      "To keep that one, with the code of both: ",
+      command(`git mem merge ${short(id)} ${short(memory.id)}`),
+    ];
     return el("li", {}, memoryLink(id), memoryById.get(id)?.state === "fresh" && el("p", { class: "quiet" }, merge));
   });
-  const proposals = queue.filter(({ target }) => target === memory.id).map(({ id, action }) => el("li", {}, `To ${action}: `, memoryLink(id)));
+  const proposals = queue
+    .filter(({ target }) => target === memory.id)
+    .map(({ id, action }) => el("li", {}, `To ${action}: `, memoryLink(id)));
   const lists = { "Conflicts with": conflicts, "Says nearly the same as": duplicates, "Proposed changes": proposals };
-  return Object.entries(lists).map(([title, items]) => items.length > 0 && section(title, el("ul", { class: "relations" }, items)));
+  return Object.entries(lists).map(
+    ([title, items]) => items.length > 0 && section(title, el("ul", { class: "relations" }, items)),
+  );
 }
 
 export function memoryView(memory) {
   const remark = absence(memory);
+  const aboutIt = [
+    editorFor(memory),
+    doubtOf(memory),
+    remark && el("p", { class: "quiet" }, remark),
+    proposalSections(memory),
+    overlaps(memory),
+    changeSections(memory),
+    fields(memory),
+  ];
+  const history = historySection(memory);
+  const click = () => history.scrollIntoView();
+  const toHistory =
+    memory.history.length > 1 && el("button", { type: "button", class: "plain more", click }, "Go to its history");
   return [
     el(
       "header",
@@ -97,14 +139,10 @@ export function memoryView(memory) {
       widenButton(),
       el("a", { class: "close", href: address({ id: "", pane: "list" }), "aria-label": "Close this memory" }, "×"),
     ),
-    // What is wrong with a long text, and its editor, would be out of sight below it.
-    memory.blocks ? [editorFor(memory), doubtOf(memory), statement(memory)] : [statement(memory), editorFor(memory), doubtOf(memory)],
-    remark && el("p", { class: "quiet" }, remark),
-    fields(memory),
-    proposalSections(memory),
-    overlaps(memory),
-    evidenceSections(memory),
+    // Below a long text, the rest would be out of sight.
+    memory.text.length > LONG_TEXT ? [aboutIt, toHistory, statement(memory)] : [statement(memory), aboutIt],
+    decidingSection(memory),
     relationsSection(memory.id, (end) => end === memory.id),
-    historySection(memory),
+    history,
   ];
 }

@@ -18,7 +18,9 @@ function areasOf(entity) {
     areas.sort((a, b) => sizeOf(b) - sizeOf(a));
     const isTooLarge = (area) => area.form === "folder" && sizeOf(area) > LARGEST_SHARE * sizeOf(entity);
     const isMostlyParts = (area) => 2 * area.direct.length < sizeOf(area);
-    const at = areas.findIndex((area) => isTooLarge(area) && isMostlyParts(area) && areas.length + knownParts(area).length <= MOST_AREAS);
+    const at = areas.findIndex(
+      (area) => isTooLarge(area) && isMostlyParts(area) && areas.length + knownParts(area).length <= MOST_AREAS,
+    );
     if (at < 0) return areas;
     areas.splice(at, 1, ...knownParts(areas[at]));
   }
@@ -36,7 +38,12 @@ const exampleItem = ({ id }) => el("li", {}, memoryLink(id));
 
 function areaItem(area) {
   area.examples ??= mostTelling(memoriesIn(area)).slice(0, EXAMPLES);
-  return el("li", {}, el("p", {}, entityLink(area), countsOf(area)), el("ul", { class: "examples" }, area.examples.map(exampleItem)));
+  return el(
+    "li",
+    {},
+    el("p", {}, entityLink(area), countsOf(area)),
+    el("ul", { class: "examples" }, area.examples.map(exampleItem)),
+  );
 }
 
 /** The largest folders that no memory is on or in. */
@@ -46,23 +53,28 @@ function blankFolders(entity) {
 }
 
 function centralWithoutMemory(entity) {
-  const blank = (names) => names.map(entityNamed).filter((one) => one && holds(entity, one) && health(one) === "missing");
+  const blank = (names) =>
+    names.map(entityNamed).filter((one) => one && holds(entity, one) && health(one) === "missing");
   const files = blank(data.centralFiles);
   const symbols = blank(data.centralSymbols).filter((symbol) => !files.some((file) => holds(file, symbol)));
-  const list = (some) => some.length > 0 && growingList({ class: "relations" }, some, (one) => el("li", {}, entityLink(one)), 5);
+  const list = (some) =>
+    some.length > 0 && growingList({ class: "relations" }, some, (one) => el("li", {}, entityLink(one)), 5);
   const remark = el("p", { class: "quiet" }, "The files, and then the symbols, that the rest of the code uses most.");
-  return files.length + symbols.length > 0 && section("Central code with no memory", remark, list(files), list(symbols));
+  return (
+    files.length + symbols.length > 0 && section("Central code with no memory", remark, list(files), list(symbols))
+  );
 }
 
 export function overviewSections(entity) {
   entity.rules ??= mostTelling(entity === root ? memories.filter((memory) => memory.everywhere) : entity.direct);
   const areas = areasOf(entity);
   const blanks = blankFolders(entity).sort((a, b) => b.files.missing - a.files.missing);
-  const blankItem = (folder) => el("li", {}, entityLink(folder), el("span", { class: "quiet" }, ` ${counted(folder.files.missing, "file")}`));
+  const blankItem = (folder) =>
+    el("li", {}, entityLink(folder), el("span", { class: "quiet" }, ` ${counted(folder.files.missing, "file")}`));
   const title = entity === root ? "Rules for the whole project" : "About the whole folder";
   return [
-    entity.rules.length > 0 && section(title, growingList({ class: "examples" }, entity.rules, exampleItem, 4)),
-    areas.length > 0 && section("What is known, by area", growingList({ class: "areas" }, areas, areaItem, 5)),
+    entity.rules.length > 0 && section(title, growingList({ class: "examples" }, entity.rules, exampleItem, 3)),
+    areas.length > 0 && section("What is known, by area", growingList({ class: "areas" }, areas, areaItem, 4)),
     centralWithoutMemory(entity),
     blanks.length > 0 && section("Folders without memory", growingList({ class: "relations" }, blanks, blankItem, 5)),
   ];

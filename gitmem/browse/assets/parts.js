@@ -12,7 +12,12 @@ export const kindOf = (memory) => (memory.outcome ? `${memory.outcome} attempt` 
 
 export function clip(text, limit) {
   const letters = [...text.slice(0, 2 * limit + 2)];
-  return letters.length > limit ? `${letters.slice(0, limit - 1).join("")}…` : text;
+  return letters.length > limit
+    ? `${letters
+        .slice(0, limit - 1)
+        .join("")
+        .replace(/ \S{0,12}$/, "")}…`
+    : text;
 }
 
 const DAY = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
@@ -80,10 +85,10 @@ const breakable = (path) => path.split(/(?<=\/|::)/).map((part, at) => [at > 0 &
 export const entityLink = (entity, text = entityName(entity)) =>
   el("a", { class: "path", href: entityAddress(entity) }, breakable(text));
 
-export function memoryLink(id) {
+export function memoryLink(id, most = 140) {
   const memory = memoryById.get(id);
   if (!memory) return el("span", { class: "quiet" }, `memory ${short(id)}, which is not on this page`);
-  return el("a", { href: memoryAddress(id) }, el("bdi", {}, prose(clip(memory.summary, 140))));
+  return el("a", { href: memoryAddress(id) }, el("bdi", {}, prose(clip(memory.summary, most))));
 }
 
 /** What stands for a memory in the list. A relation quotes the memories at its ends, where its text has their ids. */
@@ -135,7 +140,9 @@ export function growingList(attributes, items, draw, first = 25) {
   const more = el("button", { type: "button", class: "more", click: grow });
   function grow() {
     const hadFocus = document.activeElement === more;
-    const added = items.slice(list.children.length, list.children.length + (list.children.length ? 25 : first)).map(draw);
+    const added = items
+      .slice(list.children.length, list.children.length + (list.children.length ? 25 : first))
+      .map(draw);
     list.append(...added);
     if (hadFocus) added[0].querySelector("a")?.focus();
     const left = items.length - list.children.length;

@@ -1,7 +1,17 @@
 // The relations around an entity or a memory: a diagram of those that lead in and out, and a list of them all.
 import { el, svg } from "./dom.js";
 import {
-  badge, clip, entityAddress, entityLink, entityName, glyph, growingList, memoryAddress, memoryLink, section, short,
+  badge,
+  clip,
+  entityAddress,
+  entityLink,
+  entityName,
+  glyph,
+  growingList,
+  memoryAddress,
+  memoryLink,
+  section,
+  short,
 } from "./parts.js";
 import { entities, health, isGone, memoryById, relations } from "./store.js";
 

@@ -11,7 +11,8 @@ function commonLengths(old, now) {
   const lengths = Array.from({ length: old.length + 1 }, () => new Uint16Array(now.length + 1));
   for (let i = old.length - 1; i >= 0; i--) {
     const [row, below] = [lengths[i], lengths[i + 1]];
-    for (let j = now.length - 1; j >= 0; j--) row[j] = old[i] === now[j] ? below[j + 1] + 1 : Math.max(below[j], row[j + 1]);
+    for (let j = now.length - 1; j >= 0; j--)
+      row[j] = old[i] === now[j] ? below[j + 1] + 1 : Math.max(below[j], row[j + 1]);
   }
   return lengths;
 }
@@ -30,10 +31,16 @@ function runsOf(before, after) {
     if (!runs.at(-1)[side]) runs.push(side === "kept" ? { kept: [] } : { removed: [], added: [] });
     runs.at(-1)[side].push(item);
   }
-  for (let [i, j] = [0, 0]; i < old.length || j < now.length; ) {
-    if (lengths && i < old.length && old[i] === now[j]) put("kept", old[(j++, i++)]);
-    else if (j === now.length || (i < old.length && (!lengths || lengths[i + 1][j] >= lengths[i][j + 1]))) put("removed", old[i++]);
-    else put("added", now[j++]);
+  for (let [i, j] = [0, 0]; i < old.length || j < now.length;) {
+    const hasOld = i < old.length;
+    if (lengths && hasOld && old[i] === now[j]) {
+      put("kept", old[i++]);
+      j++;
+    } else if (hasOld && (j === now.length || !lengths || lengths[i + 1][j] >= lengths[i][j + 1])) {
+      put("removed", old[i++]);
+    } else {
+      put("added", now[j++]);
+    }
   }
   for (const item of before.slice(before.length - tail)) put("kept", item);
   return runs;
@@ -52,20 +59,42 @@ function joinedRuns(before, after) {
   return joined;
 }
 
-const replacement = (removed, added) => [removed && el("del", {}, removed), added && el("ins", {}, added)];
+const wordRuns = (before, after) =>
+  joinedRuns(...[before, after].map((text) => text.match(/\s+|[\p{L}\p{M}\p{N}_]+|./gsu) ?? []));
 
-/** A text with the words that went struck out, and those that came marked. */
-export function changedWords(before, after) {
-  const runs = joinedRuns(...[before, after].map((text) => text.match(/\s+|[\p{L}\p{M}\p{N}_]+|./gsu) ?? []));
+function haveMuchInCommon(runs, before, after) {
   const keptLength = runs.reduce((sum, { kept }) => sum + (kept?.join("").length ?? 0), 0);
-  if (keptLength < LEAST_KEPT * Math.min(before.length, after.length)) return el("span", { class: "apart" }, replacement(before, after));
-  return runs.map(({ kept, removed, added }) => (kept ? kept.join("") : replacement(removed.join(""), added.join(""))));
+  return keptLength >= LEAST_KEPT * Math.min(before.length, after.length);
+}
+
+const changed = (tag, words) => words.length > 0 && el(tag, {}, words.join(""));
+
+/** One line with the words that went struck out, and those that came marked. */
+export function changedWords(before, after) {
+  const runs = wordRuns(before, after);
+  const shown = haveMuchInCommon(runs, before, after) ? runs : [{ removed: [before], added: [after] }];
+  return shown.map(({ kept, removed, added }) =>
+    kept ? kept.join("") : [changed("del", removed), changed("ins", added)],
+  );
+}
+
+/** The old lines above the new ones. Where they are alike, the words that differ are marked. */
+function changedLines(removed, added) {
+  const [before, after] = [removed.join("\n"), added.join("\n")];
+  const runs = wordRuns(before, after);
+  const areAlike = before && after && haveMuchInCommon(runs, before, after);
+  function block(side, tag, text) {
+    const words = areAlike ? runs.map((run) => (run.kept ? run.kept.join("") : changed(tag, run[side]))) : text;
+    return text.trim() && el("p", { class: side }, words);
+  }
+  return [block("removed", "del", before), block("added", "ins", after)];
 }
 
 function contextOf(lines, isFirst, isLast) {
   const [above, below] = [isFirst ? 0 : CONTEXT_LINES, isLast ? 0 : CONTEXT_LINES];
   const hidden = lines.length - above - below;
-  const context = (some) => some.join("").trim() && el("p", { class: "quiet" }, some.join("\n").replace(/^\n+|\n+$/g, ""));
+  const context = (some) =>
+    some.join("").trim() && el("p", { class: "quiet" }, some.join("\n").replace(/^\n+|\n+$/g, ""));
   if (hidden < 2) return context(lines);
   const gap = el("p", { class: "gap" }, `⋯ ${counted(hidden, "unchanged line")}`);
   return [context(lines.slice(0, above)), gap, context(lines.slice(lines.length - below))];
@@ -75,9 +104,7 @@ function contextOf(lines, isFirst, isLast) {
 export function rewording(before, after) {
   if (!`${before}${after}`.includes("\n")) return el("p", { class: "said" }, changedWords(before, after));
   const passages = joinedRuns(before.split("\n"), after.split("\n")).map(({ kept, removed, added }, at, runs) =>
-    kept
-      ? contextOf(kept, at === 0, at === runs.length - 1)
-      : el("p", { class: "passage" }, changedWords(removed.join("\n"), added.join("\n"))),
+    kept ? contextOf(kept, at === 0, at === runs.length - 1) : changedLines(removed, added),
   );
   return el("div", { class: "passages" }, passages);
 }

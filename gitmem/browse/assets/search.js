@@ -17,9 +17,9 @@ export const FLAGS = new Map([
 ]);
 
 // How a memory reaches the chosen entity, nearest first.
-export const OWN = 0;
+const OWN = 0;
 export const INHERITED = 1;
-export const EVERYWHERE = 2;
+const EVERYWHERE = 2;
 
 const INLINE_TAGS = new Set(["a", "code", "em", "s", "span", "strong"]);
 const LETTERS_IN_SIGHT = 70; // Of a row in the list, even in a narrow window.
@@ -30,7 +30,7 @@ const plainText = (node) =>
 const asItReads = ({ blocks, text }) => (blocks ? blocks.map(plainText).join("") : text);
 const earlierTexts = ({ history }) => history.flatMap((version) => version.text ?? []).reverse();
 
-/** A memory's text, its earlier texts, and all else that can be searched. Kept, since folding costs more than searching. */
+/** All that can be searched of a memory. It is kept, since folding costs more than searching. */
 export function wordsOf(memory) {
   const { text, blocks, why, kind, authors, tags, places } = memory;
   return (memory.words ??= {
@@ -79,7 +79,11 @@ function locator(entity) {
   const globs = new Map();
   const reaches = (place) => {
     if (!place.matches) return holds(place.entity, entity);
-    if (!globs.has(place)) globs.set(place, place.matches.some((file) => holds(entity, file) || holds(file, entity)));
+    if (!globs.has(place))
+      globs.set(
+        place,
+        place.matches.some((file) => holds(entity, file) || holds(file, entity)),
+      );
     return globs.get(place);
   };
   return ({ places, key, state, everywhere }) => {
@@ -100,13 +104,12 @@ export const ORDERS = new Map([
 /** The order that an address asks for. The queue comes worst first unless it says otherwise. */
 export const orderOf = ({ sort, state }) => (sort && ORDERS.has(sort) ? sort : state === QUEUE ? "stale" : "");
 
-/** The hits, how many there would be in each state, and how many of the fresh and stale ones have each reach. */
+/** The hits, and how many there would be in each state. */
 export function search({ q, state, kind, author, tag, flag, path, sort }) {
   const terms = parseQuery(q);
   const locate = locator(entityNamed(path));
   const states = state.split(",");
   const counts = Object.fromEntries([...STATES, QUEUE, "proposed"].map((name) => [name, 0]));
-  const reaches = [0, 0, 0];
   const hits = [];
   matters.forEach((memory, age) => {
     if ((kind && memory.kind !== kind) || (author && !memory.authors.includes(author))) return;
@@ -116,10 +119,9 @@ export function search({ q, state, kind, author, tag, flag, path, sort }) {
     if (!points) return;
     counts[memory.state] += 1;
     if (memory.turn) counts[QUEUE] += 1;
-    if (memory.state === "fresh" || memory.state === "stale") reaches[reach] += 1;
     if (state === QUEUE ? memory.turn : states.includes(memory.state)) hits.push({ memory, age, score: points, reach });
   });
-  return { hits: hits.sort(ORDERS.get(orderOf({ sort, state })).compare), counts, reaches, terms: terms.wanted };
+  return { hits: hits.sort(ORDERS.get(orderOf({ sort, state })).compare), counts, terms: terms.wanted };
 }
 
 let codeNames = null;
@@ -135,7 +137,11 @@ export function allCodeNames() {
 
 /** The entities whose names hold every word, with the last word in their own part. Exact names come first. */
 export function findCode(text, most) {
-  const words = text.toLowerCase().replace(/`|\(\)?/g, "").trim().split(/\s+/);
+  const words = text
+    .toLowerCase()
+    .replace(/`|\(\)?/g, "")
+    .trim()
+    .split(/\s+/);
   const last = words.at(-1);
   const [exact, beginning, others] = [[], [], []];
   for (const [name, lower] of allCodeNames()) {

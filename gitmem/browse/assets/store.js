@@ -57,7 +57,8 @@ export function childrenOf(entity) {
   if (file?.symbols && !file.isRead) {
     file.isRead = true;
     file.symbols.forEach((symbol, position) => {
-      for (let at = symbolAt(file.name, symbol); !at.exists; at = at.parent) Object.assign(at, { exists: true, position });
+      for (let at = symbolAt(file.name, symbol); !at.exists; at = at.parent)
+        Object.assign(at, { exists: true, position });
     });
   }
   return entity.children;
@@ -82,7 +83,8 @@ export function isGone(entity) {
 }
 
 /** The nearest entity at or above this one that sets a key. */
-export const setterOf = (entity, key) => ancestry(entity).find(({ properties }) => properties.some((one) => one.key === key));
+export const setterOf = (entity, key) =>
+  ancestry(entity).find(({ properties }) => properties.some((one) => one.key === key));
 
 function readPlace([path, symbol, form], globs) {
   if (form !== "glob") {

@@ -16,7 +16,9 @@ let revealed = null;
 let namesFound = null; // While the box has text, these rows stand in for the tree.
 
 const inTreeOrder = (a, b) =>
-  (b.form === "folder") - (a.form === "folder") || (a.position ?? 1e9) - (b.position ?? 1e9) || byName.compare(a.label, b.label);
+  (b.form === "folder") - (a.form === "folder") ||
+  (a.position ?? 1e9) - (b.position ?? 1e9) ||
+  byName.compare(a.label, b.label);
 
 /** Folders first, and symbols as they stand in their file. What is gone is left out, unless a memory is still on it. */
 export function branches(entity) {
@@ -94,14 +96,16 @@ function toggle(entity) {
 
 function chooseEntity({ entity }, click) {
   if (click?.target.closest(".twist")) return toggle(entity);
-  if (click?.target.closest(".count.stale")) return go({ ...UNFILTERED, path: entity.name, state: "stale", id: "", pane: "list" });
+  if (click?.target.closest(".count.stale"))
+    return go({ ...UNFILTERED, path: entity.name, state: "stale", id: "", pane: "list" });
   if (click && !namesFound && !opened.has(entity)) toggle(entity);
   go({ path: entity.name, id: "", pane: click && entity.form !== "folder" ? "list" : "tree" }, click ? null : "tree");
 }
 
 function pressInTree(event) {
   const entity = treeRows.items[treeRows.active]?.entity;
-  if (!entity || namesFound || event.altKey || event.metaKey || !["ArrowLeft", "ArrowRight"].includes(event.key)) return;
+  if (!entity || namesFound || event.altKey || event.metaKey || !["ArrowLeft", "ArrowRight"].includes(event.key))
+    return;
   event.preventDefault();
   if (event.key === "ArrowLeft") {
     if (entity !== root && opened.has(entity)) toggle(entity);

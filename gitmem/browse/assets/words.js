@@ -5,7 +5,9 @@ import { el } from "./dom.js";
 const IGNORED = '\\u0300-\\u036f`*"“”„«»';
 const APOSTROPHES = "'‘’";
 const DASHES = "\\-\\u2010-\\u2015\\u2212";
-const [ANY_IGNORED, ANY_APOSTROPHE, ANY_DASH] = [IGNORED, APOSTROPHES, DASHES].map((set) => new RegExp(`[${set}]`, "g"));
+const [ANY_IGNORED, ANY_APOSTROPHE, ANY_DASH] = [IGNORED, APOSTROPHES, DASHES].map(
+  (set) => new RegExp(`[${set}]`, "g"),
+);
 const MOST_HIGHLIGHTS = 500;
 
 export const fold = (text) =>
@@ -17,7 +19,7 @@ export const fold = (text) =>
     .replace(ANY_DASH, "-")
     .replace(/\s{2,}|[^\S ]/g, " ");
 
-// An optional minus, and then a phrase in straight, curly or single curly quotes, or else a word.
+// An optional minus, and then a phrase in any sort of quotes, or else a word.
 const TERM = /(-(?=[^\s-]))?(?:"([^"]*)"?|[“”„«»]([^“”„«»"]*)[“”„«»"]?|‘(.*?)’(?!\p{L})|(\S+))/gu;
 
 /** The folded terms that must occur, and those that must not. */
@@ -32,12 +34,14 @@ export function parseQuery(query) {
 
 function letterPattern(letter) {
   if (letter === " ") return `\\s[\\s${IGNORED}]*`;
-  const spelling = { "'": `[${APOSTROPHES}]`, "-": `[${DASHES}]` }[letter] ?? letter.replace(/[\\^$.+?()[\]{}|]/, "\\$&");
+  const spelling =
+    { "'": `[${APOSTROPHES}]`, "-": `[${DASHES}]` }[letter] ?? letter.replace(/[\\^$.+?()[\]{}|]/, "\\$&");
   return `${spelling}[${IGNORED}]*`;
 }
 
 /** Matches any of some folded terms in a text that is in Unicode's decomposed form. */
-export const patternFor = (terms) => new RegExp(terms.map((term) => [...term].map(letterPattern).join("")).join("|"), "giu");
+export const patternFor = (terms) =>
+  new RegExp(terms.map((term) => [...term].map(letterPattern).join("")).join("|"), "giu");
 
 /** A part of a text that begins shortly before a term. */
 export function around(text, term) {

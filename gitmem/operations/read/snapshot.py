@@ -24,12 +24,12 @@ from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
 from gitmem.results.history import Proposal
 from gitmem.results.snapshot import Code, HistoryStep, MemoryWithHistory, Quotation, Snapshot, WaitingProposal
-from gitmem.state.resolved import ResolvedMemory
+from gitmem.state.resolved import ResolvedMemory, oldest_first
 from gitmem.util.paths import is_minor
 from gitmem.util.progress import tracked
 from gitmem.util.text import timestamp
 
-_MOST_EXPLAINED = 200  # Stale memories, worst first. Each takes a walk through history, which is then cached.
+_MOST_EXPLAINED = 100  # Stale memories, worst first. Each takes a walk through history, which is then cached.
 _MOST_OUTLINED = 2_000  # Files whose symbols are listed.
 _CENTRAL_FILES = 30
 _CENTRAL_SYMBOLS = 60
@@ -42,7 +42,7 @@ def take(workspace: Workspace, *, private: bool) -> Snapshot:
     if not private:
         resolved = list(_without_private(resolved))
     resolved.sort(key=lambda memory: memory.version.moment, reverse=True)
-    doubtful = review.to_decide(workspace, resolved)
+    doubtful = review.to_decide(workspace, oldest_first(resolved))
     doubtful_ids = dict.fromkeys(memory.id for memory in doubtful)
     others = [memory for memory in resolved if memory.id not in doubtful_ids]
     offered = {offer.memory.id: offer.evidence for offer in offers(workspace, others)}

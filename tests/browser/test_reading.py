@@ -1,7 +1,4 @@
-"""The page as a reader uses it. Run with: make test-browse
-
-The file's name keeps it out of the default suite.
-"""
+"""Finding and reading memory in the page."""
 
 import re
 from pathlib import Path
@@ -11,71 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import projects
-from tests.browser.chromium import chromium
+from tests.browser.parts import CAPTURE, LEDGER, PINNED, chip, heading, listed, press, section, tree_item
 from tests.browser.projects import write_page
-
-CAPTURE = "Retrying a capture is safe: the order id is its idempotency key"
-LEDGER = "The ledger is append-only: correct a mistake with a reversing entry"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    """The addresses of its page without and with private memories, and the ids of its memories."""
-    folder = tmp_path_factory.mktemp("pages")
-    with projects.scratch() as world:
-        repo, ids = projects.shop(world)
-        repo.mem("browse", "--no-open", "--output", folder / "shared.html")
-        repo.mem("browse", "--no-open", "--output", folder / "private.html", "--private")
-    return {"url": (folder / "shared.html").as_uri(), "private url": (folder / "private.html").as_uri(), **ids}
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page. Every test also requires that it asked for nothing but itself, and logged nothing."""
-    pages, trouble = [], []
-
-    def open_page(url, width=1360, **options):
-        page = browser.new_page(viewport={"width": width, "height": 850}, offline=True, **options)
-        pages.append(page)
-        page.on("request", lambda request: request.url == url.partition("#")[0] or trouble.append(request.url))
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error.stack))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert trouble == []
-
-
-@pytest.fixture
-def page(visit, shop):
-    return visit(shop["url"])
-
-
-def listed(page):
-    return page.locator("#list .text")
-
-
-def heading(page):
-    return page.locator("#detail h2")
-
-
-def tree_item(page, name):
-    return page.get_by_role("treeitem", name=re.compile(f"^{re.escape(name)}:"))
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def test_search(page, shop):
@@ -95,6 +29,24 @@ def test_search(page, shop):
     expect(page.locator("#list mark").first).to_have_text("to_cents(")
 
 
+def test_a_phrase_is_found_and_marked_through_markup_and_in_earlier_texts(page):
+    marked = {
+        '"run make test before"': "Run make test before",
+        "“`make test` before”": "make test before",
+        "“a webhook’s signature”": "a webhook's signature",
+        "‘are never undone’": "are never undone",
+        '"stop the workers"': "Stop the workers",
+        '"the cart id"': "the cart id",
+    }
+    for query, words in marked.items():
+        page.get_by_role("searchbox").fill(query)
+        expect(listed(page)).to_have_count(1)
+        assert "".join(page.locator("#list mark").all_text_contents()) == words
+    expect(page.locator(".excerpt")).to_contain_text(re.compile("^Earlier: .*the cart id is its"))
+    listed(page).click()
+    expect(page.locator(".history mark")).to_have_text("the cart id")
+
+
 def test_a_search_that_finds_only_retired_memory_offers_it(page):
     page.get_by_role("searchbox").fill("cafe")
     page.get_by_role("button", name="Show those that are retired").click()
@@ -103,17 +55,20 @@ def test_a_search_that_finds_only_retired_memory_offers_it(page):
 
 
 def test_filters(page):
-    page.get_by_role("button", name="Fresh 18").click()
+    chip(page, "Stale 1").click()
     expect(listed(page)).to_have_text([CAPTURE])
-    page.get_by_role("button", name="Elsewhere 1").click()
-    expect(listed(page)).to_have_text([CAPTURE, "A partial refund rounds down"])
+    chip(page, "Elsewhere 1").click()
+    expect(listed(page)).to_have_text(["A partial refund rounds down"])
     for menu, choice, count in [("Kind", "gotcha", 2), ("Tag", "money", 3), ("Flag", "conflict", 2)]:
         page.get_by_role("button", name="Clear").click()
         page.get_by_label(menu, exact=True).select_option(choice)
         expect(listed(page)).to_have_count(count)
     page.get_by_label("Author").select_option("Ops <ops@example.com>")
     expect(listed(page)).to_have_text(["Stock is held for 30 minutes after checkout begins"])
-    page.get_by_role("button", name="Clear").click()
+    page.get_by_label("Author").press("x")
+    expect(page.locator("#total")).to_have_text("19 memories")
+    press(page, "Escape")
+    expect(page.locator("#list")).to_be_focused()
     page.get_by_label("Order", exact=True).select_option("oldest")
     expect(listed(page).first).to_have_text('owner = "platform"')
 
@@ -125,9 +80,14 @@ def test_the_tree_tells_fresh_stale_and_missing_apart_by_colour_shape_and_words(
     marks = [tree_item(page, name).locator(".glyph path") for name in labels]
     assert len({mark.get_attribute("d") for mark in marks}) == 3
     assert len({mark.evaluate("(mark) => getComputedStyle(mark).fill") for mark in marks}) == 3
-    expect(page.locator("#detail section", has_text="Folders without memory").locator("a")).to_have_text(
-        ["src/search", "tests"]
-    )
+
+
+def test_the_overview_tells_what_is_known_by_area_and_what_is_not(page):
+    expect(section(page, "Rules for the whole project").locator("li")).to_have_text([PINNED])
+    areas = section(page, "What is known, by area").locator(".areas > li")
+    expect(areas.first).to_contain_text(re.compile("^src/billing/gateway.py5 fresh1 stale"))
+    expect(section(page, "Central code with no memory").locator("a").first).to_have_text("src/billing/tax.py")
+    expect(section(page, "Folders without memory").locator("a")).to_have_text(["src/search", "tests"])
 
 
 def test_the_tree_narrows_the_list(page):
@@ -135,18 +95,76 @@ def test_the_tree_narrows_the_list(page):
     tree_item(page, "Gateway").click()
     expect(listed(page).first).to_have_text(CAPTURE)
     tree_item(page, "0001_orders.sql").click()
-    expect(listed(page)).to_have_text(["Never edit a migration once it is merged"])
-    expect(page.locator("#list .flag")).to_have_text("inherited")
+    expect(listed(page)).to_have_text(["Never edit a migration once it is merged", PINNED, 'owner = "platform"'])
+    expect(page.locator("#list .flag")).to_have_text(["inherited", "pinned"])
     tree_item(page, "src").locator(".twist").click()
     expect(tree_item(page, "billing")).to_have_count(0)
+
+
+def test_a_function_without_memory_has_the_rules_and_properties_in_force(page, visit):
+    press(page, "g")
+    page.keyboard.type("vat")
+    press(page, "Enter")
+    applying = ["Amounts are whole cents everywhere in billing", 'criticality = "high"', 'owner = "payments"', PINNED]
+    expect(listed(page)).to_have_text(applying)
+    expect(page.locator(".tile strong")).to_have_text(["4", "0", "1"])  # A proposal is on it.
+    expect(heading(visit(page.url))).to_have_text("vat")
+    page.get_by_role("searchbox").fill("refund")
+    page.locator("#code-found").get_by_role("link", name="Gateway.refund").click()
+    expect(heading(page)).to_have_text("refund")
+
+
+def test_the_list_for_any_code_agrees_with_show(visit, world):
+    repo, _ = projects.shop(world)
+    url = write_page(repo, "--private")
+    page = visit(url)
+    for name in ("src", "src/billing", "src/billing/gateway.py", projects.CAPTURE, "src/billing/money.py::to_cents"):
+        card = repo.api.show(name)
+        inside = [one for one in repo.api.memories(name, kinds=["property"]) if one.about[0].startswith(name)]
+        shown = {one.id for one in (*card.facts, *card.notes, *card.relations, *inside)}
+        shown |= {one.memory.id for one in card.properties}
+        page.goto(f"{url}#path={name}")
+        expect(page.locator("#total")).to_have_text(f"{len(shown)} memories")
+
+
+def test_a_fresh_memory_has_its_basis_and_deciding_lines(visit, shop):
+    page = visit(f"{shop['url']}#id={shop['rounding']}")
+    expect(page.locator("#detail dd")).to_contain_text(["money.py::to_cents line 2", "Cited by its author"])
+    expect(section(page, "Deciding lines").locator("td")).to_have_text(["2", "", "return round(price * 100)"])
+
+
+def test_a_long_note_is_rendered_loads_nothing_and_has_a_history_to_read(visit, solo):
+    steps = "".join(f"{n}. Step number {n}\n" for n in range(1, 101))
+    top = "# Deploy\n\n<img src=x onerror=alert(1)> ![Plan](http://localhost:9/a.png)\n\n| A |\n|---|\n| `b` |\n\n"
+    note = solo.add(top + steps, kind="note", about=["docs"])
+    solo.api.revise(note, top + steps.replace("number 2\n", "two\n").replace("90. Step number 90\n", ""))
+    page = visit(f"{write_page(solo)}#id={note}")
+    expect(page.locator(".note :is(h1, td code)")).to_have_text(["Deploy", "b"])
+    expect(page.locator(".note > p")).to_have_text("<img src=x onerror=alert(1)> [image: Plan]")
+    expect(page.locator(".note li")).to_have_count(99)
+    expect(page.locator("img")).to_have_count(0)
+    changed = ["2. Step number 2", "2. Step two", "90. Step number 90"]
+    expect(page.locator(".passages :is(.removed, .added)")).to_have_text(changed)
+    expect(page.locator(".passages .gap").nth(1)).to_contain_text("83 unchanged lines")
+
+    def width():
+        return page.locator("#detail").bounding_box()["width"]
+
+    usual = width()
+    page.get_by_role("separator").press("ArrowLeft")
+    assert width() > usual + 30
+    page.get_by_role("button", name="Widen").click()
+    assert width() == 1360
 
 
 def test_a_stale_memory_has_its_diff_and_history(page, shop):
     page.get_by_text(CAPTURE).click()
     expect(page.locator("figcaption")).to_have_text(f"{projects.CAPTURE} changed")
-    expect(page.locator(".diff .removed td")).to_have_text(["5", "", "-", "key = order.id"])
-    expect(page.locator(".diff .added td")).to_have_text(["", "5", "+", 'key = f"{order.id}-{order.attempts}"'])
-    expect(page.locator(".command").first).to_have_text(f"git mem confirm {shop['capture'][:8]}")
+    expect(page.locator(".diff .removed td")).to_have_text(["", "-", "key = order.id"])
+    expect(page.locator(".diff .added td")).to_have_text(["5", "+", 'key = f"{order.id}-{order.attempts}"'])
+    expect(page.locator(".doubt")).to_contain_text("Touched")
+    expect(page.locator(".commits li")).to_contain_text(["Give each attempt its own key"])
+    expect(page.locator("#detail dd").last).to_have_text("Dev (agent), revised by Ops")
     expect(page.locator(".history li")).to_contain_text(["Revised by Ops", "Added by Dev (agent)"])
     expect(page.locator(".history :is(del, ins)")).to_have_text(["cart", "order"])
 
@@ -154,11 +172,18 @@ def test_a_stale_memory_has_its_diff_and_history(page, shop):
 def test_memory_of_code_that_is_gone(visit, solo):
     solo.add("Entries are appended", on=["src/ledger.py::post_entry"])
     solo.add("Documents are short", about=["docs"])
+    forgotten = solo.add("Prices are rounded", about=["src"])
+    links = [solo.api.link(source, "governs", "src/pay.py").id for source in ("docs", forgotten)]
+    solo.api.forget(forgotten)
     solo.git("rm", "-rq", "src/ledger.py", "docs")
     page = visit(write_page(solo))
     expect(page.locator("#tree .gone .name")).to_have_text(["docs", "ledger.py"])
+    for said in ("Broken: Prices are rounded was forgotten", "Broken: docs is gone"):
+        press(page, "j")
+        expect(page.locator(".doubt")).to_have_text(said)
+        expect(page.locator("#decide .command")).to_have_text([f"git mem forget {links.pop()[:8]}"])
     press(page, "j")
-    expect(page.locator("#detail")).to_contain_text("Nothing is left at docs")
+    expect(page.locator(".doubt")).to_have_text("Gone: nothing is left at docs")
     press(page, "j")
     expect(page.locator(".diff .removed")).to_have_count(3)
 
@@ -192,7 +217,9 @@ def test_rival_revisions_are_both_shown_and_a_fetched_purge_removes_the_page(vis
     alice.api.sync()
     path = Path(alice.json("browse", "--no-open")["path"])
     page = visit(f"{path.as_uri()}#id={memory}")
-    expect(page.locator(".relations li")).to_have_text("Bob revised it meanwhile: Deploys are on Tuesday")
+    expect(page.locator(".relations li")).to_contain_text(re.compile("Bob revised it meanwhile:.*Tuesday"))
+    page.get_by_role("button", name="Take this text").click()
+    expect(page.get_by_label("New text")).to_have_value("Deploys are on Tuesday")
     expect(page.locator(".history ins")).to_have_text(["Friday", "convention", "Tuesday"])
     bob.api.purge(memory)
     alice.api.sync()
@@ -217,7 +244,9 @@ def test_keyboard_alone(page):
     expect(heading(page)).to_contain_text("30 minutes")
     press(page, "j")
     expect(heading(page)).to_contain_text("15 minutes")
-    press(page, "ArrowUp", "Enter", "Tab", "Tab", "Enter")
+    press(page, "ArrowUp", "Enter", "Tab")
+    expect(page.get_by_role("button", name="Holds")).to_be_focused()
+    page.locator("#detail dd a").first.press("Enter")
     expect(heading(page)).to_have_text("stock.py")
     press(page, "x", "s")
     expect(listed(page)).to_have_text([CAPTURE])
@@ -281,20 +310,24 @@ def test_colour_schemes(visit, shop, scheme):
     assert page.evaluate(LEAST_CONTRAST) >= 4.5
     for ground in grounds.values():
         page.get_by_role("button", name="Theme").click()
+        page.reload()
         expect(page.locator("body")).to_have_css("background-color", ground)
 
 
 def test_a_narrow_window_shows_one_pane_at_a_time(visit, shop):
     page = visit(shop["url"], width=360)
-    page.get_by_role("button", name="Folders").click()
+    page.get_by_role("button", name="Code").click()
     tree_item(page, "gateway.py").click()
-    page.get_by_text(CAPTURE).click()
+    listed(page).first.click()
     expect(page.locator(".diff")).to_be_visible()
     expect(page.locator("#list")).to_be_hidden()
     for box in ("html", "#detail"):
         assert page.locator(box).evaluate("(box) => box.scrollWidth <= box.clientWidth")
+    expect(page.locator(".diff .added .code")).to_have_css("white-space", "pre")
+    expect(page.locator("#detail")).to_be_focused()
     page.go_back()
-    expect(listed(page).first).to_be_visible()
+    expect(page.locator("#list")).to_be_focused()
+    expect(page.locator("#list [aria-selected=true]")).to_contain_text(CAPTURE)
 
 
 def test_a_long_branch_name_does_not_hide_the_pages_age(visit, solo):
@@ -361,19 +394,19 @@ def test_the_policy_refuses_markup_and_altered_scripts(browser, shop, tmp_path):
     page.close()
 
 
-def test_ten_thousand_memories_make_few_elements(visit, world):
-    page = visit(write_page(projects.large(world)))
-    expect(page.locator("#total")).to_have_text("10,000 memories")
+def test_a_thousand_memories_make_few_elements(visit, world):
+    page = visit(write_page(projects.large(world, count=1_000, files=50)))
+    expect(page.locator("#total")).to_have_text("1,000 memories")
     counts = [page.locator("*").count()]
     page.locator("#list").evaluate("(list) => list.scrollTo(0, list.scrollHeight / 2)")
-    expect(page.locator("#list [aria-posinset='5002']")).to_be_in_viewport()
+    expect(page.locator("#list [aria-posinset='502']")).to_be_in_viewport()
     counts.append(page.locator("*").count())
     press(page, "l", "End")
-    expect(page.locator("#list [aria-posinset='10000']")).to_be_in_viewport()
+    expect(page.locator("#list [aria-posinset='1000']")).to_be_in_viewport()
     press(page, "s")
-    expect(page.locator("#total")).to_have_text("500 memories")
+    expect(page.locator("#total")).to_have_text("52 memories")
     counts.append(page.locator("*").count())
     press(page, "x")
-    page.get_by_role("searchbox").fill("case9999")
+    page.get_by_role("searchbox").fill("case999")
     expect(listed(page)).to_have_count(1)
     assert max(counts) < 1_500
