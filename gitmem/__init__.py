@@ -12,7 +12,18 @@ if TYPE_CHECKING:
     from gitmem.results.clone import Finding, Hook, Purged, Remote, Setting, Setup, Stats, Status, Synced
     from gitmem.results.code import Caller, CodeMatch, Entity, Impact, Map, MapFile, MapSymbol, Property
     from gitmem.results.history import Check, Diff, Proposal
-    from gitmem.results.memory import Cause, CodeLine, Conflict, Context, Event, Evidence, Link, Memory
+    from gitmem.results.memory import (
+        Cause,
+        CodeLine,
+        Conflict,
+        Context,
+        Event,
+        Evidence,
+        Guard,
+        Link,
+        Memory,
+        Violation,
+    )
 
 __version__ = "0.1.0"
 
@@ -31,6 +42,7 @@ __all__ = [
     "Finding",
     "GitError",
     "GitmemError",
+    "Guard",
     "Hook",
     "Impact",
     "InvalidInputError",
@@ -50,6 +62,7 @@ __all__ = [
     "Stats",
     "Status",
     "Synced",
+    "Violation",
 ]
 
 if not TYPE_CHECKING:

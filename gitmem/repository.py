@@ -14,7 +14,7 @@ import gitmem
 from gitmem.errors import GitmemError, InvalidInputError
 from gitmem.git.network import without_credentials
 from gitmem.git.repo import Repo
-from gitmem.model.drafts import Draft, Revision
+from gitmem.model.drafts import Draft, Forbidden, Revision
 from gitmem.model.records import Value
 from gitmem.operations import convert
 from gitmem.operations.read import search
@@ -38,6 +38,13 @@ _LOCK_WAIT = 60  # Seconds.
 def _strings(values: Sequence[str] | None) -> tuple[str, ...]:
     """Return an argument's strings. One string is a sequence too, and would otherwise be taken letter by letter."""
     return (values,) if isinstance(values, str) else tuple(values or ())
+
+
+def _forbidden(
+    patterns: Sequence[str] | None, examples: Sequence[str] | None, commands: Sequence[str] | None
+) -> Forbidden:
+    patterns, examples, commands = ([one] if isinstance(one, str) else one for one in (patterns, examples, commands))
+    return Forbidden(patterns, examples, commands)
 
 
 def _strings_if_given(values: Sequence[str] | None) -> tuple[str, ...] | None:
@@ -94,7 +101,9 @@ class Repository:
             self._warn("Memory is not shared from this clone yet. Set that up with: git mem init")
         return run_in_workspace(repo, self._listener, _LOCK_WAIT, operation, self._progress)
 
-    def _note_use(self, use: str, memories: Iterable[gitmem.Memory | ResolvedMemory], tokens: int = 0) -> None:
+    def _note_use(
+        self, use: str, memories: Iterable[gitmem.Memory | gitmem.Violation | ResolvedMemory], tokens: int = 0
+    ) -> None:
         """Log a use for `stats`. Call this once the operation is over, since an operation may be run twice."""
         Usage(self._repo.state_dir).note(use, (memory.id for memory in memories), tokens)
 
@@ -179,6 +188,9 @@ class Repository:
         pinned: bool = False,
         outcome: str | None = None,
         commit: str | None = None,
+        forbid: Sequence[str] | None = None,
+        example: Sequence[str] | None = None,
+        forbid_command: Sequence[str] | None = None,
         private: bool = False,
         everywhere: bool = False,
         via: str = "human",
@@ -187,11 +199,15 @@ class Repository:
 
         The same text on the same code returns the existing memory, reinforced. A `private` one never leaves
         this clone. `commit` makes it a fix that guards that commit's change.
+
+        `forbid` has ast-grep patterns, each with its `example`, and `forbid_command` the first words of commands.
+        Each may be one string.
         """
         from gitmem.operations.write import add
 
         on, about = _strings_if_given(on), _strings_if_given(about)
-        draft = Draft(text, kind, on, about, why, _strings(tags), pinned, outcome, commit=commit)
+        forbidden = _forbidden(forbid or None, example or None, forbid_command or None)
+        draft = Draft(text, kind, on, about, why, _strings(tags), pinned, outcome, commit=commit, forbidden=forbidden)
         [stored] = self._run(lambda workspace: add.add(workspace, [draft], Author(via, everywhere), private=private))
         return convert.written(stored)
 
@@ -290,14 +306,22 @@ class Repository:
         pinned: bool | None = None,
         outcome: str | None = None,
         commit: str | None = None,
+        forbid: Sequence[str] | None = None,
+        example: Sequence[str] | None = None,
+        forbid_command: Sequence[str] | None = None,
         everywhere: bool = False,
         via: str = "human",
     ) -> gitmem.Memory:
-        """Replace what is given and keep the rest. The code as it is now becomes the evidence."""
+        """Replace what is given and keep the rest. The code as it is now becomes the evidence.
+
+        An empty `forbid` removes its patterns, and an empty `forbid_command` its commands.
+        """
         from gitmem.operations.write import edit
 
         on, about, tags = _strings_if_given(on), _strings_if_given(about), _strings_if_given(tags)
-        revision = Revision(text, kind, on, about, why, tags, pinned, outcome, commit)
+        revision = Revision(
+            text, kind, on, about, why, tags, pinned, outcome, commit, _forbidden(forbid, example, forbid_command)
+        )
         author = Author(via, everywhere)
         return convert.written(self._run(lambda workspace: edit.revise(workspace, id, revision, author)))
 
@@ -447,7 +471,7 @@ class Repository:
         return self._run(lambda workspace: diff_check.diff(workspace, commits))
 
     def check(self, commits: str | None = None, *, staged: bool = False, fetch: bool = True) -> gitmem.Check:
-        """Return whether a range, as for `diff`, undoes a fix. With `staged`, it runs from HEAD to the index.
+        """Return whether a range, as for `diff`, undoes a fix or breaks a rule. `staged` takes the index instead.
 
         In CI, and after a failed fetch, it fetches memory first and raises if it cannot. `staged` or `fetch=False`
         keeps it offline.
@@ -462,6 +486,7 @@ class Repository:
 
         found = self._run(run)
         self._note_use("regression", found.regressions)
+        self._note_use("violation", found.violations)
         return found
 
     def sync(self, *, remote: str | None = None, fork: str | None = None) -> gitmem.Synced:

@@ -4,6 +4,7 @@ A session notes when it last looked. File times only choose what to look at; sta
 """
 
 import os
+from collections.abc import Iterable
 
 from gitmem.git.workfiles import WorkFiles, last_change, now_for_files
 from gitmem.model.codec import digest
@@ -22,11 +23,21 @@ def note_look(root: str, sent: set[str]) -> int | None:
     return max((int(noted) for noted in times if noted.isdecimal()), default=None)
 
 
-def since_last_look(workspace: Workspace, sent: set[str]) -> list[str]:
-    """Return the files with memory that were written or deleted since then. At a first look, git says which."""
+def since_last_look(workspace: Workspace, sent: set[str]) -> tuple[list[str], list[str]]:
+    """Return the files with memory that were written or deleted since then, and all such files if there are guards.
+
+    At a first look, git says which they are.
+    """
     root = workspace.repo.root
     last_look = note_look(root, sent)
     with_memory = workspace.index.evidence_paths()
-    if last_look is None and with_memory:
-        return sorted(with_memory.intersection(WorkFiles(workspace.repo, workspace.checkout.files.objects).uncommitted))
-    return sorted(path for path in with_memory if last_change(os.path.join(root, path)) >= (last_look or 0))
+    has_patterns = bool(workspace.index.forbidden_patterns())
+    asks_git = has_patterns or (last_look is None and with_memory)
+    uncommitted = WorkFiles(workspace.repo, workspace.checkout.files.objects).uncommitted if asks_git else {}
+
+    def changed(paths: Iterable[str]) -> list[str]:
+        if last_look is None:
+            return sorted(uncommitted.keys() & paths)
+        return sorted(path for path in paths if last_change(os.path.join(root, path)) >= last_look)
+
+    return changed(with_memory), changed(uncommitted if has_patterns else ())

@@ -8,7 +8,6 @@ from functools import partial
 
 from gitmem.agents import changed_files
 from gitmem.agents.loaded_rules import LoadedRules
-from gitmem.agents.session_state import sent_memories
 from gitmem.agents.visits import Visit
 from gitmem.agents.what_to_recall import Recaller, Skip
 from gitmem.clients.spec import ClientSpec
@@ -34,15 +33,14 @@ _REPAIR = "Your edit may be the cause. Confirm, revise or forget these now, whil
 _MANY_CHANGED = "More files with memory changed than were checked. See all that went stale with: git mem status\n"
 
 
-def recall(spec: ClientSpec, visit: Visit, room: int, said: str, workspace: Workspace) -> str:
+def recall(workspace: Workspace, spec: ClientSpec, visit: Visit, sent: set[str], room: int, said: str) -> str:
     """Return the Markdown for an event, and note what it holds for the session and for the usage figures.
 
     It takes at most `room` bytes, and follows what was `said` for other work trees.
     """
     event = visit.event
-    with sent_memories(workspace.repo.state_dir, event.session) as sent:
-        builder = _ContextBuilder(workspace, spec, visit, sent, room)
-        text = builder.build()
+    builder = _ContextBuilder(workspace, spec, visit, sent, room)
+    text = builder.build()
     if event.session and workspace.settings.enabled("ask-at-end"):
         from gitmem.agents import turn_watch
 
@@ -142,11 +140,23 @@ class _ContextBuilder:
         if self._event.moment in ("start", "prompt"):
             changed_files.note_look(self._workspace.repo.root, self._sent)
         elif self._event.may_edit:
-            changed = changed_files.since_last_look(self._workspace, self._sent)
+            changed, guarded = changed_files.since_last_look(self._workspace, self._sent)
+            self._add_what_guards_say([*changed, *guarded])
             if changed and self._add(partial(self._recaller.for_changes, changed[:_MAX_CHANGED]), self._budget // 2):
                 self._parts.append(_REPAIR)
             if len(changed) > _MAX_CHANGED:
                 self._parts.append(_MANY_CHANGED)
+        elif self._event.writes and self._event.moment == "after-tool":
+            self._add_what_guards_say([file.path for file in self.files])
+
+    def _add_what_guards_say(self, edited: list[str]) -> None:
+        """Add the rules that some edited files break, and the fixes that they undo."""
+        index, paths = self._workspace.index, list(dict.fromkeys(edited))[:_MAX_CHANGED]
+        has_a_fix = any(row.index_row.kind == "fix" for path in paths for row in index.locations_at(path))
+        if has_a_fix or (paths and index.forbidden_patterns()):
+            from gitmem.agents import guard_notices
+
+            self._parts += filter(None, [guard_notices.after_edit(self._workspace, paths, self._sent)])
 
     def _add_files(self) -> None:
         parts = self._recaller.parts_among(self._event.parts)

@@ -3,6 +3,7 @@
 Clients run one another's hooks, so every spelling of a key is accepted from any of them.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -51,6 +52,7 @@ class HookEvent(NamedTuple):
     output: str  # Where an error may show: what a command printed, or why a tool failed.
     transcript: str | None
     command: str  # The shell line of a tool call.
+    command_folder: str  # Where that begins.
     failed: bool  # The tool call did, or the turn was cut short.
     follows_request: bool | None  # A hook began the turn that ends. None if the client does not say.
 
@@ -61,7 +63,10 @@ def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
     moment = _moment(name, hooks)
     starts_afresh = moment == "start" and string(payload, "source") in ("compact", "clear")
     arguments = payload.get("tool_input") or payload.get("toolArgs") or payload.get("tool_info")
-    call = tool_calls.classify(first_string(payload, "tool_name", "toolName"), arguments)
+    tool = first_string(payload, "tool_name", "toolName")
+    if not tool and "shell" in name.lower():  # Cursor's hook before a command has that at the top of its payload.
+        tool, arguments = "shell", {"command": string(payload, "command")}
+    call = tool_calls.classify(tool, arguments)
     transcript = first_string(payload, "transcript_path", "transcriptPath") or string(arguments, "transcript_path")
     files = touched.by_call(call, arguments, _result(payload), _cwd(payload) or "")
     output = _output(payload, call)
@@ -81,6 +86,7 @@ def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
         output=output,
         transcript=transcript or None,
         command=call.command if call.runs_a_shell else "",
+        command_folder=os.path.join(_cwd(payload) or "", call.folder),
         failed=_has_failed(payload, name, output),
         follows_request=_follows_request(payload),
     )

@@ -9,13 +9,13 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from gitmem import clients
 from gitmem.agents import background, events
 from gitmem.agents.events import HookEvent
 from gitmem.agents.visits import Visit, visits
-from gitmem.clients.spec import CONTEXT_TAG, EXTRACTING, ClientSpec
+from gitmem.clients.spec import CONTEXT_TAG, EXTRACTING, ONLY_GUARDS, ClientSpec
 from gitmem.errors import GitError, GitmemError, OutOfTime
 from gitmem.git.repo import Repo
 from gitmem.store import sessions_seen
@@ -25,6 +25,8 @@ from gitmem.util.progress import INDEXING
 if TYPE_CHECKING:
     from gitmem.operations.workspace import Workspace
 
+T = TypeVar("T")
+
 _LOCK_WAIT = 1  # Seconds.
 _SECONDS_FOR_HISTORY = 1  # For finding out which branches were merged. Then the hook answers with what it has.
 _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
@@ -33,13 +35,11 @@ _MAX_BYTES = 9_000  # Clients cut or divert what exceeds about 10,000.
 def respond(client: str, args: Sequence[str], payload: bytes) -> str:
     """Return what to print for a hook's arguments and stdin. Most of the time, that is nothing."""
     spec, event = _parse_event(client, args, payload)
-    if not _needs_attention(event):
+    if not _needs_attention(event) or (ONLY_GUARDS in args and not event.command):
         return ""
     places = visits(event)  # Hooks in a user's own settings also fire outside repositories, where there are none.
     if event.moment in ("turn-end", "end"):
         return _at_an_end(spec, event, places)
-    from gitmem.agents.context_builder import recall
-
     text = ""
     for answered, visit in enumerate(places):
         repo = _open_repository(visit)
@@ -47,11 +47,36 @@ def respond(client: str, args: Sequence[str], payload: bytes) -> str:
             continue
         if visit.tree and visit.is_where_it_works:
             sessions_seen.note(visit.tree, event.session)
-        room = (_MAX_BYTES - len(text.encode())) // (len(places) - answered)
-        text += _run_or_finish_later(repo, partial(recall, spec, visit, room, text))
+        room = 0 if ONLY_GUARDS in args else (_MAX_BYTES - len(text.encode())) // (len(places) - answered)
+        answer, stops = _run_or_finish_later(repo, partial(_answer, spec, visit, room, text))
+        if stops and spec.hooks.deny:
+            return json.dumps(spec.hooks.deny(event.name, _tagged(answer)))
+        text += answer
     if not text:
         return ""
     return json.dumps(spec.hooks.reply(event.name, _tagged(text)))
+
+
+def _answer(spec: ClientSpec, visit: Visit, room: int, said: str, workspace: Workspace) -> tuple[str, bool]:
+    """Return the text for one work tree, and whether to stop the command. Memory gets `room` bytes, with the guards."""
+    from gitmem.agents.session_state import sent_memories
+
+    event = visit.event
+    with sent_memories(workspace.repo.state_dir, event.session) as sent:
+        text, stops = "", False
+        if event.command and workspace.index.watches_commands():
+            from gitmem.agents import before_command
+
+            text, stops = before_command.notice(workspace, spec, event, sent)
+        if stops or not room or (event.moment == "before-tool" and not _names_a_file(event)):
+            return text, stops
+        from gitmem.agents.context_builder import recall
+
+        return text + recall(workspace, spec, visit, sent, room - len(text.encode()), said), False
+
+
+def _names_a_file(event: HookEvent) -> bool:
+    return not event.command or any(os.path.isfile(os.path.join(event.cwd or "", path)) for path in event.paths)
 
 
 def _tagged(text: str) -> str:
@@ -90,7 +115,7 @@ def _needs_attention(event: HookEvent) -> bool:
     if event.moment is None or os.environ.get(EXTRACTING):
         return False
     if event.moment in ("before-tool", "after-tool"):
-        return bool(event.paths or event.found or event.may_edit or event.output.strip())
+        return bool(event.command or event.paths or event.found or event.may_edit or event.output.strip())
     return True
 
 
@@ -113,7 +138,7 @@ def _queue_transcript(repo: Repo, event: HookEvent) -> None:
         raise GitmemError(f"Cannot queue the session: {error}", hint="Check permissions and free space") from error
 
 
-def _run_or_finish_later(repo: Repo, operation: Callable[[Workspace], str]) -> str:
+def _run_or_finish_later(repo: Repo, operation: Callable[[Workspace], T]) -> T:
     """Return an operation's result. What the hook has no time to index or to settle is finished in the background."""
     from gitmem.operations.workspace import run_in_workspace
 
@@ -125,7 +150,7 @@ def _run_or_finish_later(repo: Repo, operation: Callable[[Workspace], str]) -> s
         if stage == INDEXING:
             unfinished = "indexing" if done < total else None
 
-    def impatiently(workspace: Workspace) -> str:
+    def impatiently(workspace: Workspace) -> T:
         nonlocal unfinished
         workspace.patience.seconds_left = _SECONDS_FOR_HISTORY / (10 if background.is_running(repo, "settling") else 1)
         try:

@@ -49,7 +49,8 @@ _LESSON = """
 {sign} If that taught something that a later session should know, and would not see in the code, record it with the \
 `remember` tool or `git mem add 'TEXT' --kind KIND --why 'REASON' --on FILE:FIRST-LAST --via agent`. Write one \
 statement that stands alone, and cite its deciding lines: the few that make it true. Leave out what matters only to \
-this task. Recording nothing is a good answer.
+this task. If a rule forbids some code or a command, add a guard: `--forbid 'AST-GREP PATTERN' --example 'CODE'` or \
+`--forbid-command 'WORDS'`, with `--about PATH` for where it holds. Recording nothing is a good answer.
 """
 _CLOSING = (
     "\nChange no code for this. Then end with your last answer to the user again, whole and unchanged, since they may "

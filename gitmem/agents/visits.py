@@ -37,10 +37,13 @@ def visits(event: HookEvent) -> list[Visit]:
     if event.moment not in ("before-tool", "after-tool"):
         return _around_the_session(event, cwd, start, own)
 
+    is_before_command = event.moment == "before-tool" and bool(event.command)
     words_in: dict[WorkTree, set[str]] = {own: set()} if own and event.output.strip() else {}
     for word in dict.fromkeys([*event.paths, *event.found]):
         path = os.path.join(start, word)
-        is_there = "\0" not in path and (os.path.isfile(path) or (event.may_edit and os.path.isdir(path)))
+        is_there = "\0" not in path and (
+            os.path.isfile(path) or ((event.may_edit or is_before_command) and os.path.isdir(path))
+        )
         # A word of a command that names no file stays at home.
         for tree in _with_superproject(worktrees.around(path) if is_there else own):
             words_in.setdefault(tree, set()).add(word)

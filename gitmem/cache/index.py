@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 from gitmem.cache.database import Database
-from gitmem.cache.lookup import LIST, LIVE, PURGED_MEMORIES, Lookup, as_json_list
+from gitmem.cache.lookup import LIST, LIVE, PURGED_MEMORIES, Lookup, as_json_list, storable
 from gitmem.model import codec
 from gitmem.model.history import VersionHistory
 from gitmem.model.records import MemoryId, Origin, Record, RecordId, Version
@@ -102,6 +102,19 @@ class Index(Lookup):
         """Return what any version's text cites, as `schema` describes it, each with its memory."""
         query = "SELECT DISTINCT cited, is_path, memory FROM citations JOIN records ON number = record"
         return [(cited, bool(is_path), memory) for cited, is_path, memory in self._rows(query)]
+
+    def forbidden_patterns(self) -> list[tuple[MemoryId, str]]:
+        """Return each pattern that any version forbids, with its memory."""
+        return self.on_commands([""])
+
+    def watches_commands(self) -> bool:
+        """Return whether any version forbids or names a command."""
+        return bool(self._column("SELECT 1 FROM watched WHERE program > '' LIMIT 1"))
+
+    def on_commands(self, programs: Iterable[str]) -> list[tuple[MemoryId, str]]:
+        """Return the commands of these programs that any version forbids or names, each with its memory."""
+        query = f"SELECT DISTINCT memory, text FROM watched JOIN records ON number = record WHERE program IN {LIST}"
+        return self._rows(query, as_json_list(map(storable, programs))).fetchall()
 
     def ever_retired(self) -> set[MemoryId]:
         """Return the memories that have a retirement, whether or not it applies here."""

@@ -254,7 +254,15 @@ class Ingest:
             record = codec.load(raw)
             if record.content and record.type in ("add", "revise", "confirm"):
                 db.execute(forget, (number, *search_terms_of(record.content)))
-        for table in ("record_bytes", "observed_origins", "relation_ends", "origins", "locations", "citations"):
+        for table in (
+            "record_bytes",
+            "observed_origins",
+            "relation_ends",
+            "origins",
+            "locations",
+            "citations",
+            "watched",
+        ):
             db.execute(f"DELETE FROM {table} WHERE record IN orphans")
         db.execute("DELETE FROM records WHERE number IN orphans")
         # An origin that was spelled out by an orphan may still be that of other versions.

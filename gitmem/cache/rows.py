@@ -6,13 +6,13 @@ import os
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from gitmem.cache.lookup import storable
 from gitmem.errors import InvalidInputError
-from gitmem.model import codec, sealing, validate
+from gitmem.model import codec, commands, sealing, validate
 from gitmem.model.gist import gist
 from gitmem.model.mood import is_standing
 from gitmem.model.records import Citation, Content, MemoryId, Record, RecordId
@@ -141,6 +141,7 @@ class _RowBuilder:
         if record.type != "retire":
             self._add_locations(number, record, content, encoded_gist)
             self.rows["citations"] += [(_cited(one), one.form == "path", number) for one in content.cites or ()]
+            self.rows["watched"] += [(*map(storable, watched), number) for watched in _watched(content)]
             if content.link:
                 self.rows["relation_ends"] += [(memory, number) for memory in content.link.memories]
             self.rows["search_terms"].append((number, *search_terms_of(content)))
@@ -172,6 +173,15 @@ class _RowBuilder:
             self.rows["locations"].append((path, symbol, storable(scope.form), *version))
             if scope.form != "glob":
                 self.rows["named_code"].append((symbol, path, ""))
+
+
+def _watched(content: Content) -> Iterator[tuple[str, str]]:
+    """Yield the program and the text of each pattern and command that hooks look out for."""
+    guards = content.guards or ()
+    yield from (("", guard.text) for guard in guards if guard.kind == "pattern")
+    for text in (*(guard.text for guard in guards if guard.kind == "command"), *commands.named_in(content)):
+        for program in filter(None, map(commands.program_name, commands.split_words(text)[:1])):
+            yield program, text
 
 
 def _cited(citation: Citation) -> bytes:

@@ -8,7 +8,7 @@ import sqlite3
 
 # Raise this whenever the schema, or the meaning of anything derived, changes. Each version has its own file,
 # so two installed releases do not undo each other's work.
-VERSION = 10
+VERSION = 11
 
 # With 1, which is all that SQLite knows before 3.27, a letter that has two accents keeps them.
 _REMOVE_DIACRITICS = 2 if sqlite3.sqlite_version_info >= (3, 27) else 1
@@ -68,6 +68,9 @@ STATEMENTS = (
     "CREATE TABLE named_code (symbol TEXT, path BLOB, blob TEXT, PRIMARY KEY (symbol, path, blob)) WITHOUT ROWID",
     # What each version's text cites: a path, or the longest word of a name or a value.
     "CREATE TABLE citations (cited BLOB, is_path INTEGER, record INTEGER, PRIMARY KEY (cited, record)) WITHOUT ROWID",
+    # The patterns and commands that each version forbids, and the commands that its text names.
+    # `program` is the first word of a command, and empty for a pattern.
+    "CREATE TABLE watched (program TEXT, text TEXT, record INTEGER, PRIMARY KEY (program, text, record)) WITHOUT ROWID",
     # The full-text index of what each version says, and of where it applies. Its rowid is the record's number.
     # The words of evidence that was inferred are in `inferred`, and not in `location`.
     f"""CREATE VIRTUAL TABLE search_terms USING fts5 (

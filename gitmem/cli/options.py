@@ -46,6 +46,13 @@ def content(command: F) -> F:
         click.option(
             "--commit", metavar="REV", help="The commit that made a fix. Without --on, what it changed is the evidence."
         ),
+        click.option(
+            "--forbid", multiple=True, metavar="PATTERN", help="Code that must not be added, as an ast-grep pattern."
+        ),
+        click.option("--example", multiple=True, metavar="CODE", help="Code that it matches; one for each --forbid."),
+        click.option(
+            "--forbid-command", multiple=True, metavar="WORDS", help="The start of a command that agents must not run."
+        ),
     ]
     for add_option in reversed(in_order_of_help):  # Decorators apply from the bottom up.
         command = add_option(command)

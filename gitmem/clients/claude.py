@@ -10,6 +10,7 @@ from gitmem import clients
 from gitmem.clients.rows import Row, as_list, at, prose, string
 from gitmem.clients.settings import STANDARD_SERVER, Edit, JsonEdit, standard_hooks
 from gitmem.clients.spec import (
+    ONLY_GUARDS,
     ClientSetup,
     ClientSpec,
     ExportFormat,
@@ -17,6 +18,7 @@ from gitmem.clients.spec import (
     Hooks,
     RuleFile,
     Rules,
+    deny_the_call,
     reply_with_top_level_context,
     standard_reply,
 )
@@ -42,6 +44,7 @@ _REFUSAL = "The user doesn't want to proceed"
 
 def _edits(root: str) -> list[Edit]:
     hooks = standard_hooks("claude", "SessionStart", "SubagentStart", "UserPromptSubmit")
+    hooks |= standard_hooks("claude", "PreToolUse", matcher="Bash|PowerShell", args=(ONLY_GUARDS,))
     hooks |= standard_hooks("claude", "PostToolUse", "PostToolUseFailure", matcher=_TOOLS)
     hooks |= standard_hooks("claude", "PreCompact", "Stop", "SessionEnd")
     settings = JsonEdit(".claude/settings.json", hooks=hooks, former_matcher=_FORMER_TOOLS)
@@ -153,7 +156,13 @@ SPEC: ClientSpec = ClientSpec(
         todo=("Approve the gitmem MCP server when Claude Code asks",),
     ),
     # Copilot runs these hooks too, and needs that key.
-    hooks=Hooks(reply=reply_with_top_level_context, go_on=standard_reply, hides_stderr=True),
+    hooks=Hooks(
+        reply=reply_with_top_level_context,
+        go_on=standard_reply,
+        deny=deny_the_call,
+        takes_context_before_tool=True,
+        hides_stderr=True,
+    ),
     variant=_variant,
     rules=Rules(
         files=(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitmem.clients.rows import Row, at, first_string, parsed, prose, string, texts
 from gitmem.clients.settings import Edit, JsonEdit, TomlServerEdit, standard_hooks
 from gitmem.clients.spec import (
+    ONLY_GUARDS,
     ClientSetup,
     ClientSpec,
     Headless,
@@ -15,6 +16,7 @@ from gitmem.clients.spec import (
     RuleFile,
     Rules,
     block_the_stop,
+    deny_the_call,
     standard_reply,
 )
 from gitmem.clients.tool_calls import reports_failure
@@ -44,6 +46,7 @@ _REQUEST_HEADING = "## My request for Codex:"  # What stands above it in a messa
 def _edits(root: str) -> list[Edit]:
     hooks = standard_hooks("codex", *_EVENTS, windows_key="commandWindows")
     hooks |= standard_hooks("codex", "SessionEnd", timeout=_SESSION_END_SECONDS, windows_key="commandWindows")
+    hooks |= standard_hooks("codex", "PreToolUse", matcher="Bash", windows_key="commandWindows", args=(ONLY_GUARDS,))
     server = TomlServerEdit(".codex/config.toml", "mcp_servers", {"env_vars": _SERVER_VARIABLES})
     return [JsonEdit(".codex/hooks.json", hooks=hooks), server]
 
@@ -153,7 +156,7 @@ SPEC = ClientSpec(
         todo=("Trust this project in Codex, and approve its hooks with /hooks. Until then they are skipped silently",),
     ),
     # It drops the context if the reply has any other key.
-    hooks=Hooks(reply=standard_reply, go_on=block_the_stop),
+    hooks=Hooks(reply=standard_reply, go_on=block_the_stop, deny=deny_the_call, takes_context_before_tool=True),
     rules=Rules(
         files=(
             RuleFile("AGENTS.override.md", max_bytes=_RULE_BYTES),

@@ -17,6 +17,7 @@ from gitmem.clients.settings import (
     windows_hook_command,
 )
 from gitmem.clients.spec import (
+    ONLY_GUARDS,
     ClientSetup,
     ClientSpec,
     ExportFormat,
@@ -26,6 +27,7 @@ from gitmem.clients.spec import (
     RuleFile,
     Rules,
     block_the_stop,
+    deny_the_call,
     reply_with_top_level_context,
 )
 from gitmem.clients.transcripts import (
@@ -55,13 +57,8 @@ _NOT_THE_USER = ("skill", "system", "hook", "agent")  # How the `source` of a me
 def _edits(root: str) -> list[Edit]:
     # A payload does not name its event, so the command has to.
     hooks: JsonValues = {
-        ("hooks", event): {
-            "type": "command",
-            "bash": hook_command("copilot", event),
-            "powershell": windows_hook_command("copilot", event),
-            "timeoutSec": HOOK_SECONDS,
-        }
-        for event in _EVENTS
+        **{("hooks", event): _handler(event) for event in _EVENTS},
+        ("hooks", "preToolUse"): {**_handler("preToolUse", ONLY_GUARDS), "matcher": "bash|powershell"},
     }
     edits: list[Edit] = [
         JsonEdit(".github/hooks/gitmem.json", hooks=hooks, seed={"version": 1}),
@@ -70,6 +67,19 @@ def _edits(root: str) -> list[Edit]:
     if os.path.isdir(os.path.join(root, ".vscode")):
         edits.append(JsonEdit(".vscode/mcp.json", {("servers", SERVER_NAME): {"type": "stdio", **SERVER}}))
     return edits
+
+
+def _handler(*args: str) -> dict[str, object]:
+    return {
+        "type": "command",
+        "bash": hook_command("copilot", *args),
+        "powershell": windows_hook_command("copilot", *args),
+        "timeoutSec": HOOK_SECONDS,
+    }
+
+
+def _deny(event_name: str, reason: str) -> Reply:
+    return {**deny_the_call(event_name, reason), "permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
 def _go_on(event_name: str, request: str) -> Reply:
@@ -143,7 +153,7 @@ SPEC: ClientSpec = ClientSpec(
         todo=("Trust this folder when Copilot asks",),
     ),
     # The CLI reads the top-level keys, and VS Code those in `hookSpecificOutput`.
-    hooks=Hooks(reply=reply_with_top_level_context, go_on=_go_on),
+    hooks=Hooks(reply=reply_with_top_level_context, go_on=_go_on, deny=_deny, takes_context_before_tool=True),
     variant=_variant,
     rules=Rules(
         files=(

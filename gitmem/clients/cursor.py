@@ -7,7 +7,7 @@ from functools import partial
 
 from gitmem.clients.rows import Row, at, objects, prose, string
 from gitmem.clients.settings import HOOK_SECONDS, SERVER_NAME, STANDARD_SERVER, Edit, JsonEdit, JsonValues, hook_command
-from gitmem.clients.spec import ClientSetup, ClientSpec, ExportFormat, Hooks, Reply, RuleFile, Rules
+from gitmem.clients.spec import ONLY_GUARDS, ClientSetup, ClientSpec, ExportFormat, Hooks, Reply, RuleFile, Rules
 from gitmem.clients.transcripts import FoundSession, JsonFormat, Recorder, Transcripts, glob_in
 
 _EVENTS = (
@@ -27,11 +27,18 @@ _SERVER: JsonValues = {
 
 def _edits(root: str) -> list[Edit]:
     handler = {"command": hook_command("cursor"), "timeout": HOOK_SECONDS}
-    hooks: JsonValues = {("hooks", event): handler for event in _EVENTS}
+    hooks: JsonValues = {
+        **{("hooks", event): handler for event in _EVENTS},
+        ("hooks", "beforeShellExecution"): {**handler, "command": hook_command("cursor", ONLY_GUARDS)},
+    }
     return [
         JsonEdit(".cursor/hooks.json", hooks=hooks, seed={"version": 1}),
         JsonEdit(".cursor/mcp.json", _SERVER, former_members=STANDARD_SERVER),
     ]
+
+
+def _deny(event_name: str, reason: str) -> Reply:
+    return {"permission": "deny", "user_message": "A rule in gitmem forbids this command", "agent_message": reason}
 
 
 def _reply(event_name: str, context: str) -> Reply:
@@ -96,7 +103,12 @@ SPEC = ClientSpec(
         edits=_edits,
         todo=("Trust this workspace in Cursor, and enable the gitmem MCP server in its settings",),
     ),
-    hooks=Hooks(reply=_reply, go_on=lambda event_name, request: {"followup_message": request}),
+    hooks=Hooks(
+        reply=_reply,
+        go_on=lambda event_name, request: {"followup_message": request},
+        deny=_deny,
+        events={"beforeShellExecution": "before-tool"},
+    ),
     rules=Rules(
         files=(
             RuleFile("AGENTS.md", "nested"),

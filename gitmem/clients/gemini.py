@@ -9,6 +9,7 @@ from gitmem.clients.rows import Row, at, first_string, objects, prose, string, t
 from gitmem.clients.settings import HOOK_SECONDS, STANDARD_SERVER, Edit, JsonEdit, standard_hooks
 from gitmem.clients.spec import (
     CONTEXT_TAG,
+    ONLY_GUARDS,
     ClientSetup,
     ClientSpec,
     ExportFormat,
@@ -41,9 +42,16 @@ _ROLES = {"user": "user", "gemini": "assistant"}
 def _edits(root: str) -> list[Edit]:
     # PreCompress is left out: it fires before every request, whether or not anything is compressed.
     hooks = standard_hooks("gemini", "SessionStart", "BeforeAgent", timeout=_HOOK_MILLISECONDS)
+    hooks |= standard_hooks(
+        "gemini", "BeforeTool", timeout=_HOOK_MILLISECONDS, matcher="run_shell_command", args=(ONLY_GUARDS,)
+    )
     hooks |= standard_hooks("gemini", "AfterTool", timeout=_HOOK_MILLISECONDS, matcher=_TOOLS)
     hooks |= standard_hooks("gemini", "AfterAgent", "SessionEnd", timeout=_HOOK_MILLISECONDS)
     return [JsonEdit(".gemini/settings.json", STANDARD_SERVER, hooks, former_matcher=_FORMER_TOOLS)]
+
+
+def _deny(event_name: str, reason: str) -> Reply:
+    return {"decision": "deny", "reason": reason}
 
 
 def _reply(event_name: str, context: str) -> Reply:
@@ -116,8 +124,14 @@ SPEC = ClientSpec(
     ),
     hooks=Hooks(
         reply=_reply,
-        go_on=lambda event_name, request: {"decision": "deny", "reason": request},
-        events={"BeforeAgent": "prompt", "AfterTool": "after-tool", "AfterAgent": "turn-end"},
+        go_on=_deny,
+        deny=_deny,
+        events={
+            "BeforeAgent": "prompt",
+            "BeforeTool": "before-tool",
+            "AfterTool": "after-tool",
+            "AfterAgent": "turn-end",
+        },
         context_tags=("hook_context",),
     ),
     rules=Rules(

@@ -4,9 +4,9 @@ import { execFile } from "node:child_process"
 
 const connect = (directory) => {
   // Resolves to "" on any failure, such as gitmem not being installed.
-  const ask = (event, session, fields) =>
+  const ask = (event, session, fields, ...args) =>
     new Promise((resolve) => {
-      const child = execFile("git-mem", ["hook", "opencode"], { cwd: directory, timeout: 10000 }, (_, out) => {
+      const child = execFile("git-mem", ["hook", "opencode", ...args], { cwd: directory, timeout: 10000 }, (_, out) => {
         try {
           resolve(JSON.parse(out).hookSpecificOutput.additionalContext)
         } catch {
@@ -31,15 +31,21 @@ const connect = (directory) => {
     const text = ask("PostToolUseFailure", session, { tool_name: tool, tool_input: input, error })
     failures.set(session, [...(failures.get(session) ?? []), text])
   }
+  // Before a tool, gitmem answers only to stop a forbidden command.
+  const guard = async (session, tool, input) => {
+    if (tool !== "bash" && tool !== "shell") return
+    const reason = await ask("PreToolUse", session, { tool_name: tool, tool_input: input }, "guards")
+    if (reason) throw new Error(reason)
+  }
   const systemTexts = async (session) =>
     (await Promise.all([starts.get(session), ...(failures.get(session) ?? [])])).filter(Boolean)
 
-  return { ask, start, starts, fail, failures, systemTexts }
+  return { ask, start, starts, fail, failures, guard, systemTexts }
 }
 
 // OpenCode 1 calls this.
 const server = async ({ directory, client }) => {
-  const { ask, start, fail, failures, systemTexts } = connect(directory)
+  const { ask, start, fail, failures, guard, systemTexts } = connect(directory)
   const goOn = async (id) => {
     const text = await ask("Stop", id)
     if (text) await client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } })
@@ -57,6 +63,7 @@ const server = async ({ directory, client }) => {
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       system.push(...(await systemTexts(sessionID)))
     },
+    "tool.execute.before": ({ tool, sessionID }, { args }) => guard(sessionID, tool, args),
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (typeof result?.output !== "string") return
       const text = await ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response: { output: result.output, exit_code: result.metadata?.exit } })
@@ -75,7 +82,7 @@ const server = async ({ directory, client }) => {
 
 // OpenCode 2 calls this.
 const setup = async (ctx) => {
-  const { ask, start, starts, fail, failures, systemTexts } = connect(ctx.location.directory)
+  const { ask, start, starts, fail, failures, guard, systemTexts } = connect(ctx.location.directory)
   // The memory for each prompt, by the id of its message. It is added to requests only, so the stored prompt stays as typed.
   const notes = new Map()
   const part = (text) => ({ type: "text", text })
@@ -93,6 +100,7 @@ const setup = async (ctx) => {
     system.push(...(await systemTexts(sessionID)).map(part))
     for (const message of messages) if (notes.has(message.id)) message.content.push(part(notes.get(message.id)))
   })
+  await ctx.tool.hook("execute.before", ({ sessionID, tool, input }) => guard(sessionID, tool, input))
   await ctx.tool.hook("execute.after", async (event) => {
     const { sessionID, tool, input, result } = event
     if (event.status === "error") return fail(sessionID, tool, input, event.error?.message)

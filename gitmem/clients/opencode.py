@@ -127,7 +127,7 @@ def _read_tool(part: Row, recorder: Recorder) -> None:
 
 SPEC = ClientSpec(
     setup=ClientSetup(signs=(".opencode", "opencode.json", "opencode.jsonc"), programs=("opencode",), edits=_edits),
-    hooks=Hooks(go_on=standard_reply),
+    hooks=Hooks(go_on=standard_reply, deny=standard_reply),
     rules=Rules(
         files=(
             RuleFile("AGENTS.md", "nested"),

@@ -68,15 +68,20 @@ def windows_hook_command(*args: str) -> str:
 
 
 def standard_hooks(
-    client: str, *events: str, timeout: int = HOOK_SECONDS, matcher: str | None = None, windows_key: str | None = None
+    client: str,
+    *events: str,
+    timeout: int = HOOK_SECONDS,
+    matcher: str | None = None,
+    windows_key: str | None = None,
+    args: tuple[str, ...] = (),
 ) -> dict[tuple[str, ...], object]:
     """Return hooks in the layout that most clients use. With a `matcher`, they run only for the tools that it names."""
     group: dict[str, object] = {}
     if matcher:
         group["matcher"] = matcher
-    handler = {"type": "command", "command": hook_command(client), "timeout": timeout}
+    handler = {"type": "command", "command": hook_command(client, *args), "timeout": timeout}
     if windows_key:
-        handler[windows_key] = windows_hook_command(client)
+        handler[windows_key] = windows_hook_command(client, *args)
     group["hooks"] = [handler]
     return {("hooks", event): group for event in events}
 

@@ -15,6 +15,9 @@ CONTEXT_TAG = "gitmem-context"
 # This variable is set while a client runs as our extractor, which is no session of the user's.
 EXTRACTING = "GITMEM_EXTRACTING"
 
+# With this last argument, a hook answers only for guards. The hook after the same tool call does all the rest.
+ONLY_GUARDS = "guards"
+
 # The points in a session at which a hook can run.
 Moment = Literal["start", "compact", "prompt", "before-tool", "after-tool", "turn-end", "end"]
 Reply = dict[str, object]
@@ -45,11 +48,19 @@ def block_the_stop(event_name: str, request: str) -> Reply:
     return {"decision": "block", "reason": request}
 
 
+def deny_the_call(event_name: str, reason: str) -> Reply:
+    """Return the reply by which most clients are told not to run a tool."""
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": event_name, **decision}}
+
+
 class Hooks(NamedTuple):
     """How a client's hooks differ from the usual."""
 
     reply: Callable[[str, str], Reply] = standard_reply  # Given the event's name and the text for the model.
     go_on: Callable[[str, str], Reply] | None = None  # The same at the end of a turn, if it can be asked for more.
+    deny: Callable[[str, str], Reply] | None = None  # The same before a command, if that can be stopped.
+    takes_context_before_tool: bool = False  # The model is shown a reply to the hook before a tool.
     events: Mapping[str, Moment] = {}  # Its names for events, beyond the common ones in agents/events.py.
     context_tags: tuple[str, ...] = ()  # Tags in which it puts the replies of earlier hooks into a prompt.
     hides_stderr: bool = False  # It shows the user only the `systemMessage` of a reply.

@@ -12,7 +12,7 @@ from gitmem import GitmemError, Memory
 from gitmem.backend import Backend, work_tree_chooser
 from gitmem.mcp import views, writes
 from gitmem.mcp.views import View
-from gitmem.model.drafts import Draft
+from gitmem.model.drafts import Draft, Forbidden
 from gitmem.model.vocabulary import AttemptOutcome, StatementKind
 from gitmem.util.markdown import code
 
@@ -36,6 +36,12 @@ About = Annotated[tuple[str, ...], Field(description="Files, folders or globs wh
 Why = Annotated[str | None, Field(description="The reason.")]
 Outcome = Annotated[AttemptOutcome | None, Field(description="Of an attempt.")]
 Commit = Annotated[str | None, Field(description="The commit that made a fix, if it is committed.")]
+Forbid = Annotated[
+    tuple[str, ...],
+    Field(description="For a rule: ast-grep patterns of code that must not be added within `about`, as `print($$$)`."),
+]
+Example = Annotated[tuple[str, ...], Field(description="For each pattern in `forbid`, code that it matches.")]
+ForbidCommand = Annotated[tuple[str, ...], Field(description="The first words of commands that must not be run.")]
 Cwd = Annotated[
     str | None,
     Field(description="The absolute path of the folder that you work in. Give it if that may be another work tree."),
@@ -166,6 +172,9 @@ class Tools:
         outcome: Outcome = None,
         commit: Commit = None,
         cwd: Cwd = None,
+        forbid: Forbid = (),
+        example: Example = (),
+        forbid_command: ForbidCommand = (),
     ) -> CallToolResult:
         """Keep what a later session should know and the code does not say: a user's correction, a decision and
         its reason, a convention, a gotcha, a fix or a failed attempt.
@@ -174,7 +183,8 @@ class Tools:
         give its deciding lines in `on`. With neither `on` nor `about`, they are looked for by the words of the text.
         If the result lists `conflicts`, revise or forget the wrong one.
         """
-        draft = Draft(text, kind=kind, why=why, tags=tags, outcome=outcome, commit=commit or None)
+        forbidden = Forbidden(forbid or None, example or None, forbid_command or None)
+        draft = Draft(text, kind=kind, why=why, tags=tags, outcome=outcome, commit=commit or None, forbidden=forbidden)
 
         def write(repo: Backend, respell: Respell) -> View:
             return writes.remember(repo, draft._replace(on=respell(on), about=respell(about)), self._outbox)
@@ -196,12 +206,18 @@ class Tools:
         outcome: Outcome = None,
         commit: Commit = None,
         cwd: Cwd = None,
+        forbid: Forbid = (),
+        example: Example = (),
+        forbid_command: ForbidCommand = (),
     ) -> CallToolResult:
         """Correct a memory, or tie it to other code. What you leave out is kept, and so is its history."""
         changes = {"text": text, "kind": kind, "why": why, "outcome": outcome, "commit": commit or None}
+        guards = {"forbid": forbid or None, "example": example or None, "forbid_command": forbid_command or None}
 
         def write(repo: Backend, respell: Respell) -> View:
-            return writes.revise(repo, id, {**changes, "on": respell(on) or None, "about": respell(about) or None})
+            return writes.revise(
+                repo, id, {**changes, **guards, "on": respell(on) or None, "about": respell(about) or None}
+            )
 
         return self.call(write, cwd, [*on, *about], writing=True)
 

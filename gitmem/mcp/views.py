@@ -52,7 +52,9 @@ def memory(found: Memory) -> View:
         deciding=[lines for evidence in found.on for lines in evidence.deciding],
         runners_up=found.runners_up,
         about=found.about,
-        guards=_commits(found.guards),
+        fix_commits=_commits(found.fix_commits),
+        guards=[_without_empty(**vars(one)) | {"enforced": one.enforced} for one in found.guards],
+        violations=[f"{one.path}:{one.line}: {one.code}" for one in found.violations],
         pinned=found.pinned,
         private=found.private,
         from_unmerged_branch=found.orphan,
@@ -131,7 +133,7 @@ def impact(found: Impact) -> View:
 
 def guard(found: Memory) -> View:
     """Return what an agent must know of a fix beyond its commit: that it has none, or that it guards nothing."""
-    if found.kind != "fix" or found.guards:
+    if found.kind != "fix" or found.fix_commits:
         return {}
     if found.guarded:
         return {"guard": "It guards the latest edit to that code when it was recorded."}

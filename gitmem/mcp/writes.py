@@ -54,11 +54,10 @@ def _unless_pinned(repo: Backend, write: Callable[[], View]) -> View:
         return write()
     except PinnedError as error:
         memory = repo.get(error.memory)
+        kept = "It is pinned" if memory.pinned else "A person confirmed its guard"
         if error.proposal is None:
-            return _answer("rejected", memory) | {
-                "note": "It is pinned, and the user has already rejected this change."
-            }
-        note = "It is pinned, so it is unchanged. Your change is a proposal for the user to accept in `git mem review`."
+            return _answer("rejected", memory) | {"note": f"{kept}, and the user has already rejected this change."}
+        note = f"{kept}, so it is unchanged. Your change is a proposal for the user to accept in `git mem review`."
         return _answer("proposed", memory) | {"proposal": error.proposal[:SHORT_ID], "note": note}
 
 
@@ -70,6 +69,10 @@ def _advice(status: str, memory: Memory) -> View:
     """Return how to correct evidence that the agent did not name."""
     if status not in ("stored", "revised"):
         return {}
+    if memory.guards:
+        today = {} if memory.violation_count is None else {"violation_count": memory.violation_count}
+        warns = "A guard that is not enforced only warns, until the user runs `git mem confirm`."
+        return today if all(guard.enforced for guard in memory.guards) else {**today, "hint": warns}
     if memory.basis == "inferred":
         chosen = "The evidence was chosen by the words of the text. If those are not the deciding lines"
         return {"hint": f'{chosen}, call `revise` with `on`. If it describes no code, give `about` as ["."].'}

@@ -4,6 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
+class Forbidden(NamedTuple):
+    """Guards as they are given. Each pattern has the example at its position. None means that none were given."""
+
+    patterns: Sequence[str] | None = None
+    examples: Sequence[str] | None = None
+    commands: Sequence[str] | None = None
+    unconfirmed: bool = False  # An agent wrote them, whoever stores them now.
+
+    @property
+    def is_given(self) -> bool:
+        return (self.patterns, self.examples, self.commands) != (None, None, None)
+
+
 class Draft(NamedTuple):
     """Nothing in it is checked yet. With `on` and `about` both None, they are read from the text."""
 
@@ -18,6 +31,7 @@ class Draft(NamedTuple):
     created: str | None = None
     source: str | None = None  # Where it came from, for error messages.
     commit: str | None = None  # The revision that made a fix. Without `on`, what it changed is the evidence.
+    forbidden: Forbidden = Forbidden()
 
 
 class Revision(NamedTuple):
@@ -32,3 +46,4 @@ class Revision(NamedTuple):
     pinned: bool | None = None
     outcome: str | None = None
     commit: str | None = None
+    forbidden: Forbidden = Forbidden()

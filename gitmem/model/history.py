@@ -2,7 +2,17 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 
-from gitmem.model.records import RecordId, Version
+from gitmem.model.records import Guard, RecordId, Version
+
+
+def merged_guards(groups: Iterable[Iterable[Guard]]) -> tuple[Guard, ...]:
+    """Return the guards of several versions, each once. It is confirmed if any of them has it so."""
+    merged: dict[tuple[str, str], Guard] = {}
+    for guards in groups:
+        for guard in guards:
+            if guard.confirmed or guard.identity not in merged:
+                merged[guard.identity] = guard
+    return tuple(merged.values())
 
 
 class VersionHistory:
@@ -15,6 +25,23 @@ class VersionHistory:
         self._untrusted = untrusted
         self._by_id = {version.id: version for version in sorted(versions, key=lambda version: version.moment)}
         self.versions = self._parents_first()
+        if any(version.content.guards for version in self.versions):
+            self._pass_guards_on()
+
+    def _pass_guards_on(self) -> None:
+        """Give each version that says nothing of guards those of its parents. The first release writes such versions.
+
+        An untrusted version passes on what it got, and never its own.
+        """
+        passed: dict[RecordId, tuple[Guard, ...]] = {}
+        for position, version in enumerate(self.versions):
+            parents = self.contenders(self.parents(version))
+            inherited = merged_guards(passed[parent.id] for parent in parents)
+            own = version.content.guards
+            passed[version.id] = inherited if own is None or version.id in self._untrusted else own
+            if own is None and inherited:
+                filled = version._replace(content=version.content._replace(guards=inherited))
+                self.versions[position] = self._by_id[version.id] = filled
 
     def _parents_first(self) -> list[Version]:
         """Return the versions with each after its parents, and otherwise oldest first."""

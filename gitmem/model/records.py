@@ -12,6 +12,7 @@ from gitmem.model.vocabulary import (
     AttemptOutcome,
     Basis,
     CitationForm,
+    GuardKind,
     Kind,
     RecordType,
     ScopeForm,
@@ -174,6 +175,19 @@ class RelationEnds(NamedTuple):
         return f" {self.type} ".join(self.ends(scopes, digits))
 
 
+class Guard(NamedTuple):
+    """Something that a memory forbids: a pattern of code, or the first words of a command."""
+
+    kind: GuardKind
+    text: str
+    example: str | None = None  # Code that a pattern matches.
+    confirmed: bool = False  # A person wrote it or has confirmed it. Until then it only warns.
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.kind, self.text
+
+
 class Content(NamedTuple):
     """What one version of a memory says, and of which code."""
 
@@ -192,6 +206,7 @@ class Content(NamedTuple):
     inferred: bool = False  # The author named no code, so gitmem looked for it. It may have found none.
     cites: tuple[Citation, ...] | None = None  # None if the text was never examined, as by the first release.
     candidates: tuple[Commit, ...] = ()  # Of a fix that guards nothing yet: the commits that it may be.
+    guards: tuple[Guard, ...] | None = None  # None keeps those of the version before. `VersionHistory` fills them in.
 
     @property
     def project_wide(self) -> bool:
@@ -206,14 +221,15 @@ class Content(NamedTuple):
         return "inferred" if self.inferred else "cited"
 
     @property
-    def guards(self) -> tuple[Commit, ...]:
+    def fix_commits(self) -> tuple[Commit, ...]:
         """The commits whose change a fix guards. There are several after a merge of fixes."""
         return tuple(dict.fromkeys(state.commit for anchor in self.on for state in anchor.before if state.commit))
 
     @property
     def statement(self) -> tuple[object, ...]:
         """What the memory says and of what, without the state of that code. It is for comparing."""
-        return self.text, self.kind, self.why, self.tags, self.outcome, self.pinned, self.subjects
+        forbids = {guard.identity for guard in self.guards or ()}
+        return self.text, self.kind, self.why, self.tags, self.outcome, self.pinned, self.subjects, frozenset(forbids)
 
     @property
     def subjects(self) -> tuple[str, ...]:

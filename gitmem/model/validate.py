@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TypeVar
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.records import Anchor, Citation, Content, Origin, Record, RelationEnds, Source
+from gitmem.model.records import Anchor, Citation, Content, Guard, Origin, Record, RelationEnds, Source
 from gitmem.model.vocabulary import ALL_KINDS, OUTCOMES, VERSION_TYPES, VIAS
 
 Choice = TypeVar("Choice", bound=str)
@@ -19,6 +19,9 @@ MAX_NOTE_BYTES = 256 * 1024
 MAX_ANCHORS = 64
 MAX_TAGS = 32
 MAX_NAME = 200
+MAX_GUARDS = 10
+MAX_PATTERN = 500
+MAX_EXAMPLE = 2_000
 MAX_PATH = 4_096
 MAX_RECORD_BYTES = 1024 * 1024
 
@@ -96,7 +99,7 @@ def check_content(content: Content) -> None:
     _check_fields_of_kind(content)
     for anchor in content.on:
         _check_anchor(anchor)
-    for commit in (*content.guards, *content.candidates):
+    for commit in (*content.fix_commits, *content.candidates):
         _expect(_OID, commit.id, "commit id")
         _limit("A commit's subject", len(commit.subject), MAX_NAME)
     for scope in content.about:
@@ -106,6 +109,19 @@ def check_content(content: Content) -> None:
     _limit("The memory", len(content.cites or ()), MAX_ANCHORS, "citations")
     for citation in content.cites or ():
         _check_citation(citation)
+    check_guards(content.guards or ())
+
+
+def check_guards(guards: Sequence[Guard]) -> None:
+    """Check the number and the size of a memory's guards."""
+    _limit("The memory", len(guards), MAX_GUARDS, "guards", hint="Split the rule into several memories")
+    for guard in guards:
+        _limit(f"A forbidden {guard.kind[:_SHOWN_CHARACTERS]}", len(guard.text), MAX_PATTERN)
+        _limit("An example", len(guard.example or ""), MAX_EXAMPLE)
+        if not guard.text.strip():
+            raise InvalidInputError("A guard is empty", hint="Say what it forbids")
+        if re.search(f"\0|{_SURROGATE}", guard.text + (guard.example or "")):
+            raise InvalidInputError("A guard holds bytes that are not UTF-8 text", hint="Convert it to UTF-8")
 
 
 def _check_citation(citation: Citation) -> None:

@@ -25,6 +25,7 @@ State = Literal["fresh", "stale", "elsewhere", "retired"]
 STATES: tuple[State, ...] = get_args(State)
 
 # Who chose a memory's evidence: its author, gitmem, or nobody.
+GuardKind = Literal["pattern", "command"]
 Basis = Literal["cited", "inferred", "none"]
 
 # Why a memory is stale. Something that its text cites is gone or has another value, or else its evidence changed.

@@ -13,19 +13,22 @@ from typing import TYPE_CHECKING
 import gitmem
 from gitmem.anchors.verify import Verdict
 from gitmem.code.checkout import Checkout
-from gitmem.model.records import Anchor, Commit, MemoryId, Record
+from gitmem.model.records import Anchor, Commit, Guard, MemoryId, Record
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.rank import Ranking
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.progress import Progress, tracked
+from gitmem.util.text import summary
 
 if TYPE_CHECKING:
+    from gitmem.operations.review.violations import Found
     from gitmem.operations.write.add import Stored
     from gitmem.recall.pack import Packed
 
 # The log calls these two by the commands that write them.
 _ACTION_NAMES = {"retire": "forget", "erase": "purge"}
 _MOST_EXPLAINED = 60  # Memories in one list. Each takes a walk through history.
+_VIOLATIONS_SHOWN = 5
 
 
 def memory(
@@ -73,7 +76,7 @@ def memory(
         doubt=resolved.doubt,
         unchecked=resolved.unchecked,
         guarded=is_fix and any(anchor.before for anchor in content.on),
-        guards=_commits(content.guards) if is_fix else (),
+        fix_commits=_commits(content.fix_commits) if is_fix else (),
         candidates=_commits(content.candidates),
         missing=resolved.checks.missing if resolved.state == "stale" else (),
         undone=undone.how if undone else None,
@@ -81,12 +84,41 @@ def memory(
         withdrawn_from=resolved.sources[0].path if resolved.withdrawn else None,
         runners_up=runners_up,
         offered=offered,
+        guards=guards(resolved),
     )
 
 
 def written(stored: Stored) -> gitmem.Memory:
     """Return the public form of a memory that has just been added or revised."""
-    return memory(stored.memory, runners_up=stored.runners_up)
+    public = memory(stored.memory, runners_up=stored.runners_up)
+    if stored.violations is None:
+        return public
+    import dataclasses
+
+    first = tuple(map(violation, stored.violations[:_VIOLATIONS_SHOWN]))
+    return dataclasses.replace(public, violation_count=len(stored.violations), violations=first)
+
+
+def guards(resolved: ResolvedMemory) -> tuple[gitmem.Guard, ...]:
+    return tuple(_guard(guard, resolved.enforces(guard)) for guard in resolved.guards)
+
+
+def _guard(guard: Guard, enforced: bool) -> gitmem.Guard:
+    return gitmem.Guard(kind=guard.kind, text=guard.text, example=guard.example, enforced=enforced)
+
+
+def violation(found: Found) -> gitmem.Violation:
+    content, place = found.memory.content, found.sighting.place
+    return gitmem.Violation(
+        id=found.memory.id,
+        path=place.path,
+        line=place.line,
+        code=found.code,
+        pattern=found.guard.text,
+        rule=summary(content.kind, content.text),
+        why=content.why,
+        enforced=found.memory.enforces(found.guard),
+    )
 
 
 def memories(resolved: Iterable[ResolvedMemory]) -> list[gitmem.Memory]:
@@ -174,6 +206,7 @@ def with_unsigned_purges(workspace: Workspace, found: Iterable[gitmem.Memory]) -
 
 def event(record_id: str, record: Record) -> gitmem.Event:
     """Return a record as a line of the log."""
+    stored = record.content.guards if record.content else None
     return gitmem.Event(
         id=record.memory or "",
         record=record_id,
@@ -187,6 +220,7 @@ def event(record_id: str, record: Record) -> gitmem.Event:
         created=record.created,
         commit=record.origin.commit,
         branch=record.origin.branch,
+        guards=None if stored is None else tuple(_guard(guard, guard.confirmed) for guard in stored),
     )
 
 

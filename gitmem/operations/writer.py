@@ -60,6 +60,7 @@ class Writer:
     ) -> MemoryId:
         """Give a memory a new version, and return its id. It replaces all the heads, unless `parents` names fewer."""
         policy.check_change(self._author, action, memory, content)
+        content = content._replace(guards=policy.guards_after(self._author, memory, content))
         parent_ids = tuple(sorted(parent.id for parent in parents or memory.heads))
         record = self._new_record(action)._replace(sources=sources)
         record = record._replace(memory=memory.id, parents=parent_ids, private=memory.private, reason=reason)

@@ -114,3 +114,5 @@ class Stats:
     unused: tuple[Memory, ...]  # Never served, opened or found undone; oldest first.
     requests: dict[str, int] = field(default_factory=dict)  # At the ends of turns, by `stale` and `lesson`.
     request_tokens: int = 0  # Of those requests, without the agent's answers.
+    violated: tuple[Memory, ...] = ()  # The rules whose guards caught new code or a command.
+    commands_stopped: int = 0

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from gitmem.results.memory import Memory
+from gitmem.results.memory import Guard, Memory, Violation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +18,7 @@ class Diff:
     retired: tuple[Memory, ...]
     stale: tuple[Memory, ...]
     previous: dict[str, str]
+    previous_guards: dict[str, tuple[Guard, ...]] = field(default_factory=dict)  # Of each id whose guards changed.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,7 @@ class Check:
     regressions: tuple[Memory, ...]
     stale: tuple[Memory, ...]
     governing: tuple[Memory, ...]
+    violations: tuple[Violation, ...] = ()  # The forbidden code that it adds.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from gitmem.model.vocabulary import (
     ConflictReason,
     Doubt,
     EvidenceState,
+    GuardKind,
     Kind,
     State,
     UndoingForm,
@@ -75,6 +76,33 @@ class Conflict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Guard:
+    """What a memory forbids: a `pattern` of code, which has an example, or the first words of a `command`.
+
+    One that is not `enforced` only warns, until a person confirms the memory.
+    """
+
+    kind: GuardKind
+    text: str
+    example: str | None
+    enforced: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Violation:
+    """A place where code has a pattern that the memory `id` forbids. `rule` and `why` are that memory's."""
+
+    id: str
+    path: str
+    line: int
+    code: str  # That line.
+    pattern: str
+    rule: str
+    why: str | None
+    enforced: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Event:
     """One record in the history of the memory `id`. `action` is `add`, `revise`, `confirm`, `forget` or `purge`.
 
@@ -93,6 +121,7 @@ class Event:
     created: str
     commit: str | None
     branch: str | None
+    guards: tuple[Guard, ...] | None = None  # None if the record says nothing of guards, and so keeps any.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,11 +173,14 @@ class Memory:
     runners_up: tuple[str, ...] = ()  # Other code that it may be about, just after its evidence was inferred.
     offered: tuple[str, ...] = ()  # In `review`, evidence that was found for an older memory that has none.
     guarded: bool = False  # It is a fix, and `check` fails if its change is undone.
-    guards: tuple[Cause, ...] = ()  # The commit of that change, if it had one when it was recorded.
+    fix_commits: tuple[Cause, ...] = ()  # The commit of that change, if it had one when it was recorded.
     candidates: tuple[Cause, ...] = ()  # For a fix that guards nothing yet, the commits that it may be.
     undone: UndoingForm | None = None  # It is stale because the work that it rests on was `reverted` or `dropped`.
     reverted_by: Cause | None = None
     first_author: str | None = None  # Who added it.
+    guards: tuple[Guard, ...] = ()
+    violation_count: int | None = None  # Just after a pattern was written: how many places break it today,
+    violations: tuple[Violation, ...] = ()  # and the first of them.
     withdrawn_from: str | None = None  # It is `retired` because this rule file no longer says it.
 
 

@@ -18,6 +18,7 @@ class Step:
     text: str | None = None
     on: tuple[str, ...] = ()
     why: str | None = None
+    forbids: tuple[str, ...] = ()  # The patterns and commands of new guards.
 
 
 @dataclass(frozen=True, kw_only=True)

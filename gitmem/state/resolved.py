@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.anchors.verify import Verdict
-from gitmem.model.history import VersionHistory
+from gitmem.model.history import VersionHistory, merged_guards
 from gitmem.model.mood import is_rule
-from gitmem.model.records import Anchor, Commit, Content, MemoryId, Scope, Source, Version, subjects_of
+from gitmem.model.records import Anchor, Commit, Content, Guard, MemoryId, Scope, Source, Version, subjects_of
 from gitmem.model.vocabulary import ConflictReason, Doubt, State, UndoingForm, what_is_missing, what_was_undone
 from gitmem.state.rule_sources import sources_of
 from gitmem.util.text import SHORT_ID
@@ -163,6 +163,22 @@ class ResolvedMemory(NamedTuple):
         """The memory's text, and the words that a rule file has for it. Those lack the headings above the rule."""
         is_as_imported = self.history.wording(self.version).record.via == "import"
         return [self.text, *(source.quotes[0] for source in self.sources if is_as_imported)]
+
+    @property
+    def guards(self) -> tuple[Guard, ...]:
+        """What the memory forbids. While versions compete, that is what any of them does."""
+        if len(self.heads) == 1 or not self.applies:
+            return self.content.guards or ()
+        heads = self.history.contenders([head for head in self.heads if head in self.history.trusted])
+        return merged_guards(head.content.guards or () for head in heads if head.record.type != "retire")
+
+    def enforces(self, guard: Guard) -> bool:
+        """Return whether one of its guards fails `check` and stops commands here. Otherwise it only warns."""
+        return guard.confirmed and bool(self.history.trusted) and not self.orphan
+
+    @property
+    def has_unconfirmed_guards(self) -> bool:
+        return self.applies and not all(guard.confirmed for guard in self.guards)
 
     @property
     def short_id(self) -> str:

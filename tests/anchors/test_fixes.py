@@ -34,7 +34,7 @@ def fix(solo):
 
 
 def guards(memory):
-    return [cause.commit for cause in memory.guards]
+    return [cause.commit for cause in memory.fix_commits]
 
 
 def is_undone_by(solo, source):
@@ -46,7 +46,7 @@ def is_undone_by(solo, source):
 @pytest.mark.parametrize("named", [True, False])
 def test_undoing_the_fix_fails_check_and_undoing_later_lint_does_not(solo, fix, anchor, named):
     memory = solo.api.add(TEXT, kind="fix", on=[anchor], commit="HEAD^" if named else None)
-    assert [(cause.commit, cause.subject) for cause in memory.guards] == [(fix, SUBJECT)]
+    assert [(cause.commit, cause.subject) for cause in memory.fix_commits] == [(fix, SUBJECT)]
     assert not is_undone_by(solo, PAY)
     assert is_undone_by(solo, BUGGY)
     assert is_undone_by(solo, linted(BUGGY))
@@ -108,7 +108,7 @@ def test_the_edge_of_a_shallow_clone_is_refused(solo, fix, tmp_path):
 def test_an_uncommitted_change_is_the_fix_unless_the_text_is_plainly_about_a_commit(solo, fix):
     solo.edit("src/pay.py", '"capture"', '"settle"')
     memory = solo.api.add(VAGUE, kind="fix", on=[CAPTURE])
-    assert (memory.guarded, memory.guards) == (True, ())
+    assert (memory.guarded, memory.fix_commits) == (True, ())
     plain = "Refuse a zero amount, which must be positive, by raising ValueError"
     assert guards(solo.api.add(plain, kind="fix", on=[CAPTURE])) == [fix]
 
@@ -146,7 +146,7 @@ def test_an_agent_is_given_the_candidates(solo, fix):
     answer = writes.remember(solo.backend, Draft(VAGUE, "fix", [CAPTURE]), None)
     expected = {"commit": fix[:8], "subject": SUBJECT}
     assert answer["candidates"][0] == expected
-    assert writes.revise(solo.backend, answer["id"], {"commit": fix[:10]})["guards"] == [expected]
+    assert writes.revise(solo.backend, answer["id"], {"commit": fix[:10]})["fix_commits"] == [expected]
 
 
 def test_an_agents_commit_for_a_pinned_fix_waits_for_a_person(solo, fix):
@@ -170,7 +170,7 @@ def test_the_guard_survives_every_later_version(solo, fix):
 def test_a_credential_in_the_subject_is_masked(solo):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     solo.commit({"src/pay.py": PAY.replace("100", "1000")}, f"Stop sending {token}")
-    assert solo.api.add(VAGUE, kind="fix", on=[CENTS]).guards[0].subject == "Stop sending [secret]"
+    assert solo.api.add(VAGUE, kind="fix", on=[CENTS]).fix_commits[0].subject == "Stop sending [secret]"
 
 
 def test_a_batch_and_the_outbox_carry_the_commit(solo, fix, tmp_path):

@@ -284,3 +284,26 @@ def test_the_release_judges_inferred_evidence_and_lines_in_a_string(old, upgrade
     upgraded.edit("query.py", "FROM jobs", "FROM tasks")
     upgraded.edit("src/pay.py", "amount <= 0", "amount < 0")
     assert [memory["state"] for memory in old.json("list")] == ["stale", "stale"]
+
+
+def test_the_release_reads_a_guard_as_a_plain_memory_and_does_not_strip_it(old, new):
+    memory = new.add("Never print", forbid="print($$$)", example="print(1)")
+    warning = new.add("Install with pnpm", forbid_command="npm install", via="agent")
+    new.api.sync()
+    old.mem("sync")
+    assert "Never print" in old.mem("list").out
+    old.mem("confirm", memory, warning)
+    old.mem("revise", memory, "Never print; use the logger")
+    old.mem("sync")
+    new.api.sync()
+    new.write({"src/new.py": "print(2)\n"})
+    assert [(one.rule, one.enforced) for one in new.api.check().violations] == [("Never print; use the logger", True)]
+    assert [guard.enforced for guard in new.api.get(warning).guards] == [False]  # That person never saw it.
+
+    new.api.revise(memory, forbid=[])
+    new.api.sync()
+    old.mem("sync")
+    old.mem("confirm", memory)
+    old.mem("sync")
+    new.api.sync()
+    assert new.api.get(memory).guards == ()

@@ -52,3 +52,14 @@ def test_a_read_stays_light_once_it_has_seen_an_uncommitted_edit(solo):
     out, modules = imported(solo, "context", "known")
     assert "Known" in out
     assert modules & HEAVY == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "tool", "given"),
+    [("PreToolUse", "Bash", {"command": "npm test"}), ("PostToolUse", "Edit", {"file_path": "src/pay.py"})],
+)
+def test_a_hook_loads_no_parser_for_guards_that_do_not_apply(solo, name, tool, given):
+    solo.add("Never print", forbid="print($$$)", example="print(1)", forbid_command="npm install")
+    event = {"hook_event_name": name, "tool_name": tool, "tool_input": given}
+    _, modules = imported(solo, "hook", "claude", stdin=json.dumps(event))
+    assert modules & {*HEAVY, "ast_grep_py", "dataclasses"} == set()

@@ -108,3 +108,12 @@ def test_what_an_unsigned_purge_took_off_the_remote_returns_only_once_that_is_tu
     assert (alice.api.sync().sent, alice.api.review()[0].unsigned[0].action) == (0, "purge")
     alice.api.confirm(known)
     assert alice.api.sync().sent == 2
+
+
+def test_an_unsigned_guard_has_no_effect(alice, bob, known):
+    bob.api.revise(known, about=["."], forbid="print($$$)", example="print(1)")
+    bob.add("Never exit", forbid="exit($$$)", example="exit(1)")
+    exchange(bob, alice)
+    alice.write({"src/new.py": "print(exit(1))\n"})
+    assert alice.api.check().violations == ()
+    assert alice.api.confirm(known)[0].guards == ()

@@ -13,7 +13,8 @@ from gitmem.cli import options
 from gitmem.cli.connect import open_repository
 from gitmem.cli.dialogs import fixes as fix_dialog
 from gitmem.cli.render.choice import choice_lines
-from gitmem.cli.render.memories import explained_list, heading, headings, memory_list
+from gitmem.cli.render.guards import new_guard_lines
+from gitmem.cli.render.memories import explained_list, guard_list, heading, headings, memory_list
 from gitmem.cli.render.status import status_lines
 from gitmem.cli.terminal import inputs
 from gitmem.cli.terminal.output import note, show_json, show_lines, show_result
@@ -123,10 +124,11 @@ def confirm(ids: tuple[str, ...], everywhere: bool, via: Via, as_json: bool) -> 
     """Declare memories true of the code as it is now.
 
     This also restores a retired memory, and adopts one whose branch is gone. An older fact that has no evidence
-    takes what `review` offers it.
+    takes what `review` offers it. Guards that only warned are enforced from now on.
     """
     memories = open_repository().confirm(*ids, everywhere=everywhere, via=via)
-    show_result(memories, headings(memories), as_json=as_json)
+    lines = (line for memory in memories for line in (heading(memory), *guard_list(memory)))
+    show_result(memories, lines, as_json=as_json)
 
 
 @click.command()
@@ -134,6 +136,7 @@ def confirm(ids: tuple[str, ...], everywhere: bool, via: Via, as_json: bool) -> 
 @click.argument("text", required=False)
 @options.content
 @click.option("--pin/--no-pin", "pinned", default=None, help="Whether to serve it first, whatever the task.")
+@click.option("--no-guards", is_flag=True, help="Remove the patterns and commands that it forbids.")
 @options.everywhere
 @options.via
 @options.as_json
@@ -147,7 +150,11 @@ def revise(
     tags: tuple[str, ...],
     outcome: AttemptOutcome | None,
     commit: str | None,
+    forbid: tuple[str, ...],
+    example: tuple[str, ...],
+    forbid_command: tuple[str, ...],
     pinned: bool | None,
+    no_guards: bool,
     everywhere: bool,
     via: Via,
     as_json: bool,
@@ -160,7 +167,10 @@ def revise(
     """
     repo = open_repository()
     # An empty --why and --no-pin are changes too.
-    has_other_changes = any((kind, on, about, tags, outcome, commit)) or why is not None or pinned is not None
+    has_guards = any((forbid, example, forbid_command, no_guards))
+    has_other_changes = (
+        any((kind, on, about, tags, outcome, commit, has_guards)) or why is not None or pinned is not None
+    )
     text_source: AbstractContextManager[str | None]
     if text is not None:
         text_source = inputs.text(text)
@@ -181,6 +191,9 @@ def revise(
             pinned=pinned,
             outcome=outcome,
             commit=commit,
+            forbid=forbid if forbid or no_guards else None,
+            example=example or None,
+            forbid_command=forbid_command if forbid_command or no_guards else None,
             everywhere=everywhere,
             via=via,
         )
@@ -188,6 +201,8 @@ def revise(
     if not as_json:
         for line in choice_lines(memory) if memory.basis == "inferred" and new_text else ():
             note(line)
+        if has_guards or memory.violation_count is not None:
+            show_lines(new_guard_lines(memory))
         fix_dialog.settle(repo, memory, everywhere=everywhere, via=via)
 
 

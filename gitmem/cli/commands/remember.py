@@ -14,15 +14,16 @@ from gitmem.cli.dialogs import fixes as fix_dialog
 from gitmem.cli.dialogs import proposals as proposal_dialog
 from gitmem.cli.render.choice import choice_lines
 from gitmem.cli.render.fixes import guard_advice
+from gitmem.cli.render.guards import new_guard_lines
 from gitmem.cli.render.memories import conflict_advice, heading, headings, overlaps
 from gitmem.cli.render.proposals import proposal_list
 from gitmem.cli.render.transfer import history_totals, import_lines, import_totals
 from gitmem.cli.terminal import inputs
 from gitmem.cli.terminal.output import note, say, show_json, show_lines, show_result, warn
-from gitmem.model.drafts import Draft
+from gitmem.model.drafts import Draft, Forbidden
 from gitmem.model.vocabulary import AttemptOutcome, StatementKind, Via
 from gitmem.util import limits
-from gitmem.util.text import plural
+from gitmem.util.text import SHORT_ID, plural
 
 if TYPE_CHECKING:
     from gitmem import Proposal
@@ -41,6 +42,9 @@ class _AddOptions(NamedTuple):
     tags: tuple[str, ...]
     outcome: AttemptOutcome | None
     commit: str | None
+    forbid: tuple[str, ...]
+    example: tuple[str, ...]
+    forbid_command: tuple[str, ...]
     pinned: bool
     # Other sources of memories.
     jsonl: str | None
@@ -57,7 +61,8 @@ class _AddOptions(NamedTuple):
 
     def has_content(self) -> bool:
         """Return whether any option describes the memory itself."""
-        return any((self.kind, self.on, self.about, self.why, self.tags, self.outcome, self.commit, self.pinned))
+        details = (self.kind, self.on, self.about, self.why, self.tags, self.outcome, self.commit, self.pinned)
+        return any((*details, self.forbid, self.example, self.forbid_command))
 
     def draft(self, text: str) -> Draft:
         """Return the memory that the options describe."""
@@ -71,6 +76,7 @@ class _AddOptions(NamedTuple):
             pinned=self.pinned,
             outcome=self.outcome,
             commit=self.commit,
+            forbidden=Forbidden(self.forbid or None, self.example or None, self.forbid_command or None),
         )
 
 
@@ -158,6 +164,8 @@ def _add_batch(repo: Backend, given: _AddOptions, path: str) -> None:
         for memory in {memory.id: memory for memory in memories if memory.candidates}.values():
             for line in guard_advice(memory):
                 note(line)
+        for memory in {memory.id: memory for memory in memories if memory.violation_count}.values():
+            note(f"{memory.id[:SHORT_ID]} is broken in {plural(memory.violation_count or 0, 'place')} today")
 
 
 def _add_from_session(repo: Backend, given: _AddOptions) -> None:
@@ -223,9 +231,10 @@ def _show_remembered(remembered: Remembered, *, code_was_given: bool) -> None:
         note("It was already known, and is now revised")
     elif remembered.action == "confirm":
         note("It was already known, and is now reinforced")
-    elif not code_was_given:
+    elif not code_was_given and not memory.guards:
         for line in choice_lines(memory):
             note(line)
+    show_lines(new_guard_lines(memory))
 
 
 @click.command("import")

@@ -98,7 +98,7 @@ def diff(commits: str | None, form: _DiffFormat, as_json: bool) -> None:
 def check(
     commits: str | None, staged: bool, strict: bool, no_fetch: bool, form: _CheckFormat | None, as_json: bool
 ) -> None:
-    """Fail if a change undoes a remembered fix.
+    """Fail if a change undoes a remembered fix, or adds code that a rule forbids.
 
     Also lists the decisions, gotchas and conventions that govern the changed code, and warns of the memories that
     it leaves stale. RANGE is as for `diff`; without it, staged and unstaged changes count too.
@@ -113,7 +113,7 @@ def check(
         show_lines([*forge.github_annotations(result, strict=strict), check_totals(result)])
     else:
         show_lines([*check_lines(result), check_totals(result)])
-    if result.regressions or (strict and result.stale):
+    if result.regressions or any(violation.enforced for violation in result.violations) or (strict and result.stale):
         sys.exit(1)
 
 

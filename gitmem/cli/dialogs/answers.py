@@ -62,7 +62,9 @@ def _note_the_rest(asked: Questions) -> None:
     if asked.left_out:
         note(f"{asked.left_out:,} more did not fit. Run this again after the answer")
     if asked.for_a_person:
-        note(f"{asked.for_a_person:,} pinned, unsigned or orphaned: go through those with: git mem review")
+        note(
+            f"{asked.for_a_person:,} need a person, such as pins and new guards. Go through those with: git mem review"
+        )
 
 
 def _settle(repo: Backend, items: Sequence[object], *, yes: bool, can_ask: bool, as_json: bool) -> None:
@@ -103,5 +105,6 @@ def _summary(steps: Sequence[Step]) -> Iterator[str]:
                 yield f"      now:  {one_line(step.text)}"
             if step.on and action != "confirm":
                 yield f"       on:  {one_line(', '.join(step.on))}"
+            yield from (f"    guard:  {one_line(text)}" for text in step.forbids)
             if step.why and action != "confirm":
                 yield f"      why:  {one_line(step.why, _WIDTH)}"

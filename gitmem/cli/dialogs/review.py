@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gitmem import GitmemError, InvalidInputError, Memory, Repository
+from gitmem.cli.render.guards import only_warns
 from gitmem.cli.render.memories import heading, in_full, step_counter
 from gitmem.cli.terminal import inputs
 from gitmem.cli.terminal.inputs import QUIT
@@ -58,7 +59,13 @@ def walk(repo: Repository, memories: Sequence[Memory]) -> None:
 
 
 def _needs_decision(memory: Memory) -> bool:
-    return memory.state == "stale" or memory.orphan or bool(memory.conflicts or memory.unsigned or memory.offered)
+    has_a_guard_to_confirm = only_warns(memory) and memory.state == "fresh"
+    return (
+        memory.state == "stale"
+        or memory.orphan
+        or has_a_guard_to_confirm
+        or bool(memory.conflicts or memory.unsigned or memory.offered)
+    )
 
 
 def _closing_line(outcomes: Counter[str], total: int) -> str:
@@ -112,7 +119,7 @@ def _actions(memory: Memory) -> dict[str, str]:
     else:
         if memory.conflicts:
             actions[_KEEP_BOTH] = "both are true"
-        actions[_CONFIRM] = "confirm"
+        actions[_CONFIRM] = "confirm and enforce" if only_warns(memory) else "confirm"
     if is_statement:
         actions[_REVISE] = "revise"
     if is_statement and not must_choose:

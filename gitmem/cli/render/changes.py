@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.cli.render.explanation import explanation
 from gitmem.cli.render.fixes import commit_line
+from gitmem.cli.render.guards import forbidden, violation_lines
 from gitmem.cli.render.memories import explained_list, heading, memory_list, section_title, summary_line
 from gitmem.cli.terminal.output import paint
 from gitmem.util.text import SHORT_COMMIT, SHORT_ID, one_line, plural, summary
@@ -38,6 +39,11 @@ def earlier_summary(diff: Diff, revised: Memory) -> str | None:
     return summary(revised.kind, earlier)
 
 
+def earlier_guards(diff: Diff, memory: Memory) -> list[str]:
+    """Return the guards that a memory had before, and has no longer or in another form."""
+    return [forbidden(guard) for guard in diff.previous_guards.get(memory.id, ()) if guard not in memory.guards]
+
+
 def diff_lines(diff: Diff) -> Iterator[str]:
     """Yield the output of `diff`."""
     sections = diff_sections(diff)
@@ -55,6 +61,8 @@ def diff_lines(diff: Diff) -> Iterator[str]:
             earlier = earlier_summary(diff, memory) if title == REVISED else None
             if earlier:
                 yield paint(f"  was: {earlier}", dim=True)
+            for guard in earlier_guards(diff, memory):
+                yield paint(f"  forbade {guard}", dim=True)
 
 
 def check_lines(check: Check) -> Iterator[str]:
@@ -72,11 +80,12 @@ def check_lines(check: Check) -> Iterator[str]:
         yield from explained_list(check.stale)
         yield "Confirm, revise or forget them with: git mem review"
         yield ""
+    yield from violation_lines(check.violations)
     for memory in check.regressions:
         yield paint("This change undoes a fix:", "red", bold=True)
         yield heading(memory)
         yield summary_line(memory)
-        for cause in memory.guards:
+        for cause in memory.fix_commits:
             yield f"    Fixed in: {commit_line(cause)}"
         yield from explanation(memory)
         yield f"Restore the fix. If it is meant to go: git mem forget {memory.id[:SHORT_ID]}"
@@ -92,4 +101,5 @@ def check_totals(check: Check) -> str:
     else:
         fixes = f"{len(check.regressions)} fixes"
     files = plural(len(check.changed), "file")
-    return f"{files} changed: {fixes} undone, {plural(len(check.stale), 'memory')} left stale"
+    violations = f", {plural(len(check.violations), 'new violation')}" if check.violations else ""
+    return f"{files} changed: {fixes} undone, {plural(len(check.stale), 'memory')} left stale{violations}"

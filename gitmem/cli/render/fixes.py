@@ -20,9 +20,9 @@ def commit_line(cause: Cause) -> str:
 
 def guarded_changes(memory: Memory) -> list[str]:
     """Return each change that a fix guards, in words."""
-    if memory.guarded and not memory.guards:
+    if memory.guarded and not memory.fix_commits:
         return ["the latest edit to that code when it was recorded"]
-    return [commit_line(cause) for cause in memory.guards]
+    return [commit_line(cause) for cause in memory.fix_commits]
 
 
 def guard_advice(memory: Memory) -> Iterator[str]:

@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from gitmem.cli.render.changes import MADE_STALE, REVISED, diff_sections, earlier_summary
+from gitmem.cli.render.changes import MADE_STALE, REVISED, diff_sections, earlier_guards, earlier_summary
 from gitmem.cli.render.explanation import MOST_EXPLAINED, plain_explanation
+from gitmem.cli.render.guards import forbidden
 from gitmem.cli.render.memories import caveats, where
 from gitmem.util.paths import is_within
 from gitmem.util.text import SHORT_ID, one_line, summary
 
 if TYPE_CHECKING:
-    from gitmem import Check, Diff, Memory
+    from gitmem import Check, Diff, Memory, Violation
 
 _Level = Literal["error", "warning", "notice"]
 
@@ -30,6 +31,16 @@ class _AnnotatedLine(NamedTuple):
 
     file: str | None = None
     line: int | None = None
+
+    @property
+    def spec(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file or "."
+
+
+class _Finding(NamedTuple):
+    title: str
+    message: str
+    location: _AnnotatedLine
 
 
 def markdown(diff: Diff) -> Iterator[str]:
@@ -59,6 +70,8 @@ def _details(diff: Diff, title: str, memory: Memory) -> list[tuple[str, str | No
     if title == MADE_STALE:
         return [("Because", caveat) for caveat in caveats(memory)]
     details = [("Where", where(memory)), ("Why", memory.why)]
+    details += [("Forbids", forbidden(guard)) for guard in memory.guards]
+    details += [("Forbade", guard) for guard in earlier_guards(diff, memory)]
     if title == REVISED:
         details.append(("Was", earlier_summary(diff, memory)))
     return details
@@ -88,21 +101,33 @@ def github_annotations(check: Check, *, strict: bool) -> Iterator[str]:
 
     No other text of a memory may be printed beside them, since the runner obeys any line that looks like a command.
     """
-    changed = check.changed
-    errors = [("This undoes a remembered fix", memory) for memory in check.regressions]
-    stale = [("This leaves a memory stale", memory) for memory in check.stale]
-    yield from _of_one_level("error", errors + stale if strict else errors, changed)
-    yield from _of_one_level("warning", [] if strict else stale, changed)
-    yield from _of_one_level("notice", [(f"A {one.kind} governs this code", one) for one in check.governing], changed)
+
+    def of_memories(title: str, memories: Sequence[Memory]) -> list[_Finding]:
+        return [_Finding(title.format(kind=one.kind), _message(one), _locate(one, check.changed)) for one in memories]
+
+    errors = of_memories("This undoes a remembered fix", check.regressions)
+    errors += [_of_violation(one) for one in check.violations if one.enforced]
+    warnings = [_of_violation(one) for one in check.violations if not one.enforced]
+    (errors if strict else warnings).extend(of_memories("This leaves a memory stale", check.stale))
+    yield from _of_one_level("error", errors)
+    yield from _of_one_level("warning", warnings)
+    yield from _of_one_level("notice", of_memories("A {kind} governs this code", check.governing))
 
 
-def _of_one_level(level: _Level, findings: Sequence[tuple[str, Memory]], changed: Sequence[str]) -> Iterator[str]:
-    """Yield annotations for titles and their memories. If GitHub would drop some, the last one lists all the rest."""
+def _of_violation(violation: Violation) -> _Finding:
+    title = "This breaks a rule" if violation.enforced else "This breaks a rule that no person has confirmed"
+    why = f" Why: {one_line(violation.why)}" if violation.why else ""
+    message = f"{violation.rule}{why} (git mem show {violation.id[:SHORT_ID]})"
+    return _Finding(title, message, _AnnotatedLine(violation.path, violation.line))
+
+
+def _of_one_level(level: _Level, findings: Sequence[_Finding]) -> Iterator[str]:
+    """Yield an annotation for each finding. If GitHub would drop some, the last one lists all the rest."""
     singly = len(findings) if len(findings) <= _ANNOTATIONS_SHOWN else _ANNOTATIONS_SHOWN - 1
-    for title, memory in findings[:singly]:
-        yield _annotation(level, title, _message(memory), _locate(memory, changed))
+    for finding in findings[:singly]:
+        yield _annotation(level, *finding)
     if rest := findings[singly:]:
-        lines = [f"{_locate(memory, changed).file or '.'}: {title}: {_message(memory)}" for title, memory in rest]
+        lines = [f"{location.spec}: {title}: {message}" for title, message, location in rest]
         yield _annotation(level, f"And {len(rest)} more", "\n".join(lines), _AnnotatedLine())
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.cli.render.explanation import MOST_EXPLAINED, explanation
 from gitmem.cli.render.fixes import guard_advice, guarded_changes
+from gitmem.cli.render.guards import forbidden, only_warns
 from gitmem.cli.terminal.output import paint
 from gitmem.model.vocabulary import COMPATIBLE, HOLDING, UndoingForm, what_changed, what_is_missing, what_was_undone
 from gitmem.util.text import SHORT_COMMIT, SHORT_ID, one_line, shell_word, summary, visible
@@ -118,6 +119,7 @@ def memory_list(memories: Iterable[Memory]) -> Iterator[str]:
     for memory in memories:
         yield heading(memory)
         yield summary_line(memory)
+        yield from guard_list(memory)
         colour = "red" if memory.state == "stale" else None
         for caveat in caveats(memory):
             yield paint(f"  ! {caveat}", colour)
@@ -125,6 +127,11 @@ def memory_list(memories: Iterable[Memory]) -> Iterator[str]:
             yield paint(f"  ! {overlap}", "yellow")
         for reason in memory.ranking:
             yield paint(f"  · {one_line(reason)}", dim=True)
+
+
+def guard_list(forbidding: Memory | Event) -> Iterator[str]:
+    """Yield an indented line for each guard."""
+    return (f"  forbids {forbidden(guard)}" for guard in forbidding.guards or ())
 
 
 def explained_list(memories: Sequence[Memory]) -> Iterator[str]:
@@ -221,6 +228,10 @@ def event_list(events: Iterable[Event], *, repeat_texts: bool = True) -> Iterato
         yield line
         if event.action in ("add", "revise") or (repeat_texts and event.text):
             yield f"    {summary(event.kind, event.text)}"
+        if event.action != "forget":
+            yield from guard_list(event)
+        if event.action == "revise" and event.guards == ():
+            yield "  forbids nothing"
         if event.reason:
             yield f"    Why: {one_line(event.reason)}"
 
@@ -275,6 +286,10 @@ def _fields(memory: Memory) -> Iterator[tuple[str, str]]:
         yield "About:", scope
     for change in guarded_changes(memory):
         yield "Guards:", change
+    for guard in memory.guards:
+        yield "Forbids:", forbidden(guard)
+        if guard.example:
+            yield "Example:", guard.example
     if memory.tags:
         yield "Tags:", ", ".join(memory.tags)
     if memory.pinned:
@@ -306,6 +321,8 @@ def next_step(memory: Memory) -> str | None:
         return f"Still true? git mem confirm {name}\nOtherwise:  git mem revise {name}  or  git mem forget {name}"
     if memory.orphan:
         return f"Adopt it here with: git mem confirm {name}"
+    if only_warns(memory) and memory.state == "fresh":
+        return f"Enforce its guards with: git mem confirm {name}"
     return "\n".join(guard_advice(memory)) or None
 
 

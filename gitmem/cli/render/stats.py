@@ -70,6 +70,10 @@ def _opened_and_caught(stats: Stats) -> Iterator[str]:
         yield from _first_few(stats.regressions)
     else:
         yield _row("Caught", "no regression")
+    if stats.violated:
+        stopped = f", and stopped {plural(stats.commands_stopped, 'command')}" if stats.commands_stopped else ""
+        yield _row("Guards", f"caught violations of {plural(len(stats.violated), 'rule')}{stopped}")
+        yield from _first_few(stats.violated)
 
 
 def _stale(stats: Stats) -> Iterator[str]:

@@ -50,6 +50,8 @@ def stats(workspace: Workspace, since: datetime | str | None) -> Stats:
         memories=len(current),
         stale={memory: stale[memory] for memory in sorted(stale, key=lambda memory: _longest_first(stale[memory]))},
         requests={about: sum(use.times for use in period if use.use == name) for about, name in _REQUESTS.items()},
+        violated=tuple(convert.memories(_used(everything, period, ["violation", "stopped"]))),
+        commands_stopped=sum(use.times for use in period if use.use == "stopped"),
         request_tokens=sum(use.tokens for use in period if use.use in _REQUESTS.values()),
         unused=tuple(convert.memories(unused)),
     )

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
-from gitmem.anchors import fixes
 from gitmem.code.checkout import Checkout
 from gitmem.model.records import Anchor
 from gitmem.operations import convert
-from gitmem.operations.review import commit_range
+from gitmem.operations.review import commit_range, undone_fixes
 from gitmem.operations.review.commit_range import Side
 from gitmem.operations.review.staleness import memories_concerning, newly_stale
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.path_lookup import PathLookup
 from gitmem.results.history import Check, Diff
-from gitmem.results.memory import Memory
+from gitmem.results.memory import Guard, Memory, Violation
 from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.state.resolver import MemoryResolver
 
@@ -32,12 +31,15 @@ def diff(workspace: Workspace, typed: str | None) -> Diff:
     at_end = new.resolver(workspace, strict=True).resolve(ids)
     groups: dict[_Happening, list[ResolvedMemory]] = {happening: [] for happening in get_args(_Happening)}
     previous: dict[str, str] = {}
+    previous_guards: dict[str, tuple[Guard, ...]] = {}
     for before, after in zip(at_start, at_end, strict=True):
         happening = _what_happened(before, after)
         if happening and not after.private:
             groups[happening].append(after)
             if happening == "revised":
                 previous[after.id] = before.content.text
+            if happening in ("revised", "confirmed") and before.guards != after.guards:
+                previous_guards[after.id] = convert.guards(before)
 
     changed = commit_range.changed_paths(old, new)
     stale = newly_stale(workspace, old.resolver(workspace), new.resolver(workspace), changed)
@@ -49,6 +51,7 @@ def diff(workspace: Workspace, typed: str | None) -> Diff:
         retired=_public(groups["retired"], new),
         stale=_public(stale, new),
         previous=previous,
+        previous_guards=previous_guards,
     )
 
 
@@ -64,7 +67,7 @@ def _what_happened(before: ResolvedMemory, after: ResolvedMemory) -> _Happening 
 
 
 def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
-    """Return the fixes that a range undoes, the memories that it leaves stale, and those that govern its code."""
+    """Return the fixes and rules that a range breaks, the memories that it leaves stale, and those on its code."""
     old, new = commit_range.sides(workspace, typed, only_staged=staged)
     before, after = old.resolver(workspace), new.resolver(workspace)
     changed = commit_range.changed_paths(old, new)
@@ -96,7 +99,18 @@ def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
         regressions=shown_regressions,
         stale=_public(_without(stale, regressions), new),
         governing=_public(governing, new),
+        violations=_violations(workspace, old, new, changed),
     )
+
+
+def _violations(workspace: Workspace, old: Side, new: Side, changed: Sequence[str]) -> tuple[Violation, ...]:
+    """Return the forbidden code that a change adds. Private memories are left out, as in `_public`."""
+    if not workspace.index.forbidden_patterns():
+        return ()
+    from gitmem.operations.review.violations import Scanner
+
+    found = Scanner(workspace).added(old.checkout, new.resolver(workspace), changed)
+    return tuple(convert.violation(one) for one in found if not one.memory.private)
 
 
 def _undone_fixes(
@@ -104,13 +118,7 @@ def _undone_fixes(
 ) -> list[ResolvedMemory]:
     """Return the fixes whose code is back to what it was before. Memories in `first` are taken as they are given."""
     all_fixes = resolver.resolve(workspace.index.of_kind("fix"))
-    undone = []
-    for memory in (*first, *_without(all_fixes, first)):
-        is_stale_fix = memory.state == "stale" and memory.content.kind == "fix"
-        verdicts = memory.checks.verdicts
-        if is_stale_fix and any(fixes.is_undone(resolver.verifier, anchor, verdict) for anchor, verdict in verdicts):
-            undone.append(memory)
-    return undone
+    return undone_fixes.among(resolver, [*first, *_without(all_fixes, first)])
 
 
 def _is_touched(

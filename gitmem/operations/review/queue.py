@@ -82,6 +82,10 @@ def _entity_named(checkout: Checkout, spec: str) -> str:
 
 
 def needs_decision(memory: ResolvedMemory) -> bool:
+    return is_in_doubt(memory) or memory.has_unconfirmed_guards
+
+
+def is_in_doubt(memory: ResolvedMemory) -> bool:
     if memory.history.unanswered:
         return True
     if memory.state == "retired":

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError
 from gitmem.model import validate
+from gitmem.model.drafts import Forbidden
 from gitmem.model.records import Anchor, Content
 from gitmem.model.vocabulary import KINDS, VERDICTS, ReviewVerdict
 from gitmem.operations.settle import queue
@@ -16,12 +17,14 @@ from gitmem.operations.workspace import Workspace, id_digits
 from gitmem.operations.write import proposals
 from gitmem.operations.write.prepare import AnchorBuilder, tidy
 from gitmem.results.history import Proposal
-from gitmem.util.text import one_line
+from gitmem.util.text import SHORT_ID, one_line
 
 _SHAPE = 'Each item is like {"id": "84147b5a", "verdict": "holds"}, and may have "text", "on" and "why"'
 _ASK_AGAIN = "Ask again with: git mem review --prompt"
 _BROWSE_AGAIN = "Write the page again, which keeps your other marks: git mem browse"
 _TYPES = {"id": str, "verdict": str, "text": str, "why": str, "on": list, "via": str, "stamp": str}
+_GUARD_KEYS = ("forbid", "example", "forbid_command")
+_TYPES |= dict.fromkeys(_GUARD_KEYS, list)
 _SHOWN = 60
 
 
@@ -34,6 +37,7 @@ class Answer(NamedTuple):
     on: tuple[str, ...] = ()  # As they can be typed in any folder.
     why: str | None = None
     via: str = "agent"  # The page of `browse` says `human`.
+    forbidden: Forbidden = Forbidden()
 
 
 def checked(workspace: Workspace, items: Sequence[object], only: Collection[str] | None = None) -> list[Answer]:
@@ -73,16 +77,19 @@ def _fields(item: object) -> dict[str, Any]:
     if not isinstance(item, dict):
         raise InvalidInputError("It is not an object", hint=_SHAPE)
     fields = {key: value for key, value in item.items() if value not in (None, "", [])}
-    if isinstance(fields.get("on"), str):
-        fields["on"] = [fields["on"]]
+    fields |= {key: [fields[key]] for key in ("on", *_GUARD_KEYS) if isinstance(fields.get(key), str)}
     for key in ("id", "verdict"):
         if key not in fields:
             raise InvalidInputError(f'It has no "{key}"', hint=_SHAPE)
     for key, value in fields.items():
         if key not in _TYPES:
             raise InvalidInputError(f"It has the unknown key {key[:_SHOWN]!r}", hint=_SHAPE)
-        if not isinstance(value, _TYPES[key]) or (key == "on" and not all(isinstance(one, str) for one in value)):
-            raise InvalidInputError(f'Its "{key}" is not {"a list of texts" if key == "on" else "text"}', hint=_SHAPE)
+        if not isinstance(value, _TYPES[key]) or (
+            _TYPES[key] is list and not all(isinstance(one, str) for one in fields[key])
+        ):
+            raise InvalidInputError(
+                f'Its "{key}" is not {"text" if _TYPES[key] is str else "a list of texts"}', hint=_SHAPE
+            )
     return fields
 
 
@@ -102,7 +109,7 @@ def _answer(workspace: Workspace, matter: Matter, fields: dict[str, Any], *, may
     text = fields.get("text") if verdict == "revise" else None
     named = fields.get("on", []) if verdict in ("holds", "revise") else []
     kind = matter.kind if isinstance(matter, Proposal) else matter.content.kind
-    if verdict == "revise" and not (text or named):
+    if verdict == "revise" and not (text or named or fields.keys() & _GUARD_KEYS):
         raise InvalidInputError('It is to be revised, but has no "text"', hint=_SHAPE)
     if verdict == "revise" and kind not in KINDS:
         raise InvalidInputError(f"It is a {kind}, and has no text to revise", hint='Answer "holds" or "retire"')
@@ -113,7 +120,27 @@ def _answer(workspace: Workspace, matter: Matter, fields: dict[str, Any], *, may
     on = tuple(map(proposals.from_root, named)) if kind in KINDS else ()
     builder = AnchorBuilder(workspace)
     builder.attach(Content(text or matter.text), *builder.parse(on, ()))
-    return Answer(matter, verdict, text, on, fields.get("why"), via)
+    forbidden = _forbidden(workspace, matter, fields) if verdict in ("holds", "revise") else Forbidden()
+    return Answer(matter, verdict, text, on, fields.get("why"), via, forbidden)
+
+
+def _forbidden(workspace: Workspace, matter: Matter, fields: dict[str, Any]) -> Forbidden:
+    """Return the guards that an item gives. One that does not work is left out, as it was only an invitation."""
+    forbidden = Forbidden(fields.get("forbid"), fields.get("example"), fields.get("forbid_command"))
+    if not forbidden.is_given:
+        return forbidden
+    from gitmem.operations.write import forbidding
+
+    workspace.settings.secret_scanner.check(text for key in _GUARD_KEYS for text in fields.get(key, ()))
+    try:
+        forbidding.guards_of(forbidden, by_a_person=False)
+        forbidding.check_patterns(
+            workspace, Content(matter.text) if isinstance(matter, Proposal) else matter.content, forbidden
+        )
+    except InvalidInputError as error:
+        workspace.warn(f"The guard for {matter.id[:SHORT_ID]} is left out: {error.message}")
+        return Forbidden()
+    return forbidden
 
 
 def _check_unchanged(workspace: Workspace, answer: Answer, stamp: str | None, asked: Asked | None) -> None:

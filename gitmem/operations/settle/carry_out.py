@@ -32,7 +32,9 @@ def step_for(answer: Answer) -> Step:
         is_pin = isinstance(matter, ResolvedMemory) and matter.content.pinned
         action, why = "wait", "It is pinned" if is_pin else "Only a person may decide on it"
     on = tuple(spec.removeprefix(":/") for spec in answer.on)
-    return Step(id=matter.id, action=action, was=summary(kind, matter.text), text=answer.text, on=on, why=why)
+    forbids = (*(answer.forbidden.patterns or ()), *(answer.forbidden.commands or ()))
+    was = summary(kind, matter.text)
+    return Step(id=matter.id, action=action, was=was, text=answer.text, on=on, why=why, forbids=forbids)
 
 
 def carry_out(workspace: Workspace, answers: Sequence[Answer]) -> list[Step]:
@@ -57,13 +59,14 @@ def carry_out(workspace: Workspace, answers: Sequence[Answer]) -> list[Step]:
 
 def _store(workspace: Workspace, answer: Answer) -> None:
     matter, author = answer.matter, Author(answer.via)
+    stored: str = matter.id
     if not isinstance(matter, ResolvedMemory):
         if answer.verdict == "retire":
             proposals.reject(workspace, [matter.id])
         else:
             on = tuple(spec.removeprefix(":/") for spec in answer.on) or matter.on
             via = matter.via if answer.via == "human" else "agent"
-            accept.accept_one(workspace, dataclasses.replace(matter, on=on, via=via), answer.text)
+            stored = accept.accept_one(workspace, dataclasses.replace(matter, on=on, via=via), answer.text).id
     elif answer.verdict == "retire":
         edit.forget(workspace, [matter.id], answer.why, author)
     else:
@@ -74,6 +77,8 @@ def _store(workspace: Workspace, answer: Answer) -> None:
             if not found:
                 raise
             _renew(workspace, matter, answer.text, found, author)
+    if answer.forbidden.is_given:
+        edit.revise(workspace, stored, Revision(forbidden=answer.forbidden), author)
 
 
 def _renew(workspace: Workspace, memory: ResolvedMemory, text: str | None, on: Sequence[str], author: Author) -> None:

@@ -37,6 +37,8 @@ The code was found by a search, and the change that is shown may have nothing to
 the note against the lines under "Now". With "holds" or "revise", give in "on" the few lines there that decide it.
 A proposal is a note that is not saved yet: "holds" saves it, "revise" saves it in your words, and "retire" drops it.
 Keep one only if it would help someone months from now, who knows nothing of the task at hand.
+If a rule forbids code that an ast-grep pattern can match exactly, add a guard: "forbid": "print($$$)" with "example":
+"print(x)". If it forbids a command, add "forbid_command": "npm install". Most notes allow neither.
 
 Answer with one JSON array and nothing else, one item for each note. Only "id" and "verdict" are required:
 [{"id": "0123abcd", "verdict": "revise", "text": "Capture makes five attempts", "on": ["src/pay.py:12-14"], \
@@ -107,6 +109,7 @@ class _Brief:
         checks = memory.checks
         yield f"## {memory.short_id} {memory.content.kind}"
         yield from _statement(memory.text, memory.content.why)
+        yield from (f"> Forbids: {inline(guard.text)}" for guard in memory.guards)
         yield from _rivals(memory)
         if checks.undone:
             yield f"{checks.undone.describe().capitalize()}."

@@ -52,11 +52,12 @@ def _is_due(memory: ResolvedMemory) -> bool:
 
 
 def needs_a_person(matter: Matter) -> bool:
-    """Return whether something is a pin, a stranger's text, or a question of which branch was merged."""
+    """Return whether something is a pin, a stranger's text, a guard to enforce, or an orphan."""
     if isinstance(matter, Proposal):
         return bool(matter.target) or proposals.is_from_a_stranger(matter)
     only_an_orphan = matter.orphan and matter.state != "stale"
-    return matter.content.pinned or bool(matter.history.unanswered) or only_an_orphan
+    only_a_guard = matter.has_unconfirmed_guards and not review.is_in_doubt(matter)
+    return matter.content.pinned or bool(matter.history.unanswered) or only_an_orphan or only_a_guard
 
 
 # What was asked

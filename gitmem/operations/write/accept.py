@@ -9,7 +9,7 @@ from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.model.drafts import Draft, Revision
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import add, edit, proposals
-from gitmem.operations.write.guard import UnfitCommitError
+from gitmem.operations.write.fix_guard import UnfitCommitError
 from gitmem.operations.write.policy import Author
 from gitmem.operations.write.prepare import content_of
 from gitmem.results.history import Proposal

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.cache.rows import wording_key
 from gitmem.errors import GitmemError, PinnedError
 from gitmem.model.drafts import Draft
+from gitmem.model.history import merged_guards
 from gitmem.model.records import Content, MemoryId
 from gitmem.model.vocabulary import KINDS, AddAction
 from gitmem.operations.workspace import Workspace
@@ -19,6 +20,9 @@ from gitmem.operations.writer import Writer, writing
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.progress import tracked
 
+if TYPE_CHECKING:
+    from gitmem.operations.review.violations import Found
+
 
 class Stored(NamedTuple):
     """The memory that a draft became, and what was written for it."""
@@ -26,6 +30,7 @@ class Stored(NamedTuple):
     memory: ResolvedMemory
     action: AddAction
     runners_up: tuple[str, ...] = ()
+    violations: Sequence[Found] | None = None  # The places that break it today, if it was given a pattern.
 
 
 class _Identity(NamedTuple):
@@ -44,7 +49,7 @@ def add(workspace: Workspace, drafts: Sequence[Draft], author: Author, *, privat
     done: dict[_Identity, tuple[MemoryId, AddAction]] = {}
     for draft in tracked(workspace.progress, "Reading code", drafts):
         with _naming_source(draft):
-            prepared = prepare(workspace, draft)
+            prepared = prepare(workspace, draft, by_a_person=author.via == "human")
             content = builder.attach(prepared.content, prepared.on, prepared.about, draft.commit)
             pinned_memory = pinned.already_says(workspace, author, draft)
         identity = _Identity(wording_key(content.text), None if content.inferred else content.subjects)
@@ -53,7 +58,9 @@ def add(workspace: Workspace, drafts: Sequence[Draft], author: Author, *, privat
         if pinned_memory:
             done[identity] = (pinned_memory.id, "unchanged")
         else:
-            to_write.setdefault(identity, (draft, content))
+            first_draft, first = to_write.get(identity, (draft, content))
+            guards = merged_guards([first.guards or (), content.guards or ()]) or None
+            to_write[identity] = (first_draft, first._replace(guards=guards))
 
     if to_write:
         with writing(workspace, author) as writer:
@@ -68,10 +75,28 @@ def add(workspace: Workspace, drafts: Sequence[Draft], author: Author, *, privat
                         done[identity] = (writer.add(content, created=draft.created, private=private), "add")
 
     memories = workspace.resolve([done[identity][0] for identity in identities])
+    violations = violations_today(
+        workspace, [one for one, draft in zip(memories, drafts, strict=True) if draft.forbidden.patterns]
+    )
     return [
-        Stored(memory, done[identity][1], runners_up[identity] if memory.content.inferred else ())
+        Stored(
+            memory,
+            done[identity][1],
+            runners_up[identity] if memory.content.inferred else (),
+            violations.get(memory.id),
+        )
         for memory, identity in zip(memories, identities, strict=True)
     ]
+
+
+def violations_today(workspace: Workspace, memories: Sequence[ResolvedMemory]) -> dict[MemoryId, list[Found]]:
+    """Return the places in the work tree that break the patterns of each memory."""
+    if not memories:
+        return {}
+    from gitmem.operations.review.violations import Scanner
+
+    scanner = Scanner(workspace)
+    return {memory.id: scanner.all_of(memory) for memory in tracked(workspace.progress, "Trying guards", memories)}
 
 
 @contextmanager
@@ -134,6 +159,7 @@ def _reinforce(writer: Writer, known: ResolvedMemory, draft: Draft, content: Con
         outcome=content.outcome or (old.outcome if kind == old.kind else None),
         pinned=content.pinned or old.pinned,
         candidates=(content.candidates or old.candidates) if is_unguarded_fix else (),
+        guards=merged_guards([known.guards, content.guards]) if content.guards else old.guards,
     )
     # Saying it again settles no conflict, so competing versions stay heads.
     parents = [head for head in known.heads if head not in known.competing_versions]

@@ -10,12 +10,14 @@ from collections.abc import Sequence
 from gitmem.errors import InvalidInputError
 from gitmem.model import validate
 from gitmem.model.drafts import Revision
+from gitmem.model.history import merged_guards
 from gitmem.model.mood import begins_with_an_order
 from gitmem.model.records import Anchor, Content, Scope
+from gitmem.model.sealing import texts_of
 from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import pinned, policy, renew
-from gitmem.operations.write.add import Stored
+from gitmem.operations.write.add import Stored, violations_today
 from gitmem.operations.write.policy import Author
 from gitmem.operations.write.prepare import AnchorBuilder, Prepared, inferred, kind_of, outcome_of, tidy
 from gitmem.operations.writer import Writer, writing
@@ -39,7 +41,10 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
                 raise _for_all(memories, pinned.propose_instead(workspace, "revise", memory, Revision()))
             if memory.competing_versions:
                 raise _in_conflict(memory)
-            writer.change("confirm", memory, _renewed(workspace, builder, memory, author))
+            content = _renewed(workspace, builder, memory, author)
+            if author.via == "human" and memory.guards:
+                content = content._replace(guards=tuple(guard._replace(confirmed=True) for guard in memory.guards))
+            writer.change("confirm", memory, content)
             unsigned_purge = workspace.store.unsigned_purges().get(memory.id)
             if unsigned_purge:  # Confirming a memory also turns down a stranger's wish to purge it.
                 tombstone_id, _ = unsigned_purge
@@ -96,8 +101,28 @@ def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author
         revised = builder.attach(prepared.content, prepared.on, prepared.about, revision.commit)
         if renew.lacks_evidence(memory) and _only_annotates(revision):
             revised = revised._replace(cites=None)  # So that `review` goes on offering it evidence.
+        if revision.forbidden.is_given:
+            revised = _with_revised_guards(workspace, memory, revised, revision, author)
         writer.change("revise", memory, revised)
-    return Stored(workspace.resolve([memory.id])[0], "revise", prepared.runners_up)
+    [memory] = workspace.resolve([memory.id])
+    has_patterns = any(guard.kind == "pattern" for guard in memory.guards)
+    has_new_reach = has_patterns and (revision.forbidden.patterns or _names_code(revision))
+    violations = violations_today(workspace, [memory] if has_new_reach else [])
+    return Stored(memory, "revise", prepared.runners_up, violations.get(memory.id))
+
+
+def _with_revised_guards(
+    workspace: Workspace, memory: ResolvedMemory, content: Content, revision: Revision, author: Author
+) -> Content:
+    from gitmem.operations.write import forbidding
+
+    workspace.settings.secret_scanner.check(texts_of(revision.forbidden))  # Before an error message can repeat one.
+    guards = forbidding.guards_of(revision.forbidden, by_a_person=author.via == "human", kept=memory.guards)
+    content = content._replace(guards=guards)
+    forbidding.check_patterns(workspace, content, revision.forbidden)
+    if len(policy.guards_after(author, memory, content) or ()) > len(guards or ()):
+        workspace.warn("The guards that a person confirmed stay, since only a person can remove them")
+    return content
 
 
 def _names_code(revision: Revision) -> bool:
@@ -198,7 +223,7 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], author: Author
         kept, *rest = memories
         _check_mergeable(kept, rest)
         for memory in memories:
-            if policy.needs_a_person(author, "revise", memory):
+            if policy.needs_a_person(author, "revise" if memory is kept else "retire", memory):
                 raise policy.pinned_error(memory)
 
         # Where two name the same code, the kept one's anchor wins, and guards all that either did.
@@ -243,6 +268,7 @@ def _merged_content(contents: Sequence[Content]) -> Content:
         pinned=any(content.pinned for content in contents),
         inferred=all(content.inferred for content in contents),
         candidates=next((content.candidates for content in contents if content.candidates), ()),
+        guards=merged_guards(content.guards or () for content in contents) or contents[0].guards,
     )
     if any(content.kind == "fix" for content in contents):  # A fix stays guarded, whichever text is kept.
         merged = merged._replace(kind="fix", outcome=None)

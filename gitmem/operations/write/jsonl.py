@@ -7,13 +7,19 @@ from collections.abc import Callable
 from typing import Any
 
 from gitmem.errors import InvalidInputError
-from gitmem.model.drafts import Draft
+from gitmem.model.drafts import Draft, Forbidden
 from gitmem.util.text import timestamp
 from gitmem.util.textfiles import decode
 
 _STRING_KEYS = ("text", "kind", "why", "outcome", "created", "commit")
 _LIST_KEYS = ("on", "about", "tags")
-_KNOWN_KEYS = frozenset({*_STRING_KEYS, *_LIST_KEYS, "pinned", "inferred"})
+_GUARD_KEYS = (
+    "forbid",
+    "example",
+    "forbid_command",
+)  # Each is a string or a list. They are in the order of `Forbidden`.
+_FLAG_KEYS = ("pinned", "inferred", "unconfirmed")
+_KNOWN_KEYS = frozenset({*_STRING_KEYS, *_LIST_KEYS, *_GUARD_KEYS, *_FLAG_KEYS})
 _UNKNOWN_KEYS_SHOWN = 10
 _EXAMPLE = 'Write one object a line, as in {"text": "...", "on": ["src/pay.py::capture"]}'
 
@@ -34,8 +40,10 @@ def drafts(data: bytes | str, warn: Callable[[str], None]) -> list[Draft]:
         unknown_keys |= fields.keys() - _KNOWN_KEYS
         if fields.pop("inferred", False):  # The outbox lists what would be inferred, without its deciding lines.
             fields = {key: value for key, value in fields.items() if key not in ("on", "about")}
+        patterns, examples, commands = (fields.pop(key, None) or None for key in _GUARD_KEYS)
+        forbidden = Forbidden(patterns, examples, commands, fields.pop("unconfirmed", False))
         known = {key: value for key, value in fields.items() if key in _KNOWN_KEYS}
-        found.append(Draft(**known, source=f"Line {number}"))
+        found.append(Draft(**known, forbidden=forbidden, source=f"Line {number}"))
     if unknown_keys:
         warn(f"Ignored unknown keys: {', '.join(sorted(unknown_keys)[:_UNKNOWN_KEYS_SHOWN])}")
     return found
@@ -50,6 +58,9 @@ def _read_fields(line: str) -> dict[str, Any]:
     if not isinstance(parsed, dict):
         raise InvalidInputError("not a JSON object")
     fields = {key: value for key, value in parsed.items() if value is not None}
+    if "forbid-command" in fields:  # As the option is spelled.
+        fields.setdefault("forbid_command", fields.pop("forbid-command"))
+    fields |= {key: [fields[key]] for key in _GUARD_KEYS if isinstance(fields.get(key), str)}
     if "text" not in fields:
         raise InvalidInputError('"text" is missing')
     for key, value in fields.items():
@@ -62,9 +73,11 @@ def _read_fields(line: str) -> dict[str, Any]:
 def _check_field(key: str, value: object) -> None:
     if key in _STRING_KEYS and not isinstance(value, str):
         raise InvalidInputError(f'"{key}" must be a string')
-    if key in _LIST_KEYS and not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+    if key in (*_LIST_KEYS, *_GUARD_KEYS) and not (
+        isinstance(value, list) and all(isinstance(item, str) for item in value)
+    ):
         raise InvalidInputError(f'"{key}" must be a list of strings')
-    if key in ("pinned", "inferred") and not isinstance(value, bool):
+    if key in _FLAG_KEYS and not isinstance(value, bool):
         raise InvalidInputError(f'"{key}" must be true or false')
     if key == "private" and value is not False:  # Ignoring this key would publish the line.
         raise InvalidInputError(

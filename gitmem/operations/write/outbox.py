@@ -28,6 +28,8 @@ def append_drafts(workspace: Workspace, path: str, drafts: Sequence[Draft], auth
         if draft.commit is not None:
             AnchorBuilder(workspace).attach(content, on, about, draft.commit)  # A wrong one would spoil the batch.
             fields["commit"] = workspace.repo.commit(draft.commit)
+        fields["forbid"], fields["example"], fields["forbid_command"], unconfirmed = draft.forbidden
+        fields["unconfirmed"] = draft.forbidden.is_given and (unconfirmed or author.via != "human")
         row = {name: value for name, value in fields.items() if value}
         row["on"] = [anchor.spec for anchor in on]
         row["about"] = [scope.path for scope in about]

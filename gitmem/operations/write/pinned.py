@@ -42,6 +42,7 @@ def already_says(workspace: Workspace, author: Author, draft: Draft) -> Resolved
         None,
         draft.outcome,
         draft.commit,
+        draft.forbidden,
     )
     holding = [memory for memory in same_text if policy.holds(memory)]
     for memory in holding:
@@ -54,13 +55,16 @@ def _has_details(workspace: Workspace, memory: ResolvedMemory, details: Revision
     def adds_nothing(given: Collection[str], known: Collection[str]) -> bool:
         return set(given) <= set(known)
 
-    content = memory.content
+    content, forbidden = memory.content, details.forbidden
     on, about = AnchorBuilder(workspace).parse(details.on or (), details.about or ())
     commits = [workspace.repo.commit(details.commit)] if details.commit else []
     single_values = [(details.kind, content.kind), (details.why, content.why), (details.outcome, content.outcome)]
     return (
         all(not given or given == known for given, known in single_values)
-        and adds_nothing(commits, [commit.id for commit in content.guards])
+        and adds_nothing(commits, [commit.id for commit in content.fix_commits])
+        and adds_nothing(
+            [*(forbidden.patterns or ()), *(forbidden.commands or ())], [one.text for one in memory.guards]
+        )
         and adds_nothing(details.tags or (), content.tags)
         and adds_nothing([anchor.spec for anchor in on], [anchor.spec for anchor in memory.checks.anchors])
         and adds_nothing([scope.path for scope in about], memory.checks.scope_specs)
@@ -73,11 +77,16 @@ def propose_instead(
     """Leave a change as a proposal, and return the error that tells the agent so."""
     from gitmem.operations.write import proposals
 
-    # A proposal can hold neither an unpinning, nor the value of a property or the ends of a relation.
-    if revision.pinned is False or (action == "revise" and memory.content.kind not in KINDS):
+    # A proposal can hold neither an unpinning or a guard, nor the value of a property or the ends of a relation.
+    if (
+        revision.pinned is False
+        or revision.forbidden.is_given
+        or (action == "revise" and memory.content.kind not in KINDS)
+    ):
         return policy.pinned_error(memory)
     made = proposals.propose(workspace, [_as_proposal(workspace, action, memory, revision)], dry_run=False)
-    message = f"Memory {memory.short_id} is pinned, so it is unchanged"
+    what = "is pinned" if memory.content.pinned else "has a guard that a person confirmed"
+    message = f"Memory {memory.short_id} {what}, so it is unchanged"
     if not made:
         return PinnedError(message, hint="The user has already rejected this change", memory=memory.id)
     hint = "Your change is a proposal for the user to accept in: git mem review"

@@ -31,14 +31,28 @@ class Prepared(NamedTuple):
     runners_up: tuple[str, ...] = ()  # If the code was inferred, what else came close.
 
 
-def prepare(workspace: Workspace, draft: Draft) -> Prepared:
+def prepare(workspace: Workspace, draft: Draft, *, by_a_person: bool = False) -> Prepared:
     """Check a draft, and look up the code that it names. If it names none, its text is searched for some."""
     content = content_of(draft)
     validate.check_typed([*(draft.on or ()), *(draft.about or ())])
     workspace.settings.secret_scanner.check(texts_of(draft))  # Before any error message can repeat a credential.
+    if draft.forbidden.is_given:
+        return _with_guards(workspace, draft, content, by_a_person)
     if draft.on is None and draft.about is None and draft.commit is None:
         return inferred(workspace, content)
     return Prepared(content, *AnchorBuilder(workspace).parse(draft.on or (), draft.about or ()))
+
+
+def _with_guards(workspace: Workspace, draft: Draft, content: Content, by_a_person: bool) -> Prepared:
+    """Nothing is inferred for a rule with guards. Its text often names the one file that the rule is not about."""
+    from gitmem.operations.write import forbidding
+
+    content = content._replace(guards=forbidding.guards_of(draft.forbidden, by_a_person=by_a_person))
+    on, about = AnchorBuilder(workspace).parse(draft.on or (), draft.about or ())
+    if draft.about and not about and (on or draft.commit):  # The root is no scope, so the evidence would be the reach.
+        about = [Scope("**", "glob")]
+    forbidding.check_patterns(workspace, content._replace(on=tuple(on), about=tuple(about)), draft.forbidden)
+    return Prepared(content, on, about)
 
 
 def inferred(workspace: Workspace, content: Content, text: str | None = None, near: Collection[str] = ()) -> Prepared:
@@ -51,7 +65,9 @@ def inferred(workspace: Workspace, content: Content, text: str | None = None, ne
 
 def content_of(draft: Draft) -> Content:
     """Return what a draft says, checked, without its code."""
-    default_kind = "attempt" if draft.outcome else "fact"
+    default_kind = "convention" if draft.forbidden.is_given else "fact"
+    if draft.outcome:
+        default_kind = "attempt"
     kind = validate.check_choice("kind", kind_of(draft) or default_kind, KINDS)
     return tidy(Content(draft.text, kind, draft.why, tuple(draft.tags), outcome_of(draft.outcome), draft.pinned))
 
@@ -128,9 +144,9 @@ class AnchorBuilder:
             attached = attached._replace(cites=None)
         if content.kind != "fix":
             return attached._replace(candidates=())
-        from gitmem.operations.write import guard
+        from gitmem.operations.write import fix_guard
 
-        return guard.guarded(self._workspace, attached, content.on, commit)
+        return fix_guard.guarded(self._workspace, attached, content.on, commit)
 
     def _evidence(self, target: Anchor, said: statement.Statement, kind: str) -> Anchor:
         if kind != "fix":  # What a fix changed may be the link itself.

@@ -18,7 +18,7 @@ from gitmem.util.paths import folders_of
 
 def is_left_to_gitmem(memory: ResolvedMemory) -> bool:
     """Return whether a memory's author named no code, so that gitmem may choose it again."""
-    return memory.content.inferred or lacks_evidence(memory)
+    return memory.content.inferred or (lacks_evidence(memory) and not memory.guards)
 
 
 def lacks_evidence(memory: ResolvedMemory) -> bool:

@@ -75,6 +75,7 @@ def play(folder, client, script=work, *, also=(), installed=True, prepare=lambda
         }
         ids = {text: project.json("add", text, *options)["id"] for text, options in memories.items()}
         project.mem("setup", client.removesuffix("2"), *also)
+        project.mem("config", "ask-at-end", "false")
         project.commit()
         prepare(project)
         driver = DRIVERS[client](model.url, home, project.path)
@@ -176,6 +177,39 @@ def test_work_in_a_worktree_is_judged_and_remembered_there(tmp_path, client):
     here = {memory["text"]: memory["state"] for memory in session.project.json("list")}
     assert (there[FOR_FILE], there[LEARNED], here[FOR_FILE]) == ("stale", "fresh", "fresh")
     assert here.get(LEARNED) != "fresh"
+
+
+@pytest.mark.parametrize("client", DRIVERS)
+def test_upkeep_is_asked_for_once_at_the_end_of_the_turn(tmp_path, client):
+    def script(driver, file):
+        read, _, edit, _ = work(driver, file)
+        # None ends a turn. The request must not come again, though this agent leaves the memory stale.
+        return [read, edit, None, driver.remember({"text": LEARNED}), None]
+
+    session = play(tmp_path, client, script, prepare=lambda project: project.mem("config", "ask-at-end", "true"))
+    asked = ("gitmem asks for some upkeep", "Settle each", "Recording nothing is a good answer")
+    assert [session.first_with(text) for text in asked] == [3, 3, 3]
+    assert (len(session.requests), session.requests[-1].count(asked[0])) == (5, 1)
+    assert LEARNED in [memory["text"] for memory in session.project.json("list")]
+    assert session.project.json("stats")["requests"] == {"stale": 1, "lesson": 1}
+
+
+@pytest.mark.parametrize("client", DRIVERS)
+def test_guards_stop_a_command_warn_of_another_and_answer_an_edit(tmp_path, client):
+    def prepare(project):
+        project.mem("add", "Stamps are made by the build", "--forbid-command", "touch stopped")
+        project.mem("add", "Flags are set by the deploy", "--forbid-command", "touch warned", "--via", "agent")
+        project.mem("add", "Lengths are never printed", "--forbid", "print($$$)", "--example", "print(1)")
+
+    def script(driver, file):
+        edit = driver.edit(file, "    return len(book)", "    print(len(book))")
+        return [driver.shell("cd src && touch stopped"), driver.shell("touch warned"), driver.read(file), edit]
+
+    session = play(tmp_path, client, script, prepare=prepare)
+    told = ("gitmem stopped this command", "so it only warns", "Your edit breaks a rule")
+    assert [session.first_with(text) for text in told] == [1, 2, 4]
+    assert [session.requests[-1].count(text) for text in (*told, "against a rule")] == [1, 1, 1, 1]
+    assert [(session.project.path / name).exists() for name in ("src/stopped", "warned")] == [False, True]
 
 
 @pytest.mark.parametrize("client", ["claude", "codex", "copilot"])

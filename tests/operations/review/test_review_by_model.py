@@ -37,7 +37,7 @@ def test_the_prompt_has_each_text_its_change_and_the_code_as_it_is(solo, ids):
         assert part in asked.out
     assert all(part in asked.out for part in ("> Commit: Rework payments", "Deploys take", "> no floats, please"))
     assert not any(part in asked.out for part in ("Use uv", "Pinned"))
-    assert "1 pinned" in asked.err
+    assert "1 need a person" in asked.err
 
 
 def test_an_answer_settles_the_queue_in_an_agents_name(solo, ids):

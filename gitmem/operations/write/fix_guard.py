@@ -41,7 +41,7 @@ def guarded(workspace: Workspace, content: Content, earlier: Sequence[Anchor], c
 
     # Evidence that is new to the memory takes over the guard, as far as the same commit changed it.
     new = tuple(anchor for anchor in on if not anchor.before and anchor.spec not in states)
-    for known in content._replace(on=tuple(earlier)).guards if new else ():
+    for known in content._replace(on=tuple(earlier)).fix_commits if new else ():
         with suppress(UnfitCommitError, NotFoundError):
             taken_over = dict(zip(new, _guarding_commit(workspace, content._replace(on=new), known.id).on, strict=True))
             return content._replace(on=tuple(taken_over.get(anchor, anchor) for anchor in on), candidates=())

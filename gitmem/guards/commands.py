@@ -1,0 +1,75 @@
+"""Finding the simple commands of a shell line, to see whether one begins with some words. Nothing is run."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gitmem.model.commands import program_name, split_words
+
+# Programs that run the command which follows their own options, and those of the options that take a value.
+_WRAPPERS = {
+    "command": (),
+    "env": ("-u", "-C"),
+    "exec": (),
+    "nice": ("-n",),
+    "nohup": (),
+    "sudo": ("-u", "-g"),
+    "time": (),
+    "timeout": ("-k", "-s"),
+    "xargs": ("-I", "-n", "-P"),
+}
+_SETTING = r"-|\w+=|[0-9.]+[smh]?$"  # An option, a variable or a duration.
+
+
+class Command(NamedTuple):
+    """A program with its arguments."""
+
+    words: list[str]
+    folder: str  # Where it runs, after every `cd` before it. It is absolute, or starts from where the line began.
+
+    def begins_with(self, words: Sequence[str]) -> bool:
+        """Return whether it begins with these whole words. `npm` also stands for `/usr/bin/npm`."""
+        program, *arguments = words
+        same_program = program_name(self.words[0]) == program_name(program)
+        return same_program and self.words[1 : len(words)] == arguments
+
+
+def simple_commands(line: str) -> Iterator[Command]:
+    """Yield each command that a line would run, in order. What is only quoted, a comment or a here-document is none."""
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    folder = ""
+    stack = [Parser(Language(tree_sitter_bash.language())).parse(f"{line}\n".encode(errors="replace")).root_node]
+    while stack:
+        node = stack.pop()
+        stack += reversed(node.named_children)
+        if node.type != "command":
+            continue
+        parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+        words = [_unquoted((part.text or b"").decode(errors="replace")) for part in parts]
+        while words:
+            yield Command(words, folder)
+            if words[0] in ("cd", "pushd") and len(words) == 2:
+                folder = os.path.join(folder, words[1])
+            words = _wrapped_by(words)
+
+
+def _unquoted(word: str) -> str:
+    if not any(mark in word for mark in "'\"\\"):
+        return word
+    return " ".join(split_words(word) or [word])
+
+
+def _wrapped_by(words: Sequence[str]) -> list[str]:
+    """Return the command that one such as `sudo` runs, or nothing for any other. `command -v` only looks it up."""
+    program, *rest = words
+    with_values = _WRAPPERS.get(program_name(program))
+    if with_values is None or (program == "command" and rest[:1] in (["-v"], ["-V"])):
+        return []
+    while rest and re.match(_SETTING, rest[0]):
+        del rest[: 2 if rest[0] in with_values else 1]
+    return rest

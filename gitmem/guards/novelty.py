@@ -1,0 +1,74 @@
+"""Telling the places that a change adds from the old ones, which it may have reformatted, shifted or moved.
+
+Each old place accounts for one place after the change. They are paired from the surest likeness to the least:
+
+1. The same code in the same function, between the same lines, or at least on the same line.
+2. The same code in the same function.
+3. The same line in any file.
+4. The same code in any file, unless it is a single token.
+5. A long piece of code that begins the same in the same file. Only its inside was edited.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from gitmem.guards.patterns import Place, SourceFile, without_layout
+
+_LONG = 4  # Lines.
+_LONGEST_LINE = 400
+
+
+class Sighting(NamedTuple):
+    """A place, with the file that has it."""
+
+    place: Place
+    file: SourceFile
+
+    def text(self, offset: int = 0) -> str:
+        """Return its first line, or one near it, without layout."""
+        lines, at = self.file.lines, self.place.line - 1 + offset
+        return without_layout(lines[at][:_LONGEST_LINE]) if 0 <= at < len(lines) else ""
+
+
+def _in_function(one: Sighting) -> Hashable:
+    return one.place.path, one.place.owner, one.place.essence
+
+
+def _beginning(one: Sighting) -> Hashable:
+    is_long = one.place.last_line - one.place.line + 1 >= _LONG
+    return (one.place.path, one.text()) if is_long else None
+
+
+_LIKENESSES: tuple[Callable[[Sighting], Hashable], ...] = (
+    lambda one: (_in_function(one), one.text(-1), one.text(), one.text(1)),
+    lambda one: (_in_function(one), one.text()),
+    _in_function,
+    lambda one: (one.place.essence, one.text()),
+    lambda one: None if one.place.is_one_token else one.place.essence,
+    _beginning,
+)
+
+
+def new_among(before: Sequence[Sighting], after: Sequence[Sighting]) -> list[Sighting]:
+    """Return the sightings after a change that none from before it accounts for."""
+    old, new = list(before), list(after)
+    for likeness in _LIKENESSES:
+        paired = Counter(map(likeness, old)) & Counter(map(likeness, new))
+        del paired[None]
+        old, new = _without(old, likeness, paired), _without(new, likeness, paired)
+    return new
+
+
+def _without(
+    sightings: Sequence[Sighting], likeness: Callable[[Sighting], Hashable], paired: Counter[Hashable]
+) -> list[Sighting]:
+    to_drop, left = paired.copy(), []
+    for sighting in sightings:
+        key = likeness(sighting)
+        to_drop[key] -= 1
+        if to_drop[key] < 0:
+            left.append(sighting)
+    return left

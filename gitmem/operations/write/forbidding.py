@@ -1,0 +1,94 @@
+"""From the guards that were typed to checked ones. `policy.py` says who may enforce or remove one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gitmem.errors import InvalidInputError
+from gitmem.model import validate
+from gitmem.model.commands import split_words
+from gitmem.model.drafts import Forbidden
+from gitmem.model.records import Content, Guard
+from gitmem.operations.workspace import Workspace
+from gitmem.util.text import one_line
+
+_OPERATORS = ("&&", "||", "|", ";", "&")
+_SHOWN = 60
+_HOW_TO_WRITE = (
+    "Write it as whole code, with $A for any one part and $$$ for any number: console.log($$$)\n"
+    "It is no regular expression, and comments and strings do not match. Single quotes keep the shell from reading $"
+)
+
+
+def guards_of(given: Forbidden, *, by_a_person: bool, kept: Sequence[Guard] = ()) -> tuple[Guard, ...] | None:
+    """Return the guards of a memory that has `kept` so far. Patterns replace its patterns, and commands its commands.
+
+    It is None for a memory that never had any.
+    """
+    patterns, examples = given.patterns or (), given.examples or ()
+    if len(patterns) != len(examples):
+        raise InvalidInputError(
+            "Each forbidden pattern needs one example of code that it matches",
+            hint="Give both, as in: --forbid 'print($$$)' --example 'print(total)'",
+        )
+    confirmed = by_a_person and not given.unconfirmed
+    new = [Guard("pattern", _tidy(text), _tidy(code), confirmed) for text, code in zip(patterns, examples, strict=True)]
+    new += [Guard("command", text.strip(), None, confirmed) for text in given.commands or ()]
+    replaced = {kind for kind, texts in (("pattern", given.patterns), ("command", given.commands)) if texts is not None}
+    guards = {guard.identity: guard for guard in (*(one for one in kept if one.kind not in replaced), *new)}
+    validate.check_guards(list(guards.values()))
+    for guard in new:
+        if guard.kind == "command":
+            _check_command(guard.text)
+    return tuple(guards.values()) if guards or kept else None
+
+
+def _tidy(code: str) -> str:
+    return code.replace("\r\n", "\n").strip()
+
+
+def _check_command(text: str) -> None:
+    words = split_words(text)
+    hint = "Give the first words of one command, as in: --forbid-command 'npm install'"
+    if not words or "\n" in text or any(word in _OPERATORS or word.endswith(";") for word in words):
+        raise InvalidInputError(f"{one_line(text, _SHOWN)!r} is not the start of one command", hint=hint)
+    if "=" in words[0] or any(mark in word for word in words for mark in (".*", "\\s", "$$$")) or text.startswith("^"):
+        raise InvalidInputError("A forbidden command is plain words, with no variable or regular expression", hint=hint)
+
+
+def check_patterns(workspace: Workspace, content: Content, given: Forbidden) -> None:
+    """Refuse a new pattern that does not match its own example, as the files within its reach would be read."""
+    if not given.patterns:
+        return
+    from gitmem.guards import grammars, patterns
+    from gitmem.operations.review.violations import Reach
+
+    paths = Reach.as_recorded(workspace.checkout, content).among(workspace.checkout.files.paths)
+    present = list(dict.fromkeys(grammar for grammar in map(grammars.grammar_of, paths) if grammar))
+    strict = [grammar for grammar in present if grammar.is_strict]
+    has_text_files = not strict or not all(grammar and grammar.is_strict for grammar in map(grammars.grammar_of, paths))
+    may_grow = not (content.on or content.about) or content.inferred or any(one.form != "file" for one in content.about)
+
+    for text, example in zip(given.patterns, given.examples or (), strict=True):
+        pattern, shown = patterns.Pattern(_tidy(text), _tidy(example)), one_line(text, _SHOWN)
+        if patterns.is_only_variables(text):
+            raise InvalidInputError(f"The pattern {shown!r} would match all code", hint=_HOW_TO_WRITE)
+        if any(map(pattern.rule_in, strict)):
+            continue
+        # An example that is code must be matched as code, or the guard would pass over all that it is meant for.
+        is_code = any(map(pattern.example_is_code_of, strict))
+        if any(map(pattern.rule_in, present)) and not is_code:
+            continue
+        if pattern.is_in_example_as_text() and not is_code and (has_text_files or may_grow):
+            continue
+        if may_grow and not is_code and any(map(pattern.rule_in, grammars.STRICT)):
+            continue
+        raise _mismatch(shown, [grammar.name for grammar in strict or present], pattern.is_in_example_as_text())
+
+
+def _mismatch(shown: str, languages: Sequence[str], is_in_example: bool) -> InvalidInputError:
+    read_as = " or ".join(languages) or "literal text, which is how these files are read"
+    hint = _HOW_TO_WRITE
+    if is_in_example:
+        hint += "\nIf it is meant as literal text, name files without a grammar, as in: --about '*.md'"
+    return InvalidInputError(f"The pattern {shown!r} does not match its example as {read_as}", hint=hint)

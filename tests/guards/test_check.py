@@ -1,0 +1,150 @@
+"""Writing guards, and what `check` makes of them."""
+
+import json
+
+import pytest
+
+from gitmem import InvalidInputError
+from gitmem.mcp import writes
+from gitmem.model.drafts import Draft, Forbidden
+
+RULE = "Never print; use the logger"
+PRINT = {"forbid": "print($$$)", "example": "print(1)"}
+OLD = "def show(total):\n    print('total', total)\n    return total\n\n\ndef other():\n    return 1\n"
+
+
+@pytest.fixture
+def rule(solo):
+    solo.commit({"src/show.py": OLD})
+    return solo.add(RULE, why="Stdout is the protocol", about=["src"], **PRINT)
+
+
+def blamed(solo, *args, **options):
+    return [(one.path, one.line) for one in solo.api.check(*args, **options).violations]
+
+
+def test_add_says_what_breaks_the_rule_today(solo):
+    solo.commit({"src/show.py": OLD, "tools/many.py": "print(1)\n" * 30})
+    added = solo.mem("add", RULE, "--forbid", "print($$$)", "--example", "print(1)", "--forbid-command", "pip install")
+    assert all(part in added.out for part in ("31 places", "src/show.py:2: print('total', total)", "and 26 more"))
+    [memory] = solo.api.memories()
+    assert (memory.kind, memory.on, [guard.enforced for guard in memory.guards]) == ("convention", (), [True, True])
+    assert "1 place breaks" in solo.mem("revise", memory.id, "--about", "src").out
+    assert all("the command pip install" in solo.mem(*command).out for command in (["show", memory.id], ["log"]))
+    assert solo.json("revise", memory.id, "--no-guards")["guards"] == []
+    assert solo.api.confirm(memory.id)[0].guards == ()
+
+
+@pytest.mark.parametrize(
+    ("guards", "reason"),
+    [
+        ({"forbid": "print($X)", "example": "print(1, 2)"}, "does not match its example as python"),
+        ({"forbid": "print(", "example": "print(1)"}, "does not match its example"),
+        ({"forbid": r"print\(.*\)", "example": "print(1)"}, "does not match its example"),
+        ({"forbid": "TODO", "example": "# TODO"}, "does not match its example"),
+        ({"forbid": "$X", "example": "a"}, "would match all code"),
+        ({"forbid": "print($X)"}, "needs one example"),
+        ({"forbid": "a" * 501, "example": "a" * 501}, "the limit is 500"),
+        ({"forbid_command": [f"tool{number}" for number in range(11)]}, "the limit is 10"),
+        ({"forbid_command": "cd web && npm install"}, "not the start of one command"),
+        ({"forbid_command": " "}, "is empty"),
+        ({"forbid_command": "login AKIAQ3EGUZPKV7RM2XWB"}, "AWS access key"),
+    ],
+)
+def test_a_guard_that_cannot_work_is_refused(solo, guards, reason):
+    with pytest.raises(InvalidInputError, match=reason):
+        solo.api.add(RULE, **guards)
+    assert solo.api.memories() == []
+
+
+def test_a_new_violation_fails_in_every_format(solo, rule):
+    solo.edit("src/show.py", "    return 1", "    print('one')  # print(2)\n    return 'print(3)'")
+    solo.write({"tools/free.py": "print(1)\n"})
+    assert blamed(solo, staged=True) == []
+    solo.git("add", "-A")
+    failed = solo.mem("check", "--staged", check=False)
+    assert failed.code == 1
+    assert all(part in failed.out for part in ("src/show.py:7: print('one')", RULE, "Why: Stdout", "1 new violation"))
+    [found] = solo.json("check", check=False)["violations"]
+    assert (found["id"], found["path"], found["line"], found["rule"]) == (rule, "src/show.py", 7, RULE)
+    annotated = solo.mem("check", "--format", "github", check=False).out
+    assert f"::error file=src/show.py,line=7,title=This breaks a rule::{RULE} Why: Stdout" in annotated
+    assert [memory.id for memory in solo.api.stats().violated] == [rule]
+
+
+@pytest.mark.parametrize(
+    ("files", "new"),
+    [
+        ({"src/show.py": "import os\n\n" + OLD.replace("'total', total", '\n  "total",  # Why\n  total,\n')}, []),
+        ({"src/show.py": "", "src/moved.py": OLD.replace("show", "tell")}, []),
+        ({"src/show.py": OLD.replace("\n", "\r\n")}, []),
+        ({"src/show.py": "def first(total):\n    print('total', total)\n\n\n" + OLD}, [("src/show.py", 2)]),
+        ({"src/copy.py": OLD}, [("src/copy.py", 2)]),
+        (
+            {"src/show.py": OLD.replace("print('total', total)", "pass").replace("return 1", "print(2)")},
+            [("src/show.py", 7)],
+        ),
+    ],
+)
+def test_only_new_code_is_blamed(solo, rule, files, new):
+    solo.commit(files)
+    assert blamed(solo, "HEAD~..HEAD") == new
+
+
+def test_the_reach_follows_a_folder_that_moves(solo, rule):
+    solo.git("mv", "src", "lib")
+    solo.commit({"lib/new.py": "print(5)\n"})
+    assert blamed(solo, "HEAD~..HEAD") == [("lib/new.py", 1)]
+
+
+def test_an_agents_guard_warns_until_a_person_confirms_it(solo):
+    answer = writes.remember(solo.backend, Draft(RULE, forbidden=Forbidden(["print($$$)"], ["print(1)"])), None)
+    solo.write({"src/new.py": "print(1)\n"})
+    solo.api.confirm(answer["id"], via="agent")
+    warned = solo.mem("check", "--strict")
+    assert "no person has confirmed" in warned.out
+    assert [memory.id[:8] for memory in solo.api.review()] == [answer["id"]]
+    solo.mem("confirm", answer["id"])
+    assert (solo.mem("check", check=False).code, solo.api.review()) == (1, [])
+
+
+def test_an_agent_cannot_weaken_what_a_person_enforces(solo, rule):
+    revised = solo.api.revise(rule, "No printing", forbid="exit($X)", example="exit(1)", via="agent")
+    assert {guard.text: guard.enforced for guard in revised.guards} == {"print($$$)": True, "exit($X)": False}
+    with pytest.raises(InvalidInputError, match="only a person can change its reach"):
+        solo.api.revise(rule, about=["docs"], via="agent")
+    assert writes.forget(solo.backend, rule, "It is in my way")["status"] == "proposed"
+    solo.api.forget(rule)
+    assert not any(guard.enforced for guard in solo.api.confirm(rule, via="agent")[0].guards)
+
+
+def test_a_guard_from_an_agents_outbox_still_only_warns(solo, tmp_path):
+    outbox = tmp_path / "outbox"
+    solo.mem("add", RULE, "--forbid-command", "pip install", "--via", "agent", "--outbox", outbox)
+    batch = outbox.read_text() + json.dumps({"text": "No printing", **PRINT})
+    assert [[guard.enforced for guard in memory.guards] for memory in solo.api.add_jsonl(batch)] == [[False], [True]]
+
+
+def test_diff_shows_the_guards_that_a_branch_adds_and_removes(solo, rule):
+    solo.git("switch", "-qc", "work")
+    solo.commit({"notes.txt": "Work"})
+    solo.api.revise(rule, forbid=[], forbid_command="pip install")
+    assert "  forbids the command pip install\n  forbade print($$$)" in solo.mem("diff").out
+    assert "  - Forbade: `print($$$)`" in solo.mem("diff", "--format", "markdown").out
+
+
+def test_a_model_may_add_a_guard_that_warns(solo):
+    memory = solo.add(RULE)
+    items = [{"id": memory, "verdict": "holds", **PRINT}]
+    assert "guard:  print($$$)" in solo.mem("review", "--answers", "-", "--yes", stdin=json.dumps(items)).out
+    assert [guard.enforced for guard in solo.api.get(memory).guards] == [False]
+
+
+def test_a_slow_pattern_and_a_generated_file_are_skipped_with_a_warning(solo, rule, monkeypatch):
+    solo.write({"src/min.py": "print(1);" * 3000})
+    assert "Guards pass over src/min.py" in solo.mem("check").err
+    solo.write({"src/new.py": "print(1)\n"})
+    monkeypatch.setattr("gitmem.operations.review.violations.Scanner.__init__.__defaults__", (-1, None))
+    warnings = []
+    assert type(solo.api)(solo.path, warn=warnings.append).check().violations == ()
+    assert f"A pattern of {rule[:8]} was skipped: it takes too long" in warnings
