@@ -26,6 +26,7 @@ _UNSEEN = (
     r"|~~[^~\s][^~]{0,500}~~"  # Struck out.
     r"|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$"  # A tag on a line of its own, which only wraps others.
 )
+_FRONT_MATTER = r"(?s)\s*---+[ \t]*\n[\w-]+:.*?\n---"
 _QUOTE_MARKS = r"(?:\s*>(?!=))*\s*"
 _ITEM_MARKS = r"(?:(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s)?(?:>\s)?)*"
 _LINE = re.compile(rf"{_QUOTE_MARKS}(?P<item>{_ITEM_MARKS})(?P<text>.*)")
@@ -122,7 +123,9 @@ class RuleText:
         negative_headings: dict[int, bool] = {}  # By level.
         paragraph = ""  # The lines so far of a paragraph that is outside any list.
         under_negative_label = in_fence = in_list = False
-        for line in self._text.split("\n"):
+        front_matter = re.match(_FRONT_MATTER, self._text)
+        first_of_body = front_matter[0].count("\n") + 1 if front_matter else 0
+        for number, line in enumerate(self._text.split("\n")):
             parts = _LINE.match(line)
             assert parts
             text = parts["text"].strip()
@@ -142,7 +145,7 @@ class RuleText:
                 under_negative_label = bool(_LABEL.search(paragraph)) and _is_negative(last_sentence)
 
             in_list = bool(parts["item"]) or (in_list and (not text or line[0].isspace()))
-            paragraph = "" if stands_alone or in_list else f"{paragraph} {text}".strip()
+            paragraph = "" if stands_alone or in_list or number < first_of_body else f"{paragraph} {text}".strip()
             self._line_starts.append(self._length)
             self._negated_lines.append(any(negative_headings.values()) or (under_negative_label and not paragraph))
             self._append(text, begins=stands_alone or bool(parts["item"]), ends=stands_alone)

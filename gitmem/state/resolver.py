@@ -125,7 +125,7 @@ class MemoryResolver:
         if rivals:  # Someone has changed it, and that is for a person to settle.
             return memory
         if not self._rule_files.have_dropped(history, memory.version):
-            return memory._replace(competing_versions=())
+            return _with_files_as_reach(memory._replace(competing_versions=()))
         # Another import may have met the file as it is here: on another branch, or before an edit that was undone.
         for version in reversed(history.trusted):
             is_candidate = version.record.type != "retire" and sources_of(history, version)
@@ -238,3 +238,16 @@ class MemoryResolver:
             return bool(paths)
         committed = self.checkout.at(self.head).files
         return any(files.differs(committed, path) for path in paths)
+
+
+def _with_files_as_reach(memory: ResolvedMemory) -> ResolvedMemory:
+    """Return a rule as fresh despite edits to the files that it mentions. The first release took those for evidence."""
+    record = memory.version.record
+    if memory.state != "stale" or record.via != "import" or record.sources is not None:
+        return memory
+    on = tuple(
+        verdict._replace(state="fresh") if verdict.state == "changed" and anchor.spec == anchor.path else verdict
+        for anchor, verdict in memory.checks.verdicts
+    )
+    checks = memory.checks._replace(on=on)
+    return memory._replace(state="fresh", checks=checks) if checks.holds else memory

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gitmem.anchors.rule_text import letters_of
@@ -76,12 +76,16 @@ def store_rules(workspace: Workspace, rules: Sequence[ImportedRule], report: Rep
     past = PastMemories(workspace)
     builder = ContentBuilder(workspace)
     rules = _merged(rules)
+    read = {*report.files, *(source.path for rule in rules for source in rule.sources)}
     changes = []
     for rule, memory in zip(tracked(workspace.progress, "Reading rules", rules), past.counterparts(rules), strict=True):
         with report.skipping(rule.file, rule.line):
             if rule.lapsed:
                 raise InvalidInputError(_describe_lapse(workspace, past, rule))
-            is_known = not _is_outdated(memory, rule, builder) if memory else past.includes(rule)
+            if memory:
+                is_known = _has_other_files(workspace, memory, read) or not _is_outdated(memory, rule, builder)
+            else:
+                is_known = past.includes(rule)
             if is_known:
                 report.known += 1
             else:
@@ -90,6 +94,12 @@ def store_rules(workspace: Workspace, rules: Sequence[ImportedRule], report: Rep
         _rehearse(workspace, changes, report)
     elif changes:
         _write(workspace, changes, past, report)
+
+
+def _has_other_files(workspace: Workspace, memory: ResolvedMemory, read: Collection[str]) -> bool:
+    """Return whether a memory may rest on a file that this import did not read, and so knows too little to revise."""
+    unread = (source.path for source in memory.sources if source.path not in read)
+    return not memory.withdrawn and any(map(workspace.checkout.files.is_file, unread))
 
 
 def _is_outdated(memory: ResolvedMemory, rule: ImportedRule, builder: ContentBuilder) -> bool:

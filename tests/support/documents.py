@@ -47,3 +47,9 @@ Direct calls lost payments.
 
 We send every capture through a queue.
 """
+
+
+def load(clone, *names, history=False, dry_run=False):
+    """Import some files of a clone, or with none named all that it has, and return the report."""
+    given = [(str(name), (clone.path / name).read_bytes()) for name in names]
+    return clone.backend.import_files(given, history=history, dry_run=dry_run)

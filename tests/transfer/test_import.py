@@ -14,13 +14,8 @@ from gitmem.model.credentials import SecretScanner
 from gitmem.model.records import Content, Record
 from gitmem.transfer import exporting
 from gitmem.transfer.importers import decisions, rules
-from tests.support.documents import DECISION, RULES
+from tests.support.documents import DECISION, RULES, load
 from tests.support.world import CAPTURE
-
-
-def load(clone, *names, history=False, dry_run=False):
-    given = [(str(name), (clone.path / name).read_bytes()) for name in names]
-    return clone.backend.import_files(given, history=history, dry_run=dry_run)
 
 
 def told(clone, mcp_client):

@@ -5,10 +5,10 @@ import pytest
 from gitmem import InvalidInputError
 from gitmem.anchors.rule_text import RuleText
 from gitmem.model.credentials import SecretScanner
-from gitmem.model.records import Content, Record
+from gitmem.model.records import Anchor, Content, Record
 from gitmem.model.sealing import seal
 from gitmem.transfer.exporting import to_line
-from tests.transfer.test_import import load
+from tests.support.documents import load
 
 RULE = "Use `retries >= 3` with Python 3.11"
 CENTS = "Keep all amounts in whole cents"
@@ -65,6 +65,14 @@ def test_importing_again_revises_or_replaces(solo):
     assert solo.texts() == [f"{CENTS}.", LEGACY]
 
 
+def test_importing_one_file_leaves_the_same_rule_of_another_alone(solo):
+    solo.commit({"src/AGENTS.md": f"- {CENTS}\n", "docs/AGENTS.md": f"- {CENTS}\n"})
+    load(solo)
+    assert load(solo, "docs/AGENTS.md").known == 1
+    solo.write({"docs/AGENTS.md": ""})
+    assert solo.texts() == [CENTS]
+
+
 def test_notes_that_were_only_put_there_to_be_imported_may_be_deleted(solo):
     solo.write({"notes.md": f"- {CENTS}\n"})
     load(solo, "notes.md")
@@ -74,13 +82,14 @@ def test_notes_that_were_only_put_there_to_be_imported_may_be_deleted(solo):
 
 def test_rules_of_the_first_release_follow_their_file_too(solo):
     def as_first_release(text):
-        content = Content(text, "convention", tags=("from:AGENTS.md",))
+        on = (Anchor("src/pay.py", blob="0" * 40),)  # The file has been edited since.
+        content = Content(text, "convention", tags=("from:AGENTS.md",), on=on)
         record = Record("add", "Ann", "2026-01-01T00:00:00Z", via="import", content=content)
         return to_line(seal(record, SecretScanner()).raw)
 
     solo.commit({"AGENTS.md": f"## Deprecated\n- {CENTS}\n"})
     solo.write({"../old.jsonl": "\n".join(map(as_first_release, (CENTS, LEGACY)))})
     load(solo, "../old.jsonl")
-    assert solo.texts() == [CENTS]
+    assert [(memory.text, memory.state) for memory in solo.api.memories()] == [(CENTS, "fresh")]
     assert len(load(solo).revised) == 1
     assert solo.texts() == [f"Deprecated: {CENTS}"]

@@ -137,12 +137,13 @@ class _ProjectCode:
         if not cited.symbol or self._is_in_missing_file(cited):
             return self._once_had_path(cited)
         owner, _, name = cited.symbol.rpartition(".")
-        if self._checkout.mentioning(name, SOURCE_ENDINGS) and symbols_named(self._checkout, name):
-            return False  # It may be inherited.
-        if old_symbols.has_ending(cited.symbol):
-            return True
-        if not cited.sure:
+        if not (old_symbols.has_ending(cited.symbol) or (cited.sure and self._is_placed_here(cited, owner, name))):
             return False
+        may_be_inherited = self._checkout.mentioning(name, SOURCE_ENDINGS) and symbols_named(self._checkout, name)
+        return not may_be_inherited
+
+    def _is_placed_here(self, cited: Citation, owner: str, name: str) -> bool:
+        """Return whether a rule puts a symbol in a file or a class that the project has."""
         if cited.path:  # A setting or a string may stand in any file.
             return self._has_path(cited) and not any(files_holding(self._checkout, name))
         return self._is_class_without_base(owner)

@@ -46,6 +46,8 @@ def read(name: str, text: str) -> list[ImportedRule]:
 
     A file in any other location counts as one if it has both a status and a decision.
     """
+    if not is_record(name) and not status_of(text):
+        return []
     document = Document(name, text)
     title, sections = _title_and_sections(document)
     text = visible(text)
