@@ -78,8 +78,14 @@ class PastMemories:
         return (version.record.memory for version in versions if version.record.memory)
 
     def _quoted_alike(self, rule: ImportedRule) -> Iterator[MemoryId]:
-        letters = letters_of(rule.quote or "")
-        return (old.memory for old in self._quoted if old.letters == letters and old.private <= rule.private)
+        """Yield the memories that had a rule's own words, with or without some of its headings."""
+        if not self._quoted:
+            return
+        own, whole = letters_of(rule.quote or ""), letters_of(rule.draft.text)
+        for old in self._quoted:
+            is_alike = old.letters == own or (old.letters.endswith(own) and whole.endswith(old.letters))
+            if is_alike and (rule.private or not old.private):
+                yield old.memory
 
     def _overlapping(self, rule: ImportedRule) -> Iterator[MemoryId]:
         """Yield the memories of a rule's file that it has grown out of, or that it was split from."""

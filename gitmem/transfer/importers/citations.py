@@ -18,6 +18,7 @@ from gitmem.model.records import Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.results.transfer import Gone, Report
 from gitmem.transfer.imported import ImportedRule
+from gitmem.transfer.importers import discovery
 from gitmem.transfer.importers.cited_names import SOURCE_ENDINGS, Citation, citations_in, citations_in_trees
 from gitmem.transfer.importers.old_code import OldCode
 from gitmem.transfer.importers.versions import Versions
@@ -56,6 +57,11 @@ class _NameList:
     def has_ending(self, ending: str) -> bool:
         """Return whether a name ends in these whole parts: `src/pay.py` ends in `pay.py`, but not in `y.py`."""
         return f"{self._separator}{ending}\n" in self._text
+
+    def with_ending(self, ending: str) -> list[str]:
+        """Return the names that end in these whole parts."""
+        lines = self._text.split("\n") if self.has_ending(ending) else []
+        return [line[1:] for line in lines if line.endswith(f"{self._separator}{ending}")]
 
 
 class _ProjectCode:
@@ -151,7 +157,7 @@ class _ProjectCode:
     def _once_had_path(self, cited: Citation) -> bool:
         """Return whether a path was deleted, or is a source file that its folder lacks. An ignored one may be built."""
         paths = _possible_paths(cited)
-        was_deleted = any(map(self._deleted_paths.has_ending, paths))
+        was_deleted = any(map(self._was_deleted, paths))
         names_folder = "/" in (cited.path or "")
         belongs_here = cited.sure and names_folder and any(map(self._is_source_in_existing_folder, paths))
         if not was_deleted and not belongs_here:
@@ -159,6 +165,11 @@ class _ProjectCode:
         as_files = [f"./{path}" for path in paths]
         as_folders = [f"./{path}/" for path in paths]
         return not self._repo.ignores_any(as_files + as_folders)
+
+    def _was_deleted(self, path: str) -> bool:
+        """Return whether a deleted path ends like this. In test data any name turns up, so there it must be whole."""
+        ending_so = self._deleted_paths.with_ending(path)
+        return any(deleted == path or not discovery.is_foreign(deleted) for deleted in ending_so)
 
     def _is_source_in_existing_folder(self, path: str) -> bool:
         return path.endswith(SOURCE_ENDINGS) and self._files.is_folder(posixpath.dirname(path))

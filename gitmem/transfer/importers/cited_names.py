@@ -44,8 +44,9 @@ _REACH = 80  # Characters before a name in which a word may rule it out.
 _RULED_OUT_BEFORE = (
     r"(?i)(?:\b(?:no|without|nor|neither|old|legacy|deprecated|obsolete|removed)"
     r"|(?:\bnever|\bnot|n['\u2019]t) (?:an?|(?:have|need|exist|contain|include|introduce|define|create|add)\w*))\b"
-    r"(?: [\w`()]+,?){0,3}? \W*$|\u274c[^\u2705]*$"
+    r"(?: [\w`()]+,?){0,3}? \W*$"
 )
+_CROSSED_OUT = "[\u274c\U0001f6ab][^\u2705\n]*$"  # After a cross mark, and before any check mark.
 _RULED_OUT_AFTER = re.compile(
     r"(?i)\S* (?:\w+ )?(?:\(|is |are )(?:now )?(?:deprecated|obsolete|legacy|removed)|\S* do(?:es)?(?: not|n't) exist"
 )
@@ -125,6 +126,8 @@ def _is_ruled_out(word: re.Match[str], name: str) -> bool:
     """Return whether the words around a name say not to have it, so that it does well to be absent."""
     before = word.string[max(0, word.start() - _REACH) : word.start()]
     if re.search(_RULED_OUT_BEFORE, before) or _RULED_OUT_AFTER.match(word.string, word.end()):
+        return True
+    if re.search(_CROSSED_OUT, word.string[: word.start()]):
         return True
     return name in _forbidden_in(word.string)
 

@@ -20,9 +20,11 @@ _RECORD_PATH = (
 )
 _NO_RECORD = r"(?i)template|^_?(?:readme|index|toc|agents|claude|gemini)\."
 _TITLE_NUMBER = r"(?i)^(?:adr[- ]?\d+\W*|\d+[.:)]\s+|\d+ [-\u2013\u2014] |0\d+\s+)"  # "ADR-2: ", "2. ", "0002 "
-_DECISION_HEADING = r"(?:the )?decision(?: outcome)?|outcome|resolution"
+_DECISION_HEADING = r"(?:the )?decisions?(?: outcome)?|outcome|resolution"
 _REASON_HEADING = r"rationale|reasons?|reasoning|justification|why"
 _CONTEXT_HEADING = r"context.*|problem.*|background|motivation"
+_HEADING_OF_ITS_OWN = f"{_DECISION_HEADING}|{_REASON_HEADING}|{_CONTEXT_HEADING}|status"
+_DEEPEST_LEVEL = 6
 
 
 class _Passage(NamedTuple):
@@ -69,19 +71,26 @@ def _title_and_sections(document: Document) -> tuple[str, _Sections]:
     """Return the title, from the front matter or else the first heading, and what stands under each other heading."""
     title = document.fields.get("title", "").strip("\"'")
     sections: _Sections = {"": []}
-    current = sections[""]
+    current, current_level = sections[""], _DEEPEST_LEVEL
     for block in document.blocks:
         if block.type != "heading":
             current.append(_Passage(span(block).start + 1, document.source(block)))
             continue
-        heading = inline(block)
+        heading, level = inline(block), int(block.tag[1:])
+        if level > current_level and not current:  # A section that opens with a subsection says what that does.
+            current_level = level
+            if not re.fullmatch(_HEADING_OF_ITS_OWN, _key(heading)):
+                continue
         is_first = not title and len(sections) == 1
         if is_first and not re.fullmatch(r"(?i)status|context", heading):
             title = heading
         else:
-            key = heading.strip("*_: ").lower().lstrip("0123456789. ")
-            current = sections.setdefault(key, [])
+            current, current_level = sections.setdefault(_key(heading), []), level
     return title, sections
+
+
+def _key(heading: str) -> str:
+    return heading.strip("*_: ").lower().lstrip("0123456789. ")
 
 
 def _section(sections: _Sections, heading_pattern: str) -> list[_Passage]:

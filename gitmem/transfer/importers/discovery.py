@@ -16,7 +16,6 @@ from gitmem.transfer.importers import decisions
 from gitmem.util import paths, textfiles
 
 _BYTES_TO_PROBE = 1024 * 1024
-# Rule files in these folders are somebody else's, or test data.
 _FOREIGN_FOLDER = (
     r"(?i)(?:^|/)(?:node_modules|_?vendor(?:ed)?|third[_-]?party|templates?|evals?"
     r"|[\w.-]*?(?:fixtures?|snapshots|goldens?)_*|test[_-]?(?:data|cases|files|repos?|projects?|resources|assets)"
@@ -55,6 +54,11 @@ def governed_folder(name: str) -> str | None:
     """
     match = _rule_file_pattern().fullmatch(name)
     return match["folder"] if match else None
+
+
+def is_foreign(name: str) -> bool:
+    """Return whether a file is somebody else's, or test data."""
+    return re.search(_FOREIGN_FOLDER, name) is not None
 
 
 def is_guide_for_contributors(name: str) -> bool:
@@ -108,7 +112,7 @@ def _with_imports(root: Path, files: Iterable[Path]) -> list[Path]:
         # A link or an @import that came with a clone must not lead us to the user's other files.
         if real_path in by_real_path or not real_path.is_relative_to(root):
             continue
-        if re.search(_FOREIGN_FOLDER, name_of(root, path)):
+        if is_foreign(name_of(root, path)):
             continue
         by_real_path[real_path] = path
         if path.name in can_import:
