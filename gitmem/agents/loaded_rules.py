@@ -17,7 +17,6 @@ _MAX_FILES = 200
 _MAX_BYTES = 256 * 1024
 _MAX_HOPS = 4  # Imports are followed no further by every client.
 _FEWEST_WORDS = 3  # Less than that is found in any long file.
-_GIVES_A_ROLE = r"\bYou are (?:an?|the) "
 _IMPORT = r"(?<!\S)@([\w./~-]+\w)"
 _CODE = r"(?s)```.*?(?:```|\Z)|`[^`\n]*`"
 # A comment that is never closed is matched to the end and kept, or each later opening would be searched again.
@@ -47,14 +46,8 @@ class LoadedRules:
 
         It is meant for it if the project has no rule file for this client, and the rule does not address the other.
         """
-        files = [source.path for source in memory.sources if not os.path.isabs(source.path)]
-        if not files or any(rule_lookup.stands_for(self._rules.files, path) for path in files):
-            return False
-        readers = list(map(rule_lookup.written_for, files))
-        if not all(readers):
-            return False
-        names = (rf"\b{reader.title()}\b" for reader in readers if reader)
-        return self._has_files_of_its_own or re.search("|".join([_GIVES_A_ROLE, *names]), memory.text) is not None
+        others = rule_lookup.other_readers(memory.sources, self._rules.files)
+        return bool(others) and (self._has_files_of_its_own or rule_lookup.addresses(memory.text, others))
 
     @cached_property
     def _has_files_of_its_own(self) -> bool:

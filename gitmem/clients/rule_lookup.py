@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from gitmem import clients
 from gitmem.clients import others
 from gitmem.clients.spec import RuleFile, Rules
+from gitmem.model.records import Source
 
 _LINK_TARGET = r"\]\([^)\s\]]*\)"  # The `](url)` of a Markdown link.
+_GIVES_A_ROLE = r"\bYou are (?:an?|the) "
 _WORD = r"[^\W_]+"
 
 
@@ -31,14 +33,29 @@ def of_mcp_client(name: str) -> Rules | None:
     return next(known, None)
 
 
-def written_for(path: str) -> str | None:
+def other_readers(sources: Sequence[Source], own_files: Sequence[RuleFile]) -> list[str]:
+    """Return the clients whose files have a rule, or none if it is also in `own_files` or a file for everyone."""
+    files = [source.path for source in sources if not os.path.isabs(source.path)]
+    if any(_stands_for(own_files, path) for path in files):
+        return []
+    readers = list(map(_written_for, files))
+    return list(filter(None, readers)) if all(readers) else []
+
+
+def addresses(text: str, readers: Sequence[str]) -> bool:
+    """Return whether a rule names one of the clients that it was written for, or gives that client a role."""
+    names = [rf"\b{reader.title()}\b" for reader in readers]
+    return bool(names) and re.search("|".join([_GIVES_A_ROLE, *names]), text) is not None
+
+
+def _written_for(path: str) -> str | None:
     """Return the client whose own rule file a path is, or None if the file is for everyone."""
-    if stands_for(others.COMMON_FILES, path):
+    if _stands_for(others.COMMON_FILES, path):
         return None
-    return next((name for name, rules in by_client().items() if stands_for(rules.files, path)), None)
+    return next((name for name, rules in by_client().items() if _stands_for(rules.files, path)), None)
 
 
-def stands_for(rules: Iterable[RuleFile], path: str) -> bool:
+def _stands_for(rules: Iterable[RuleFile], path: str) -> bool:
     """Return whether a path is one of some rule files, in any folder."""
     return any(
         f"/{rule.path}/" in f"/{path}" if rule.suffix else f"/{path}".endswith(f"/{rule.path}") for rule in rules

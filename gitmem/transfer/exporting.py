@@ -92,11 +92,11 @@ def _packed(fields: Any) -> bytes:
         return b""
 
 
-def fresh_memories(workspace: Workspace, budget: int, already_said: Callable[[str], bool]) -> list[ResolvedMemory]:
-    """Return the best fresh, shared memories that fit in `budget` tokens, oldest first, without those already said."""
+def fresh_memories(workspace: Workspace, budget: int, skip: Callable[[ResolvedMemory], bool]) -> list[ResolvedMemory]:
+    """Return the best fresh, shared memories that fit in `budget` tokens, oldest first, without those to `skip`."""
 
     def is_left_out(memory: ResolvedMemory) -> bool:
-        return memory.private or memory.state != "fresh" or any(map(already_said, memory.wordings))
+        return memory.private or memory.state != "fresh" or skip(memory)
 
     # What this user has opened has no say in a file that the team shares.
     ranking = Ranking(workspace.resolver(), workspace.index, "", [], {})

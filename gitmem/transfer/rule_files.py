@@ -117,10 +117,14 @@ def _blocks(workspace: Workspace, target: _ExportTarget, budget: int | None) -> 
         other_files.append(_AGENTS_MD)
     is_said = _search_own_text(workspace, main, other_files)
 
+    def is_needless(memory: ResolvedMemory) -> bool:
+        others = rule_lookup.other_readers(memory.sources, target.rule_files)
+        return rule_lookup.addresses(memory.text, others) or any(map(is_said, memory.wordings))
+
     budget = budget or workspace.settings.number("budget")
     room = budget
     while room > 0:
-        blocks = _lay_out(exporting.fresh_memories(workspace, room, is_said), target.format, preface)
+        blocks = _lay_out(exporting.fresh_memories(workspace, room, is_needless), target.format, preface)
         if _fits(blocks, budget, target.format):
             return blocks
         room -= max(room // 10, _LEAST_CUT)  # Markers, titles and escapes come on top of what the packer counted.

@@ -106,7 +106,7 @@ def words_in_file(clone, rule):
 
 def words(text):
     """Return a text's words, with a space on both sides of each, and without the numbers of a list's items."""
-    return " ".join(["", *re.findall(r"[^\W_]+", re.sub(r"(?m)^\s*(?:\d+\.|- \[[ x]\]) ", "", text)), ""])
+    return " ".join(["", *re.findall(r"[^\W_]+", re.sub(r"(?m)^\s*(?:\d+[.)]|- \[[ x]\]) ", "", text)), ""])
 
 
 def read(path):

@@ -160,3 +160,8 @@ def test_a_coding_agent_gets_markdown_without_json_around_it(solo, monkeypatch):
     for_agent, for_script = asyncio.run(context_for("claude-code")), asyncio.run(context_for("script"))
     assert for_agent.structured_content is None
     assert f"> {RULE}" in for_agent.content[0].text == for_script.structured_content["text"]
+
+    solo.commit({"CLAUDE.md": "- Amounts are always kept in whole cents\n"})
+    solo.mem("import")
+    told = ["whole cents" in asyncio.run(context_for(name)).content[0].text for name in ("claude-code", "script")]
+    assert told == [False, True]  # The first has loaded that file.

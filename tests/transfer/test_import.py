@@ -188,6 +188,8 @@ def test_a_client_is_not_told_what_was_written_for_another(solo):
     solo.commit({"GEMINI.md": "- Always sign as the Gemini assistant\n- Keep amounts in cents\n"})
     load(solo)
     assert told(solo, "claude-code") == ["Keep amounts in cents"]
+    block = solo.mem("export", "--format", "claude").out
+    assert ("in cents" in block, "Gemini" in block) == (True, False)
     solo.commit({"CLAUDE.md": "- Keep commits small\n", "CONVENTIONS.md": "- Name tests well\n"})
     load(solo)
     assert told(solo, "claude-code") == told(solo, "gemini-cli-mcp-client") == ["Name tests well"]
