@@ -123,6 +123,8 @@ def _open_repository(visit: Visit) -> Repo | None:
     try:
         return Repo(visit.folder)
     except GitError:
+        if visit.tree and visit.tree.uses_gitmem:  # Git refuses a repository that is there, as for its owner.
+            raise
         return None
 
 

@@ -50,7 +50,10 @@ const server = async ({ directory, client }) => {
     const text = await ask("Stop", id)
     if (text) await client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } })
   }
+  let lastEnd
   return {
+    // `opencode run` would otherwise exit as soon as the session is idle.
+    dispose: () => lastEnd,
     "chat.message": async ({ sessionID }, { message, parts }) => {
       // A session resumed in a new process has lost its system prompt, as if it had been cleared.
       await start(sessionID, "clear")
@@ -72,7 +75,7 @@ const server = async ({ directory, client }) => {
     event: async ({ event: { type, properties } }) => {
       const part = properties?.part
       if (type === "session.compacted") await start(properties.sessionID, "compact")
-      else if (type === "session.idle") await goOn(properties.sessionID)
+      else if (type === "session.idle") await (lastEnd = goOn(properties.sessionID).catch(() => {}))
       else if (type === "message.part.updated" && part?.type === "tool" && part.state.status === "error") {
         fail(part.sessionID, part.tool, part.state.input, part.state.error)
       }
