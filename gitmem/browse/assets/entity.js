@@ -29,7 +29,7 @@ const INTRODUCTION =
   "stands, and stale once it has changed, until someone has looked.";
 
 /** The counts are those of the list, so that each tile leads to just so many rows. */
-function tiles(entity) {
+export function tiles(entity) {
   const tile = (state, label) =>
     el(
       "a",
@@ -107,6 +107,8 @@ function symbolsSection(entity) {
   return symbols.length > 0 && section("Defined in it", growingList({ class: "areas tight" }, symbols, item, 15));
 }
 
+export const hasOverview = (entity) => entity === root || entity.form === "folder";
+
 export function entityView(entity) {
   const holders = ancestry(entity).slice(1).reverse();
   const isOwn = (end) => entity === root || (entities.has(end) && holds(entity, entities.get(end)));
@@ -127,7 +129,7 @@ export function entityView(entity) {
     entity === root && el("p", { class: "quiet" }, INTRODUCTION),
     tiles(entity),
     properties(entity),
-    entity === root || entity.form === "folder" ? overviewSections(entity) : [knownSections(), symbolsSection(entity)],
+    hasOverview(entity) ? overviewSections(entity) : [knownSections(), symbolsSection(entity)],
     coverage(entity),
     relationsSection(entity.name, isOwn),
   ];

@@ -2,7 +2,7 @@
 import { showAnswerButton } from "./answer.js";
 import { showQueueBar, verdictBar } from "./decide.js";
 import { byId, el, fill, isShown } from "./dom.js";
-import { entityView } from "./entity.js";
+import { entityView, hasOverview, tiles } from "./entity.js";
 import "./keys.js";
 import { found, listRows, showList, watchSelection } from "./list.js";
 import { watchMarks } from "./marks.js";
@@ -48,10 +48,18 @@ function drawDetail() {
   drawnFor = found;
 }
 
+/** Brings the details in line with a new search. Of an overview, only the counts depend on that. */
+function followList() {
+  if (!hasOverview(subject)) return drawDetail();
+  byId("detail").querySelector("section:has(.tiles)").replaceWith(tiles(subject));
+  drawnFor = found;
+}
+
 function showDetail(next) {
   const isNew = next !== subject;
   subject = next;
-  if (isNew || !next || drawnFor !== found) drawDetail();
+  if (isNew || !next) drawDetail();
+  else if (drawnFor !== found) followList();
   if (!isNew) return;
   byId("detail").scrollTop = 0;
   const match = byId("detail").querySelector("mark");
