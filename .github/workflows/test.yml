@@ -70,6 +70,8 @@ jobs:
           python-version: "3.13"
       - run: brew install git-lfs
       - run: make test
+        env:
+          CHROMIUM: /Applications/Google Chrome.app/Contents/MacOS/Google Chrome
 
   windows:
     runs-on: windows-latest

@@ -125,6 +125,9 @@ class _MemoryEncoder:
             unchecked=memory.unchecked,
             missing=memory.missing,
             offered=memory.offered,
+            guards=[vars(guard) for guard in memory.guards],
+            guarded=memory.guarded,
+            fixCommits=[_encode_commit(cause) for cause in memory.fix_commits],
             places=self._places(source.places),
             deciding=[self.quotations.number(quotation) for quotation in source.deciding],
             on=[self._evidence(evidence) for evidence in memory.on],
@@ -230,6 +233,7 @@ def _labelled_fields(content: Content) -> dict[str, str]:
         "Tags": ", ".join(content.tags),
         "Outcome": content.outcome or "",
         "Pinned": "yes" if content.pinned else "no",
+        "Forbids": ", ".join(guard.text for guard in content.guards or ()),
         "On": ", ".join(anchor.spec for anchor in content.on),
         "About": ", ".join(scope.spec for scope in content.about),
     }

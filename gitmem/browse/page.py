@@ -29,6 +29,7 @@ _SCRIPTS = (
     "list",
     "relations",
     "evidence",
+    "guards",
     "rewording",
     "history",
     "decide",

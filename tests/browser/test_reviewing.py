@@ -111,6 +111,24 @@ def test_the_offered_commands_are_in_sight_and_work_when_the_code_was_deleted(vi
     assert solo.api.get(revised).on[0].anchor == CENTS
 
 
+def test_an_agents_guard_is_in_the_queue_and_holds_enforces_it(visit, solo):
+    rule = ["Never print; use the logger", "--about", "src", "--forbid", "print($$$)", "--example", "print(x)"]
+    memory = solo.json("add", *rule, "--forbid-command", "npm install", "--via", "agent")["id"]
+    url = write_page(solo)
+    page = visit(url)
+    press(page, "q")
+    expect(page.locator(".guards code")).to_have_text(["print($$$)", "print(x)", "npm install"])
+    expect(page.locator(".guards .obstacle")).to_have_count(2)
+    press(page, "h", "e")
+    expect(page.locator(".answered")).to_contain_text("Will forbid: npm install")
+    solo.mem("review", "--answers", "-", "--yes", stdin=page.locator("#answer-text").text_content())
+    assert [guard.enforced for guard in solo.api.get(memory).guards] == [True, True]
+    write_page(solo)
+    page.reload()
+    expect(page.locator(".guards li")).to_contain_text(["Enforced", "Enforced"])
+    expect(page.locator("#start-review")).to_be_hidden()
+
+
 def test_a_browser_that_keeps_nothing_still_gives_an_answer(page):
     page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('Refused'); }; }")
     press(page, "q", "h", "e")

@@ -1,5 +1,6 @@
 // Turning the marks into one answer for `git mem review --answers`. It reaches that as a file or on stdin.
 import { byId, el, fill } from "./dom.js";
+import { warningGuards } from "./guards.js";
 import { areMarksKept, isSettled, markOf, markedMatters, obstacleOf, setMarks } from "./marks.js";
 import {
   capital,
@@ -67,6 +68,8 @@ async function copyAnswer(text, next, shownIn) {
 function answerItem(memory) {
   const obstacle = obstacleOf(memory);
   const { verdict, text } = markOf(memory);
+  const enforced = verdict === "holds" ? warningGuards(memory) : [];
+  const guards = enforced.map((guard) => el("p", {}, "Will forbid: ", el("code", {}, guard.text)));
   const newText = verdict === "revise" && !obstacle && el("p", {}, "Now: ", el("bdi", {}, prose(clip(text, 300))));
   return el(
     "li",
@@ -78,6 +81,7 @@ function answerItem(memory) {
       obstacle && el("span", { class: "obstacle" }, `Left out. ${obstacle}: `),
       memoryLink(memory.id),
       newText,
+      guards,
     ),
   );
 }

@@ -1,6 +1,7 @@
 // Giving verdicts: the bar under a memory, the editor for its text, and the bar for several memories at once.
 import { byId, el, fill } from "./dom.js";
 import { hasLostCode } from "./evidence.js";
+import { warningGuards } from "./guards.js";
 import { found, select, selected } from "./list.js";
 import { draftOf, hasRivalVersions, isSettled, markOf, obstacleOf, setMarks, verdictsFor } from "./marks.js";
 import { command, keyHint, number, short, verdictName } from "./parts.js";
@@ -16,6 +17,7 @@ function meaningOfHolds(memory) {
   if (unsigned.length)
     return history.length ? "Keep it, and turn down the unsigned change" : "Vouch for this unsigned text";
   if (hasRivalVersions(memory)) return "Keep this version, and not its rival";
+  if (warningGuards(memory).length) return "True, and enforce what it forbids";
   if (hasLostCode(memory)) return "True, though code that it rested on is gone";
   if (state === "retired") return "Serve it again";
   if (memory.offered) return "True: tie it to the code that was found";

@@ -20,7 +20,7 @@ import {
 import { relationsSection } from "./relations.js";
 import { UNFILTERED, address, route } from "./route.js";
 import { QUEUE } from "./search.js";
-import { ancestry, entities, holds, isGone, root } from "./store.js";
+import { ancestry, entities, holds, isGone, root, sizeOf } from "./store.js";
 import { branches } from "./tree.js";
 
 const REACHES = ["Of its own", "From the code that holds it", "For the whole project"];
@@ -101,7 +101,7 @@ function knownSections() {
 
 /** The symbols of a file or of a class. Those with memory come first. */
 function symbolsSection(entity) {
-  const hasMemory = ({ memories }) => memories.fresh + memories.stale > 0;
+  const hasMemory = (symbol) => sizeOf(symbol) > 0;
   const symbols = [...branches(entity)].sort((a, b) => hasMemory(b) - hasMemory(a));
   const item = (symbol) => el("li", {}, el("p", {}, entityLink(symbol, symbol.label), countsOf(symbol)));
   return symbols.length > 0 && section("Defined in it", growingList({ class: "areas tight" }, symbols, item, 15));

@@ -3,6 +3,7 @@ import { editorFor, startRevising } from "./decide.js";
 import { el } from "./dom.js";
 import { changeSections, decidingSection, doubtOf } from "./evidence.js";
 import { widenButton } from "./frame.js";
+import { guardSections } from "./guards.js";
 import { historySection } from "./history.js";
 import {
   command,
@@ -121,6 +122,7 @@ export function memoryView(memory) {
     remark && el("p", { class: "quiet" }, remark),
     proposalSections(memory),
     overlaps(memory),
+    guardSections(memory),
     changeSections(memory),
     fields(memory),
   ];

@@ -1,14 +1,13 @@
 // For a newcomer: what is known of the project or of a folder, by area, and which central code has nothing.
 import { el } from "./dom.js";
 import { counted, countsOf, entityLink, growingList, memoryLink, section } from "./parts.js";
-import { childrenOf, data, entityNamed, health, holds, memories, root } from "./store.js";
+import { childrenOf, data, entityNamed, health, holds, memories, root, sizeOf } from "./store.js";
 
-const MOST_AREAS = 24;
+const MOST_AREAS = 200;
 const LARGEST_SHARE = 0.3; // A folder with more of the memories than this is shown by its parts.
 const EXAMPLES = 2;
 const TELLING_KINDS = ["gotcha", "decision", "convention", "fix", "note", "fact", "attempt"]; // Most telling first.
 
-const sizeOf = ({ memories: { fresh, stale } }) => fresh + stale;
 const knownParts = (entity) => entity.children.filter(sizeOf);
 
 /** The folders and files that hold an entity's memories, largest first. None holds another. */

@@ -1,11 +1,12 @@
 // Small pieces that several panes show.
 import { el, svg } from "./dom.js";
+import { warningGuards } from "./guards.js";
 import { UNFILTERED, address } from "./route.js";
 import { FLAGS } from "./search.js";
 import { memoryById, root } from "./store.js";
 
 export const short = (id) => id.slice(0, 8);
-export const number = (count) => count.toLocaleString("en");
+export const number = new Intl.NumberFormat("en").format;
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const capital = (word) => word[0].toUpperCase() + word.slice(1);
 export const kindOf = (memory) => (memory.outcome ? `${memory.outcome} attempt` : memory.kind);
@@ -52,10 +53,12 @@ export const stateBadge = ({ state, doubt }) => badge(state, capital(doubt === "
 
 const UNFLAGGED = ["contradicted", "inferred"]; // These are said elsewhere.
 
+const needsALook = (memory, flag) => flag === "conflict" || (flag === "guard" && warningGuards(memory).length > 0);
+
 export const flags = (memory) =>
   [...FLAGS]
     .filter(([name, has]) => has(memory) && !UNFLAGGED.includes(name))
-    .map(([name]) => el("span", { class: name === "conflict" ? "flag warning" : "flag" }, name));
+    .map(([name]) => el("span", { class: needsALook(memory, name) ? "flag warning" : "flag" }, name));
 
 /** How many memories are on an entity or in it. */
 export function countsOf({ memories: { fresh, stale } }) {

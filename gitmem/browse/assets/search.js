@@ -10,6 +10,7 @@ export const FLAGS = new Map([
   ["duplicate", (memory) => memory.duplicates.length > 0],
   ["unchecked", (memory) => memory.unchecked],
   ["inferred", (memory) => memory.basis === "inferred"],
+  ["guard", (memory) => memory.guards.length > 0],
   ["orphan", (memory) => memory.orphan],
   ["unsigned", (memory) => memory.unsigned.length > 0],
   ["pinned", (memory) => memory.pinned],
@@ -32,10 +33,11 @@ const earlierTexts = ({ history }) => history.flatMap((version) => version.text 
 
 /** All that can be searched of a memory. It is kept, since folding costs more than searching. */
 export function wordsOf(memory) {
-  const { text, blocks, why, kind, authors, tags, places } = memory;
+  const { text, blocks, why, kind, authors, tags, places, guards } = memory;
+  const names = [...places.map((place) => place.name), ...guards.map((guard) => guard.text)];
   return (memory.words ??= {
     text: fold(asItReads(memory)),
-    rest: fold([why, kind, ...authors, ...tags, ...places.map((place) => place.name), blocks && text].join("\0")),
+    rest: fold([why, kind, ...authors, ...tags, ...names, blocks && text].join("\0")),
     earlier: fold(earlierTexts(memory).join("\0")),
   });
 }
@@ -61,6 +63,7 @@ export function excerptOf(memory, terms) {
     ["", asItReads(memory)],
     ["Why", memory.why ?? ""],
     ["Tags", memory.tags.join(", ")],
+    ["Forbids", memory.guards.map((guard) => guard.text).join(", ")],
     ["Code", memory.places.map((place) => place.name).join(", ")],
     ["", memory.text],
     ...earlierTexts(memory).map((text) => ["Earlier", text]),

@@ -41,6 +41,8 @@ export function holds(outer, inner) {
 
 export const applies = (memory) => memory.state === "fresh" || memory.state === "stale";
 
+export const sizeOf = ({ memories: { fresh, stale } }) => fresh + stale;
+
 export const health = ({ memories }) => (memories.stale ? "stale" : memories.fresh ? "fresh" : "missing");
 
 function symbolAt(path, symbol) {
@@ -97,7 +99,18 @@ function readPlace([path, symbol, form], globs) {
 }
 
 const NONE = Object.freeze([]);
-const LISTS = ["tags", "places", "on", "deciding", "missing", "conflicts", "duplicates", "history", "unsigned"];
+const LISTS = [
+  "tags",
+  "places",
+  "on",
+  "deciding",
+  "missing",
+  "guards",
+  "conflicts",
+  "duplicates",
+  "history",
+  "unsigned",
+];
 
 function readMemories(rows, places) {
   const defaults = Object.fromEntries(LISTS.map((name) => [name, NONE]));

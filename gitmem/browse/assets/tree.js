@@ -4,7 +4,7 @@ import { badge, counted, coverageBar, glyph, number } from "./parts.js";
 import { UNFILTERED, go, route } from "./route.js";
 import { Rows } from "./rows.js";
 import { findCode } from "./search.js";
-import { ancestry, childrenOf, entityNamed, health, isGone, root } from "./store.js";
+import { ancestry, childrenOf, entityNamed, health, isGone, root, sizeOf } from "./store.js";
 
 const MOST_FOUND = 200;
 const ROOMY = 32; // Rows that the tree may fill before the reader has opened anything.
@@ -33,10 +33,12 @@ function inSight(entity = root, position = 1, found = []) {
   return found;
 }
 
+/** Opens the folders with the most memories first. */
 function openWhatFits() {
   let rows = 1 + branches(root).length;
   const waiting = [...branches(root)];
-  for (const entity of waiting) {
+  while (waiting.length) {
+    const entity = waiting.sort((a, b) => sizeOf(a) - sizeOf(b)).pop();
     if (entity.form !== "folder" || health(entity) === "missing" || rows + branches(entity).length > ROOMY) continue;
     opened.add(entity);
     rows += branches(entity).length;

@@ -98,7 +98,7 @@ def without_lost_code(workspace: Workspace, memory: ResolvedMemory, content: Con
     else:
         now = f"is about {', '.join(scope.spec for scope in about) or 'the whole project'}, and nothing checks it"
     short = memory.short_id
-    workspace.warn(f"Code of {short} is gone, so it now {now}. To choose other: git mem revise {short} --on ANCHOR")
+    workspace.warn(f"{short} lost code, so it now {now}. To choose other: git mem revise {short} --on ANCHOR")
     return Prepared(content, on, about)
 
 
