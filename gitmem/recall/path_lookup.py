@@ -54,8 +54,28 @@ class PathLookup:
         return locations + [glob for glob in self._globs if self._matches_any(glob.path, self._files.under(folder))]
 
     def on_symbols(self, path: str, symbols: Collection[str]) -> list[LocationRow]:
-        """Return the locations on these symbols of a file, or on the whole file."""
-        return self._index.locations_at(path, [_WHOLE_PATH, *symbols]) + self._moved_to_file(path, symbols)
+        """Return the locations on these symbols of a file, or on the whole file.
+
+        Of whole files that have moved there, only gotchas are looked for, since nothing else bears on a caller.
+        Nor is code that was also edited on its way, since following that may mean parsing every changed file.
+        """
+        gotchas = [one for one in self._vanished if one.form == "file" and one.index_row.kind == "gotcha"]
+        suspects = self.departed(symbols, but=path) + self._possible_former_paths(path, gotchas)
+        return self._index.locations_at(path, [_WHOLE_PATH, *symbols]) + self._moved_to(
+            path, self._holding_in(path, suspects)
+        )
+
+    def _holding_in(self, path: str, suspects: Sequence[LocationRow]) -> list[LocationRow]:
+        """Return the suspects whose evidence stands unchanged in a file, or that have none to tell by."""
+        histories = self._index.histories(suspect.index_row.memory for suspect in suspects) if suspects else {}
+
+        def holds(suspect: LocationRow) -> bool:
+            history = histories.get(suspect.index_row.memory)
+            anchors = {one for version in (history.versions if history else ()) for one in version.content.on}
+            verdicts = [self._resolver.verifier.in_file(one, path) for one in anchors if one.path == suspect.path]
+            return not verdicts or any(verdict and verdict.holds for verdict in verdicts)
+
+        return list(filter(holds, suspects))
 
     def departed(self, symbols: Iterable[str], but: str | None = None) -> list[LocationRow]:
         """Return the locations on symbols of these names that are no longer in their files, except in the file `but`.
@@ -98,7 +118,9 @@ class PathLookup:
 
     def _moved_to_file(self, path: str, symbols: Iterable[str]) -> list[LocationRow]:
         """Return the locations that have moved to a file with these symbols."""
-        return self._moved_to(path, self.departed(symbols, but=path) + self._possible_former_paths(path))
+        return self._moved_to(
+            path, self.departed(symbols, but=path) + self._possible_former_paths(path, self._vanished)
+        )
 
     def _on_missing_paths(self) -> list[LocationRow]:
         """Return every location whose file or folder is no longer there."""
@@ -127,9 +149,9 @@ class PathLookup:
                 recorded[memory] += scope.samples
         return recorded
 
-    def _possible_former_paths(self, path: str) -> list[LocationRow]:
-        """Return the locations on vanished folders, and on the vanished files that resemble this one."""
-        if not self._vanished:
+    def _possible_former_paths(self, path: str, vanished: Sequence[LocationRow]) -> list[LocationRow]:
+        """Return those of the vanished locations that are on folders, or on files that resemble this one."""
+        if not vanished:
             return []
         file = self._files.read(path)
         if file is None:
@@ -145,7 +167,7 @@ class PathLookup:
 
         return [
             location
-            for location in self._vanished
+            for location in vanished
             if location.form == "folder" or any(map(resembles, self._recorded_files.get(location.index_row.memory, ())))
         ]
 
