@@ -12,9 +12,12 @@ from collections.abc import Iterator, Sequence
 # A fenced code block, up to its closing fence or the end of the text. It needs the multiline flag.
 FENCE = r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)"
 # Under such a heading or lead-in, an item alone would say the opposite of what is meant. The last are cross marks.
-NEGATIVE = (
+_NEGATIVE = (
     r"(?i)\b(?:never|not|don['\u2019]?ts?|avoid\w*|forbidden|prohibited|banned|disallowed|discouraged|deprecated"
     r"|obsolete|outdated|no longer|anti-?patterns?|bad|wrong|incorrect|mistakes)\b|[\u274c\u26d4\U0001f6ab]"
+)
+_BOTH_WAYS = (
+    r"(?i)\b(?:do['\u2019]?s?|good|right|correct|patterns) ?(?:and|&|vs\.?|/) ?[\w'\u2019-]+"  # "Dos and don'ts"
 )
 
 # What does not count as the file's text. The named groups are matched only so that they are kept.
@@ -57,6 +60,11 @@ def visible(text: str) -> str:
 def blank(text: str) -> str:
     """Return only the line breaks of a text."""
     return "\n" * text.count("\n")
+
+
+def is_negative(heading: str) -> bool:
+    """Return whether what stands under a heading or a lead-in is what not to do."""
+    return re.search(_NEGATIVE, re.sub(_BOTH_WAYS, "", heading)) is not None
 
 
 def letters_of(text: str) -> str:
@@ -138,11 +146,11 @@ class RuleText:
             if heading or (is_underline and paragraph):
                 level = len(heading[1]) if heading else 1 + "=-~".index(text[0])
                 negative_headings = {above: value for above, value in negative_headings.items() if above < level}
-                negative_headings[level] = _is_negative(text if heading else paragraph)
+                negative_headings[level] = is_negative(text if heading else paragraph)
                 under_negative_label = in_list = False
             elif paragraph and (stands_alone or parts["item"]):  # The paragraph has ended.
                 last_sentence = _SENTENCE_END.split(paragraph)[-1]
-                under_negative_label = bool(_LABEL.search(paragraph)) and _is_negative(last_sentence)
+                under_negative_label = bool(_LABEL.search(paragraph)) and is_negative(last_sentence)
 
             in_list = bool(parts["item"]) or (in_list and (not text or line[0].isspace()))
             paragraph = "" if stands_alone or in_list or number < first_of_body else f"{paragraph} {text}".strip()
@@ -161,10 +169,6 @@ class RuleText:
             self._length += len(self._pieces[-1])
         if ends:
             self._edges.add(self._length)
-
-
-def _is_negative(text: str) -> bool:
-    return re.search(NEGATIVE, text) is not None
 
 
 def _is_row(text: str) -> bool:

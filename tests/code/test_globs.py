@@ -40,7 +40,6 @@ def test_rule_files_are_read_and_written_with_such_folders(site):
     site.commit({".claude/rules/pages.md": rule})
     site.json("import", ".claude/rules/pages.md")
     assert reached(site, "Translate it") == ["[lang]", "[[...slug]]", "(shop)"]
-    site.git("rm", "-q", ".claude/rules/pages.md")
     site.mem("export", "--format", "cursor", "--write")
     written = "".join(path.read_text() for path in site.path.glob(".cursor/rules/*"))
     assert "globs: app/??...slug??/**,app/?lang?/*.tsx,app/?shop?/**\n" in written

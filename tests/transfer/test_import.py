@@ -170,8 +170,9 @@ def test_dead_lines_in_a_tree_and_none_in_a_list_of_things_to_avoid(solo):
     solo.commit({"src/old/a.py": "def legacy_charge(): ...\n"})
     solo.git("rm", "-rq", "src/old")
     tree = "shop/\n├─ src/\n│  ├─ pay.py  # Charges\n│  └─ old/\n└─ build/"
-    solo.commit({"AGENTS.md": f"```\n{tree}\n```\n## Avoid\n- Charging through `legacy_charge()` again\n"})
-    assert [(one.line, one.name) for one in load(solo).gone] == [(5, "src/old")]
+    types = "## Types in `pay.py`\n- `Refund` - money that goes back\n"
+    solo.commit({"AGENTS.md": f"```\n{tree}\n```\n{types}## Avoid\n- Charging through `legacy_charge()` again\n"})
+    assert [(one.line, one.name) for one in load(solo).gone] == [(5, "src/old"), (9, "Refund")]
     assert solo.texts() == ["Avoid: Charging through `legacy_charge()` again"]
 
 

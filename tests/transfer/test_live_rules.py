@@ -21,6 +21,7 @@ LEGACY = "Releases are cut from the legacy branch"
         ("# Moved\r\n\r\n7. **Use** `retries >= 3`\r\n   with Python 3.11.\r\n8. A neighbour", True),
         ("> Something else. Use `retries >= 3` with\n> Python 3.11. And more.", True),
         (f"Never do this:\n- One thing\n\nDo this:\n- {RULE}", True),
+        (f"## Do's and don'ts\n### Do\n- {RULE}", True),
         (f"- Never {RULE}", False),
         (f"- {RULE}\n  only on Windows", False),
         (f"- {RULE.replace('>', '<')}", False),

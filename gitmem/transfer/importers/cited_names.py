@@ -36,9 +36,11 @@ _FILE_NAME = r"\.[A-Za-z][\w-]+$|^[A-Z][a-z]+file$"  # STATUS.md, .envrc or Make
 _MIXED_CASE = r"[a-z]{2}[A-Z][a-z]|^[A-Z]\w+\.[a-z]\w\w"  # PaymentGateway, toCents or Gateway.capture.
 # "`pay.go` - types (`Draft`, `Order`)" says what a file holds.
 _LISTED_FILE = (
-    r"[*\[]*`?(?P<path>[\w./-]+\w)`?[*\]]*(?:\([^()]*\))?"
-    r"(?::| [-\u2013\u2014(]| (?:defines|has|holds|contains|exports) )"
+    r"(?:\w+: )?[*\[]*`?(?P<path>[\w./-]+\.\w+)`?[*\]]*(?:\([^()]*\))?"
+    r"(?:[:;]| [-\u2013\u2014(]| (?:defines|has|holds|contains|exports) )"
 )
+_LISTED_NAME = r"\**`\w+(?:\(\))?`\**(?::| [-\u2013\u2014] |$)"  # "`Draft` - an order that is not sent yet"
+_FILE_IN_HEADING = r"(?<![\w./-])(?P<path>[\w./-]+\.\w+)"
 _LIST_OF_NAMES = r"`\w+(?:\(\))?`(?:(?:,|,? and| /) `\w+(?:\(\))?`)+"
 _REACH = 80  # Characters before a name in which a word may rule it out.
 _RULED_OUT_BEFORE = (
@@ -53,7 +55,8 @@ _RULED_OUT_AFTER = re.compile(
 # The sentence knows that the thing is absent, or only gives an example.
 _AWARE = (
     r"(?i)\b(?:e\.g|for (?:example|instance)|such as|examples?|(?:was|were|been|is|are|we) (?:removed|deleted|renamed"
-    r"|replaced|dropped|gone)|no longer|former(?:ly)?|used to|replaces|re-?(?:introduce|add|create)|bring back)\b"
+    r"|replaced|dropped|gone)|no longer|former(?:ly)?|used to|replaces|re-?(?:introduce|add|create)|bring back"
+    r"|(?:got|gotten) rid of|(?:removed|deleted|dropped) (?:in|on|with)|renamed (?:from|to))\b"
 )
 # With no history to go by, these also leave room for doubt.
 _UNSURE = r"(?i)\b(?:creat\w+|generat\w+|add|new|like|named?|writes?|written|outputs?|copy|if|optional\w*|will)\b"
@@ -74,8 +77,7 @@ class Citation(NamedTuple):
 
 def citations_in(rule: ImportedRule) -> Iterator[Citation]:
     """Yield what a rule names, except what it forbids, gives as an example or says is gone."""
-    listed_file = re.match(_LISTED_FILE, rule.prose or "")
-    home = listed_file["path"] if listed_file and listed_file["path"].endswith(SOURCE_ENDINGS) else None
+    home = _file_described(rule)
     for first_line, sentence in sentences_of(rule):
         words = [
             word for word in _WORD.finditer(sentence) if len(word[0]) <= _MAX_NAME and _MAY_BE_CODE.search(word[0])
@@ -89,6 +91,14 @@ def citations_in(rule: ImportedRule) -> Iterator[Citation]:
             for cited in readings if readings and not _is_ruled_out(word, name) else ():
                 is_member = home and cited.symbol and not cited.path and word["backtick"] and not name.isupper()
                 yield cited._replace(path=home, listed_with=_listed_with(word)) if is_member else cited
+
+
+def _file_described(rule: ImportedRule) -> str | None:
+    """Return the source file whose contents a rule lists: the one that it begins with, or else its heading's."""
+    found = re.match(_LISTED_FILE, rule.prose or "")
+    if not found and rule.headings and re.match(_LISTED_NAME, rule.prose or ""):
+        found = re.search(_FILE_IN_HEADING, rule.headings[-1].text)
+    return found["path"] if found and found["path"].endswith(SOURCE_ENDINGS) else None
 
 
 def citations_in_trees(rule: ImportedRule, is_folder: Callable[[str], bool]) -> Iterator[Citation]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gitmem.anchors.rule_text import NEGATIVE
+from gitmem.anchors.rule_text import is_negative
 from gitmem.transfer.imported import Heading
 
 # Under a heading such as "When you release" or "Every handler must:", a rule alone would say too much.
@@ -16,17 +16,13 @@ _EMPTY_WORDS = frozenset(
     (  # noqa: SIM905
         "a about additional agent agents ai an and architecture basic best claude code codebase coding common "
         "components concepts context contributing convention conventions core critical details dev developer "
-        "development do essential general guidance guide guideline guidelines high important information instructions "
+        "development essential general guidance guide guideline guidelines high important information instructions "
         "introduction key level main md misc miscellaneous note notes of other overview patterns points practices "
         "principles project quick reference repo repository rule rules standards style summary the tips to"
     ).split()
 )
 _NUMBER_OR_MARKS = r"^\d+(?:\.\d+)*[.)]\s+|\*\*|\s*\{#[\w-]+\}|[\s:\uff1a*]+$"
 _MOST_SUBJECTS = 3
-
-
-def is_negative(text: str) -> bool:
-    return re.search(NEGATIVE, text) is not None
 
 
 def negate(headings: Sequence[Heading]) -> bool:

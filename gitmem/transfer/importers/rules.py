@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
-from gitmem.anchors.rule_text import RuleText
+from gitmem.anchors.rule_text import RuleText, is_negative
 from gitmem.clients import front_matter
 from gitmem.model.drafts import Draft
 from gitmem.model.records import Source
@@ -96,7 +96,7 @@ def read(name: str, text: str) -> Iterator[ImportedRule]:
             continue
         nearest = passage.headings[-1].text if passage.headings else ""
         above = headings.bearing([*subject, *(one for one in passage.headings if one != document.title)])
-        negative = [heading.text for heading in above if headings.is_negative(heading.text)]
+        negative = [heading.text for heading in above if is_negative(heading.text)]
         kind = kind_of(own_text, " ".join([nearest, *negative, document.fields.get("type", "")]))
         if discovery.is_guide_for_contributors(name) and not _is_for_agents_too(passage, kind):
             continue
@@ -125,7 +125,7 @@ def _subject_of_file(name: str, document: Document) -> list[Heading]:
     title = document.title
     if title is None:
         return []
-    says_more = headings.is_negative(title.text) or headings.is_condition(title.text)
+    says_more = is_negative(title.text) or headings.is_condition(title.text)
     return [title] if says_more or not re.search(_MAIN_FILE, name) else []
 
 
@@ -245,7 +245,7 @@ def _table_rows(document: Document, table: SyntaxTreeNode) -> list[_TextBlock]:
     """Return each row, read as `left: right`, or where that would not do, with the name of each column."""
     header, *body = (row for section in table.children for row in section.children)
     names = [inline(cell).strip("*") for cell in header.children]
-    is_plain = len(names) == 2 and re.fullmatch(_PLAIN_COLUMN, names[1]) and not headings.is_negative(names[0])
+    is_plain = len(names) == 2 and re.fullmatch(_PLAIN_COLUMN, names[1]) and not is_negative(names[0])
     rows = []
     for row in body:
         cells = list(map(inline, row.children))
