@@ -63,7 +63,7 @@ run one 'git mem init'
 run two 'git mem init'
 
 say "The first records what it learned, tied to the code that shows it."
-run one 'git mem add "Retrying a capture is safe: the order id is its idempotency key" --on pay.py::capture'
+run one 'git mem add "Retrying a capture is safe: the order id is its idempotency key" --on pay.py:2'
 run one 'git mem add "to_cents() rounds halves to even, so 0.125 becomes 12" --kind gotcha'
 holds "$output" pay.py::to_cents
 
@@ -74,17 +74,17 @@ run two 'git mem list'
 holds "$output" "Retrying a capture"
 holds "$output" "rounds halves"
 
-say "A branch changes what capture() does, and only reformats to_cents(). It is merged and pushed."
-git -C "$scratch/one" switch -qc timeout
-edit one/pay.py 's/key=order.id/&, timeout=5/; s/price \* 100)/price*100)  # Whole cents./'
+say "A branch gives each attempt its own key, and only reformats to_cents(). It is merged and pushed."
+git -C "$scratch/one" switch -qc keys
+edit one/pay.py 's/key=order.id/key=uuid4()/; s/price \* 100)/price*100)  # Whole cents./'
 run one 'git --no-pager diff -U0 | grep "^[-+] "'
-run one 'git commit -qam "Time out slow captures" && git switch -q main'
-run one 'git merge -q --no-ff --no-edit timeout && git push -q'
+run one 'git commit -qam "Give each attempt its own key" && git switch -q main'
+run one 'git merge -q --no-ff --no-edit keys && git push -q'
 
-say "When the second clone pulls, one memory goes stale. The other still holds."
+say "When the second clone pulls, the memory that is now false goes stale. The other still holds."
 run two 'git pull -q'
 holds "$output" "1 memory went stale"
-holds "$output" pay.py::capture
+holds "$output" pay.py:2
 lacks "$output" to_cents
 id=$(cd "$scratch/two" && git mem list --state stale --json | sed -n 's/^\[{"id": "\(.\{8\}\).*/\1/p')
 [ -n "$id" ] || fail "no memory is stale"
@@ -95,17 +95,24 @@ holds "${output%%Re-check*}" "rounds halves"
 lacks "${output%%Re-check*}" "Retrying a capture"
 holds "${output#*Re-check}" "Retrying a capture"
 
-say "The diff shows that the key is still sent, so the memory is confirmed."
+say "The diff shows that it is false, so it is revised. An agent can do this: git mem review --with AGENT"
 run two "git mem show $id"
-holds "$output" "timeout=5"
-run two "git mem confirm $id"
+holds "$output" "uuid4()"
+run two "git mem revise $id 'Retrying a capture charges twice: each attempt has a new key'"
 run two 'git push'
 
-say "Back in the first clone, both memories are served again."
+say "Back in the first clone, the corrected text is served."
 run one 'git pull -q'
 run one 'git mem context "retry failed captures" --path pay.py'
-holds "$output" "Retrying a capture"
+holds "$output" "charges twice"
 holds "$output" "rounds halves"
+lacks "$output" "is safe"
 lacks "$output" Re-check
+
+say "A rule can enforce itself. New code that breaks it fails the check, and an agent is told at once."
+run one "git mem add 'Log, never print' --forbid 'print(\$\$\$)' --example 'print(order)'"
+run one "echo 'print(to_cents(1))' >>pay.py"
+run one '! git mem check'
+holds "$output" "1 new violation"
 
 say "That is the whole loop."

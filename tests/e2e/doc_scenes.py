@@ -64,11 +64,10 @@ def a_small_shop(stage):
 
 
 @before("README.md", "git pull -q")
-def one_function_is_changed_and_one_reformatted(stage):
+def each_attempt_gets_its_own_key(stage):
     author, colleague = stage.current, stage.clone("bob")
-    author.edit("pay.py", "key=order.id", "key=order.id, timeout=5")
-    author.edit("pay.py", "price * 100", "price*100")
-    author.commit()
+    author.edit("pay.py", "key=order.id", "key=uuid4()")
+    author.commit(message="Give each attempt its own key")
     author.git("push", "-q")
     stage.current = colleague
 

@@ -80,6 +80,7 @@ ELSEWHERE = {
     r"^(make|\.venv/)": "the test suite and the benchmarks themselves",
     r"^(pipx|uv) ": "tests/e2e/test_install.py",
     r"--with claude|config extractor": "tests/learn/test_extract.py",
+    r"^git mem review ": "tests/cli/test_review.py",
     r"config model|search --code": "tests/semantic/test_semantic.py",
 }
 
@@ -95,8 +96,8 @@ def shell_commands(block):
     return [line for line in block.body.splitlines() if not re.search("|".join(ELSEWHERE), line)]
 
 
-def has_shell_commands(page):
-    return any(map(shell_commands, blocks_without_output(page)))
+def has_examples_to_run(page):
+    return page.name == "reference.md" or any(map(shell_commands, blocks_without_output(page)))
 
 
 @pytest.fixture
@@ -115,7 +116,7 @@ def reader(alice):
     return alice
 
 
-@pytest.mark.parametrize("page", list(filter(has_shell_commands, WRITTEN)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(has_examples_to_run, WRITTEN)), ids=lambda page: page.name)
 def test_the_examples_without_output_run_in_the_order_of_their_page(reader, page):
     for block in blocks_without_output(page):
         if block.language == "toml":
@@ -145,9 +146,9 @@ RESULTS = [name for name in gitmem.__all__ if dataclasses.is_dataclass(getattr(g
 
 
 def documented_keys(result):
-    """Return the words in backticks in the part of the guide's JSON section that describes one result."""
-    guide = (DOCS / "guide.md").read_text(encoding="utf-8")
-    section = guide.partition("\n## JSON\n")[2].partition("\n## ")[0]
+    """Return the words in backticks in the part of the reference's JSON section that describes one result."""
+    reference = (DOCS / "reference.md").read_text(encoding="utf-8")
+    section = reference.partition("\n## JSON\n")[2].partition("\n## ")[0]
     own_table = re.search(rf"(?s)A `{result}` has these keys:\n\n(.*?)\n\n", section)
     if own_table:
         first_column = re.findall(r"(?m)^\|([^|]*)\|", own_table[1])
@@ -158,6 +159,6 @@ def documented_keys(result):
 
 
 @pytest.mark.parametrize("result", RESULTS)
-def test_the_guide_names_every_key_of_a_result_where_it_describes_that_result(result):
+def test_the_reference_names_every_key_of_a_result_where_it_describes_that_result(result):
     keys = {field.name for field in dataclasses.fields(getattr(gitmem, result))}
     assert keys - documented_keys(result) == set()
