@@ -13,7 +13,7 @@ RULES = """\
 # Rules
 
 - Always run the linter before committing.
-- Never call `src/removed.py` from a request handler.
+- Request handlers are in `src/removed.py`.
 """
 REJECTED_DECISION = "# Use two gateways\n\n## Status\n\nRejected\n\n## Decision\n\nWe will use two gateways.\n"
 TRANSCRIPT = "User: Never use floats for money in this codebase.\nAssistant: Understood.\n"
