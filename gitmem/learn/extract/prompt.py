@@ -36,6 +36,13 @@ Word each lesson to stand alone: one point, in one or two sentences and at most 
 function, file, command or library that it concerns. Say what to do or avoid, and what goes wrong otherwise. Never write
 "this change", "the fix", "now", "the user" or "option 2". Claim no more than the session shows, and use its own terms.
 
+Then test each lesson as a sceptical maintainer would, and drop it at the first doubt:
+- Did the session leave a comment, a help text or a document that says it? Would a reader who copies the code nearby
+  get it right anyway, or be stopped at once by the compiler? Then the note adds nothing.
+- Was it asked for only in one file, one test or one answer? Then it is a requirement of this task, and no rule.
+- Did a run show the cause, or only that something helped? Leave out every cause, and every remedy, that was not shown.
+- Does its text or its reason name anything that the session removed? Leave that out.
+
 Answer with one JSON array and nothing else. Each item has:
   "text"      the lesson. A fix quotes, in backticks, the error that the bug gave, if only failing runs print it
   "kind"      convention, decision, gotcha, fact, fix or attempt

@@ -62,7 +62,7 @@ class Project:
         return (self.path / cited[1]).read_text().split("\n")[int(cited[2]) - 1 : int(cited[3] or cited[2])]
 
 
-def write_prompts(project, sessions, folder, count):
+def write_prompts(project, sessions, folder, count, skip):
     for name in ("prompts", "answers"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     shutil.copy(Path(__file__).with_name("judge.md"), folder / "JUDGE.md")
@@ -70,6 +70,9 @@ def write_prompts(project, sessions, folder, count):
     for session in (session for session in sessions if session.commit):
         prompt = project.prompt(session)
         if len(prompt) <= MAX_PROMPT and prompt.count('\n{"role": "user"') >= MIN_USER_MESSAGES:
+            if skip:
+                skip -= 1
+                continue
             (folder / f"prompts/{session.id}.md").write_text(prompt)
             sizes.append(len(prompt))
         if len(sizes) == count:
@@ -131,6 +134,7 @@ def main():
     parser.add_argument("--clone", help="a clone of entireio/cli with all its branches, for the first two steps")
     parser.add_argument("--half", choices=corpus.HALVES, default="held-out")
     parser.add_argument("--count", type=int, default=28, help="how many prompts to write")
+    parser.add_argument("--skip", type=int, default=28, help="how many to pass over, as the prompt was tuned on them")
     options = parser.parse_args()
     if options.step == "score":
         score(options.folder)
@@ -141,7 +145,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         project = Project(options.clone, scratch)
         if options.step == "prompts":
-            write_prompts(project, sessions, options.folder, options.count)
+            write_prompts(project, sessions, options.folder, options.count, options.skip)
         else:
             write_lessons(project, sessions, options.folder)
 
