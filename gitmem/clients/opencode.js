@@ -6,7 +6,7 @@ const connect = (directory) => {
   // Resolves to "" on any failure, such as gitmem not being installed.
   const ask = (event, session, fields, ...args) =>
     new Promise((resolve) => {
-      const child = execFile("git-mem", ["hook", "opencode", ...args], { cwd: directory, timeout: 10000 }, (_, out) => {
+      const child = execFile("git-mem", ["hook", "opencode"].concat(args), { cwd: directory, timeout: 10000 }, (_, out) => {
         try {
           resolve(JSON.parse(out).hookSpecificOutput.additionalContext)
         } catch {
