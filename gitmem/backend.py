@@ -120,9 +120,11 @@ class Backend(Repository):
 
     def review_with(self, agent: str, asked: Questions) -> tuple[list[object], int]:
         """Return the items that an agent answers, and the number of its answers that could not be used."""
-        from gitmem.agents.review_by_model import ask
+        from gitmem.agents.review_by_model import ask, usable_items
 
-        return self._run(lambda workspace: ask(workspace, agent, asked), remind=False)
+        replies = self._run(lambda workspace: ask(workspace, agent, asked), remind=False)
+        # The code may have changed while the agent worked, which only a new workspace sees.
+        return self._run(lambda workspace: usable_items(workspace, asked, replies), remind=False)
 
     def review_items(self, answer: str) -> list[object]:
         """Return the items in the text of an answer."""
@@ -130,11 +132,11 @@ class Backend(Repository):
 
         return items_in(answer)
 
-    def plan_answers(self, items: Sequence[object]) -> list[Step]:
-        """Return what the items of an answer would do."""
+    def plan_answers(self, items: Sequence[object], written: float | None = None) -> list[Step]:
+        """Return what the items of an answer would do. `written` is the time of its file, if it has one."""
         from gitmem.agents.review_by_model import plan
 
-        return self._run(lambda workspace: plan(workspace, items), remind=False)
+        return self._run(lambda workspace: plan(workspace, items, written), remind=False)
 
     def carry_out_answers(self, items: Sequence[object]) -> list[Step]:
         """Store the items of an answer, and return what was done."""

@@ -11,7 +11,7 @@ from gitmem.learn.extract import headless
 from gitmem.operations.settle import answers, carry_out, prompt, queue
 from gitmem.operations.workspace import Workspace
 from gitmem.results.review import Questions, Step
-from gitmem.util.model_answers import array_in
+from gitmem.util.model_answers import only_array_in
 from gitmem.util.progress import tracked
 from gitmem.util.text import one_line, plural, shell_word
 from gitmem.util.textfiles import write_atomically
@@ -32,38 +32,60 @@ def questions(workspace: Workspace, path: str | None, *, mine: bool, in_batches:
 
 def items_in(answer: str) -> list[object]:
     """Return the items of an answer, which may have a code fence and prose around it."""
-    items = array_in(answer)
-    if items is None:
+    try:
+        return only_array_in(answer)
+    except ValueError as error:
+        reason = f"{error}: {one_line(answer, _SHOWN)}" if answer.strip() else "it is empty"
         raise InvalidInputError(
-            f"The answer is not a valid JSON array of objects: {one_line(answer, _SHOWN) or 'it is empty'}",
-            hint="It may have been cut off. See its shape with: git mem review --prompt\nNothing was changed",
-        )
+            f"The answer is not a valid JSON array of objects, as {reason}",
+            hint="See its shape with: git mem review --prompt\nNothing was changed",
+        ) from None
+
+
+def ask(workspace: Workspace, agent: str, asked: Questions) -> list[str | GitmemError]:
+    """Return what an agent answers to each prompt, or why it did not."""
+    command = headless.command_for(agent, workspace.settings.name("extractor"))
+    replies: list[str | GitmemError] = []
+    for text, _ in tracked(workspace.progress, f"Asking {agent}", asked.prompts):
+        try:
+            replies.append(headless.ask(None if command else agent, command, text))
+        except GitmemError as error:
+            if not replies:  # It cannot run, or is not logged in.
+                raise
+            replies.append(error)
+    return replies
+
+
+def usable_items(
+    workspace: Workspace, asked: Questions, replies: Sequence[str | GitmemError]
+) -> tuple[list[object], int]:
+    """Return the items of the replies, and how many replies were left out. The workspace must be newer than they."""
+    items: list[object] = []
+    left_out = 0
+    for (_, ids), reply in zip(asked.prompts, replies, strict=True):
+        try:
+            items += _items_for(workspace, ids, reply)
+        except GitmemError as error:
+            if len(replies) == 1:
+                raise
+            workspace.warn(f"The answer for {plural(len(ids), 'note')} was left out. {error.message}")
+            left_out += 1
+    return items, left_out
+
+
+def _items_for(workspace: Workspace, ids: Sequence[str], reply: str | GitmemError) -> list[object]:
+    if isinstance(reply, GitmemError):
+        raise reply
+    items = items_in(reply)
+    skipped = len(ids) - len(answers.checked(workspace, items, only=ids))
+    if skipped:
+        workspace.warn(f"The model gave no verdict on {skipped} of {plural(len(ids), 'note')}. Run this again")
     return items
 
 
-def ask(workspace: Workspace, agent: str, asked: Questions) -> tuple[list[object], int]:
-    """Return the items that an agent answers, and how many of the batches got no usable answer."""
-    command = headless.command_for(agent, workspace.settings.name("extractor"))
-    items: list[object] = []
-    failures: list[GitmemError] = []
-    for number, (text, ids) in enumerate(tracked(workspace.progress, f"Asking {agent}", asked.prompts)):
-        try:
-            answered = items_in(headless.ask(None if command else agent, command, text))
-            answers.checked(workspace, answered, only=ids)
-        except GitmemError as error:
-            is_the_agents_own = type(error) is GitmemError
-            if len(asked.prompts) == 1 or (is_the_agents_own and not number):  # It cannot run, or is not logged in.
-                raise
-            workspace.warn(f"The answer for {plural(len(ids), 'note')} was left out. {error.message}")
-            failures.append(error)
-        else:
-            items += answered
-    return items, len(failures)
-
-
-def plan(workspace: Workspace, items: Sequence[object]) -> list[Step]:
-    """Return what the items would do, or raise an error if any is wrong."""
-    return list(map(carry_out.step_for, answers.checked(workspace, items)))
+def plan(workspace: Workspace, items: Sequence[object], written: float | None) -> list[Step]:
+    """Return what the items would do, or raise an error if any is wrong. `written` is the time of their file."""
+    return list(map(carry_out.step_for, answers.checked(workspace, items, written=written)))
 
 
 def settle(workspace: Workspace, items: Sequence[object]) -> list[Step]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -42,7 +43,8 @@ def print_prompt(repo: Backend, path: str | None, *, mine: bool) -> None:
 def take_file(repo: Backend, name: str, *, yes: bool, as_json: bool) -> None:
     """Carry out the answer in a file, or on stdin for `-`."""
     answer = decode(inputs.read_file(name, limits.TEXT_FILE.read), "The answer" if name == "-" else name)
-    _settle(repo, repo.review_items(answer), yes=yes, can_ask=name != "-", as_json=as_json)
+    written = os.path.getmtime(name) if name != "-" and os.path.isfile(name) else None
+    _settle(repo, repo.review_items(answer), written, yes=yes, can_ask=name != "-", as_json=as_json)
 
 
 def ask_agent(repo: Backend, agent: str, path: str | None, *, mine: bool, yes: bool, as_json: bool) -> None:
@@ -50,7 +52,7 @@ def ask_agent(repo: Backend, agent: str, path: str | None, *, mine: bool, yes: b
     asked = repo.review_questions(path, mine=mine, in_batches=True)
     items, failed = repo.review_with(agent, asked)
     if asked.prompts or as_json:
-        _settle(repo, items, yes=yes, can_ask=True, as_json=as_json)
+        _settle(repo, items, None, yes=yes, can_ask=True, as_json=as_json)
     _note_the_rest(asked)
     if failed:
         raise GitmemError(f"{plural(failed, 'answer')} could not be used", hint="Run this again for what is left")
@@ -67,24 +69,24 @@ def _note_the_rest(asked: Questions) -> None:
         )
 
 
-def _settle(repo: Backend, items: Sequence[object], *, yes: bool, can_ask: bool, as_json: bool) -> None:
-    planned = repo.plan_answers(items)
-    if not yes and any(step.action != "wait" for step in planned):
+def _settle(
+    repo: Backend, items: Sequence[object], written: float | None, *, yes: bool, can_ask: bool, as_json: bool
+) -> None:
+    planned = repo.plan_answers(items, written)
+    needs_approval = not yes and any(step.action != "wait" for step in planned)
+    if needs_approval:
         for line in _summary(planned):
             click.echo(line, err=as_json)
         if not (can_ask and inputs.interactive() and inputs.agrees("Store all this?")):
             kept = repo.keep_answers(items)
             hint = f"Store it with: git mem review --answers {kept} --yes" if kept else _NEEDS_APPROVAL
             raise GitmemError("Nothing was changed, as it was not approved", hint=hint)
-        was_shown = True
-    else:
-        was_shown = False
 
     done = repo.carry_out_answers(items)
     if as_json:
         show_json(done)
         return
-    show_lines(_summary([step for step in done if not was_shown or step not in planned]))
+    show_lines(_summary([step for step in done if not needs_approval or step not in planned]))
     counts = Counter[str](step.action for step in done)
     parts = [f"{counts[action]} {counted}" for action, (_, counted) in _WORDS.items() if counts[action]]
     show_lines([", ".join(parts) or "The answer is empty, so nothing changed"])

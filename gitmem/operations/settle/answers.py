@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ _TYPES = {"id": str, "verdict": str, "text": str, "why": str, "on": list, "via":
 _GUARD_KEYS = ("forbid", "example", "forbid_command")
 _TYPES |= dict.fromkeys(_GUARD_KEYS, list)
 _SHOWN = 60
+_FEWEST_DIGITS = 4  # A model that numbers its items must not hit the memory whose id begins with 1.
 
 
 class Answer(NamedTuple):
@@ -40,12 +42,15 @@ class Answer(NamedTuple):
     forbidden: Forbidden = Forbidden()
 
 
-def checked(workspace: Workspace, items: Sequence[object], only: Collection[str] | None = None) -> list[Answer]:
+def checked(
+    workspace: Workspace, items: Sequence[object], only: Collection[str] | None = None, written: float | None = None
+) -> list[Answer]:
     """Return the items as answers, or raise an error that names the first wrong one.
 
     `only` has the ids that a model was asked about. It may then answer for no others, and not in a person's name.
+    `written` is the time of the answer's file, which tells whether it was given to an earlier question.
     """
-    asked = queue.read_asked(workspace)
+    asked = queue.asked_anywhere(workspace)
     answers: dict[str, Answer] = {}
     for number, item in enumerate(items, 1):
         with _naming_item(number, item):
@@ -55,9 +60,9 @@ def checked(workspace: Workspace, items: Sequence[object], only: Collection[str]
                 raise NotFoundError("It was not asked about", hint=_ASK_AGAIN)
             if matter.id in answers:
                 raise InvalidInputError("It is answered twice", hint="Keep one item for each id")
-            answer = _answer(workspace, matter, fields, may_be_human=only is None)
+            answer = _answer(workspace, matter, fields, may_be_human=only is None and "stamp" in fields)
             if answer.verdict != "unsure":
-                _check_unchanged(workspace, answer, fields.get("stamp"), asked.get(matter.id))
+                _check_unchanged(workspace, answer, fields.get("stamp"), asked.get(matter.id), written)
             answers[matter.id] = answer
     return list(answers.values())
 
@@ -95,6 +100,8 @@ def _fields(item: object) -> dict[str, Any]:
 
 def _matter(workspace: Workspace, typed: str) -> Matter:
     digits = id_digits(typed)
+    if 0 < len(digits) < _FEWEST_DIGITS:
+        raise NotFoundError("That is too short for an id", hint="Give each id as it stands in the prompt")
     if digits and not workspace.index.memories(digits):
         waiting = [proposal for proposal in proposals.waiting(workspace) if proposal.id.startswith(digits)]
         if len(waiting) == 1:
@@ -105,7 +112,11 @@ def _matter(workspace: Workspace, typed: str) -> Matter:
 
 def _answer(workspace: Workspace, matter: Matter, fields: dict[str, Any], *, may_be_human: bool) -> Answer:
     verdict = validate.check_choice("verdict", fields["verdict"].strip().lower(), VERDICTS)
-    via = validate.check_choice("via", fields.get("via", "agent"), ("agent", "human") if may_be_human else ("agent",))
+    via = validate.check_choice("via", fields.get("via", "agent"), ("agent", "human"))
+    if via == "human" and not may_be_human:
+        raise InvalidInputError("Only the page of `browse` may answer in a person's name", hint='Leave out "via"')
+    if via == "agent" and verdict == "holds" and _is_reworded(matter, fields.get("text")):
+        return Answer(matter, "unsure", why="The model said that it holds, yet gave another text")
     text = fields.get("text") if verdict == "revise" else None
     named = fields.get("on", []) if verdict in ("holds", "revise") else []
     kind = matter.kind if isinstance(matter, Proposal) else matter.content.kind
@@ -122,6 +133,11 @@ def _answer(workspace: Workspace, matter: Matter, fields: dict[str, Any], *, may
     builder.attach(Content(text or matter.text), *builder.parse(on, ()))
     forbidden = _forbidden(workspace, matter, fields) if verdict in ("holds", "revise") else Forbidden()
     return Answer(matter, verdict, text, on, fields.get("why"), via, forbidden)
+
+
+def _is_reworded(matter: Matter, text: str | None) -> bool:
+    """Return whether a text has other words than the matter's own."""
+    return text is not None and re.findall(r"\w+", text.lower()) != re.findall(r"\w+", matter.text.lower())
 
 
 def _forbidden(workspace: Workspace, matter: Matter, fields: dict[str, Any]) -> Forbidden:
@@ -143,7 +159,9 @@ def _forbidden(workspace: Workspace, matter: Matter, fields: dict[str, Any]) -> 
     return forbidden
 
 
-def _check_unchanged(workspace: Workspace, answer: Answer, stamp: str | None, asked: Asked | None) -> None:
+def _check_unchanged(
+    workspace: Workspace, answer: Answer, stamp: str | None, asked: Asked | None, written: float | None
+) -> None:
     """Refuse an answer that was given for other code, or for another version of the memory."""
     checkout = workspace.checkout
     if stamp is not None:  # It says itself what it saw.
@@ -153,6 +171,11 @@ def _check_unchanged(workspace: Workspace, answer: Answer, stamp: str | None, as
     if asked.stamp != queue.stamp_of(checkout, answer.matter):
         hint = _BROWSE_AGAIN if answer.via == "human" else _ASK_AGAIN
         raise InvalidInputError("The memory or its code has changed since the question was asked", hint=hint)
+    if written is not None and written < asked.replaced_at:
+        raise InvalidInputError(
+            "It is older than the last prompt, and the memory or its code had changed by then",
+            hint="Have the last prompt answered. Print it with: git mem review --prompt",
+        )
     changed = [name for name, was in asked.quoted.items() if queue.fingerprint(checkout, _anchor(name)) != was]
     by_lines = {spec.removeprefix(":/").rpartition(":")[0] for spec in answer.on if "::" not in spec}
     changed += [path for path, was in asked.files.items() if path in by_lines and checkout.files.id(path) != was]

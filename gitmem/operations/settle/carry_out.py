@@ -28,13 +28,22 @@ def step_for(answer: Answer) -> Step:
     kind = matter.content.kind if isinstance(matter, ResolvedMemory) else matter.kind
     action = (_OF_A_MEMORY if is_memory else _OF_A_PROPOSAL).get(answer.verdict, "wait")
     why = answer.why
-    if action != "wait" and answer.via != "human" and queue.needs_a_person(matter):
-        is_pin = isinstance(matter, ResolvedMemory) and matter.content.pinned
-        action, why = "wait", "It is pinned" if is_pin else "Only a person may decide on it"
+    if action != "wait" and answer.via != "human" and (reason := _why_not_an_agent(answer)):
+        action, why = "wait", reason
     on = tuple(spec.removeprefix(":/") for spec in answer.on)
     forbids = (*(answer.forbidden.patterns or ()), *(answer.forbidden.commands or ()))
     was = summary(kind, matter.text)
     return Step(id=matter.id, action=action, was=was, text=answer.text, on=on, why=why, forbids=forbids)
+
+
+def _why_not_an_agent(answer: Answer) -> str | None:
+    """Return why an answer has to wait for a person, or None if it need not."""
+    matter = answer.matter
+    if isinstance(matter, ResolvedMemory) and matter.content.pinned:
+        return "It is pinned"
+    if isinstance(matter, ResolvedMemory) and matter.state == "retired" and not matter.competing_versions:
+        return "It has been forgotten"
+    return "Only a person may decide on it" if queue.needs_a_person(matter) else None
 
 
 def carry_out(workspace: Workspace, answers: Sequence[Answer]) -> list[Step]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitmem.cache.result_cache import key_of
 from gitmem.code.checkout import Checkout
+from gitmem.git.workfiles import now_for_files
 from gitmem.model.records import Anchor
 from gitmem.operations.review import queue as review
 from gitmem.operations.workspace import Workspace
@@ -18,6 +19,7 @@ from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.store.inbox import ASKED
 
 _UNCHECKED_AGAIN_AFTER = timedelta(days=90)
+_NANOSECONDS = 1_000_000_000  # In a second.
 
 Matter = ResolvedMemory | Proposal  # One thing to be judged.
 
@@ -70,6 +72,7 @@ class Asked(NamedTuple):
     files: Mapping[str, str | None]  # The content of each file that was quoted. Line numbers hold only for that.
     quoted: Mapping[str, str | None]  # The fingerprint of each symbol that was quoted.
     was_unsure: bool = False
+    replaced_at: float = 0  # When it took the place of a question about other code. Older answers were for that.
 
 
 def stamp_of(checkout: Checkout, matter: Matter) -> str:
@@ -96,14 +99,28 @@ def asked_now(checkout: Checkout, matter: Matter, quoted: Iterable[Anchor]) -> A
 
 
 def read_asked(workspace: Workspace) -> dict[str, Asked]:
-    """Return what was last asked, by the id of each memory or proposal."""
+    """Return what was last asked in this work tree, by the id of each memory or proposal."""
+    return _parsed(workspace.inbox.items(ASKED).get(key_of(workspace.repo.root)))
+
+
+def asked_anywhere(workspace: Workspace) -> dict[str, Asked]:
+    """Return what was last asked in this work tree, and for other ids, in another work tree of the clone."""
+    everywhere = [_parsed(rows) for rows in workspace.inbox.items(ASKED).values()]
+    return {matter_id: row for rows in everywhere for matter_id, row in rows.items()} | read_asked(workspace)
+
+
+def _parsed(rows: Any) -> dict[str, Asked]:
     with contextlib.suppress(TypeError, AttributeError):  # A damaged file is as good as none.
-        rows = workspace.inbox.items(ASKED).get(key_of(workspace.repo.root)) or {}
         return {matter_id: Asked(*row) for matter_id, row in rows.items()}
     return {}
 
 
 def note_asked(workspace: Workspace, asked: Mapping[str, Asked]) -> None:
     """Add to what was last asked. Nothing can be stored either where this cannot be written."""
+    rows = read_asked(workspace)
+    for matter_id, now in asked.items():
+        before = rows.get(matter_id, now)
+        is_same = (before.stamp, before.files) == (now.stamp, now.files)
+        rows[matter_id] = now._replace(replaced_at=before.replaced_at if is_same else now_for_files() / _NANOSECONDS)
     with contextlib.suppress(OSError):
-        workspace.inbox.put(ASKED, key_of(workspace.repo.root), read_asked(workspace) | dict(asked))
+        workspace.inbox.put(ASKED, key_of(workspace.repo.root), rows)

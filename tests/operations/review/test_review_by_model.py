@@ -76,7 +76,10 @@ def test_an_answer_settles_the_queue_in_an_agents_name(solo, ids):
         ({"verdict": "holds", "on": ["src/pay.py:900"]}, "src/pay.py"),
         ({"verdict": "holds", "txt": "x"}, "unknown key 'txt'"),
         ({"verdict": "revise", "text": "The key is AKIAQ3EGUZPKV7RM2XWB"}, "credential"),
-        ("cut off", "not a valid JSON array"),
+        ({"id": "1"}, "too short for an id"),
+        ({"via": "human"}, "in a person's name"),
+        ("cut off", "not a valid JSON array of objects, as it was cut off"),
+        ("a draft first", "2 arrays that differ"),
         ("code changed", "has changed since the question was asked"),
         ("lines moved", "src/pay.py has changed since"),
     ],
@@ -86,6 +89,8 @@ def test_one_wrong_item_alters_nothing_and_says_why(solo, ids, wrong, reason):
     items = [{"id": ids[2], "verdict": "retire"}, {"id": ids[0], "verdict": "holds"}]
     if wrong == "cut off":
         items = json.dumps(items)[:-12]
+    elif wrong == "a draft first":
+        items = f"{json.dumps(items)}\nOn reflection:\n{json.dumps(items[:1])}"
     elif wrong == "code changed":
         solo.edit("src/pay.py", "* 1000", "* 10")
     elif wrong == "lines moved":
@@ -97,6 +102,29 @@ def test_one_wrong_item_alters_nothing_and_says_why(solo, ids, wrong, reason):
     refused = answer(solo, items, "--yes")
     assert (refused.code, solo.refs()) == (1, before)
     assert reason in refused.err
+
+
+def test_an_answer_to_an_earlier_prompt_or_from_another_work_tree_is_refused(solo, ids, world):
+    solo.mem("review", "--prompt")
+    file = world.root / "answer.json"
+    file.write_text(json.dumps([{"id": ids[0], "verdict": "holds"}]))
+    solo.commit({"src/pay.py": (solo.path / "src/pay.py").read_text().replace("* 1000", "* 10")})
+    solo.git("worktree", "add", "-q", "../feature")
+    take = ("review", "--answers", str(file), "--yes")
+    assert "has changed since" in type(solo)(world.root / "feature").mem(*take, check=False).err
+    solo.mem("review", "--prompt")
+    assert "older than the last prompt" in solo.mem(*take, check=False).err
+    file.write_text(file.read_text())
+    assert "1 confirmed" in solo.mem(*take).out
+
+
+def test_a_draft_a_mixed_verdict_and_a_forgotten_memory_are_not_confirmed(solo, ids):
+    solo.api.forget(ids[1])
+    draft = [{"id": ids[2], "verdict": "holds"}]
+    items = [{"id": ids[0], "verdict": "holds", "text": "Rounds to mills"}, {"id": ids[1], "verdict": "holds"}]
+    done = answer(solo, f"<think>{json.dumps(draft)}</think>{json.dumps(items)}", "--yes")
+    assert done.out.endswith("\n2 left for you\n")
+    assert [solo.state(memory) for memory in ids] == ["stale", "retired", "stale"]
 
 
 def test_two_memories_that_both_hold_no_longer_conflict(solo):
@@ -126,6 +154,18 @@ def test_with_asks_in_batches_and_a_bad_answer_costs_only_its_own(solo, ids, mon
     terminal.answer("Store all this?", "y\n")
     assert "2 confirmed" in terminal.finish()[1]
     assert solo.api.review() == []
+
+
+def test_code_that_changes_while_the_model_works_costs_only_its_own_batch(solo, ids, monkeypatch):
+    def model(agent, command, prompt):
+        if "> Rounds" in prompt:
+            solo.edit("src/pay.py", "* 1000", "* 10")
+        return json.dumps([{"id": one, "verdict": "retire"} for one in ids if f"## {one}" in prompt])
+
+    monkeypatch.setattr("gitmem.learn.extract.headless.ask", model)
+    monkeypatch.setattr("gitmem.agents.review_by_model._BATCH", 1)
+    items, failed = solo.backend.review_with("claude", solo.backend.review_questions(None, mine=False, in_batches=True))
+    assert ({step.id[:8] for step in solo.backend.plan_answers(items)}, failed) == (set(ids[1:]), 1)
 
 
 def test_evidence_that_a_confirmation_adds_can_make_a_memory_stale(solo):
