@@ -40,6 +40,7 @@ class HookEvent(NamedTuple):
     name: str  # As the client calls it.
     moment: Moment | None  # None for an event that we do not know.
     session: str
+    parent_session: str  # For the event of a subagent, if its client says. Otherwise it is empty.
     cwd: str | None
     restarted: bool  # The model has lost what it was sent.
     prompt: str
@@ -74,6 +75,7 @@ def parse(payload: Row, default_name: str, hooks: Hooks) -> HookEvent:
         name=name,
         moment=moment,
         session=_session(payload, name),
+        parent_session=string(payload, "session_id") if string(payload, "agent_id") else "",
         cwd=_cwd(payload),
         restarted=moment == "compact" or starts_afresh,
         prompt=_without_hook_replies(string(payload, "prompt"), hooks),

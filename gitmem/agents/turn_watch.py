@@ -2,31 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Sequence
 
 from gitmem.agents.events import HookEvent
 from gitmem.agents.turn_notes import TurnNotes, turn_notes
-from gitmem.git.workfiles import WorkFiles
+from gitmem.git.workfiles import WorkFiles, last_change
 from gitmem.model.records import Anchor
 from gitmem.operations.workspace import Workspace
 from gitmem.state.resolved import ResolvedMemory
+
+_MOST_FILES = 60  # That a prompt waits for.
 
 
 def note(workspace: Workspace, event: HookEvent, files: Sequence[Anchor], stale: Sequence[ResolvedMemory]) -> None:
     """Note an event, given the files that it touched and the stale memories that it was answered with."""
     root = workspace.repo.root
+    if event.parent_session:  # A subagent is not asked, and may outlast the tool call that began it.
+        with turn_notes(workspace.repo.state_dir, event.parent_session) as notes:
+            _note_edits(notes, root, event, files)
+        return
     with turn_notes(workspace.repo.state_dir, event.session) as notes:
         if event.moment == "start" and not notes.began:
             notes.begin_turn(workspace.repo.head)
-            stale = [*stale, *_stale_by_uncommitted_work(workspace)]
+            stale = [*stale, *_stale_by_uncommitted(workspace, workspace.index.evidence_paths())]
         elif event.moment == "prompt" and event.prompt.strip():  # Some clients send our own request as a prompt.
+            _note_users_edits(notes, workspace)
             notes.begin_turn(workspace.repo.head)
             _note_prompt(notes, event.prompt)
         elif event.moment == "after-tool":
             notes.note_result(event)
-            if event.writes or event.may_edit:
-                notes.note_edits(root, [file.path for file in files if event.writes], anywhere=event.may_edit)
+            _note_edits(notes, root, event, files)
         notes.found_stale += [memory.version.id for memory in stale if not notes.has_edited(root, memory.checks.paths)]
+
+
+def _note_edits(notes: TurnNotes, root: str, event: HookEvent, files: Sequence[Anchor]) -> None:
+    if event.moment == "after-tool" and (event.writes or event.may_edit):
+        notes.note_edits(root, [file.path for file in files if event.writes], anywhere=event.may_edit)
+
+
+def _note_users_edits(notes: TurnNotes, workspace: Workspace) -> None:
+    """Note what the user has made stale since the last turn, since the agent may go on to edit the same files."""
+    root = workspace.repo.root
+    with_memory = workspace.index.evidence_paths() if notes.last_event else ()
+    changed = [path for path in with_memory if last_change(os.path.join(root, path)) > notes.last_event]
+    stale = _stale_by_uncommitted(workspace, changed, _MOST_FILES)
+    notes.found_stale += [memory.version.id for memory in stale if not notes.has_named(root, memory.checks.paths)]
 
 
 def _note_prompt(notes: TurnNotes, prompt: str) -> None:
@@ -37,10 +58,12 @@ def _note_prompt(notes: TurnNotes, prompt: str) -> None:
         notes.note_sign("correction")
 
 
-def _stale_by_uncommitted_work(workspace: Workspace) -> list[ResolvedMemory]:
-    """Return what is stale because of edits from before the session, which could not be told from its own later."""
+def _stale_by_uncommitted(
+    workspace: Workspace, paths: Collection[str], most: int | None = None
+) -> list[ResolvedMemory]:
+    """Return the stale memories of those files that differ from HEAD. Later, nothing would tell who changed them."""
     files = workspace.checkout.files
     assert isinstance(files, WorkFiles)
-    edited = [path for path in files.uncommitted if workspace.index.locations_at(path)]
+    edited = sorted(path for path in paths if path in files.uncommitted)[:most]
     memories = dict.fromkeys(row.index_row.memory for path in edited for row in workspace.index.locations_at(path))
     return [memory for memory in workspace.resolver().resolve(memories) if memory.state == "stale"]

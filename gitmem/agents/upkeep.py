@@ -30,6 +30,7 @@ _NANOSECONDS = 1_000_000_000  # In a second.
 _SECONDS_BETWEEN_LESSONS = 20 * 60
 _MOST_LESSON_REQUESTS = 3
 _TOKENS = 1_500  # For the stale memories of one work tree.
+_MOST_BY_ID = 30  # Of those that do not fit. More than that are work for `review`.
 _TRANSCRIPT_BYTES = 1024 * 1024  # How much of a transcript's end is read.
 
 _OPENING = "Before you finish, gitmem asks for some upkeep of this project's memory. It asks only once.\n"
@@ -40,6 +41,7 @@ Your edits changed the code behind the notes below. Settle each, with the tool o
 - Partly false now: `git mem revise ID 'THE WHOLE NEW TEXT' --on FILE:FIRST-LAST --via agent`
 - No longer worth knowing: `git mem forget ID --via agent`
 """
+_BY_ID = "\nSettle these as well, after reading each with `git mem show ID`: {ids}\n"
 _SIGNS = {
     "correction": "The user corrected you, or stated a rule.",
     "repair": "A command failed, and passed after your change.",
@@ -66,6 +68,8 @@ def request(repo: Repo, event: HookEvent, run: Run) -> str:
     with turn_notes(repo.state_dir, event.session) as notes:
         # Where the client does not say whether a hook began this turn, the one after a request is taken for that.
         is_own_turn = notes.just_asked if event.follows_request is None else event.follows_request
+        if is_own_turn and notes.just_asked:  # Its commands only settled memories.
+            notes.keep_only_named_edits()
         notes.just_asked = False
         if is_own_turn or event.failed:
             return ""
@@ -91,8 +95,8 @@ def framed(requests: str) -> str:
 
 def _about_stale(notes: TurnNotes, workspace: Workspace, *, is_at_cwd: bool) -> str:
     from gitmem.agents.what_to_recall import Recaller
-    from gitmem.operations.review.own_edits import Edits, left_stale
-    from gitmem.recall.markdown import TITLE
+    from gitmem.operations.review.own_edits import left_stale
+    from gitmem.recall.markdown import TITLE, footer
     from gitmem.util.markdown import code
 
     def is_for_the_agent(memory: ResolvedMemory) -> bool:
@@ -100,14 +104,18 @@ def _about_stale(notes: TurnNotes, workspace: Workspace, *, is_at_cwd: bool) -> 
         return not (memory.id in notes.asked or memory.version.id in notes.found_stale or memory.content.pinned)
 
     root = workspace.repo.root
-    stale = list(filter(is_for_the_agent, left_stale(workspace, Edits(*notes.edits[root]))))
+    stale = list(filter(is_for_the_agent, left_stale(workspace, notes.edits[root])))
     packed = Recaller(workspace).for_upkeep([memory.id for memory in stale], _TOKENS)
     if not packed.recheck:
         return ""
     asked = [memory.id for memory in packed.recheck]
+    left_out = [memory for memory in stale if memory.id not in asked][:_MOST_BY_ID]
+    asked += [memory.id for memory in left_out]
     notes.asked += asked
     text = "" if is_at_cwd else _IN_ANOTHER_TREE.format(root=code(root))
-    text += _SETTLE + packed.text.removeprefix(TITLE)
+    text += _SETTLE + packed.text.removeprefix(TITLE).removesuffix(footer(packed.omitted))
+    if left_out:
+        text += _BY_ID.format(ids=" ".join(memory.short_id for memory in left_out))
     return _counted(workspace, "ask-stale", asked, text)
 
 

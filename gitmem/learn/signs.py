@@ -15,10 +15,12 @@ from gitmem.learn.transcripts.turns import Turn
 Sign = Literal["correction", "repair", "given-up"]
 
 _MIN_WORDS = 4  # A bare "no" or "no, thanks" answers a question, and teaches nothing.
+_SHORT_RULE = r"(?:no,? use|(?:always|never) use) (?!(?:it|that|this|both)\b)\w+"
 
 # How a message opens that rejects what the agent did.
 _REJECTS = (
-    r"no+(?=[,.!]| (?:no|we|i|use|don'?t|do|it|its|that|the|put|keep|remove|revert)\b)|nope|nah|wrong|stop|not quite"
+    r"no+(?=[,.!]| ?[\u2013\u2014]| -| (?:no|we|i|use|don'?t|do|it|its|that|the|put|keep|remove|revert)\b)"
+    r"|nope|nah|wrong|stop|not quite"
     r"|not like that|don'?t|do not|why (?:did|are|would) you|you keep|(?:please )?(?:revert|undo)"
 )
 _CORRECTS = (
@@ -31,8 +33,10 @@ _STATES_A_RULE = (
     r"|we (?:don'?t|do not) (?:use|want|allow|support|do)|we (?:use|prefer|decided|chose|agreed|tried|only use)"
     r"|(?:don'?t|do not) (?:ever|use|edit|touch)|our (?:convention|policy|rule|style)|wherever (?:we can|possible)"
     r"|in this (?:repo|repository|project|code ?base),? we|i(?:'d| would)? (?:\w+ly )?prefer \w+ \w+|must(?: not|n'?t)"
-    r"|(?:be )?careful|watch out|heads[ -]up|^use \S+(?: \S+){0,4},? (?:not|instead of|rather than)"
+    r"|(?:be )?careful|watch out|heads[ -]up"
+    r"|^(?:actually,? |please )?use \S+(?: \S+){0,4},? (?:not|instead of|rather than)"
     r"|^(?:whenever|every time) you|is (?:intentional|deliberate)|^in this (?:repo|project|code ?base)|^fyi"
+    r"|^(?:this|our) (?:repo|repository|project|code ?base) uses|^i said"
     r"|as a rule|^avoid|^stop \w+ing|by hand|^\w+s (?:live|go|belong) (?:in|under)|(?:is|it'?s) (?:auto-?)?generated"
 )
 _FOR_THE_MOMENT = r"for now|right now|this time|yet|never ?mind|worry|(?:is|that'?s|it'?s) (?:fine|ok|okay|good)"
@@ -57,7 +61,7 @@ def of_a_lesson(turns: Sequence[Turn]) -> Sign | None:
 def in_prompt(text: str) -> bool:
     """Return whether a prompt corrects the agent or states a rule. Questions and pasted text do neither."""
     sentences = typed.sentences(text)
-    if sum(map(prose.word_count, sentences)) < _MIN_WORDS:
+    if sum(map(prose.word_count, sentences)) < _MIN_WORDS and not opens(_SHORT_RULE, text):
         return False
     if opens(_REJECTS, sentences[0]) and not has(_FOR_THE_MOMENT, sentences[0]):
         return True

@@ -97,6 +97,65 @@ def test_the_users_edit_between_turns_is_not_the_agents(solo, cents):
     assert stop(solo) == ""
 
 
+def test_the_users_edit_is_not_the_agents_even_in_the_same_file_or_after_a_request(solo, cents):
+    capture, post = solo.add("Rejects 0", on=[CAPTURE])[:8], solo.add("Appends", on=[POST])[:8]
+    prompt(solo, CORRECTION)
+    assert LESSON in stop(solo)
+    run(solo, "git mem list")
+    stop(solo, stop_hook_active=True)
+    time.sleep(0.02)
+    solo.commit({"src/ledger.py": "BOOKS = []\n"})
+    solo.edit("src/pay.py", "<= 0", "< 0")
+    prompt(solo)
+    edit(solo)
+    asked = stop(solo)
+    assert [memory in asked for memory in (cents, capture, post)] == [True, False, False]
+
+
+def test_an_edit_counts_if_a_subagent_made_it_or_someone_else_committed_it(solo, cents):
+    solo.edit("src/pay.py", "* 100", "* 1000")
+    fire(solo, "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/pay.py"}, agent_id="helper")
+    solo.commit()
+    assert cents in stop(solo)
+
+
+def test_an_edit_counts_in_a_file_whose_move_is_not_committed(solo, cents):
+    solo.git("mv", "src/pay.py", "src/money.py")
+    prompt(solo)
+    solo.edit("src/money.py", "* 100", "* 1000")
+    fire(solo, "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/money.py"})
+    assert cents in stop(solo)
+
+
+def test_an_unfinished_merge_is_not_the_agents_edit_but_its_revert_is(solo, cents):
+    solo.git("switch", "-qc", "other")
+    solo.edit("src/pay.py", "* 100", "* 1000")
+    solo.commit()
+    solo.git("switch", "-q", "main")
+    prompt(solo)
+    solo.git("merge", "--no-ff", "--no-commit", "other")
+    run(solo, "git merge --no-ff --no-commit other")
+    assert stop(solo) == ""
+    solo.commit()
+    mills = solo.add("Gives mills", on=[CENTS])[:8]
+    prompt(solo)
+    solo.git("revert", "--no-edit", "other")
+    run(solo, "git revert other")
+    assert mills in stop(solo)
+
+
+def test_memories_that_do_not_fit_the_request_are_named(solo, cents, monkeypatch):
+    monkeypatch.setattr("gitmem.agents.upkeep._TOKENS", 170)
+    memories = [
+        cents,
+        *(solo.add(text, on=[CENTS])[:8] for text in ("Rounds to even", "Takes a float", "Gives an int")),
+    ]
+    edit(solo)
+    asked = stop(solo)
+    assert all(part in asked for part in [*memories, "git mem show ID"])
+    assert "git mem search" not in asked
+
+
 def test_an_edit_in_a_worktree_is_asked_about_there(solo, cents, world):
     solo.git("worktree", "add", "-q", "../feature")
     edit(solo, where=type(solo)(world.root / "feature"))
@@ -151,6 +210,14 @@ def test_a_command_that_passes_is_a_lesson_only_after_a_failure_and_an_edit(solo
     edit(solo, "RETRIES = 3", "RETRIES = 4")
     run(solo, "make test")
     assert "passed after your change" in stop(solo)
+
+
+def test_a_repair_may_be_a_command_and_a_linters_complaint_is_none(solo, cents):
+    for command, is_a_lesson in (("make lint", False), ("make test", True)):
+        run(solo, command, "PostToolUseFailure")
+        run(solo, "sed -i s/3/4/ src/pay.py")
+        run(solo, command)
+        assert (LESSON in stop(solo)) == is_a_lesson
 
 
 def test_an_approach_given_up_is_found_in_the_end_of_the_transcript(solo, cents, tmp_path):

@@ -50,7 +50,7 @@ def repairs(turns: Sequence[Turn]) -> Iterator[Repair]:
             recent = [one for one in failures.pop(program(turn.command), ()) if position - one <= _MAX_TURNS_TO_PASS]
             if recent and recent[-1] < last_edit:
                 yield Repair(recent[0], position)
-        elif turn.role == "command" and not _is_slip(turn):
+        elif turn.role == "command" and not is_slip(turn.command, turn.text):
             failures.setdefault(program(turn.command), []).append(position)
 
 
@@ -59,9 +59,9 @@ def has_failed(turn: Turn) -> bool:
     return turn.failed or re.search(_FAILURE_IN_OUTPUT, turn.text) is not None
 
 
-def _is_slip(failure: Turn) -> bool:
+def is_slip(command: str, output: str) -> bool:
     """Return whether a failure is of a kind that teaches nothing, such as a linter's complaint or a misspelt name."""
-    return bool(re.search(_SLIP, failure.text) or re.search(_HOUSEKEEPING, program(failure.command)))
+    return bool(re.search(_SLIP, output) or re.search(_HOUSEKEEPING, program(command)))
 
 
 def program(command: str) -> str:

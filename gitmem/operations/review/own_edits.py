@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from gitmem.git import reflogs
 from gitmem.git.workfiles import WorkFiles, last_change
 from gitmem.operations.review import commit_range
+from gitmem.operations.review.edits import Edits
 from gitmem.operations.review.staleness import memories_concerning, newly_stale
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.path_lookup import PathLookup
@@ -17,15 +17,7 @@ from gitmem.state.resolved import ResolvedMemory, worst_first
 
 _NANOSECONDS = 1_000_000_000  # In a second.
 _MOST_COMMITS = 10
-
-
-class Edits(NamedTuple):
-    """What is known of an agent's edits in one work tree."""
-
-    since: int = 0  # When its turn began, in nanoseconds. It is 0 if no hook saw that.
-    head: str | None = None  # Where HEAD was then.
-    paths: Collection[str] = ()  # The files that its editing tools named.
-    anywhere: bool = False  # It also ran something that may have changed any file.
+_OWN_COMMITS = ("commit:", "commit (amend):", "revert:")  # How their messages in the reflog begin.
 
 
 def left_stale(workspace: Workspace, edits: Edits) -> list[ResolvedMemory]:
@@ -36,7 +28,9 @@ def left_stale(workspace: Workspace, edits: Edits) -> list[ResolvedMemory]:
     def is_own(path: str) -> bool:
         return path in edits.paths or (edits.anywhere and last_change(os.path.join(root, path)) >= edits.since)
 
-    found = list(by_uncommitted(workspace, sorted(filter(is_own, files.uncommitted))))
+    # While a merge waits for its commit, what it has brought in looks like uncommitted edits.
+    is_merging = os.path.exists(os.path.join(workspace.repo.git_dir, "MERGE_HEAD"))
+    found = [] if is_merging else by_uncommitted(workspace, sorted(filter(is_own, files.uncommitted)))
     for old, new in _own_commits(workspace, edits):
         changed = commit_range.changed_paths(old, new)
         found += newly_stale(workspace, old.resolver(workspace), new.resolver(workspace), list(filter(is_own, changed)))
@@ -49,31 +43,34 @@ def by_uncommitted(workspace: Workspace, paths: list[str]) -> list[ResolvedMemor
     if not paths:
         return []
     resolver = workspace.resolver()
-    if workspace.repo.head is None:
-        concerned = resolver.resolve(memories_concerning(PathLookup(resolver, workspace.index), paths))
-        return [memory for memory in concerned if memory.state == "stale"]
-    head = commit_range.committed(workspace, "HEAD").resolver(workspace)
-    stale = newly_stale(workspace, head, resolver, paths)
-    # One that was recorded for uncommitted code is stale at HEAD as well, and still was true until now.
     concerned = resolver.resolve(memories_concerning(PathLookup(resolver, workspace.index), paths))
-    return stale + [memory for memory in concerned if _never_reached_a_commit(memory, workspace.repo.head)]
+    stale_now = [memory for memory in concerned if memory.state == "stale"]
+    if workspace.repo.head is None:
+        return stale_now
+    at_head = commit_range.committed(workspace, "HEAD").resolver(workspace)
+    found = {memory.id: memory for memory in newly_stale(workspace, at_head, resolver, paths)}
+    # That misses code that has moved to these files since HEAD, and memories of code that HEAD never had.
+    for then, now in zip(at_head.resolve([memory.id for memory in stale_now]), stale_now, strict=True):
+        if then.state != "stale" or _never_reached_a_commit(now, workspace.repo.head):
+            found.setdefault(now.id, now)
+    return list(found.values())
 
 
 def _never_reached_a_commit(memory: ResolvedMemory, head: str) -> bool:
     origin = memory.version.record.origin
-    return memory.state == "stale" and origin.commit == head and bool(origin.uncommitted)
+    return origin.commit == head and bool(origin.uncommitted)
 
 
 def _own_commits(workspace: Workspace, edits: Edits) -> Iterator[tuple[commit_range.Side, commit_range.Side]]:
-    """Yield HEAD before and after each `git commit` that was run in this work tree since the turn began."""
-    if not (edits.since and edits.anywhere):
+    """Yield HEAD before and after each commit or revert that was made in this work tree since the turn began."""
+    if not edits.since:
         return
     first_second = edits.since // _NANOSECONDS
     steps: list[tuple[str, str]] = []
     for before, after in pairwise(reflogs.read(workspace.repo, "HEAD")):
         if int(after.time) <= first_second + 1 and after.oid == edits.head:  # The reflog has only whole seconds.
             steps.clear()
-        elif int(after.time) >= first_second and after.message.startswith(("commit:", "commit (amend):")):
+        elif int(after.time) >= first_second and after.message.startswith(_OWN_COMMITS):
             steps.append((before.oid, after.oid))
     for old, new in steps[-_MOST_COMMITS:]:
         yield commit_range.committed(workspace, old), commit_range.committed(workspace, new)
