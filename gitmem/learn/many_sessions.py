@@ -16,7 +16,7 @@ from gitmem.learn.transcripts import finding, reading
 from gitmem.learn.transcripts.turns import Transcript
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals, queued_sessions
-from gitmem.results.history import Proposal
+from gitmem.results.history import Proposal, is_from_a_stranger
 from gitmem.results.learning import Learned
 from gitmem.util.progress import tracked
 from gitmem.util.text import plural, shell_word
@@ -130,7 +130,7 @@ class _Run:
         nothing_was_readable = self._no_transcripts and not self._read and not self._read_before
         return Learned(
             proposals=tuple(self._new.values()),
-            earlier=tuple(one for one in earlier if not proposals.is_from_a_stranger(one)),
+            earlier=tuple(one for one in earlier if not is_from_a_stranger(one)),
             by_model=self._extractor is not None,
             read=self._read,
             read_before=self._read_before,

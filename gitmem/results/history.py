@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from gitmem.results.memory import Guard, Memory, Violation
 
+FROM_A_FORK = "the fork "  # How the source of a proposal from `sync --from` begins.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Diff:
@@ -54,3 +56,8 @@ class Proposal:
     action: str = "add"
     target: str | None = None
     id: str = ""
+
+
+def is_from_a_stranger(proposal: Proposal) -> bool:
+    """Return whether a proposal is the text of someone who cannot write to this repository."""
+    return proposal.source.startswith(FROM_A_FORK)

@@ -51,6 +51,11 @@ dont bump protobuf past 4.x, it breaks the grpc plugin
 the sleep in connect() is intentional, the device needs time to boot
 Add a refund route. Never use floats for money, because they drift.
 Remember this: never log request bodies
+Use pnpm, not npm.
+Stop using pip, we use uv
+I told you to use pnpm, not npm
+this project uses tabs, not spaces
+Add a retry to capture. And don't edit generated files.
 """
 PASSING = """\
 rename this to parse_row
@@ -71,6 +76,8 @@ we're done here
 lets do the footer next
 lets start with the parser
 use the other one
+use red, not blue
+this function uses a list, not a set
 use port 8080 for now
 no, the other file
 no thats wrong
@@ -193,12 +200,20 @@ def test_a_fix_has_its_error_its_cause_and_the_code_that_changed():
         (FAILURE, edit("a.py"), ran("pytest")),
         (edit("a.py"), FAILURE, CAUSE, edit("a.py"), ran("pytest")),
         (FAILURE, CAUSE, edit("tests/test_a.py"), ran("pytest")),
+        (FAILURE, CAUSE, edit("tests/test_a.py"), ran("pytest", "KeyError: 'b'", True), edit("a.py"), ran("pytest")),
         (FAILURE, agent("I forgot the import, so the call failed at once."), edit("a.py"), ran("pytest")),
         (ran("pytest", "NameError: name 'x' is not defined", failed=True), CAUSE, edit("a.py"), ran("pytest")),
     ],
 )
 def test_no_fix_without_an_edit_a_pass_and_a_cause_that_is_no_slip(turns):
     assert proposed(*turns) == []
+
+
+@pytest.mark.parametrize("opening", ["The test fails because", "The KeyError occurs because", "I found the problem:"])
+def test_a_cause_is_announced_in_several_ways(opening):
+    cause = "the gateway omits the currency for zero amounts."
+    (found,) = proposed(FAILURE, agent(f"{opening} {cause}"), edit("a.py"), FAILURE, edit("a.py"), ran("pytest"))
+    assert found.text.endswith(f"`: {cause}")
 
 
 def test_an_error_that_passing_runs_print_too_is_passed_over():

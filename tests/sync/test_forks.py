@@ -103,6 +103,7 @@ def test_only_the_merged_work_of_a_fork_is_proposed(world, alice, fork, dave):
     assert "1 memory of the fork: the code has changed since" in done.err
     assert "1 memory of the fork: the work is not merged here" in done.err
     assert (alice.refs(), alice.texts()) == (refs, [FACT])
+    assert "2 proposals waiting. Decide in a terminal with: git mem review\n" in alice.mem("review", check=False).err
 
     accepted = alice.api.accept(*(proposal.id for proposal in alice.api.proposals()))
     assert sorted(texts(accepted)) == alice.texts() == ["Deploys happen on Mondays", "to_cents truncates"]

@@ -11,6 +11,7 @@ from gitmem.cli.render.proposals import proposal_list
 from gitmem.cli.terminal import inputs
 from gitmem.cli.terminal.inputs import QUIT
 from gitmem.cli.terminal.output import note, report, show_json, show_lines, show_result
+from gitmem.results.history import is_from_a_stranger
 from gitmem.util.text import plural
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def list_waiting(proposals: Sequence[Proposal]) -> None:
     """Print proposals and leave them waiting, for when there is nobody to ask."""
     show_lines(proposal_list(proposals))
     advice = f"{plural(len(proposals), 'proposal')} waiting. Decide in a terminal with: git mem review"
-    if any(not proposal.target for proposal in proposals):
+    if not all(proposal.target or is_from_a_stranger(proposal) for proposal in proposals):
         advice += ", or take the new ones: git mem learn --yes"
     note(advice)
 

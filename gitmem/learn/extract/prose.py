@@ -49,8 +49,8 @@ _BARE_INTERJECTION = (
     r"|careful(?! with| when| about)|from now on|going forward|in (?:the )?future|next time|as a rule|in general"
     r"|for (?:the record|(?:the )?future(?: reference)?|next time)"
     r"|(?:remember|(?:keep|have|bear) in mind|be aware)(?: that| to| this(?=:))?"
-    r"|so you know|note that|(?:like|as) i said"
-    r"|i (?:already )?told you(?: before| already)?(?: that)?)(?![\w'/.-])[,:]?"
+    r"|so you know|note that|(?:like |as )?i said"
+    r"|i (?:already )?told you(?: before| already)?(?: that| to)?)(?![\w'/.-])[,:]?"
 )
 _INTERJECTION = rf"(?i)(?:{_PUNCTUATED_INTERJECTION}|{_BARE_INTERJECTION})\s*"
 

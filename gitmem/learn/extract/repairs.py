@@ -15,10 +15,15 @@ from gitmem.util.paths import is_test_file
 _SUMMARY_TURNS = 2  # After the run that passes, in which the agent may still say why.
 _MIN_CAUSE_WORDS = 6
 
-_CAUSE = (
-    r"(?i)(?:found it[:.!] )?(?:(?:the )?(?:root |real |actual |underlying )?(?:cause|problem|issue|bug)"
-    r"(?: (?:is|was) that|(?: is| was)?:)|(?:it|this) fail(?:s|ed) because) (?P<cause>.+)"
+_THE_CAUSE = r"(?:the )?(?:root |real |actual |underlying )?(?:cause|problem|issue|bug)"
+_FOUND = rf"(?:now )?(?:i(?:'ve)? )?(?:found it|(?:found|see) {_THE_CAUSE})"
+_THE_FAILURE = r"it|this|the (?:tests?|build|error|failure|crash|`?\w+(?:Error|Exception)`?)"
+_ANNOUNCEMENTS = (
+    rf"{_THE_CAUSE}(?: (?:is|was) that|(?: is| was)?:)",
+    rf"(?:{_THE_FAILURE}) (?:fail(?:s|ed)?|(?:is|are|was|were) failing|happen(?:s|ed)|occur(?:s|red)) because",
+    rf"{_FOUND}:",
 )
+_CAUSE = rf"(?i)(?:{_FOUND}[:.!] )?(?:{'|'.join(_ANNOUNCEMENTS)}) (?P<cause>.+)"
 # A cause with these words is a guess, or lies in the work at hand.
 _NOT_IN_THE_CODE = r"i|i'\w+|my|we|we'\w+|our|let me|might|maybe|may|probably|tests?|mocks?|fixtures?|typos?|now|still"
 
@@ -39,7 +44,7 @@ def _fix(turns: Sequence[Turn], repair: Repair, passing_output: str) -> Proposal
     if not fixed_files or _edited_code(turns[: repair.failed]):
         return None
     error = commands.error_line(turns[repair.failed].text, passing_output)
-    if not error:
+    if not error or not _lasted(error, turns[repair.failed], during):
         return None
     for turn in [*during, *nearby.turns_after(turns, repair.passed)[:_SUMMARY_TURNS]]:
         for sentence in prose.sentences(turn.text) if turn.role == "assistant" else ():
@@ -48,6 +53,13 @@ def _fix(turns: Sequence[Turn], repair: Repair, passing_output: str) -> Proposal
                 on = tuple(fixed_files[: nearby.MAX_FILES])
                 return Proposal(text=f"Fixed `{error}`: {cause}.", kind="fix", on=on, evidence=sentence)
     return None
+
+
+def _lasted(error: str, failure: Turn, during: Sequence[Turn]) -> bool:
+    """Return whether every later failure of a command had this error too. If not, the pass is due to another fix."""
+    program = commands.program(failure.command)
+    reruns = [turn for turn in during if turn.role == "command" and commands.program(turn.command) == program]
+    return all(commands.error_line(turn.text, "") == error or error in turn.text for turn in reruns[1:])
 
 
 def _edited_code(turns: Sequence[Turn]) -> list[str]:

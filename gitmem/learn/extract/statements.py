@@ -34,6 +34,8 @@ _HAS_ITS_PLACE = r"(?:\w+ ){0,2}\w+s (?:live|go|belong) (?:in|under|next to) \S+
 _CHOSEN = r"we(?:'ve| have)? (?:decided|chose|agreed|settled on|standardi[sz]ed on)|we(?:'re| are) sticking with"
 _CHOOSING = rf"let'?s (?:go|stick) with (?!(?:{_AT_HAND})\b)\S+"
 _TRIED = r"we(?:'ve| have)? (?:already |once )?tried .*\b(?:before|ago|last (?:year|quarter|month))\b.* (?:and|but)"
+_TOOL = r"`?(?:npm|npx|pnpm|yarn|bun|pip|uv|poetry|conda|pytest|unittest|jest|vitest|maven|gradle|docker|podman)\b`?"
+_NOT_OURS_TO_EDIT = r"(?:the |any )?(?:(?:auto-?)?generated|vendored) (?:files|code)"
 _GENERATED = r"\S*[./]\S+ (?:is|are) (?:auto-?)?(?:generated|vendored)"
 _WARNING = r"careful|watch out|be aware|heads[ -]up"
 _HAZARD = r"(?:is|are) (?:shared|frozen|generated)|wipes|corrupts?|overwrites|(?:not|isn'?t) \w+[ -]safe|real \w+s"
@@ -63,6 +65,8 @@ def kind_of(claim: str, around: Surroundings) -> StatementKind | None:
         return "convention"
     if _is_team_habit(claim, around) or opens(_WHENEVER, claim):
         return "convention"
+    if opens(rf"(?:never|don'?t|do not) (?:edit|touch|modify) {_NOT_OURS_TO_EDIT}", claim):
+        return "convention"
     if has(_WHEREVER, claim) and opens("we (?:should )?(?:use|be using|prefer)", claim):
         return "convention"
     if has(_ON_PURPOSE, claim) and not has("not|if|whether|unless|or|you", claim):
@@ -81,6 +85,8 @@ def kind_of(claim: str, around: Surroundings) -> StatementKind | None:
     if around.explained and opens(_CHOOSING, claim):
         return "decision"
     if _is_standing_order(claim) or _forbids(claim, around) or _corrects_a_habit(claim, around):
+        return "convention"
+    if _prefers_a_tool(claim):
         return "convention"
     return None
 
@@ -107,7 +113,8 @@ def _is_team_habit(claim: str, around: Surroundings) -> bool:
     general_object = rf"(?!(?:{_AT_HAND})\b)\S+"
     if opens(rf"we (?:always|never|don'?t ever) (?:{_METHOD}) {general_object}", claim):
         return around.explained or not around.in_a_task or has("remember", around.interjections)
-    if around.in_a_task or not opens(rf"we (?:only |don'?t |do not )?(?:use|prefer|allow) {general_object}", claim):
+    we_use = r"we (?:only |don'?t |do not )?(?:use|prefer|allow)|(?:this|our) (?:repo\w*|project|code ?base) uses"
+    if around.in_a_task or not opens(rf"(?:{we_use}) {general_object}", claim):
         return False
     return around.explained or around.corrects or has(rf"{_CONTRAST}|here|don'?t", claim)
 
@@ -129,6 +136,13 @@ def _forbids(claim: str, around: Surroundings) -> bool:
         return True
     only_bounds_the_task = has(r"touch|modify|edit|commit|push|run|merge|deploy", first_clause(claim))
     return around.explained and not only_bounds_the_task and not opens(_AT_HAND, order["object"])
+
+
+def _prefers_a_tool(claim: str) -> bool:
+    """Return whether a claim is like "use pnpm, not npm". A project chooses such tools once, so it needs no reason."""
+    one_then_the_other = rf"use {_TOOL},? (?:{_CONTRAST}) {_TOOL}"
+    the_other_way_round = rf"(?:don'?t use|do not use|stop using) {_TOOL}[,;] (?:we )?use {_TOOL}"
+    return opens(f"{one_then_the_other}|{the_other_way_round}", claim)
 
 
 def _corrects_a_habit(claim: str, around: Surroundings) -> bool:

@@ -25,7 +25,7 @@ from gitmem.model.records import RecordId, Version
 from gitmem.model.vocabulary import KINDS
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
-from gitmem.results.history import Proposal
+from gitmem.results.history import FROM_A_FORK, Proposal
 from gitmem.state.resolved import AnchorChecks, ResolvedMemory
 from gitmem.state.resolver import MemoryResolver
 from gitmem.store.layout import BRANCH_REF, LOCAL_REF
@@ -113,7 +113,7 @@ def _offers(workspace: Workspace, database: Database, url: str) -> Iterator[Prop
         if version is None:
             left_out["the work is not merged here"] += 1
             continue
-        is_ours, source = memory.id in ours, f"{proposals.FROM_A_FORK}{url}, by {version.record.author}"
+        is_ours, source = memory.id in ours, f"{FROM_A_FORK}{url}, by {version.record.author}"
         if version.record.type == "retire":
             if is_ours and workspace.find(memory.id)[0].state != "retired":
                 yield Proposal(

@@ -14,7 +14,7 @@ from gitmem.model.records import Anchor
 from gitmem.operations.review import queue as review
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
-from gitmem.results.history import Proposal
+from gitmem.results.history import Proposal, is_from_a_stranger
 from gitmem.state.resolved import ResolvedMemory, worst_first
 from gitmem.store.inbox import ASKED
 
@@ -56,7 +56,7 @@ def _is_due(memory: ResolvedMemory) -> bool:
 def needs_a_person(matter: Matter) -> bool:
     """Return whether something is a pin, a stranger's text, a guard to enforce, or an orphan."""
     if isinstance(matter, Proposal):
-        return bool(matter.target) or proposals.is_from_a_stranger(matter)
+        return bool(matter.target) or is_from_a_stranger(matter)
     only_an_orphan = matter.orphan and matter.state != "stale"
     only_a_guard = matter.has_unconfirmed_guards and not review.is_in_doubt(matter)
     return matter.content.pinned or bool(matter.history.unanswered) or only_an_orphan or only_a_guard

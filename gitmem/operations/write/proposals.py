@@ -39,8 +39,6 @@ _MAX_CHANGED_SYMBOLS = 3  # A fix that changed more is tied to its file.
 _MAX_QUOTATION = 1_000
 _MEMORIES_COMPARED = 5
 
-FROM_A_FORK = "the fork "  # How the source of a proposal from `sync --from` begins.
-
 
 def propose(workspace: Workspace, offered: Iterable[Proposal], *, dry_run: bool) -> list[Proposal]:
     """Keep the proposals that are valid and new, tied to code that exists, and return them with their ids."""
@@ -121,11 +119,6 @@ def inferred_names(workspace: Workspace, content: Content, near: Sequence[str] =
     """Return the evidence and the scopes that would be inferred for some content, as a proposal lists them."""
     found = inferred(workspace, content, near=near)
     return [anchor.spec for anchor in found.on], [scope.path for scope in found.about]
-
-
-def is_from_a_stranger(proposal: Proposal) -> bool:
-    """Return whether a proposal is the text of someone who cannot write to this repository."""
-    return proposal.source.startswith(FROM_A_FORK)
 
 
 def commit_of(proposal: Proposal) -> str | None:
