@@ -1,5 +1,6 @@
 """Finding the memories on the same code that contradict or repeat one another."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
@@ -7,6 +8,7 @@ from typing import Literal, NamedTuple
 from gitmem.cache.index import Index
 from gitmem.model.gist import Gist, gist
 from gitmem.model.records import Anchor, MemoryId, Scope
+from gitmem.model.terms import terms
 from gitmem.model.vocabulary import COMPATIBLE
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.state.resolver import MemoryResolver
@@ -15,6 +17,7 @@ from gitmem.state.resolver import MemoryResolver
 _SERIES = 4
 _MAX_PEERS = 8  # More statements than this in one frame are passed over for the same reason.
 _COMPARED_IN_TURN = 64  # At a site with more statements, grouping them is quicker than a look at each.
+_NAME = r"`[^`]+`|--\w[\w-]*|\w+(?:[:/._]\w+)+"  # A code span, an option, or a word such as `test:ci`.
 
 Site = tuple[str, str | None]  # A path and a symbol.
 _PROJECT_SITE: Site = ("", None)
@@ -93,6 +96,8 @@ class Comparer:
         is_series = len(numbers) >= _SERIES
         for other, theirs in others:
             likeness = _likeness(own, theirs) if theirs else None
+            if likeness == "repeat" and _name_other_things(memory.content.text, other.content.text):
+                continue
             if likeness and not (is_series and likeness == "number"):
                 yield _Peer(likeness, other)
 
@@ -138,6 +143,15 @@ class Comparer:
             if relation.applies and link and link.type == COMPATIBLE:
                 ends.update((link.source, link.target))
         return ends
+
+
+def _name_other_things(text: str, other: str) -> bool:
+    """Return whether either text has a name that the other lacks. Then their words may agree, but not their claims."""
+    return any(
+        not set(terms(name)) <= set(terms(second))
+        for first, second in ((text, other), (other, text))
+        for name in re.findall(_NAME, first)
+    )
 
 
 def _likeness(own: Gist, other: Gist) -> Likeness | None:

@@ -81,6 +81,13 @@ def test_a_near_duplicate_is_pointed_out_with_a_command_that_merges_it(solo):
     assert (merged.id, merged.why, merged.tags, merged.about) == (first, "Retries", ("a", "b"), ("docs",))
 
 
+def test_statements_that_name_different_things_are_no_duplicates(solo):
+    for command in ("mise run test", "mise run test:ci", "`mise run test --race`"):
+        solo.add(f"Check every change locally with {command}", kind="convention")
+    solo.add("Check every change locally with `mise run test`, always", kind="convention")
+    assert len(solo.api.status().duplicates) == 2
+
+
 def test_merging_keeps_a_fix_guarded_and_confirms_nothing_unseen(solo):
     stale = solo.add("Rounds down", on=[CENTS])
     solo.edit("src/pay.py", "100", "1000")
