@@ -120,7 +120,8 @@ def _answer(workspace: Workspace, matter: Matter, fields: dict[str, Any], *, may
     text = fields.get("text") if verdict == "revise" else None
     named = fields.get("on", []) if verdict in ("holds", "revise") else []
     kind = matter.kind if isinstance(matter, Proposal) else matter.content.kind
-    if verdict == "revise" and not (text or named or fields.keys() & _GUARD_KEYS):
+    # Given only other lines, the text that a model has called false would pass for checked.
+    if verdict == "revise" and not (text or (named and via == "human") or fields.keys() & _GUARD_KEYS):
         raise InvalidInputError('It is to be revised, but has no "text"', hint=_SHAPE)
     if verdict == "revise" and kind not in KINDS:
         raise InvalidInputError(f"It is a {kind}, and has no text to revise", hint='Answer "holds" or "retire"')

@@ -72,7 +72,7 @@ def test_an_answer_settles_the_queue_in_an_agents_name(solo, ids):
     [
         ({"id": "ffffffff", "verdict": "holds"}, "No memory matches 'ffffffff'"),
         ({"verdict": "true"}, "Unknown verdict 'true'"),
-        ({"verdict": "revise"}, 'has no "text"'),
+        ({"verdict": "revise", "text": None, "on": ["src/pay.py:17"]}, 'has no "text"'),
         ({"verdict": "holds", "on": ["src/pay.py:900"]}, "src/pay.py"),
         ({"verdict": "holds", "txt": "x"}, "unknown key 'txt'"),
         ({"verdict": "revise", "text": "The key is AKIAQ3EGUZPKV7RM2XWB"}, "credential"),
