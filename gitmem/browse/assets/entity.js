@@ -104,7 +104,16 @@ function symbolsSection(entity) {
   const hasMemory = (symbol) => sizeOf(symbol) > 0;
   const symbols = [...branches(entity)].sort((a, b) => hasMemory(b) - hasMemory(a));
   const item = (symbol) => el("li", {}, el("p", {}, entityLink(symbol, symbol.label), countsOf(symbol)));
-  return symbols.length > 0 && section("Defined in it", growingList({ class: "areas tight" }, symbols, item, 15));
+  const isPartial = entity.form === "file" && entity.exists && !entity.symbols;
+  return [
+    symbols.length > 0 && section("Defined in it", growingList({ class: "areas tight" }, symbols, item, 15)),
+    isPartial &&
+      el(
+        "p",
+        { class: "quiet" },
+        "Of this file, the page lists only the symbols that have memory. The rest applies to them all.",
+      ),
+  ];
 }
 
 export const hasOverview = (entity) => entity === root || entity.form === "folder";

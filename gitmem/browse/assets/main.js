@@ -99,8 +99,8 @@ function showMarks(isTyping) {
 
 /** In slices, so that the first search is as quick as the rest and no key waits meanwhile. */
 function prepareSearch(from = 0) {
-  matters.slice(from, from + 500).forEach(wordsOf);
-  setTimeout(from < matters.length ? prepareSearch : allCodeNames, 0, from + 500);
+  matters.slice(from, from + 1000).forEach(wordsOf);
+  setTimeout(from < matters.length ? prepareSearch : allCodeNames, 0, from + 1000);
 }
 
 fill(byId("home"), el("bdi", {}, data.name), el("span", { class: "quiet" }, " memory"));
@@ -118,4 +118,4 @@ watchMarks(showMarks);
 watchSelection(showQueueBar);
 followRoute(show);
 showAnswerButton();
-setTimeout(prepareSearch, 50);
+setTimeout(prepareSearch);

@@ -38,7 +38,7 @@ export function wordsOf(memory) {
   return (memory.words ??= {
     text: fold(asItReads(memory)),
     rest: fold([why, kind, ...authors, ...tags, ...names, blocks && text].join("\0")),
-    earlier: fold(earlierTexts(memory).join("\0")),
+    earlier: memory.history.length > 1 ? fold(earlierTexts(memory).join("\0")) : "",
   });
 }
 

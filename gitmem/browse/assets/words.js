@@ -9,15 +9,18 @@ const [ANY_IGNORED, ANY_APOSTROPHE, ANY_DASH] = [IGNORED, APOSTROPHES, DASHES].m
   (set) => new RegExp(`[${set}]`, "g"),
 );
 const MOST_HIGHLIGHTS = 500;
+const NEEDS_FOLDING = /[^\0 -~]|[`*"]| {2}/; // Most texts have none of this, and are done several times sooner.
 
-export const fold = (text) =>
-  text
+export function fold(text) {
+  if (!NEEDS_FOLDING.test(text)) return text.toLowerCase();
+  return text
     .normalize("NFD")
     .toLowerCase()
     .replace(ANY_IGNORED, "")
     .replace(ANY_APOSTROPHE, "'")
     .replace(ANY_DASH, "-")
     .replace(/\s{2,}|[^\S ]/g, " ");
+}
 
 // An optional minus, and then a phrase in any sort of quotes, or else a word.
 const TERM = /(-(?=[^\s-]))?(?:"([^"]*)"?|[“”„«»]([^“”„«»"]*)[“”„«»"]?|‘(.*?)’(?!\p{L})|(\S+))/gu;

@@ -30,7 +30,7 @@ from gitmem.util.progress import tracked
 from gitmem.util.text import timestamp
 
 _MOST_EXPLAINED = 100  # Stale memories, worst first. Each takes a walk through history, which is then cached.
-_MOST_OUTLINED = 2_000  # Files whose symbols are listed.
+_MOST_OUTLINED = 4_000_000  # Bytes of code, about 100,000 lines, that are parsed only to list their symbols.
 _CENTRAL_FILES = 30
 _CENTRAL_SYMBOLS = 60
 
@@ -141,8 +141,7 @@ def _code(workspace: Workspace, places: Collection[Scope]) -> Code:
     central_symbols = [symbol for symbol in ranked.symbols if symbol.path in shown][:_CENTRAL_SYMBOLS]
 
     first = named.union(central_files, (symbol.path for symbol in central_symbols))
-    sources = [path for path in files if language_of(path) is not TEXT and not language_of(path).is_data]
-    outlined = sorted(sources, key=lambda path: (path not in first, is_minor(path)))[:_MOST_OUTLINED]
+    outlined = _to_outline(checkout, files, first)
     outlines = zip(tracked(workspace.progress, "Reading symbols", outlined), checkout.outlines(outlined), strict=True)
     globs = sorted({place.path for place in places if place.form == "glob"})
     return Code(
@@ -151,8 +150,21 @@ def _code(workspace: Workspace, places: Collection[Scope]) -> Code:
         symbols={
             path: sorted(outline.symbols, key=lambda name: outline.symbols[name].spans[0])
             for path, outline in outlines
-            if outline and outline.symbols
+            if outline
         },
         central_files=central_files,
         central_symbols=[Anchor(symbol.path, symbol.name).spec for symbol in central_symbols],
     )
+
+
+def _to_outline(checkout: Checkout, files: Sequence[str], first: Collection[str]) -> list[str]:
+    """Return the source files in `first`, and as many others as are quick to parse. Tests and the like come last."""
+    sources = [path for path in files if language_of(path) is not TEXT and not language_of(path).is_data]
+    chosen = [path for path in sources if path in first]
+    room = _MOST_OUTLINED
+    for path in sorted((path for path in sources if path not in first), key=is_minor):
+        room -= len(checkout.bytes_of(path))
+        if room < 0:
+            break
+        chosen.append(path)
+    return chosen
