@@ -35,12 +35,40 @@ CLICKS = [
 ]
 
 
-def report(what, times):
-    print(f"{what}, until painted: median {median(times):.0f} ms of {len(times)}, worst {max(times):.0f} ms")
+class Stopwatch:
+    """Times steps in a page by the clock, and by the CPU time of its main thread, which other work affects less."""
+
+    def __init__(self, page):
+        self._session = page.context.new_cdp_session(page)
+        self._session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        self._steps = []
+
+    def _cpu(self):
+        metrics = self._session.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime") * 1000
+
+    def time(self, step, *arguments):
+        """Take a step, which returns its own milliseconds until it was painted."""
+        before = self._cpu()
+        self._steps.append((step(*arguments), self._cpu() - before))
+
+    def report(self, what):
+        wall, cpu = (
+            f"median {median(times):.0f} ms, worst {max(times):.0f} ms" for times in zip(*self._steps, strict=True)
+        )
+        print(f"{what}, {len(self._steps)} times: {wall} until painted; {cpu} of CPU")
+        self._steps = []
 
 
-def typing(page, box, query):
-    return [page.evaluate(TYPED, [box, query[:length]]) for length in (*range(1, len(query) + 1), 0)]
+def load(page, url):
+    page.goto("about:blank")
+    page.goto(url)
+    return page.evaluate(LOADED)
+
+
+def type_in(page, watch, box, query):
+    for length in (*range(1, len(query) + 1), 0):
+        watch.time(page.evaluate, TYPED, [box, query[:length]])
 
 
 def timed(repo):
@@ -59,13 +87,16 @@ if __name__ == "__main__":
         print("Writing again:", again)
         print(f"Size: {(world.root / 'large.html').stat().st_size / 1e6:.1f} MB")
         with chromium() as browser:
-            page, loads = browser.new_page(viewport={"width": 1360, "height": 850}), []
-            for _ in range(5):
-                page.goto("about:blank")
-                page.goto(url)
-                loads.append(page.evaluate(LOADED))
-            report("Loading", loads)
-            report("A key in the search", typing(page, "search", QUERY) + typing(page, "search", PHRASE))
-            report("A key in the box that finds code", typing(page, "find", "module12 step3"))
-            report("A click on a filter or a verdict", [page.locator(one).evaluate(CLICKED) for one in CLICKS])
+            page = browser.new_page(viewport={"width": 1360, "height": 850})
+            loads = [load(page, url) for _ in range(5)]
+            print(f"Loading, 5 times: median {median(loads):.0f} ms, worst {max(loads):.0f} ms until painted")
+            watch = Stopwatch(page)
+            for query in (QUERY, PHRASE):
+                type_in(page, watch, "search", query)
+            watch.report("A key in the search")
+            type_in(page, watch, "find", "module12 step3")
+            watch.report("A key in the box that finds code")
+            for selector in CLICKS:
+                watch.time(page.locator(selector).element_handle().evaluate, CLICKED)
+            watch.report("A click on a filter or a verdict")
             print("Elements:", page.locator("*").count(), "with", page.locator(".chip").all_text_contents()[:3])
