@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.agents.events import HookEvent
 from gitmem.clients.spec import ClientSpec
 from gitmem.model.codec import digest
 from gitmem.operations.review import command_rules
 from gitmem.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitmem.state.resolved import ResolvedMemory
 
 _KEY_BYTES = 6
 _MOST_RULES = 4
@@ -32,7 +35,6 @@ def notice(workspace: Workspace, spec: ClientSpec, event: HookEvent, sent: set[s
     if not (found.forbidding or naming):
         return Notice()
     from gitmem.agents import guard_notices
-    from gitmem.agents.loaded_rules import LoadedRules
 
     enforced = [(memory, guard) for memory, guard in found.forbidding if memory.enforces(guard)]
     stops = bool(is_before and enforced and spec.hooks.deny)
@@ -47,10 +49,17 @@ def notice(workspace: Workspace, spec: ClientSpec, event: HookEvent, sent: set[s
         workspace.usage.note("stopped" if stops else "violation", [memory.id for memory, _ in told], compact=False)
         opening = guard_notices.STOPPED if stops else guard_notices.ABOUT_TO_RUN if is_before else guard_notices.HAS_RUN
         text = opening + "".join(guard_notices.rule(memory, guard) for memory, guard in told)
-    loaded = LoadedRules(spec.rules, workspace.checkout, [])
-    naming = [memory for memory in naming if not (stops or loaded.has(memory.text))][:_MOST_RULES]
+    naming = _not_loaded(workspace, spec, naming)[:_MOST_RULES] if naming and not stops else []
     if naming:
         sent.update(f"named-{memory.short_id}" for memory in naming)
         workspace.usage.note("hook", [memory.id for memory in naming], compact=False)
         text += guard_notices.NAMES_THE_COMMAND + "".join(map(guard_notices.rule, naming))
     return Notice(text, stops)
+
+
+def _not_loaded(workspace: Workspace, spec: ClientSpec, memories: list[ResolvedMemory]) -> list[ResolvedMemory]:
+    """Return the memories that the client does not have from its rule files."""
+    from gitmem.agents.loaded_rules import LoadedRules
+
+    loaded = LoadedRules(spec.rules, workspace.checkout, [])
+    return [memory for memory in memories if not loaded.has(memory.text)]

@@ -23,6 +23,7 @@ from gitmem.util.markdown import code
 _STARTED = "started"  # Stands among a session's sent memories once its start has been answered.
 _KEY_DIGITS = 16
 _MAX_CHANGED = 60  # Files that one hook has time to parse.
+_MAX_GUARDED = 1_000  # Guards parse only the files that have their words.
 _ADVICE = (
     "When you learn something that a later session should know (a decision and its reason, a hazard, a fix), record "
     "it: `git mem add '...' --kind KIND --on FILE:FIRST-LAST --via agent`, or the `remember` tool. Cite the deciding "
@@ -151,7 +152,7 @@ class _ContextBuilder:
 
     def _add_what_guards_say(self, edited: list[str]) -> None:
         """Add the rules that some edited files break, and the fixes that they undo."""
-        index, paths = self._workspace.index, list(dict.fromkeys(edited))[:_MAX_CHANGED]
+        index, paths = self._workspace.index, list(dict.fromkeys(edited))[:_MAX_GUARDED]
         has_a_fix = any(row.index_row.kind == "fix" for path in paths for row in index.locations_at(path))
         if has_a_fix or (paths and index.forbidden_patterns()):
             from gitmem.agents import guard_notices

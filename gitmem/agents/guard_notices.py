@@ -63,7 +63,7 @@ def _of_violations(workspace: Workspace, paths: Sequence[str], sent: set[str]) -
     not_ignored = [path for path in paths if not checkout.is_ignored(path)]
     warnings: list[str] = []
     scanner = Scanner(workspace, _SECONDS_FOR_A_PATTERN, warnings.append)
-    found = scanner.added(
+    found = scanner.added_by_uncommitted(
         checkout.at(head) if head else None, workspace.resolver(), not_ignored, lambda: files.uncommitted
     )
 
@@ -99,10 +99,8 @@ def _keys(found: Sequence[Found]) -> Iterator[str]:
     """Yield what stands for each violation among what a session was sent. It outlasts a shift of lines."""
     seen: list[tuple[str, ...]] = []
     for one in found:
-        place = one.sighting.place
-        likeness = (one.memory.id, place.path, place.essence)
-        yield _key(_key_of_file(place.path), *likeness, str(seen.count(likeness)))
-        seen.append(likeness)
+        yield _key(_key_of_file(one.sighting.place.path), *one.likeness, str(seen.count(one.likeness)))
+        seen.append(one.likeness)
 
 
 def _key_of_file(path: str) -> str:

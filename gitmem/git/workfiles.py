@@ -18,6 +18,7 @@ from gitmem.util import system
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
 _LONGEST_LINK = 4096
+_PATHS_IN_A_CALL = 100
 _ABSENT = 0  # The mode of a path at which there is nothing.
 _CLOCK_TICK = 10_000_000  # Nanoseconds.
 
@@ -132,6 +133,15 @@ class WorkFiles(Files):
             else:
                 self._filtered_blobs[path] = run_despite_filters(self.repo, "hash-object", "--", path).decode().strip()
         return self._filtered_blobs[path]
+
+    def hash_edited_together(self) -> None:
+        """Have git hash all edited files in a few calls, where `blob` would start it for each."""
+        files = ((path, self.read(path)) for path in self.dirty if stat.S_ISREG(self._mode(path)))
+        edited = [path for path, file in files if file and file.data is not None and path not in self._filtered_blobs]
+        for start in range(0, len(edited), _PATHS_IN_A_CALL):
+            some = edited[start : start + _PATHS_IN_A_CALL]
+            blobs = run_despite_filters(self.repo, "hash-object", "--", *some).decode().split()
+            self._filtered_blobs.update(zip(some, blobs, strict=True))
 
     def _is_large_and_unfiltered(self, path: str) -> bool:
         """Return whether git would be slow to hash a file again, and no filter can apply to it."""

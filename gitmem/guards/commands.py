@@ -47,9 +47,10 @@ def simple_commands(line: str) -> Iterator[Command]:
     while stack:
         node = stack.pop()
         stack += reversed(node.named_children)
-        if node.type != "command":
-            continue
-        parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+        if node.type == "command":
+            parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+        else:
+            parts = node.children if node.type in ("declaration_command", "unset_command") else []
         words = [_unquoted((part.text or b"").decode(errors="replace")) for part in parts]
         while words:
             yield Command(words, folder)

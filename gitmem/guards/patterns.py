@@ -7,22 +7,26 @@ matches its own example there.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from gitmem.code.checkout import has_word
 from gitmem.code.languages import language_of
-from gitmem.guards.grammars import COMPONENTS, HOLE, Grammar, grammar_of
+from gitmem.guards.grammars import COMPONENTS, Grammar, grammar_of, is_document
+from gitmem.guards.imports import Import, imports_in
+from gitmem.guards.readings import VARIABLE, has_error, imported_by, in_all_surroundings, parse, rules_for
 
 if TYPE_CHECKING:
     from ast_grep_py import Rule, SgNode
 
-_VARIABLE = r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*"  # $A, $_ or $$$ARGS
 _MOST_TOKENS = 200  # By which two places are compared.
-_SWAP_QUOTES = str.maketrans("'\"", "\"'")
 _LAYOUT = r"""[\s'"`,;()]+"""  # What formatters add, drop and exchange.
 _STATEMENT_KINDS = ("statement", "declaration", "definition", "item")
+_MACRO = r"\b(\w+)!(?=\()|\bvec!(?=\[)"
+_QUOTED = r"(?s:```.*?```|~~~.*?~~~)|`+[^`\n]+`+"
+_WARNS_OF = r"(?i:\b(?:never|avoid|do not|don.t|instead of|rather than)\b)(?:[^.\n]|\.\S)*"  # To the sentence's end.
 
 
 class Place(NamedTuple):
@@ -38,15 +42,11 @@ class Place(NamedTuple):
 
 def words_of(pattern: str) -> list[str]:
     """Return the words that a file must have to hold a pattern. Looking for them spares parsing most files."""
-    return re.findall(r"\w+", re.sub(_VARIABLE, " ", pattern))
-
-
-def has_variables(pattern: str) -> bool:
-    return re.search(_VARIABLE, pattern) is not None
+    return re.findall(r"\w+", re.sub(VARIABLE, " ", pattern))
 
 
 def is_only_variables(pattern: str) -> bool:
-    return not re.sub(_VARIABLE, "", pattern).strip()
+    return not re.sub(VARIABLE, "", pattern).strip()
 
 
 def without_layout(code: str) -> str:
@@ -60,7 +60,7 @@ class SourceFile:
         self.path = path
         self.grammar = grammar_of(path)
         self.text = source.decode(errors="replace")
-        self._source = source
+        self.source = source
 
     @cached_property
     def lines(self) -> list[str]:
@@ -71,13 +71,32 @@ class SourceFile:
         return language_of(self.path).name in COMPONENTS
 
     @cached_property
+    def is_code(self) -> bool:
+        """Whether it is all code, in which nothing is matched as literal text."""
+        return bool(self.grammar and self.grammar.is_strict and not self.is_component)
+
+    @cached_property
     def root(self) -> SgNode:
         assert self.grammar
         if not self.is_component:
-            return _parse(self.text, self.grammar)
+            return parse(self.text, self.grammar)
         from gitmem.code.markup import only_scripts
 
-        return _parse(only_scripts(self._source).decode(errors="replace"), self.grammar)
+        return parse(only_scripts(self.source).decode(errors="replace"), self.grammar)
+
+    @cached_property
+    def trees(self) -> list[SgNode]:
+        """Its tree. Rust's grammar leaves a macro's arguments unparsed, so a second tree has macros as calls."""
+        if not self.grammar or self.grammar.name != "rust":
+            return [self.root]
+        as_calls = re.sub(_MACRO, lambda macro: (macro[1] or "").ljust(len(macro[0])), self.text)
+        return [self.root] if as_calls == self.text else [self.root, parse(as_calls, self.grammar)]
+
+    @cached_property
+    def comments(self) -> list[range]:
+        """The positions of the comments, in a file with a grammar."""
+        spans = (node.range() for node in self.root.find_all(regex="^(#|/|--)") if "comment" in node.kind())
+        return [range(span.start.index, span.end.index) for span in spans]
 
 
 class Pattern:
@@ -88,38 +107,67 @@ class Pattern:
         self._example = example
         self._excuse = excuse
         self._words = words_of(text)
-        self._rules: dict[Grammar, Rule | None] = {}
+        self._rules: dict[Grammar, Rule | Import | None] = {}
 
     def may_be_in(self, file: SourceFile) -> bool:
-        return all(word in file.text for word in self._words)
+        if not all(word in file.text for word in self._words):
+            return False
+        return not file.is_code or all(has_word(file.source, word) for word in self._words)
 
-    def places_in(self, file: SourceFile) -> list[Place]:
-        """Return where a file has the pattern, but for the exceptions that its comments allow."""
-        if not self.may_be_in(file):
+    def places_in(self, file: SourceFile, beside: Sequence[Grammar] | None = None) -> list[Place]:
+        """Return where a file has the pattern, but for the exceptions that its comments allow.
+
+        `beside` has the languages of a guard's code, if it reaches a file of text only by the way.
+        """
+        if not self.may_be_in(file) or (beside is not None and self._is_only_for_code(file, beside)):
             return []
         rule = self.rule_in(file.grammar) if file.grammar else None
         if rule:
-            nodes = file.root.find_all({"rule": rule})
-            excused = self._excused_lines(file) if nodes else set()
-            return [_place(file.path, node) for node in nodes if excused.isdisjoint(_lines_that_excuse(node))]
-        if file.grammar and file.grammar.is_strict and not file.is_component:
+            matches = _matches(rule, file)
+            excused = self._excused_lines(file) if matches else set()
+            return [place for node, place in matches if excused.isdisjoint(_lines_that_excuse(node))]
+        if not self.is_in_example_as_text() or file.is_code:
             return []
-        return list(self._literal_places(file))
+        return list(self._literal_places(file, may_be_mentioned=beside is not None and is_document(file.path)))
 
-    def rule_in(self, grammar: Grammar) -> Rule | None:
-        """Return the rule for ast-grep in a language, or None if the pattern does not match its example there."""
+    def _is_only_for_code(self, file: SourceFile, languages: Sequence[Grammar]) -> bool:
+        """Return whether a file of text would have the pattern in another sense, as a README has `any` or `eval()`."""
+        is_a_marker = re.fullmatch(r"[A-Z_0-9]+", self.text)  # Such as TODO.
+        is_a_plain_word = re.fullmatch(r"[a-z]+", self.text)
+        could_be_prose = is_a_plain_word or (is_document(file.path) and not is_a_marker)
+        return bool(could_be_prose) and any(map(self.is_code_of, languages))
+
+    def rule_in(self, grammar: Grammar) -> Rule | Import | None:
+        """Return what to look for in a language, or None if the pattern does not match its example there."""
         if grammar not in self._rules:
-            readings = list(_readings(self.text, grammar))
-            rule: Rule = {"any": readings}
-            examples = (_parse(code, grammar) for code in _in_all_surroundings(self._example, grammar))
-            self._rules[grammar] = rule if readings and any(one.find({"rule": rule}) for one in examples) else None
+            self._rules[grammar] = self._new_rule(grammar)
         return self._rules[grammar]
+
+    def _new_rule(self, grammar: Grammar) -> Rule | Import | None:
+        if len(imported := imported_by(self.text, grammar)) == 1:
+            in_example = imports_in(parse(f"{self._example};", grammar), grammar)
+            return imported[0] if any(map(imported[0].forbids, in_example)) else None
+        rules, examples = list(rules_for(self.text, grammar)), in_all_surroundings(self._example, grammar)
+        if grammar.is_strict and self.text.isidentifier():
+            # A single word has the role that it has in the example: `any` as a type is not the one of `Promise.any`.
+            valid = [example for example in examples if not has_error(example)]
+            rules = [rule for rule in rules if any(example.find({"rule": rule}) for example in valid)]
+            return {"any": rules} if rules else None
+        rule: Rule = {"any": rules}
+        return rule if rules and any(example.find({"rule": rule}) for example in examples) else None
 
     def is_in_example_as_text(self) -> bool:
         return self.text in self._example
 
+    def is_code_of(self, grammar: Grammar) -> bool:
+        """Return whether it works in a language, and not merely because the parser makes something of broken code."""
+        if not self.rule_in(grammar):
+            return False
+        as_code = in_all_surroundings(re.sub(VARIABLE, "V", self.text), grammar)
+        return self.example_is_code_of(grammar) or not all(map(has_error, as_code))
+
     def example_is_code_of(self, grammar: Grammar) -> bool:
-        return any(not _has_error(_parse(code, grammar)) for code in _in_all_surroundings(self._example, grammar))
+        return not all(map(has_error, in_all_surroundings(self._example, grammar)))
 
     def _excused_lines(self, file: SourceFile) -> set[int]:
         """Return the lines on which a comment names the memory, and the line below one that stands alone."""
@@ -135,9 +183,15 @@ class Pattern:
                     lines.add(_next_line_of_code(node, last) + 1)
         return lines
 
-    def _literal_places(self, file: SourceFile) -> Iterator[Place]:
+    def _literal_places(self, file: SourceFile, *, may_be_mentioned: bool) -> Iterator[Place]:
+        """Yield where a file has the pattern as text. A document may quote it or warn of it, which does not count."""
+        passed_over = file.comments if file.grammar else []
+        if may_be_mentioned:
+            passed_over = [range(*found.span()) for found in re.finditer(f"{_QUOTED}|{_WARNS_OF}", file.text)]
         line, counted = 1, 0
         for found in re.finditer(re.escape(self.text), file.text):
+            if any(found.start() in span[1:] for span in passed_over):
+                continue
             line += file.text.count("\n", counted, found.start())
             counted = found.start()
             last = line + self.text.count("\n")
@@ -146,67 +200,20 @@ class Pattern:
                 yield Place(file.path, line, last, self.text)
 
 
-# From a pattern's text to rules
-
-
-@lru_cache(maxsize=64)
-def _parse(code: str, grammar: Grammar) -> SgNode:
-    from ast_grep_py import SgRoot
-
-    return SgRoot(code, grammar.name).root()
-
-
-def _has_error(root: SgNode) -> bool:
-    return root.kind() == "ERROR" or root.find(kind="ERROR") is not None
-
-
-def _in_all_surroundings(code: str, grammar: Grammar) -> Iterator[str]:
-    yield code
-    yield from (surrounding.replace(HOLE, code) for surrounding in grammar.surroundings)
-
-
-def _readings(text: str, grammar: Grammar) -> Iterator[Rule]:
-    """Yield a rule for each way in which a pattern is one piece of valid code."""
-    has_one_kind_of_quotes = ("'" in text) != ('"' in text)
-    for spelling in (
-        [text, text.translate(_SWAP_QUOTES)] if grammar.has_two_quotes and has_one_kind_of_quotes else [text]
-    ):
-        alone: Rule = {"pattern": spelling}
-        if _is_accepted(alone, grammar):
-            yield alone
-        for surrounding in grammar.surroundings:
-            kind = _kind_in(surrounding, spelling, grammar)
-            context = surrounding.replace(HOLE, spelling)
-            placed: Rule = {"pattern": {"context": context, "selector": kind, "strictness": "smart"}}
-            if kind and _is_accepted(placed, grammar):
-                yield placed
-
-
-def _is_accepted(rule: Rule, grammar: Grammar) -> bool:
-    try:
-        _parse("", grammar).find({"rule": rule})
-    except RuntimeError:  # It is several pieces of code, or none.
-        return False
-    return True
-
-
-def _kind_in(surrounding: str, pattern: str, grammar: Grammar) -> str | None:
-    """Return the kind of node that a pattern is in some surroundings, or None if it is no single node there."""
-    code = re.sub(_VARIABLE, "V", pattern)
-    root = _parse(surrounding.replace(HOLE, code), grammar)
-    if _has_error(root):
-        return None
-    start = surrounding.index(HOLE)
-    kind, node = None, root
-    while around := [one for one in node.children() if one.range().start.index <= start < one.range().end.index]:
-        node = around[0]
-        if node.is_named() and node.range().start.index == start and node.text().rstrip() in (code, f"{code};"):
-            kind = node.kind()
-    first = root.find(kind=kind) if kind else None  # ast-grep takes the first of that kind.
-    return kind if first and first.range().start.index == start else None
-
-
 # From a match to a place
+
+
+def _matches(rule: Rule | Import, file: SourceFile) -> list[tuple[SgNode, Place]]:
+    """Return each match in a file once, in order."""
+    if isinstance(rule, Import):
+        assert file.grammar
+        imports = filter(rule.forbids, imports_in(file.root, file.grammar))
+        return [(one.node, _place(file.path, one.node)._replace(essence=" ".join(one.parts))) for one in imports]
+    nodes: dict[tuple[int, int], SgNode] = {}
+    for tree in file.trees:
+        for node in tree.find_all({"rule": rule}):  # A statement may match both with its semicolon and without.
+            nodes.setdefault((node.range().start.index, len(node.text().removesuffix(";"))), node)
+    return [(node, _place(file.path, node)) for _, node in sorted(nodes.items(), key=lambda item: item[0])]
 
 
 def _place(path: str, node: SgNode) -> Place:

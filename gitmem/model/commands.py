@@ -17,7 +17,7 @@ _MOST_NAMED = 10
 
 def program_name(word: str) -> str:
     """Return the name of a program without its folder."""
-    return word.rpartition("/")[2].removesuffix(".exe")
+    return word.rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
 
 
 def split_words(text: str) -> list[str]:

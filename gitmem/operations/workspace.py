@@ -10,20 +10,12 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from gitmem.branches.branches import Branches
 from gitmem.branches.patience import Patience
-from gitmem.branches.placement import BranchTracker
-from gitmem.code.checkout import Checkout
-from gitmem.code.reader import Reader
 from gitmem.errors import GitmemError, InvalidInputError, NotFoundError, OutOfTime
 from gitmem.git.objects import open_objects
 from gitmem.git.repo import Repo
-from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import MemoryId
 from gitmem.operations.settings import Settings
-from gitmem.recall.compare import Comparer
-from gitmem.state.resolved import ResolvedMemory
-from gitmem.state.resolver import MemoryResolver
 from gitmem.store.inbox import Inbox
 from gitmem.store.usage import Usage
 from gitmem.sync import separate
@@ -31,8 +23,13 @@ from gitmem.sync.record_store import RecordStore
 from gitmem.util.progress import Progress
 from gitmem.util.text import SHORT_ID, one_line
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The hook before a command mostly needs only the index, so the rest is imported on first use.
+    from gitmem.branches.branches import Branches
+    from gitmem.branches.placement import BranchTracker
+    from gitmem.code.checkout import Checkout
     from gitmem.inference.ranking import CodeSearch
+    from gitmem.state.resolved import ResolvedMemory
+    from gitmem.state.resolver import MemoryResolver
 
 T = TypeVar("T")
 
@@ -61,12 +58,17 @@ class Workspace:
     @cached_property
     def checkout(self) -> Checkout:
         """The code in the work tree."""
+        from gitmem.code.checkout import Checkout
+        from gitmem.code.reader import Reader
+        from gitmem.git.workfiles import WorkFiles
+
         cache = self.store.cache
         return Checkout(WorkFiles(self.repo, self.objects), Reader(cache), cache)
 
     @cached_property
     def code_search(self) -> CodeSearch:
         """The search for what statements are about. It prefers the files that were just read or changed."""
+        from gitmem.git.workfiles import WorkFiles
         from gitmem.inference.ranking import CodeSearch
         from gitmem.store import recent_files
 
@@ -76,6 +78,8 @@ class Workspace:
 
     @cached_property
     def branches(self) -> Branches:
+        from gitmem.branches.branches import Branches
+
         branches = Branches(self.repo, self.settings.name("default-branch"), self.store.cache, self.patience)
         if branches.default_looks_mistyped:
             self.warn(f"The default-branch setting names {branches.default!r}, which is not in this clone")
@@ -83,14 +87,20 @@ class Workspace:
 
     @cached_property
     def tracker(self) -> BranchTracker:
+        from gitmem.branches.placement import BranchTracker
+
         return BranchTracker(self.branches, self.objects, self.index, self.store.cache)
 
     def resolver(self) -> MemoryResolver:
         """Return a resolver for the work tree. It remembers its answers, so take a new one after a write."""
+        from gitmem.state.resolver import MemoryResolver
+
         return MemoryResolver(self.checkout, self.repo.head, self.repo.branch, self.tracker, self.index, self.progress)
 
     def resolve(self, memories: Collection[MemoryId]) -> list[ResolvedMemory]:
         """Return memories as they stand now, each with the others that contradict or repeat it."""
+        from gitmem.recall.compare import Comparer
+
         resolver = self.resolver()
         comparer = Comparer(resolver, self.index)
         return [comparer.annotate(memory) for memory in resolver.resolve(memories)]

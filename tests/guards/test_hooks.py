@@ -20,6 +20,7 @@ RULE = "Install with pnpm"
         ("yes | /usr/bin/npm 'install'", True),
         ("make; (sudo -u me env A=1 npm \\\n install)", True),
         ("if true; then x=$(npm install); fi", True),
+        ("npm.cmd install", True),
         ("echo 'npm install' \"a && npm install\"", False),
         ("git commit -m \"$(cat <<'EOF'\nnpm install is banned\nEOF\n)\"", False),
         ("ls # ; npm install", False),
@@ -93,7 +94,7 @@ def test_an_edit_that_adds_a_violation_is_answered_at_once_and_once(solo):
     told = edited(solo, "src/show.py")
     assert all(part in told for part in ("> Never print", "> Why: Stdout is", "`src/show.py:3`"))
     assert (told.count("</gitmem-context>"), edited(solo, "src/show.py")) == (1, "")
-    solo.write({"src/new.py": "print(2)\n"})
+    solo.write({"src/new.py": "print(2)\n", **{f"src/many{number}.py": "x = 1\n" for number in range(70)}})
     assert "`src/new.py:1`" in after(solo, "make generate")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
@@ -10,6 +9,7 @@ from functools import cache, partial
 from gitmem import __version__
 from gitmem.anchors import parse
 from gitmem.cache.result_cache import key_of
+from gitmem.code import generated
 from gitmem.git.files import Files
 from gitmem.graph.facts import VERSION, family_of
 from gitmem.operations.read.search import token_budget
@@ -26,8 +26,6 @@ _CENTRAL_FILES = 10
 _NAMED_WITHOUT_MEMORY = 5
 _SHORTLIST = 4000  # Symbols. Each costs several tokens, so all budgets up to this can share one cached ranking.
 _MAX_FILES_TRACED = 30  # Around more files than this, their users are ranked as files, not by the symbols that call.
-_GENERATED = rb"(?im)^\W*(@generated|(code |this file (is|was) )?(auto-?|automatically )?generated\b.*do not edit)"
-_HEADER_BYTES = 600
 
 
 def outline(workspace: Workspace, typed: Sequence[str], budget: int | None) -> Map:
@@ -119,9 +117,8 @@ def _rank(workspace: Workspace, focus: set[str]) -> Centrality:
 
 
 def _is_generated(files: Files, path: str) -> bool:
-    """Return whether a file begins with one of the usual notices that a tool wrote it."""
     file = files.read(path)
-    return bool(file and file.data and re.search(_GENERATED, file.data[:_HEADER_BYTES]))
+    return bool(file and file.data and generated.has_notice(file.data))
 
 
 def _memories_of(resolver: MemoryResolver, lookup: PathLookup, path: str) -> FileMemories:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.model import commands
 from gitmem.model.records import PROJECT, Guard
 from gitmem.operations.workspace import Workspace
-from gitmem.state.resolved import ResolvedMemory
 from gitmem.util import paths
 
 if TYPE_CHECKING:
     from gitmem.guards.commands import Command
+    from gitmem.state.resolved import ResolvedMemory
 
 
 class CommandRules(NamedTuple):

@@ -10,6 +10,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.git import history
 from gitmem.git.files import StoredFiles
+from gitmem.git.workfiles import WorkFiles
 from gitmem.operations.workspace import Workspace
 from gitmem.state.resolver import MemoryResolver
 
@@ -106,4 +107,6 @@ def _merge_base(workspace: Workspace, end: str, starts: list[str]) -> str:
 def changed_paths(old: Side, new: Side) -> list[str]:
     """Return the files that differ between two sides, sorted."""
     before, after = old.checkout.files, new.checkout.files
+    if isinstance(after, WorkFiles):
+        after.hash_edited_together()
     return sorted(path for path in {*before.paths, *after.paths} if after.differs(before, path))

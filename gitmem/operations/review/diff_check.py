@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
 from gitmem.code.checkout import Checkout
+from gitmem.git.workfiles import WorkFiles
 from gitmem.model.records import Anchor
 from gitmem.operations import convert
 from gitmem.operations.review import commit_range, undone_fixes
@@ -99,17 +100,28 @@ def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
         regressions=shown_regressions,
         stale=_public(_without(stale, regressions), new),
         governing=_public(governing, new),
-        violations=_violations(workspace, old, new, changed),
+        violations=_violations(workspace, old, new, changed, typed),
     )
 
 
-def _violations(workspace: Workspace, old: Side, new: Side, changed: Sequence[str]) -> tuple[Violation, ...]:
+def _violations(
+    workspace: Workspace, old: Side, new: Side, changed: Sequence[str], typed: str | None
+) -> tuple[Violation, ...]:
     """Return the forbidden code that a change adds. Private memories are left out, as in `_public`."""
     if not workspace.index.forbidden_patterns():
         return ()
     from gitmem.operations.review.violations import Scanner
 
-    found = Scanner(workspace).added(old.checkout, new.resolver(workspace), changed)
+    scanner, files = Scanner(workspace), new.checkout.files
+    added = scanner.added if typed else scanner.added_by_uncommitted
+    found = added(old.checkout, new.resolver(workspace), changed)
+    # A file that was edited again after it was staged may have a violation only in the index.
+    uncommitted = files.uncommitted if isinstance(files, WorkFiles) and not typed else {}
+    if twice := [path for path, letters in uncommitted.items() if letters[0] in "AM" and letters[1] in "MD"]:
+        index = commit_range.staged(workspace)
+        known = {one.likeness for one in found}
+        in_index = added(old.checkout, index.resolver(workspace), twice, lambda: changed)
+        found += [one for one in in_index if one.likeness not in known]
     return tuple(convert.violation(one) for one in found if not one.memory.private)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from gitmem.errors import InvalidInputError
@@ -12,7 +13,7 @@ from gitmem.model.records import Content, Guard
 from gitmem.operations.workspace import Workspace
 from gitmem.util.text import one_line
 
-_OPERATORS = ("&&", "||", "|", ";", "&")
+_PLACEHOLDER = r"\.\*|:\*|\\s|\$\$\$|^\^|^\$ |<\w+>|(^| )(\.\.\.|…)$"
 _SHOWN = 60
 _HOW_TO_WRITE = (
     "Write it as whole code, with $A for any one part and $$$ for any number: console.log($$$)\n"
@@ -48,42 +49,56 @@ def _tidy(code: str) -> str:
 
 
 def _check_command(text: str) -> None:
+    from gitmem.guards.commands import simple_commands
+
     words = split_words(text)
     hint = "Give the first words of one command, as in: --forbid-command 'npm install'"
-    if not words or "\n" in text or any(word in _OPERATORS or word.endswith(";") for word in words):
+    if words and ("=" in words[0] or re.search(_PLACEHOLDER, text)):
+        message = "A forbidden command is plain words, with no variable, placeholder or regular expression"
+        raise InvalidInputError(message, hint=hint)
+    if text.endswith(" *"):
+        message = "A forbidden command needs no wildcard, since any words may follow it"
+        raise InvalidInputError(message, hint="Leave the * out. If the command has that very word, quote it: '*'")
+    first = next(simple_commands(text), None)
+    if not (first and first.words == words) or "\n" in text:
         raise InvalidInputError(f"{one_line(text, _SHOWN)!r} is not the start of one command", hint=hint)
-    if "=" in words[0] or any(mark in word for word in words for mark in (".*", "\\s", "$$$")) or text.startswith("^"):
-        raise InvalidInputError("A forbidden command is plain words, with no variable or regular expression", hint=hint)
 
 
 def check_patterns(workspace: Workspace, content: Content, given: Forbidden) -> None:
-    """Refuse a new pattern that does not match its own example, as the files within its reach would be read."""
+    """Refuse a new pattern that does not match its own example, as the files within its reach would be read.
+
+    One that works, but not in the code that is there, earns a warning.
+    """
     if not given.patterns:
         return
-    from gitmem.guards import grammars, patterns
+    from gitmem.guards import grammars, patterns, readings
     from gitmem.operations.review.violations import Reach
 
     paths = Reach.as_recorded(workspace.checkout, content).among(workspace.checkout.files.paths)
-    present = list(dict.fromkeys(grammar for grammar in map(grammars.grammar_of, paths) if grammar))
+    in_reach = grammars.grammars_of(paths)
+    present = [grammar for grammar in in_reach if grammar]
     strict = [grammar for grammar in present if grammar.is_strict]
-    has_text_files = not strict or not all(grammar and grammar.is_strict for grammar in map(grammars.grammar_of, paths))
+    has_text_files = not strict or len(strict) < len(in_reach)
     may_grow = not (content.on or content.about) or content.inferred or any(one.form != "file" for one in content.about)
 
     for text, example in zip(given.patterns, given.examples or (), strict=True):
         pattern, shown = patterns.Pattern(_tidy(text), _tidy(example)), one_line(text, _SHOWN)
         if patterns.is_only_variables(text):
             raise InvalidInputError(f"The pattern {shown!r} would match all code", hint=_HOW_TO_WRITE)
-        if any(map(pattern.rule_in, strict)):
+        if any(len(readings.imported_by(pattern.text, grammar)) > 1 for grammar in strict):
+            hint = "It would match them only together and in that order. Give a pattern for each"
+            raise InvalidInputError(f"The pattern {shown!r} imports several names", hint=hint)
+        if any(map(pattern.is_code_of, strict)):
             continue
         # An example that is code must be matched as code, or the guard would pass over all that it is meant for.
         is_code = any(map(pattern.example_is_code_of, strict))
-        if any(map(pattern.rule_in, present)) and not is_code:
-            continue
-        if pattern.is_in_example_as_text() and not is_code and (has_text_files or may_grow):
-            continue
-        if may_grow and not is_code and any(map(pattern.rule_in, grammars.STRICT)):
-            continue
-        raise _mismatch(shown, [grammar.name for grammar in strict or present], pattern.is_in_example_as_text())
+        is_text = pattern.is_in_example_as_text() and (has_text_files or may_grow)
+        is_for_other_files = is_text or any(map(pattern.rule_in, present))
+        if is_code or not (is_for_other_files or (may_grow and any(map(pattern.rule_in, grammars.STRICT)))):
+            raise _mismatch(shown, [grammar.name for grammar in strict or present], pattern.is_in_example_as_text())
+        if strict:
+            languages = " or ".join(grammar.name for grammar in strict)
+            workspace.warn(f"The pattern {shown!r} is not code in {languages}, so it is looked for only in other files")
 
 
 def _mismatch(shown: str, languages: Sequence[str], is_in_example: bool) -> InvalidInputError:
