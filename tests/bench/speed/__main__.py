@@ -6,8 +6,10 @@ from pathlib import Path
 
 from tests.bench.downloads import CommandError, sdist
 from tests.bench.speed import growth, project, rows
+from tests.bench.speed.guards import measure_guards
 from tests.bench.speed.operations import Operations
 from tests.bench.speed.peers import PEERS
+from tests.bench.speed.rounds import CPU_TIME, WALL_TIME
 from tests.bench.speed.site import TooSlowError, opened, say
 from tests.bench.speed.source import Source
 from tests.bench.speed.tables import Tables
@@ -15,7 +17,7 @@ from tests.bench.speed.workload import Workload
 
 READS = ("hook", "context", "search")
 TIMED = (*READS, "add", "infer", "pre-push", "post-merge", "cold")
-OPERATIONS = (*TIMED, "history", "growth")
+OPERATIONS = (*TIMED, "guards", "history", "growth")
 PEER_OPERATIONS = {"hook", "search", "add"}
 
 
@@ -37,6 +39,7 @@ def options():
     add("--rounds", type=at_least(1), default=15, help="report the median of this many runs")
     add("--only", nargs="+", choices=OPERATIONS, default=OPERATIONS, help="the operations to measure")
     add("--adds", type=at_least(1), default=2000, help="the most adds by which to measure growth")
+    add("--cpu-time", action="store_true", help="measure guards by CPU time, for a busy machine")
     add("--no-peers", action="store_true", help="leave legendary and mulch out")
     add("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse those of an earlier run")
     add("--build-only", action="store_true", help="with --keep: build the repositories, and time nothing")
@@ -103,6 +106,11 @@ def main():
                 speed(site, workload, asked, tables)
         if asked.build_only:
             return
+        if "guards" in asked.only:
+            workload, clock = workloads[min(workloads)], CPU_TIME if asked.cpu_time else WALL_TIME
+            say("Timing 200 guards")
+            work = project.restore(site, workload)
+            tables.guards(workload.size, measure_guards(site, workload, work, asked.rounds, clock))
         if "history" in asked.only:
             history(site, workloads.get(rows.REFERENCE_SIZE, workloads[min(workloads)]), asked, tables)
         if "growth" in asked.only:

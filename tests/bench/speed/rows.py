@@ -16,6 +16,12 @@ IDLE_PUSH = "pre-push: no refs"
 CODE_PUSH = "pre-push: a code commit"
 MERGE = "post-merge: 100 files"
 COLD = "First `context` in a new clone"
+FREE_COMMAND = "Before a command that no guard has"
+STOPPED_COMMAND = "Before a command that is stopped"
+CLEAN_EDIT = "After an edit"
+BREAKING_EDIT = "After an edit that breaks a rule"
+CHECK = "`check` on 50 files, with only the guards in the store"
+STALE_CHECK = "`check` on 50 files, each of which leaves a memory stale"
 
 WARM_READS = (START, READ, PROMPT, CONTEXT, SEARCH)
 
@@ -26,6 +32,10 @@ REFERENCE_SIZE = 10_000
 # that has the operation. Tables list these rows first, in this order.
 TARGETS = {FIRST_READ: 14, EDITED_READ: 14, START: 7, READ: 7, PROMPT: 7, SEARCH: 11, ADD: 16}
 TARGETS |= {INFERRING_ADD: 50, COLD_INFERRING_ADD: 200}
+
+# The same with 200 guards, at every size.
+GUARD_TARGETS = {FREE_COMMAND: 7, STOPPED_COMMAND: 7, CLEAN_EDIT: 20, BREAKING_EDIT: 20, CHECK: 100}
+GUARD_BYTES = 200_000_000
 
 # The peers' row to compare with, where it is not the same row. Their read hooks are timed once, warm.
 PEER_ROWS = {FIRST_READ: READ, EDITED_READ: READ}

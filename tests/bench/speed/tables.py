@@ -88,6 +88,18 @@ class Tables:
         for peer, error in unloaded.items():
             row(f"{peer} {error}", "", "", "", "", "", *("" for _ in peers))
 
+    def guards(self, size, results):
+        title = f"200 guards, with {size:,} memories"
+        self._note_errors(title, results)
+        heading(title, "Operation", "Times bare Python", "Target", "Verdict", "ms", "Bare, ms", "MB", level=_LEVEL)
+        for (name, _), series in results.items():
+            target, verdict = rows.GUARD_TARGETS.get(name, ""), ""
+            if target:
+                is_met = not series.failure and series.ratio <= target and series.peak < rows.GUARD_BYTES
+                self.faults += [] if is_met else [f"Target missed: {name}, {title}"]
+                verdict = "met" if is_met else "**missed**"
+            row(name, ratio_cell(series), target, verdict, *_milliseconds(series), f"{series.peak / 1e6:.0f}")
+
     def history(self, size, commits, variants):
         title = f"{commits:,} commits, with {size:,} memories"
         heading(title, "Times bare Python", *variants, level=_LEVEL)
