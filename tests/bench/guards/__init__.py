@@ -1,0 +1,1 @@
+"""Guards for the rules of real projects, with their later commits replayed."""
