@@ -117,7 +117,7 @@ soak: $(VENV)/installed ## Let eight clones work at random, and kill some comman
 
 ##@ Benchmarks (docs/benchmarks.md has what they need, and the options for BENCH_ARGS)
 .PHONY: bench bench-claims bench-prompts bench-staleness bench-recall bench-impact bench-map bench-sessions
-.PHONY: bench-rules bench-aged bench-budget bench-budget-calibrate bench-browse browse-screenshot
+.PHONY: bench-rules bench-guards bench-aged bench-budget bench-budget-calibrate bench-browse browse-screenshot
 
 bench: $(VENV)/installed ## Speed, beside two other tools
 	$(BIN)/python -m tests.bench.speed $(BENCH_ARGS)
@@ -148,6 +148,9 @@ bench-sessions: $(VENV)/installed ## What is learned from real sessions. Its ste
 
 bench-rules: $(VENV)/installed ## What becomes of real projects' imported rules in three months
 	$(BIN)/python -m tests.bench.rule_files $(BENCH_ARGS)
+
+bench-guards: $(VENV)/installed ## Whether the alarms of guards for real projects' rules are real violations
+	$(BIN)/python -m tests.bench.guards $(BENCH_ARGS)
 
 bench-budget: $(VENV)/installed ## The token estimate against real tokenizers
 	$(BIN)/python -m tests.bench.budget

@@ -7,6 +7,7 @@ Each old place accounts for one place after the change. They are paired from the
 3. The same line in any file.
 4. The same code in any file, unless it is a single token.
 5. A long piece of code that begins the same in the same file. Only its inside was edited.
+6. Nearly the same code in the same function, beside the same line. It was touched up where it stands.
 """
 
 from __future__ import annotations
@@ -19,6 +20,8 @@ from gitmem.guards.patterns import Place, SourceFile, without_layout
 
 _LONG = 4  # Lines.
 _LONGEST_LINE = 400
+_NEARLY = 0.8  # The share of characters that two pieces of code have in common.
+_TELLING = 30  # Characters. In shorter code, the pattern alone makes up that share.
 
 
 class Sighting(NamedTuple):
@@ -59,7 +62,21 @@ def new_among(before: Sequence[Sighting], after: Sequence[Sighting]) -> list[Sig
         paired = Counter(map(likeness, old)) & Counter(map(likeness, new))
         del paired[None]
         old, new = _without(old, likeness, paired), _without(new, likeness, paired)
+    for one in list(new):
+        if earlier := next((other for other in old if _is_touched_up(other, one)), None):
+            old.remove(earlier)
+            new.remove(one)
     return new
+
+
+def _is_touched_up(old: Sighting, new: Sighting) -> bool:
+    if (old.place.path, old.place.owner) != (new.place.path, new.place.owner) or len(old.place.essence) < _TELLING:
+        return False
+    if not any(old.text(offset) == new.text(offset) for offset in (-1, 1)):
+        return False
+    from difflib import SequenceMatcher
+
+    return SequenceMatcher(None, old.place.essence, new.place.essence).ratio() >= _NEARLY
 
 
 def _without(

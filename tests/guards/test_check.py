@@ -61,6 +61,13 @@ def test_a_guard_that_cannot_work_is_refused(solo, guards, reason):
     assert solo.api.memories() == []
 
 
+def test_a_pattern_that_will_match_nothing_earns_a_warning(solo, rule):
+    solo.commit({"docs/a.md": "Text\n"})
+    assert "matches nothing yet" in solo.mem("revise", rule, "--about", "docs").err
+    assert "matches nothing here" in solo.mem("revise", rule, "--about", "docs/a.md").err
+    assert "write $$$" in solo.mem("add", "No exit", "--forbid", "exit(...)", "--example", "exit(...)").err
+
+
 def test_a_new_violation_fails_in_every_format(solo, rule):
     solo.edit("src/show.py", "    return 1", "    print('one')  # print(2)\n    return 'print(3)'")
     solo.write({"tools/free.py": "print(1)\n"})
@@ -93,6 +100,14 @@ def test_a_new_violation_fails_in_every_format(solo, rule):
 def test_only_new_code_is_blamed(solo, rule, files, new):
     solo.commit(files)
     assert blamed(solo, "HEAD~..HEAD") == new
+
+
+def test_an_old_violation_that_is_touched_up_is_not_new(solo, rule):
+    old = "def show(order):\n    print('The total of this order is', order.total)\n"
+    solo.commit({"src/touched.py": old, "src/replaced.py": old})
+    solo.edit("src/touched.py", "order.total", "order.amount")
+    solo.edit("src/replaced.py", "'The total of this order is', order.total", "'Debugging', vars(order)")
+    assert blamed(solo, "HEAD") == [("src/replaced.py", 2)]
 
 
 def test_the_reach_follows_a_folder_that_moves(solo, rule):

@@ -103,6 +103,10 @@ def revise(workspace: Workspace, prefix: str, revision: Revision, author: Author
             revised = revised._replace(cites=None)  # So that `review` goes on offering it evidence.
         if revision.forbidden.is_given:
             revised = _with_revised_guards(workspace, memory, revised, revision, author)
+        if revised.guards and _names_code(revision) and revision.forbidden.patterns is None:
+            from gitmem.operations.write.forbidding import warn_of_idle_patterns
+
+            warn_of_idle_patterns(workspace, revised)
         writer.change("revise", memory, revised)
     [memory] = workspace.resolve([memory.id])
     has_patterns = any(guard.kind == "pattern" for guard in memory.guards)

@@ -89,6 +89,8 @@ def check_patterns(workspace: Workspace, content: Content, given: Forbidden) -> 
             hint = "It would match them only together and in that order. Give a pattern for each"
             raise InvalidInputError(f"The pattern {shown!r} imports several names", hint=hint)
         if any(map(pattern.is_code_of, strict)):
+            if re.search(r"\w\(\.\.\.\)", text):
+                workspace.warn(f"The pattern {shown!r} matches only those three dots. For any arguments, write $$$")
             continue
         # An example that is code must be matched as code, or the guard would pass over all that it is meant for.
         is_code = any(map(pattern.example_is_code_of, strict))
@@ -99,6 +101,18 @@ def check_patterns(workspace: Workspace, content: Content, given: Forbidden) -> 
         if strict:
             languages = " or ".join(grammar.name for grammar in strict)
             workspace.warn(f"The pattern {shown!r} is not code in {languages}, so it is looked for only in other files")
+        elif not is_for_other_files:
+            workspace.warn(f"The pattern {shown!r} is code in no file within its reach, so it matches nothing yet")
+
+
+def warn_of_idle_patterns(workspace: Workspace, content: Content) -> None:
+    """Warn of each pattern that cannot match within a memory's new reach."""
+    for guard in content.guards or ():
+        if guard.kind == "pattern":
+            try:
+                check_patterns(workspace, content, Forbidden([guard.text], [guard.example or ""]))
+            except InvalidInputError as error:
+                workspace.warn(f"{error.message}, so it matches nothing here")
 
 
 def _mismatch(shown: str, languages: Sequence[str], is_in_example: bool) -> InvalidInputError:

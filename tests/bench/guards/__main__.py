@@ -15,7 +15,8 @@ from tests.bench.report import heading, row
 
 DATA = Path(__file__).with_name("data")
 _OPTIONS = ("about", "forbid", "example", "forbid_command")
-_COLUMNS = ("rules", "patterns", "commands", "refused", "commits", "alarms", "real", "false", "unlabelled", "missed")
+_LABELS = ("real", "harmless", "false")
+_COLUMNS = ("rules", "patterns", "commands", "refused", "commits", "alarms", *_LABELS, "unlabelled", "missed")
 
 
 def main():
@@ -47,9 +48,7 @@ def measure(project, rules, arguments):
         commits = run("git", "rev-list", "--first-parent", "--reverse", f"{project['old']}..", cwd=clone.path).split()
         alarms = [(commit, one) for commit in commits for one in clone.api.check(f"{commit}^..{commit}").violations]
 
-    labels = {
-        (rule["text"], place): label for rule in rules for label in ("real", "false") for place in rule.get(label, ())
-    }
+    labels = {(rule["text"], place): label for rule in rules for label in _LABELS for place in rule.get(label, ())}
     raised = set()
     for commit, one in alarms:
         key = (one.rule, f"{commit[:10]}:{one.path}:{one.line}")
