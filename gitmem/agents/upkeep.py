@@ -150,10 +150,10 @@ def _about_a_lesson(notes: TurnNotes, workspace: Workspace) -> str:
 
 
 def _has_recorded(workspace: Workspace, since: str) -> bool:
-    """Return whether an agent has added a memory after that time, unasked."""
+    """Return whether an agent has added a memory since that time, which is in whole seconds."""
     histories = workspace.index.histories(workspace.index.changed_since(since)).values()
     first_records = (history.versions[0].record for history in histories)
-    return any(record.via == "agent" and record.created > since for record in first_records)
+    return any(record.via == "agent" and record.created >= since for record in first_records)
 
 
 def _counted(workspace: Workspace, use: str, memories: Sequence[str], text: str) -> str:

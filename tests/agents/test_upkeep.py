@@ -232,3 +232,9 @@ def test_an_approach_given_up_is_found_in_the_end_of_the_transcript(solo, cents,
     with transcript.open("a") as file:
         file.write(row("assistant", "The cache made no difference, so I reverted it.") + "\n")
     assert "gave an approach up" in stop(solo, transcript_path=str(transcript))
+
+
+def test_an_agent_that_has_recorded_something_at_once_is_not_asked_for_a_lesson(solo, cents):
+    prompt(solo, CORRECTION)
+    solo.add("Use uv, never pip", kind="convention", via="agent")
+    assert stop(solo) == ""
