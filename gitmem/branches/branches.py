@@ -149,7 +149,7 @@ class Branches:
         if not (origin.branch and origin.line):
             return []
         names = dict.fromkeys([origin.branch, *self._later_names.get(origin.branch, ())])
-        existing = (name for name in names if LOCAL + name in self.by_ref)
+        existing = (name for name in names if LOCAL + name in self.by_ref or name == self.repo.branch)
         # The first release put random digits in front. An entry expires after 90 days, and then the name must do.
         return [name for name in existing if self.mark(name) == _NO_CREATION or origin.line.endswith(self.mark(name))]
 

@@ -94,6 +94,8 @@ class WorkFinder:
             found = self._follower.follow(work.origin)
             branch = next(iter(found.own_branches), None)
             for commit in found.commits:
+                if commit != found.commits[-1] and self._is_slight(commit, work.origin):
+                    continue  # Main has not picked the work by adding the import with which it began.
                 work.followed += [(commit, search) for search in self.signatures_of_branch(branch, commit, work.origin)]
             if found.is_over or (found.commits and marked and found.own_branches == marked):
                 followed = tuple((commit, tuple(search)) for commit, search in work.followed)
@@ -108,6 +110,10 @@ class WorkFinder:
         work.signatures += [search for _, search in work.followed if search not in work.signatures]
         if found.got_no_work and not work.commits:
             work.belongs_where_it_began()
+
+    def _is_slight(self, commit: str, origin: Origin) -> bool:
+        is_all_of_it = origin.start and not origin.uncommitted
+        return bool(is_all_of_it and origin.commit and self.signatures.is_slight(origin.commit, commit))
 
     def _add_from_branches_named(self, works: Sequence[Work]) -> None:
         """A branch of the same name that holds the work shows what the work grew into before it was squashed."""
@@ -188,9 +194,9 @@ class WorkFinder:
             holding[at] |= appears
         return holding
 
-    def speaks_of_undoing(self, commit: str) -> bool:
-        """Return whether a commit's message says that it takes something back."""
-        return history.speaks_of_undoing(history.message(self._objects, commit))
+    def message(self, commit: str) -> str:
+        """Return a commit's message."""
+        return history.message(self._objects, commit)
 
     def cut_off_at(self, tip: str, *, on_default: bool) -> int | None:
         """Return the time at which a shallow history begins, or None if it is whole.

@@ -71,6 +71,9 @@ class Observer:
         works = {key: work for key, work in self._unsettled_works().items() if not work.is_presumed}
         found = list(self._landings(works))
         landed = {key for observation in found for key in observation.covers}
+        for observation in found:
+            for key in observation.covers:
+                works[key].landings.append(observation.origin)
         for tip in tips:
             found += self._held_by(tip, without(works, landed))
         signed = {key for observation in found if observation.origin.witnesses for key in observation.covers}
@@ -80,7 +83,7 @@ class Observer:
             found += self._still_to_come(without(works, landed), self._remote, tips)
             pushed_default = [tip.commit for tip in tips if self._pushing and tip.name == self._branches.default]
             if not remotes.read_only(self._branches.repo):  # A fork's default branch may merely lag behind upstream's.
-                found += self._undoings(next(iter(pushed_default), self._remote_default))
+                found += self._undoings(next(iter(pushed_default), self._remote_default), only(works, landed))
         return found
 
     def _unsettled_works(self) -> dict[str, Work]:
@@ -121,11 +124,16 @@ class Observer:
         return found
 
     def _held_by_default(self, tip: Tip, carried: Mapping[str, Work]) -> Observations:
-        """On the default branch, a tip is news only for work whose recorded commits a rebase has left behind."""
+        """On the default branch, a tip is news for work whose recorded commits a rebase has left behind."""
         recorded = {commit for work in carried.values() for commit in work.recorded_commits}
         ancestors = self._ancestry.contained(recorded, tip.commit)
         left_behind = {key for key, work in carried.items() if not work.recorded_commits & ancestors}
-        yield from _observe("witness", Origin(tip.commit, branch=tip.name), left_behind)
+        # A shallow clone must also hear of what this push lands, even if no clone with gitmem pushes after it.
+        is_sent = self._pushing and tip.name == self._branches.default
+        sent = {key for key, work in carried.items() if is_sent and not (work.landings or work.sent_to_default)}
+        yield from _observe("witness", Origin(tip.commit, branch=tip.name), left_behind - sent)
+        if sent:
+            yield from _observe("witness", Origin(tip.commit, self._ancestry.time_of(tip.commit), tip.name), sent)
 
     def _held_by_topic(self, tip: Tip, carried: Mapping[str, Work]) -> Observations:
         if not carried:
@@ -169,19 +177,23 @@ class Observer:
 
     # Reverts and force-pushes
 
-    def _undoings(self, tip: str | None) -> list[BranchObservation]:
+    def _undoings(self, tip: str | None, just_landed: Mapping[str, Work]) -> list[BranchObservation]:
         """Return what the default branch has undone or done again, for the sake of shallow clones."""
         if tip is None or self._branches.repo.shallow:
             return []
         ancestry = self._ancestry
         examined = self._cache.get("examined for undoings")
-        went_forward = examined is not None and ancestry.contains(examined[0], tip)
-        reverts = key_of(compress(ancestry.history(tip) & ancestry.table.possible_reverts()))
-        if went_forward and examined[1] == reverts:
+        # A force-push may lead back to the very commit that was examined, past work that has arrived since.
+        last_tips = {examined[0], self._remote_default or tip} if examined else set()
+        went_forward = bool(last_tips) and ancestry.contained(last_tips, tip) == last_tips
+        dropped = sorted(self._finder.rewrites.earlier_remote_tips)
+        causes = key_of(compress(ancestry.history(tip) & ancestry.table.possible_reverts()), dropped)
+        if went_forward and examined[1] == causes:
             keys = examined[2]  # Nothing new is undone. What was undone may have been done again.
             works = self._finder.recorded(self._index.origins(keys))
         else:
             works = self._finder.recorded(self._index.all_origins())
+        works |= just_landed  # No record says yet that these have landed.
         undone = undoing.on_default(self._finder, works, tip)
         noted = undoing.recorded(self._finder, works, tip)
 
@@ -189,15 +201,28 @@ class Observer:
         for key in undone.keys() - noted.keys():
             how, commit, time, whole, silent = undone[key]
             changes.setdefault((Origin(commit, time), Undoing((), how, whole, silent)), set()).add(key)
-        for key in self._finder.merged_into(only(works, noted.keys() - undone.keys()), tip):
+        no_longer_undone = (noted.keys() | self._with_dropped_revert(works, tip)) - undone.keys()
+        for key in self._finder.merged_into(only(works, no_longer_undone), tip):
             changes.setdefault((Origin(tip, ancestry.time_of(tip)), Undoing((), "redone")), set()).add(key)
         if not changes:
-            self._cache.put("examined for undoings", (tip, reverts, tuple(undone)))
+            self._cache.put("examined for undoings", (tip, causes, tuple(undone)))
         return [
             BranchObservation("witness", origin, undoing=what._replace(works=some))
             for (origin, what), keys in changes.items()
             for some in _in_batches(keys)
         ]
+
+    def _with_dropped_revert(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        """Return the keys of the works that were last seen undone by a commit that has been force-pushed away."""
+        last = {key: work.undoings[-1] for key, work in works.items() if work.undoings}
+        undone_by = {
+            key: record.origin.commit
+            for key, record in last.items()
+            if record.origin.commit and record.undoing and record.undoing.how != "redone"
+        }
+        commits = set(undone_by.values())
+        gone = self._finder.rewrites.once_on_remote_default(commits - self._ancestry.contained(commits, tip))
+        return {key for key, commit in undone_by.items() if commit in gone}
 
 
 def _holding(commit: str, branch: str | None, searches: Sequence[SignatureSearch]) -> Origin:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from gitmem.branches.sightings import added_lines, line_hash, patch_id
+from gitmem.branches.sightings import added_lines, line_hash, patch_id, read_patch
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
 from gitmem.git.files import read_blob
@@ -77,6 +77,15 @@ class PatchSignatures:
             self._cache.put(key, self._sign(patches, patches))
         signature: PatchSignature = reader(PatchSignature)(self._cache.get(key))
         return signature
+
+    def is_slight(self, base: str, tip: str) -> bool:
+        """Return whether the work from `base` to `tip` is so little that someone else may well do the same."""
+        key = key_of("slight", base, tip)
+        if self._cache.get(key) is None:
+            paths = [change.path for change in self.of_range(base, tip).changes]
+            patches = history.diff(self._repo, base, tip, paths) if paths else []
+            self._cache.put(key, all(read_patch(patch).is_slight for patch in patches))
+        return bool(self._cache.get(key))
 
     def of_uncommitted(self, files: WorkFiles, paths: Collection[str]) -> PatchSignature:
         """Return the signature of the uncommitted changes to some files, as the next commit would show them."""

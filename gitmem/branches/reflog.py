@@ -88,6 +88,8 @@ class Follower:
             own = self._if_it_has_been_at(branch, since)
 
         # 4. If the branch exists, its own reflog tells what was committed.
+        if own == [branches.default] and not origin.trunk and branch != branches.default:
+            own = []  # `git branch -M main` has put it in the place of the default branch.
         if own:
             own, later_commits = self._on_branches(own, since, since_is_work)
             return FollowedWork(branch, own, list(dict.fromkeys(commits + later_commits)), made_in_this_worktree=here)
@@ -95,6 +97,7 @@ class Follower:
         # 5. If not, HEAD's reflog tells what was committed while it was checked out.
         entries = self._while_on(branch, since, steps) if steps else self._merge_of(origin)
         commits += _own_commits(self._until_dropped(since, entries, since_is_work), since_is_work)
+        commits += self._picks_of_pruned(entries, commits)
         has_left = head is None or head.worktree_is_gone or any(step.branch != branch for step in steps)
         return FollowedWork(
             branch,
@@ -179,6 +182,14 @@ class Follower:
                 return [entry._replace(message="commit")]
         return []
 
+    def _picks_of_pruned(self, entries: Sequence[ReflogEntry], commits: Sequence[str]) -> list[str]:
+        """Return the cherry-picks of those commits that `git gc` has pruned. The reflogs still have their subjects."""
+        pruned = set(commits) - history.existing(self._repo, commits)
+        made_at = {_subject(entry): int(entry.time) for entry in entries if entry.oid in pruned}
+        logged = self._branches.reflog("HEAD") if made_at else []
+        picks = (entry for entry in logged if entry.message.startswith("cherry-pick: ") and entry not in entries)
+        return [pick.oid for pick in picks if _subject(pick) in made_at and int(pick.time) >= made_at[_subject(pick)]]
+
     def _did_nothing(self, origin: Origin, head: HeadSteps | None, entries: Sequence[ReflogEntry]) -> bool:
         """Return whether nothing was committed on a branch, and no edits were thrown away with it."""
         if head is None or origin.cursor == BEGINNING or any(map(_makes_a_commit, entries)):
@@ -244,6 +255,10 @@ class Follower:
 
 def _makes_a_commit(entry: ReflogEntry) -> bool:
     return entry.message.startswith(_MAKES_A_COMMIT)
+
+
+def _subject(entry: ReflogEntry) -> str:
+    return entry.message.partition(": ")[2]
 
 
 def _own_commits(entries: Sequence[ReflogEntry], since_is_work: bool) -> list[str]:

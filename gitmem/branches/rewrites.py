@@ -7,7 +7,7 @@ force-push drop it. And this clone may merely not have fetched it yet.
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from gitmem.branches.branches import REMOTE, Branches
@@ -46,10 +46,22 @@ class Rewrites:
         return bool(self._branches.default_tips()) and self._ancestry.existing(heads) != heads
 
     def _was_on_remote_default(self, work: Work) -> bool:
-        return not work.commits.isdisjoint(self._ancestry.contained(work.commits, *self._earlier_remote_tips))
+        return bool(self.once_on_remote_default(work.commits))
+
+    def once_on_remote_default(self, commits: Iterable[str]) -> set[str]:
+        """Return those of the commits that a remote's default branch has, or had before a force-push."""
+        return self._ancestry.contained(commits, *self._branches.default_tips(REMOTE), *self.earlier_remote_tips)
 
     @cached_property
-    def _earlier_remote_tips(self) -> set[str]:
+    def default_tips(self) -> list[str]:
+        """The tips of the default branch, without a local one that has yet to hear of a revert or a force-push."""
+        tips, remote_tips = self._branches.default_tips(), self._branches.default_tips(REMOTE)
+        local = set(tips).difference(remote_tips)
+        outdated = self.once_on_remote_default(local) if local else set()
+        return [tip for tip in tips if tip not in outdated]
+
+    @cached_property
+    def earlier_remote_tips(self) -> set[str]:
         """The commits that were force-pushed away from a remote's default branch, as far as its reflog tells."""
         tips = set()
         for ref in self._branches.default_refs:
@@ -77,23 +89,49 @@ class Rewrites:
 
     def surviving(self, works: Mapping[str, Work], tip: str) -> set[str]:
         """Return the keys of the landed works that a history holds in rewritten commits."""
-        default_tips = self._branches.default_tips()
+        default_tips = self.default_tips
         if tip not in default_tips:  # If main still has a work's commit, a branch that lacks it is simply older.
             on_default = self._ancestry.contained(commits_of(works.values()), *default_tips)
             works = {key: work for key, work in works.items() if work.commits.isdisjoint(on_default)}
         works = {key: work for key, work in works.items() if not self.is_on_its_way(work)}
         found = self._with_traces({key: _of_last_commit(work) for key, work in works.items()}, tip)
         rest = without(works, found)
-        return found | {key for key, twins in self._twins(rest, tip).items() if self._is_rewritten(rest[key], twins)}
+        found |= {key for key, twins in self._twins(rest, tip).items() if self._is_rewritten(rest[key], twins)}
+        return found | self._older_than_history(without(rest, found), tip)
+
+    def _older_than_history(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        """Return the keys of the works that had landed when history was begun again, from the files as they were."""
+        if not works or self._repo.shallow:
+            return set()
+        if self._ancestry.merge_base(tip, self.default_tips) is None:  # A branch like `gh-pages` never had them.
+            return set()
+        ancestry = self._ancestry
+        ancestry.reach_back_in_time(min(landing.time for work in works.values() for landing in work.landings))
+        first = ancestry.table.first_after(-1, ancestry.history(tip))
+        if first is None or ancestry.table.edition.floor:
+            return set()
+        begins_at = ancestry.time_of(first)
+        return {key for key, work in works.items() if work.landed_by(begins_at - 1) and not work.undoings}
 
     def wholly_gone(self, works: Mapping[str, Work], tip: str) -> set[str]:
-        """Return the keys of the dropped works of which nothing is left, not even a commit that may be their amend."""
+        """Return the keys of the dropped works of which nothing is left, not even an amend or a squash of them."""
         partly_there = self._with_traces({key: work.all_signatures for key, work in works.items()}, tip)
-        for key, twins in self._twins(works, tip).items():
-            paths = {change.path for search in works[key].all_signatures for change in search.signature.changes}
-            if any(not paths.isdisjoint(written) for written in twins):
+        twins, successors = self._twins(works, tip), self._successors(works, tip)
+        for key, work in works.items():
+            paths = {change.path for search in work.all_signatures for change in search.signature.changes}
+            if any(not paths.isdisjoint(written) for written in (*twins.get(key, ()), successors.get(key, ()))):
                 partly_there.add(key)
         return works.keys() - partly_there
+
+    def _successors(self, works: Mapping[str, Work], tip: str) -> dict[str, Mapping[str, str]]:
+        """Return, for each work, what a history's first later commit wrote.
+
+        After `git reset --soft HEAD~9 && git commit`, that commit stands for the work, whose lines may all be gone.
+        """
+        commits, table = self._ancestry.history(tip), self._ancestry.table
+        first = {key: table.first_after(work.origin.time, commits) for key, work in works.items()}
+        written = self._written({commit for commit in first.values() if commit})
+        return {key: written[commit] for key, commit in first.items() if commit}
 
     def _with_traces(self, searches: Mapping[str, list[SignatureSearch]], tip: str) -> set[str]:
         """Return the keys for which the history has anything at all of a signature that is not there by chance."""

@@ -18,6 +18,10 @@ _MIN_LINE_LENGTH = 10  # Shorter lines are not even sampled.
 # A common line is one that two people may well add to a file, each for their own reasons.
 _UNCOMMON_LENGTH = 18
 _UNCOMMON_WORDS = 3
+_EMPTY_BLOBS = (  # With SHA-1, and with SHA-256.
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 _IMPORT = rb"(import|from|use|using|require|include|# ?include|package|extern)\b|.*\brequire\(|\"[\w./-]+\"$"
 
 
@@ -39,7 +43,7 @@ class ReadPatch(NamedTuple):
     lines: Collection[int]  # The hashes of those that it adds.
     uncommon_lines: Collection[int]
     replacing_lines: Collection[int]  # The uncommon ones that take the place of another, or are in a new file.
-    is_slight: bool  # It does nothing but add common lines.
+    is_slight: bool  # It does nothing but add common lines, a single line, or an empty file.
 
 
 def read_patch(patch: Patch) -> ReadPatch:
@@ -55,7 +59,9 @@ def read_patch(patch: Patch) -> ReadPatch:
                 if patch.old is None or (at and patch.lines[at - 1].startswith(b"-")):
                     replacing.add(hashed)
     only_adds_lines = bool(patch.lines) and not removed and patch.old is not None
-    return ReadPatch(patch.new, patch_id(patch), lines, uncommon, replacing, only_adds_lines and not uncommon)
+    adds_empty_file = patch.old is None and patch.new in _EMPTY_BLOBS
+    is_slight = adds_empty_file or (only_adds_lines and (not uncommon or len(lines) == 1))
+    return ReadPatch(patch.new, patch_id(patch), lines, uncommon, replacing, is_slight)
 
 
 def _is_common(line: bytes) -> bool:
@@ -95,8 +101,13 @@ def shows_work(sightings: Collection[Sighting], signature: PatchSignature) -> bo
     uncommon_lines = _union(sighting.uncommon_lines for sighting in sightings).bit_count()
     if uncommon_lines < 2 and not any(sighting.telling for sighting in sightings):
         return False  # Main has not merged a branch just because both added `import logging`.
-    every_file_arrived = _union(sighting.files for sighting in sightings).bit_count() == len(signature.changes)
-    return every_file_arrived or _most_lines_arrived(_union(sighting.lines for sighting in sightings), signature)
+    lines = _union(sighting.lines for sighting in sightings)
+    return shows_every_file(sightings, signature) or _most_lines_arrived(lines, signature)
+
+
+def shows_every_file(sightings: Collection[Sighting], signature: PatchSignature) -> bool:
+    """Return whether some commits together make the very changes of a signature, and not just similar ones."""
+    return _union(sighting.files for sighting in sightings).bit_count() == len(signature.changes)
 
 
 def _most_lines_arrived(lines: int, signature: PatchSignature) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from gitmem.branches.finder import WorkFinder
 from gitmem.branches.rules import Undone
-from gitmem.branches.sightings import shows_work
+from gitmem.branches.sightings import shows_every_file, shows_work
 from gitmem.branches.work import Work, commits_of, only, without
+from gitmem.git.history import announces_undoing, speaks_of_undoing
 
 
 def reverted(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
@@ -26,16 +27,20 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
     if not works or not ancestry.history(tip) & ancestry.table.possible_reverts():
         return {}
     known = ancestry.existing(work.origin.commit for work in works.values() if work.origin.commit)
-    asked = [(key, search) for key, work in works.items() for search in work.all_signatures]
+    asked = [(key, search) for key, work in works.items() for search in work.revertible_signatures]
     questions = []
     for key, search in asked:
         made_at = works[key].origin.commit  # A revert that is older than the record did not undo its work.
         questions.append((search._replace(after=made_at) if made_at in known else search, tip))
 
     taken_back = []  # Each key, with a signature that was taken back, and the last commit that did so.
+    sure = set()
     for (key, search), sightings in zip(asked, finder.search.sightings(questions, reverse=True), strict=True):
         if shows_work(sightings, search.signature):
             [revert] = ancestry.table.ids([max(sighting.commit for sighting in sightings)]).values()
+            # Any rewriting of the code takes the work's lines out, also one that adds an undo button.
+            if shows_every_file(sightings, search.signature) or announces_undoing(finder.message(revert)):
+                sure.add((key, search))
             taken_back.append((key, search, revert))
     again = finder.search.appear([(search._replace(after=revert), tip) for _, search, revert in taken_back])
     redone = {key for (key, _, _), appears in zip(taken_back, again, strict=True) if appears}
@@ -43,7 +48,8 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
     found: dict[str, Undone] = {}
     for key, search, revert in taken_back:
         if key not in redone and not (key in found and found[key].whole):
-            whole, silent = search in works[key].whole_signatures, not finder.speaks_of_undoing(revert)
+            whole = (key, search) in sure and search in works[key].whole_signatures
+            silent = not speaks_of_undoing(finder.message(revert))
             found[key] = Undone("reverted", revert, ancestry.time_of(revert), whole, silent)
     return found
 
@@ -68,7 +74,7 @@ def recorded(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[st
                 else:
                     found.pop(key, None)
     # No clone may have pushed since the work was done again. The files that are here tell.
-    asked = [(key, search._replace(after=None)) for key in found for search in works[key].all_signatures]
+    asked = [(key, search._replace(after=None)) for key in found for search in works[key].revertible_signatures]
     again = finder.search.appear([(search, tip) for _, search in asked]) if cut_off_at is not None else []
     redone = {key for (key, _), appears in zip(asked, again, strict=False) if appears}
     return {key: undone for key, undone in found.items() if key not in redone}
@@ -89,7 +95,7 @@ def dropped(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str
 
 def on_default(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
     """Return those of the works that had landed, and that a tip of the default branch has reverted or dropped."""
-    signed = {key: work for key, work in works.items() if work.all_signatures}
+    signed = {key: work for key, work in works.items() if work.revertible_signatures}
     ancestors = finder.ancestry.contained(commits_of(signed.values()), tip)
     candidates = {key: work for key, work in signed.items() if work.landings or work.commits & ancestors}
     merged = only(candidates, finder.merged_into(candidates, tip))

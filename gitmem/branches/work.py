@@ -16,13 +16,14 @@ class Work:
         self.recorded_commits: set[str] = set()  # Commits that hold it, according to shared records.
         self.signatures: list[SignatureSearch] = []  # Any one of them shows it. The latest are last.
         self.landings: list[Origin] = []  # Commits of the default branch that hold it, or held it.
+        self.sent_to_default: list[Origin] = []  # Tips that held it, and were being pushed to the default branch.
         self.branch_names = {origin.branch}
         self.announced_on: set[str] = set()  # Branches on which it was published while it was still to come.
         self.undoings: list[Record] = []  # What other clones saw happen to it after it had landed, oldest first.
         self.has_observed_signature = any(observation.origin.witnesses for observation in observations)
         self._read_origin(default_branch)
-        for observation in sorted(observations, key=lambda record: (record.created, record.nonce)):
-            self._read_observation(observation)
+        for observation in sorted(observations, key=_moment):
+            self._read_observation(observation, default_branch)
 
         # `WorkFinder` adds the rest.
         self.commits = set(self.recorded_commits)  # With those that only this clone knows of.
@@ -44,7 +45,7 @@ class Work:
         if not origin.follows_finished_work:
             self.signatures += self.own_signatures
 
-    def _read_observation(self, observation: Record) -> None:
+    def _read_observation(self, observation: Record, default_branch: str | None) -> None:
         seen = observation.origin
         if observation.undoing:
             self.undoings.append(observation)
@@ -58,6 +59,8 @@ class Work:
             self.announced_on.add(seen.branch)
         if observation.type == "landed":
             self.landings.append(seen)
+        elif seen.time and seen.branch == default_branch:
+            self.sent_to_default.append(seen)
 
     @property
     def own_signatures(self) -> list[SignatureSearch]:
@@ -66,7 +69,18 @@ class Work:
         # If the work was still to be committed, nothing up to the record's own commit can be that work.
         is_later = origin.uncommitted or origin.start or origin.follows_finished_work
         after = origin.commit if is_later else origin.base
-        return [SignatureSearch(signature, after, origin.time) for signature in origin.witnesses]
+        signatures = origin.witnesses[:-1] if origin.edits_under_way else origin.witnesses
+        return [SignatureSearch(signature, after, origin.time) for signature in signatures]
+
+    @property
+    def _edits_under_way(self) -> list[SignatureSearch]:
+        edits = self.origin.edits_under_way
+        return [SignatureSearch(edits, self.origin.commit, self.origin.time)] if edits else []
+
+    @property
+    def revertible_signatures(self) -> list[SignatureSearch]:
+        """Those whose revert undoes the work. Edits on the default branch count here, if they were ever committed."""
+        return self.all_signatures + self._edits_under_way
 
     @property
     def all_signatures(self) -> list[SignatureSearch]:
@@ -78,7 +92,7 @@ class Work:
         """Those that describe all of the work: as it was when the record was made, and as it was last seen."""
         own = self.own_signatures
         later = [search for search in self.signatures if search not in own]
-        return own[:1] + later[-1:]
+        return own[:1] + later[-1:] + self._edits_under_way
 
     @property
     def was_seen_to_land(self) -> bool:
@@ -89,6 +103,10 @@ class Work:
         """Return whether it was on the default branch at a time. None stands for no time at all."""
         return time is not None and any(landing.time <= time for landing in self.landings)
 
+    def was_sent_by(self, time: int | None) -> bool:
+        """Return whether it was being pushed to the default branch by a time. The remote may have refused it."""
+        return time is not None and any(tip.time <= time for tip in self.sent_to_default)
+
     def belongs_where_it_began(self) -> None:
         """Give a record that no work followed to the commit at which it was made."""
         origin = self.origin
@@ -96,6 +114,12 @@ class Work:
             self.commits.add(origin.commit)
         if origin.commit == origin.base:
             self.landings.append(Origin(origin.commit, origin.time))
+
+
+def _moment(observation: Record) -> tuple[str, int, bool, str]:
+    """Return a key by which observations sort oldest first. Within one second, work is undone before it is redone."""
+    is_redone = bool(observation.undoing and observation.undoing.how == "redone")
+    return observation.created, observation.origin.time, is_redone, observation.nonce
 
 
 def commits_of(works: Iterable[Work]) -> set[str]:

@@ -52,10 +52,10 @@ def _in_history(finder: WorkFinder, works: Mapping[str, Work], head: str | None)
 
 def _on_default(finder: WorkFinder, works: Mapping[str, Work], head: str | None) -> Statuses:
     """Yield the status of those works, none of them seen in HEAD's history, that the default branch has or had."""
-    tips = finder.branches.default_tips()
+    tips = finder.rewrites.default_tips if works else []
     cut_off_at = finder.cut_off_at(head, on_default=False) if head and works else None
     # HEAD may have these in the part of its history that a shallow clone lacks.
-    hidden = {key: work for key, work in works.items() if work.landed_by(cut_off_at)}
+    hidden = {key: work for key, work in works.items() if work.landed_by(cut_off_at) or work.was_sent_by(cut_off_at)}
     undone = undoing.recorded(finder, hidden, head) if head else {}
     for key in hidden:
         yield key, MergeStatus(landed=True, perhaps_in_history=True, undone=undone.get(key))

@@ -107,6 +107,12 @@ class CommitTable:
                 found[time].append(number)
         return found
 
+    def first_after(self, time: int, among: CommitSet) -> str | None:
+        """Return the first commit of a set that was committed later than a time."""
+        query = "SELECT number, id FROM commits WHERE edition = ? AND committed > ? ORDER BY number"
+        later = self.connection.execute(query, (self.edition.id, time))
+        return next((commit for number, commit in later if holds(among, number)), None)
+
     def newest(self, limit: int) -> list[str]:
         """Return the commits that were added last."""
         return [commit for (commit,) in self._select("id", "TRUE ORDER BY number DESC LIMIT ?", limit)]

@@ -24,7 +24,9 @@ _PATCH_OPTIONS = (
     "--diff-algorithm=myers",
     "--submodule=short",
 )
-_WORDS_OF_UNDOING = "revert|undo|undid|(back(s|ed|ing)?[ -]?out)|((roll|go|switch|went)[a-z]*[ -]?back)"
+_WORDS_OF_UNDOING = (
+    "(revert[a-z]*|undo(es|ne|ing)?|undid|back(s|ed|ing)?[ -]?out|(roll|go|switch|went)[a-z]*[ -]?back)([^a-z]|$)"
+)
 _PATHS_AT_ONCE = 300  # A command line has a limited length.
 
 
@@ -157,6 +159,12 @@ def message(objects: Objects, commit: str) -> str:
 
 def speaks_of_undoing(text: str) -> bool:
     return re.search(_WORDS_OF_UNDOING, text, re.IGNORECASE) is not None
+
+
+def announces_undoing(text: str) -> bool:
+    """Return whether a line of a message opens with such a word, as `Add an undo button` does not."""
+    opening = r"^[ *-]*(\S+: |\[[^]\n]*\] )?(this )?"
+    return re.search(opening + _WORDS_OF_UNDOING, text, re.IGNORECASE | re.MULTILINE) is not None
 
 
 # Which files changed

@@ -296,6 +296,11 @@ class Origin(NamedTuple):
         """
         return self.trunk and not self.uncommitted and self.base in (None, self.commit)
 
+    @property
+    def edits_under_way(self) -> PatchSignature | None:
+        """The signature of the edits that lay about when such a record was made. Only then does it have a cursor."""
+        return self.witnesses[-1] if self.follows_finished_work and self.cursor and self.witnesses else None
+
 
 class Undoing(NamedTuple):
     """What a clone saw happen to some landed work, written down for shallow clones, which cannot see it."""

@@ -54,7 +54,8 @@ class OriginBuilder:
             return anchor in uncommitted or (fork is not None and not self._was_at(fork, anchor))
 
         evidence = tuple(anchor._replace(new=is_new(anchor)) for anchor in content.on)
-        origin = origin._replace(witnesses=_fitting(origin.witnesses, evidence))
+        if not origin.edits_under_way:
+            origin = origin._replace(witnesses=_fitting(origin.witnesses, evidence))
 
         paths = {anchor.path for anchor in uncommitted}
         for scope in content.about:
@@ -78,8 +79,13 @@ class OriginBuilder:
         head, branch = repo.head, repo.branch
         origin = Origin(head, branch=branch, clone=branches.clone_id(create=True))
 
-        # 1. Before the first commit.
+        # 1. Before the first commit, of the repository or of a branch made by `git switch --orphan`.
         if head is None:
+            left = branches.reflog("HEAD")[-1:]
+            if branch and left and branch != branches.default and branches.default_tips():
+                began_at, mark = left[0].oid, branches.mark(branch)
+                origin = origin._replace(commit=began_at, time=branches.ancestry.time_of(began_at), start=True)
+                return _HeadPosition(origin._replace(base=branches.base(began_at), line=mark, cursor=self._cursor))
             return _HeadPosition(origin._replace(trunk=True))
         last_commit = history.authorship(repo, head)
         origin = origin._replace(time=last_commit.committed)
@@ -88,7 +94,8 @@ class OriginBuilder:
         if branch is not None and branch == branches.default:
             pushed = branches.ancestry.merge_base(head, branches.default_tips(REMOTE))
             signatures = self._sign_default_branch(head, last_commit, pushed)
-            return _HeadPosition(origin._replace(trunk=True, base=pushed, witnesses=signatures))
+            origin = origin._replace(trunk=True, base=pushed, witnesses=signatures)
+            return _HeadPosition(self._with_edits_under_way(origin))
 
         # 3. On a detached HEAD that is a commit of the default branch, with no reflog to tell what follows.
         base = branches.base(head)
@@ -108,6 +115,14 @@ class OriginBuilder:
         )
         return _HeadPosition(origin, fork)
 
+    def _with_edits_under_way(self, origin: Origin) -> Origin:
+        """Add the signature of the edits that the default branch's next commit will have, if no other work is open."""
+        if not origin.follows_finished_work:
+            return origin
+        tracked = [path for path in self._files.uncommitted if not self._files.is_untracked(path)]
+        edits = self._signatures.of_uncommitted(self._files, tracked)
+        return origin._replace(witnesses=(*origin.witnesses, edits), cursor=self._cursor) if edits.changes else origin
+
     def _sign_branch(
         self, head: str, last_commit: Authorship, fork: str | None, base: str | None
     ) -> tuple[PatchSignature, ...]:
@@ -118,7 +133,9 @@ class OriginBuilder:
             found = [self._signatures.of_range(fork, head)] if fork else []
             last = self._sign_unless_merge(head, last_commit)
             # A last commit that was itself picked from the default branch would make this branch seem merged.
-            if last not in found and not self._has_landed(last, base):
+            # So would one that only adds an import, once the default branch adds that too.
+            is_slight = found and last.changes and last not in found and self._is_slight(head, last_commit)
+            if last not in found and not is_slight and not self._has_landed(last, base):
                 found.append(last)
         return tuple(signature for signature in found if signature.changes)
 
@@ -142,6 +159,9 @@ class OriginBuilder:
     def _sign_unless_merge(self, head: str, last_commit: Authorship) -> PatchSignature:
         parents = last_commit.parents
         return self._signatures.of_commit(head, parents[0]) if len(parents) == 1 else PatchSignature()
+
+    def _is_slight(self, head: str, last_commit: Authorship) -> bool:
+        return self._signatures.is_slight(last_commit.parents[0], head)
 
     def _has_landed(self, signature: PatchSignature, base: str | None) -> bool:
         return any(

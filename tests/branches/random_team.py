@@ -29,21 +29,35 @@ class Team:
         self.memories = {}
         self.open = []  # Each open task with the clone that has it.
         self.commits_on_main = []  # For each of its first parents, oldest first, the task that it landed, or None.
+        self.undone = []  # Tasks that were reverted or dropped.
         self.count = 0
         self.host = world.clone("host", init=False)
         self.host.commit({f"{name}.py": source(name, 0) for name in FUNCTIONS}, "Add the functions")
         self.host.git("push", "-q")
         self.people = [world.clone("ana"), world.clone("ben")]
+        self.begin_with_memory()
+
+    def begin_with_memory(self):
+        """Record a fact on each function and some decisions, so that even the first task has something to revise."""
+        clone, task = self.people[0], Task("start", FUNCTIONS[0], 0, 0, "landed")
+        for function in FUNCTIONS:
+            text = f"First note {len(self.memories)} on how often it is tried"
+            memory = clone.add(text, on=[f"{function}.py::{function}"])
+            self.memories[memory] = Known(function, [Said(text, task, 0)])
+        for text in ("We chose to bill monthly", "We chose one currency", "We chose paper receipts"):
+            self.memories[clone.add(text, kind="decision", about=["."])] = Known(None, [Said(text, task)])
+        clone.git("push", "-q")
 
     def step(self):
         """Do one thing, and check what someone sees afterwards."""
         actions = [self.work_on_main] * 3 + [self.start_branch] * 4 + [self.land] * 5 + [self.abandon]
-        actions += [self.revert] * 3 + [self.drop] * 2 + [self.amend, self.filter]
+        actions += [self.revert] * 3 + [self.redo] * 3 + [self.drop] * 2 + [self.amend, self.filter] * 2
         while True:
             with contextlib.suppress(NotPossibleError):
                 self.random.choice(actions)()
                 break
-        self.random.choice([self.look_as_teammate] * 2 + [self.look_in_new_clone, self.look_in_shallow_clone])()
+        looks = [self.look_as_teammate, self.look_in_new_clone, self.look_in_shallow_clone, self.look_at_pull_request]
+        self.random.choice(looks)()
 
     def say(self, *words):
         self.log.append(" ".join(map(str, words)))
@@ -186,6 +200,7 @@ class Team:
     def is_undone(self, task):
         task.state = "undone"
         self.values[task.function] = task.old_value
+        self.undone.append(task)
 
     def revert(self):
         choices = [age for age, task in enumerate(reversed(self.commits_on_main)) if self.can_be_undone(task)]
@@ -199,6 +214,20 @@ class Team:
         clone.git("push", "-q")
         self.is_undone(task)
         self.commits_on_main.append(None)
+
+    def redo(self):
+        """Make the change of an undone task again, as the revert of a revert does."""
+        free = set(FUNCTIONS) - {other.function for other, _ in self.open}
+        choices = [one for one in self.undone if one.function in free and self.values[one.function] == one.old_value]
+        if not choices:
+            raise NotPossibleError
+        task, clone = self.random.choice(choices), self.someone()
+        self.say(clone.path.name, "does again", task.name)
+        self.edit(clone, task)
+        clone.commit(message=f"Reapply {task.name}")
+        clone.git("push", "-q")
+        self.undone.remove(task)
+        self.has_landed(task)
 
     def drop(self):
         if self.open or not self.commits_on_main or not self.can_be_undone(self.commits_on_main[-1]):
@@ -237,17 +266,29 @@ class Team:
         self.someone().api.sync()  # A shallow clone learns from others what it cannot see.
         self.check(self.new_clone("--depth=1"))
 
+    def look_at_pull_request(self):
+        """Look as a CI job does, in a shallow clone of a branch. That branch has changed every function."""
+        self.someone().api.sync()
+        host = self.on_main(self.host)
+        host.git("switch", "-q", "--detach")
+        host.commit({f"{name}.py": source(name, -1) for name in FUNCTIONS}, "Try without limits")
+        host.git("push", "-q", "origin", "HEAD:refs/heads/request")
+        clone = self.new_clone("--depth=1", "--branch=request")
+        host.git("push", "-q", "origin", ":request")
+        self.check(clone, dict.fromkeys(FUNCTIONS, -1))
+
     def new_clone(self, *options):
         shutil.rmtree(self.world.root / "new", ignore_errors=True)
         return self.world.clone("new", *options)
 
-    def check(self, clone):
+    def check(self, clone, values=None):
+        values = values or self.values
         self.say(clone.path.name, "looks", "(shallow)" if (clone.path / ".git/shallow").exists() else "")
         found = {memory.id: memory for memory in clone.api.memories(states=("fresh", "stale", "elsewhere", "retired"))}
         for key, known in self.memories.items():
             try:
-                oracle.check(known, found.get(key), self.values)
+                oracle.check(known, found.get(key), values)
             except AssertionError as error:
                 seen = found.get(key) and (found[key].text, found[key].state, found[key].undone)
-                error.add_note("\n".join([f"{key[:8]} is {seen}, with {self.values}", str(known), *self.log]))
+                error.add_note("\n".join([f"{key[:8]} is {seen}, with {values}", str(known), *self.log]))
                 raise

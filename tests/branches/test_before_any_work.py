@@ -31,6 +31,50 @@ def test_a_worktree_can_be_removed_before_anything_has_looked(alice, bob, head, 
     assert alice.texts() == bob.texts() == expected
 
 
+def test_a_picked_commit_is_followed_after_its_original_was_pruned(solo):
+    solo.git("worktree", "add", "-q", "--detach", "../tree")
+    tree = Clone(solo.path.parent / "tree")
+    memory = decide(tree)
+    commit = tree.commit(WORK, "Refund in whole")
+    solo.commit({"other.txt": "main moves on\n"})
+    solo.run("sh", "-c", f"git cherry-pick {commit} && git worktree remove ../tree && git gc --prune=now")
+    assert solo.state(memory) == "fresh"
+
+
+@pytest.mark.parametrize(("ending", "state"), [("switch", "elsewhere"), ("branch -M", "fresh")])
+def test_an_unborn_branch_beside_main_keeps_its_memory(solo, ending, state):
+    solo.git("checkout", "-q", "--orphan", "site")
+    memory = decide(solo)
+    assert solo.state(memory) == "fresh"
+    solo.commit(WORK)
+    assert solo.state(memory) == "fresh"
+    solo.git(*ending.split(), "main")
+    assert solo.state(memory) == state
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [("decide", "logger"), ("decide", "empty file"), ("work", "import", "decide"), ("decide", "import", "work")],
+    ids=", ".join,
+)
+def test_main_does_not_merge_a_branch_by_taking_the_same_small_step(solo, steps):
+    small_steps = {
+        "logger": {"src/pay.py": PAY + "logger = logging.getLogger(__name__)\n"},
+        "import": {"src/pay.py": "import logging\n" + PAY},
+        "empty file": {"src/__init__.py": ""},
+    }
+    solo.git("switch", "-qc", "trial")
+    for step in steps:
+        if step == "decide":
+            decide(solo)
+        else:
+            solo.commit(small_steps.get(step, WORK))
+    solo.git("switch", "-q", "main")
+    other_work = {} if "work" in steps else {"other.txt": "main moves on\n"}
+    solo.commit(small_steps[steps[1]] | other_work, "Something else")
+    assert solo.texts() == []
+
+
 def test_a_detached_head_goes_on_as_the_branch_that_it_is_named(solo):
     solo.git("switch", "-q", "--detach")
     memory = decide(solo)

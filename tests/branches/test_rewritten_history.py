@@ -1,5 +1,7 @@
 """Main is amended, filtered, reverted and force-pushed. No corrected text returns, and no memory vanishes."""
 
+import time
+
 import pytest
 
 from tests.support.world import CAPTURE, CENTS, POST
@@ -139,6 +141,80 @@ def test_a_dropped_commit_takes_its_decisions_back(world, alice, bob, hooks):
     bob.git("reset", "-q", "--hard", "origin/main")
     assert seen(alice) == seen(bob) == seen(fresh_clone(world)) == WITHOUT_ADYEN
     assert bob.api.get(decided).undone == "dropped"
+
+
+def refactor(clone, message="Refactor"):
+    """Leave no line of the work that switched to Adyen."""
+    clone.commit({"src/gateway.py": "def client():\n    return Adyen.from_settings(settings).client\n"}, message)
+
+
+IN_DOUBT = {"We use Adyen": "stale", "Wrap every call": "stale"}
+
+
+@pytest.mark.parametrize(
+    ("squash", "expected"),
+    [
+        ("git checkout --orphan new && git commit -m All && git branch -M main", WITH_ADYEN),
+        ("git reset --soft HEAD~2 && git commit -m Both", IN_DOUBT),
+    ],
+    ids=["all history", "the last commits"],
+)
+def test_squashing_main_brings_no_earlier_decision_back(world, alice, monkeypatch, squash, expected):
+    switch_to_adyen(alice, on_main=True)
+    refactor(alice)
+    alice.git("push", "-q")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_DATE", f"{int(time.time()) + 60} +0000")
+    alice.run("sh", "-c", f"{squash} && git push -f origin main")
+    assert seen(alice) == seen(fresh_clone(world)) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [("Switch backend client", WITH_ADYEN), ("Add an undo button", IN_DOUBT), ("pay: revert Adyen", WITHOUT_ADYEN)],
+)
+def test_a_rewriting_of_the_code_is_a_revert_only_if_it_says_so(alice, message, expected):
+    switch_to_adyen(alice)
+    refactor(alice, message)
+    assert seen(alice) == expected
+
+
+def test_a_shallow_clone_hears_of_a_merge_that_was_pushed_last(world, alice, carol):
+    switch_to_adyen(alice)
+    carol.git("pull", "-q")
+    refactor(carol)
+    carol.git("push", "-q")
+    assert seen(fresh_clone(world, "--depth=1")) == WITH_ADYEN
+
+
+@pytest.mark.parametrize("on_main", [True, False])
+def test_a_drop_reaches_shallow_clones_and_those_whose_main_is_outdated(world, alice, bob, on_main):
+    switch_to_adyen(alice, on_main=on_main)
+    bob.git("pull", "-q")
+    alice.git("reset", "-q", "--hard", "HEAD~")
+    alice.git("push", "-qf")
+    bob.git("fetch", "-q")
+    bob.git("switch", "-qc", "next-task", "origin/main")
+    assert seen(bob) == seen(fresh_clone(world, "--depth=1")) == WITHOUT_ADYEN
+
+
+def test_a_shallow_clone_forgets_a_revert_that_was_dropped(world, alice):
+    switch_to_adyen(alice)
+    alice.run("sh", "-c", "git revert --no-edit -m1 HEAD && git push && git reset --hard HEAD~ && git push -f")
+    refactor(alice)
+    alice.git("push", "-q")
+    assert seen(fresh_clone(world, "--depth=1")) == WITH_ADYEN
+
+
+def test_a_decision_on_main_rests_on_the_edits_that_were_under_way(alice, bob):
+    alice.edit("src/pay.py", "round(price * 100)", "truncate_toward_zero(price * 100)")
+    alice.add("We cut fractions off", kind="decision", about=["."])
+    alice.commit()
+    assert seen(alice) == {"We cut fractions off": "fresh"}
+    alice.git("revert", "--no-edit", "HEAD")
+    alice.git("push", "-q")
+    bob.git("pull", "-q")
+    assert seen(bob) == {"We cut fractions off": "stale"}
 
 
 @pytest.mark.parametrize("missing", ["push", "fetch"])
