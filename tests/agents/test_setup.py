@@ -79,7 +79,7 @@ def test_every_registered_event_is_one_that_the_hook_answers(tmp_path):
     for client in clients.load_all().values():
         for edit in client.setup.edits(str(tmp_path)):
             moments |= {events.parse({}, route[-1], client.hooks).moment for route in getattr(edit, "hooks", ())}
-    assert moments == {"start", "prompt", "after-tool", "compact", "turn-end", "end"}
+    assert moments == {"start", "prompt", "before-tool", "after-tool", "compact", "turn-end", "end"}
 
 
 @pytest.mark.parametrize(
@@ -210,7 +210,7 @@ def test_the_settings_of_the_first_release_are_brought_up_to_date_or_removed(sol
     current = tree(solo)
     additions = (
         rb',\s*"commandWindows": ".*"|\s*"powershell": ".*",|env_vars = .*\n|\s*"(-C|\$\{workspaceFolder\})",'
-        rb"|\|PowerShell[^\"]*|\|read_many_files[^\"]*"
+        rb"|\|PowerShell\|Grep[^\"]*|\|read_many_files[^\"]*"
     )
     former = {name: re.sub(additions, b"", data) for name, data in current.items() if data and name not in before}
     assert sum(former[name] != current[name] for name in former) == 6

@@ -63,6 +63,7 @@ def test_a_memory_in_json_has_the_documented_keys(solo):
         "runners_up": [],
         "offered": [],
         "guarded": False,
+        "withdrawn_from": None,
         "fix_commits": [],
         "guards": [],
         "violations": [],
@@ -89,7 +90,7 @@ def test_the_json_of_everyday_commands_reports_what_they_did(alice):
     assert alice.json("confirm", memory)[0]["state"] == "fresh"
     assert [event["action"] for event in alice.json("log")] == ["confirm", "forget", "revise", "add", "add"]
     assert alice.json("status")["counts"] == {"fresh": 2, "stale": 0, "elsewhere": 0, "retired": 0}
-    assert alice.json("sync") == {"remote": "origin", "received": 0, "sent": 5}
+    assert alice.json("sync") == {"remote": "origin", "received": 0, "sent": 5, "proposals": 0}
     assert alice.json("config", "budget")["value"] == 2000
     assert alice.json("init")["changes"] == []
     assert alice.json("uninstall")["memories"] == 2
@@ -132,7 +133,7 @@ def test_bad_usage_exits_2(solo, args):
         (["context", "--budget", "0"], "'0' is not a whole number above 0"),
         (["search", "x", "--limit", "many"], "'many' is not a whole number above 0"),
         (["add", "--on"], "requires an argument"),
-        ([], "Keep true:"),
+        ([], "Everyday commands:"),
     ],
 )
 def test_a_common_slip_is_told_what_to_do(solo, args, advice):

@@ -196,11 +196,11 @@ def test_confirm_chooses_the_lines_anew_and_finds_code_that_was_replaced(shop):
     assert anchors(shop.api.confirm(memory)[0]) == ["src/upload.py::send"]
 
 
-def test_confirm_does_not_settle_for_a_constant_when_the_function_is_gone(shop):
+def test_an_agents_confirmation_does_not_settle_for_a_constant_when_the_function_is_gone(shop):
     memory = shop.add("`upload` loops over three attempts")
     shop.write({"src/upload.py": "MAX_ATTEMPTS = 3\n"})
     with pytest.raises(InvalidInputError, match="::upload, which cannot be found"):
-        shop.api.confirm(memory)
+        shop.api.confirm(memory, via="agent")
 
 
 def test_the_same_words_with_no_code_named_are_the_same_memory(shop):

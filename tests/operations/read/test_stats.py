@@ -72,6 +72,10 @@ def test_it_counts_what_was_delivered_and_notes_only_ids(solo, monkeypatch):
         "regressions": [],
         "memories": 4,
         "stale": {},
+        "requests": {"stale": 0, "lesson": 0},
+        "request_tokens": 0,
+        "violated": [],
+        "commands_stopped": 0,
     }
     rows = [json.loads(row) for row in log_of(solo).read_text().split()]
     assert {tuple(row) for row in rows} == {("v", "use", "at", "count", "tokens", "ids")}
