@@ -39,13 +39,18 @@ class Command(NamedTuple):
 
 def simple_commands(line: str) -> Iterator[Command]:
     """Yield each command that a line would run, in order. What is only quoted, a comment or a here-document is none."""
-    import tree_sitter_bash
-    from tree_sitter import Language, Parser
+    from tree_sitter import Language, Node, Parser
 
     folder = ""
-    stack = [Parser(Language(tree_sitter_bash.language())).parse(f"{line}\n".encode(errors="replace")).root_node]
+    root = Parser(Language(_bash_grammar())).parse(f"{line}\n".encode(errors="replace")).root_node
+    stack: list[Node | str] = [root]
     while stack:
         node = stack.pop()
+        if isinstance(node, str):  # A subshell's `cd` ends with it.
+            folder = node
+            continue
+        if node.type in ("subshell", "command_substitution"):
+            stack.append(folder)
         stack += reversed(node.named_children)
         if node.type == "command":
             parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
@@ -57,6 +62,20 @@ def simple_commands(line: str) -> Iterator[Command]:
             if words[0] in ("cd", "pushd") and len(words) == 2:
                 folder = os.path.join(folder, words[1])
             words = _wrapped_by(words)
+
+
+def _bash_grammar() -> object:
+    """Return the grammar from its compiled module. Its package imports much that a hook has no time for."""
+    from importlib.machinery import PathFinder
+    from importlib.util import find_spec, module_from_spec
+
+    package = find_spec("tree_sitter_bash")
+    spec = package and PathFinder.find_spec("tree_sitter_bash._binding", package.submodule_search_locations)
+    assert spec
+    assert spec.loader
+    binding = module_from_spec(spec)
+    spec.loader.exec_module(binding)
+    return binding.language()
 
 
 def _unquoted(word: str) -> str:

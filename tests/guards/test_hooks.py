@@ -50,6 +50,7 @@ def edited(solo, path):
     [
         ("claude", "PreToolUse", {}, '"permissionDecision": "deny"'),
         ("codex", "PreToolUse", {}, '"permissionDecision": "deny"'),
+        ("codex", "PreToolUse", {"tool_name": "shell", "tool_input": {"command": ["sh", "-c", "npm install"]}}, "deny"),
         ("copilot", "preToolUse", {"toolName": "bash", "toolArgs": '{"command": "npm install"}'}, '"deny"'),
         ("gemini", "BeforeTool", {}, '"decision": "deny"'),
         ("cursor", "beforeShellExecution", {"command": "npm install"}, '"permission": "deny"'),
@@ -75,6 +76,7 @@ def test_a_command_that_was_not_stopped_is_reported_once(solo):
 def test_a_rule_about_one_folder_does_not_stop_a_command_in_another(solo):
     solo.add(RULE, about=["src"], forbid_command="npm install")
     assert [bool(before(solo, f"cd {folder} && npm install")) for folder in ("src", ".", "docs")] == [True, True, False]
+    assert before(solo, "(cd docs && ls); npm install")
 
 
 @pytest.mark.parametrize("text", ["Never run `npm install`; use pnpm", "Do not run npm install here"])
