@@ -26,7 +26,8 @@ _LAYOUT = r"""[\s'"`,;()]+"""  # What formatters add, drop and exchange.
 _STATEMENT_KINDS = ("statement", "declaration", "definition", "item")
 _MACRO = r"\b(\w+)!(?=\()|\bvec!(?=\[)"
 _QUOTED = r"(?s:```.*?```|~~~.*?~~~)|`+[^`\n]+`+"
-_WARNS_OF = r"(?i:\b(?:never|avoid|do not|don.t|instead of|rather than)\b)(?:[^.\n]|\.\S)*"  # To the sentence's end.
+# From a word of warning to the end of its sentence.
+_WARNS_OF = r"(?i:\b(?:never|avoid|remove|do not|don.t|instead of|rather than)\b)(?:[^.\n]|\.\S)*"
 
 
 class Place(NamedTuple):
@@ -119,7 +120,7 @@ class Pattern:
 
         `beside` has the languages of a guard's code, if it reaches a file of text only by the way.
         """
-        if not self.may_be_in(file) or (beside is not None and self._is_only_for_code(file, beside)):
+        if not self.may_be_in(file) or (beside is not None and self._is_only_for_code(beside)):
             return []
         rule = self.rule_in(file.grammar) if file.grammar else None
         if rule:
@@ -130,12 +131,10 @@ class Pattern:
             return []
         return list(self._literal_places(file, may_be_mentioned=beside is not None and is_document(file.path)))
 
-    def _is_only_for_code(self, file: SourceFile, languages: Sequence[Grammar]) -> bool:
-        """Return whether a file of text would have the pattern in another sense, as a README has `any` or `eval()`."""
-        is_a_marker = re.fullmatch(r"[A-Z_0-9]+", self.text)  # Such as TODO.
-        is_a_plain_word = re.fullmatch(r"[a-z]+", self.text)
-        could_be_prose = is_a_plain_word or (is_document(file.path) and not is_a_marker)
-        return bool(could_be_prose) and any(map(self.is_code_of, languages))
+    def _is_only_for_code(self, languages: Sequence[Grammar]) -> bool:
+        """Return whether it is one plain word that its example has as code. A README has `any` in another sense."""
+        is_a_word_of_its_example = re.fullmatch(r"[a-z]+", self.text) and self.text != self._example
+        return bool(is_a_word_of_its_example) and any(map(self.is_code_of, languages))
 
     def rule_in(self, grammar: Grammar) -> Rule | Import | None:
         """Return what to look for in a language, or None if the pattern does not match its example there."""

@@ -210,3 +210,9 @@ def test_a_slow_pattern_and_a_generated_file_are_skipped_with_a_warning(solo, ru
     warnings = []
     assert type(solo.api)(solo.path, warn=warnings.append).check().violations == ()
     assert f"A pattern of {rule[:8]} was skipped: it takes too long" in warnings
+
+
+def test_a_pattern_that_is_also_code_is_literal_text_in_a_file_without_a_grammar(solo):
+    solo.add("The old host is gone", forbid="old.example.com", example="old.example.com")
+    solo.write({"notes.txt": "Deploy to old.example.com\n", "hosts.cfg": "a = 1\nhost = old.example.com\n"})
+    assert blamed(solo) == [("hosts.cfg", 2), ("notes.txt", 1)]
