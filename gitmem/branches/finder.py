@@ -80,6 +80,9 @@ class WorkFinder:
                 work.is_presumed = True  # A CI job recorded it on a detached HEAD, synced, and is gone.
                 work.belongs_where_it_began()
         self._add_from_branches_named([work for work in works.values() if not work.landings])
+        for work in works.values():
+            if work.sent_to_default and not work.landings and self.rewrites.push_was_accepted(work):
+                work.landings += work.sent_to_default
 
     def _add_from_reflog(self, key: str, work: Work) -> None:
         from gitmem.branches.reflog import FollowedWork

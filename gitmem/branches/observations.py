@@ -193,6 +193,7 @@ class Observer:
             works = self._finder.recorded(self._index.origins(keys))
         else:
             works = self._finder.recorded(self._index.all_origins())
+        self._finder.complete({key: work for key, work in works.items() if work.sent_to_default and not work.landings})
         works |= just_landed  # No record says yet that these have landed.
         undone = undoing.on_default(self._finder, works, tip)
         noted = undoing.recorded(self._finder, works, tip)

@@ -55,7 +55,7 @@ class BranchTracker:
         statuses = {}
         unsettled = {}
         for key, origin in origins.items():
-            may_be_undone = origin.witnesses and origin.work_commit in before_a_revert
+            may_be_undone = origin.edits_under_way or (origin.witnesses and origin.work_commit in before_a_revert)
             if origin.universal or (origin.work_commit in ancestors and not may_be_undone):
                 statuses[key] = _IN_HISTORY
             else:

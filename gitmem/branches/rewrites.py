@@ -81,6 +81,16 @@ class Rewrites:
             return True
         return bool(self._ancestry.contained(work.commits, *self._branches.tips()))
 
+    def push_was_accepted(self, work: Work) -> bool:
+        """Return whether a work that was sent to the default branch arrived. Refused work lives on in some branch."""
+        if self._repo.shallow:
+            return False
+        if self._was_on_remote_default(work):
+            return True
+        if work.origin.clone == self._branches.clone_id() or work.on_branch_of_its_name:
+            return False
+        return not self._ancestry.contained(work.commits, *self._branches.tips())
+
     def is_lost(self, work: Work) -> bool:
         """Return whether the default branch should have a work in which it was not found."""
         return bool(work.landings) and not self.was_taken_back_unpushed(work) and not self.is_on_its_way(work)

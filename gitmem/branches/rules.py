@@ -119,7 +119,8 @@ class Rules:
             return True
         if code.own_code_is_here(version):  # Rule 5.
             return self._matches(version)
-        if status.landed and not self._strict:  # Rule 6.
+        never_arrives = status.undone and not status.perhaps_in_history  # Main took it back. Its corrections stand.
+        if status.landed and not never_arrives and not self._strict:  # Rule 6.
             return self._matches(version)
         return False
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import compress
 
 from gitmem.branches.finder import WorkFinder
 from gitmem.branches.rules import Undone
@@ -12,11 +13,12 @@ from gitmem.git.history import announces_undoing, speaks_of_undoing
 
 
 def reverted(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
-    """Return those of the works in a history that a later commit took back, and that have not been done again.
+    """Return those of the works in a history that were later taken back, and that have not been done again.
 
     A revert is recognised by its patch, so it makes no difference whether the work was merged, squashed or rebased.
     """
     found = _reverted_in_sight(finder, works, tip)
+    found |= _with_dropped_edits(finder, without(works, found), tip)
     if finder.branches.repo.shallow:
         found |= recorded(finder, without(works, found), tip)
     return found
@@ -51,6 +53,26 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
             whole = (key, search) in sure and search in works[key].whole_signatures
             silent = not speaks_of_undoing(finder.message(revert))
             found[key] = Undone("reverted", revert, ancestry.time_of(revert), whole, silent)
+    return found
+
+
+def _with_dropped_edits(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
+    """Return the works whose edits on the default branch were committed and pushed, and then force-pushed away.
+
+    Their records name only the commit before, which is still there. So it takes a clone that saw the edits arrive.
+    """
+    searches = {key: search for key, work in works.items() for search in work.edits_under_way}
+    if not searches or finder.branches.repo.shallow:
+        return {}
+    noted = recorded(finder, only(works, searches), tip)
+    found = {key: undone for key, undone in noted.items() if undone.how == "dropped"}
+    for earlier in finder.rewrites.earlier_remote_tips:
+        appears = finder.search.appear([(search, earlier) for search in searches.values()])
+        for key in compress(searches, appears):
+            found.setdefault(key, Undone("dropped", tip, finder.ancestry.time_of(tip), whole=False))
+    for present in {tip, *finder.rewrites.default_tips} if found else ():
+        traces = finder.search.sightings([(searches[key], present) for key in found])
+        found = {key: undone for (key, undone), seen in zip(found.items(), traces, strict=True) if not seen}
     return found
 
 

@@ -73,14 +73,15 @@ class Work:
         return [SignatureSearch(signature, after, origin.time) for signature in signatures]
 
     @property
-    def _edits_under_way(self) -> list[SignatureSearch]:
+    def edits_under_way(self) -> list[SignatureSearch]:
+        """The signature of the edits that lay about when the record was made on the default branch, if any did."""
         edits = self.origin.edits_under_way
         return [SignatureSearch(edits, self.origin.commit, self.origin.time)] if edits else []
 
     @property
     def revertible_signatures(self) -> list[SignatureSearch]:
         """Those whose revert undoes the work. Edits on the default branch count here, if they were ever committed."""
-        return self.all_signatures + self._edits_under_way
+        return self.all_signatures + self.edits_under_way
 
     @property
     def all_signatures(self) -> list[SignatureSearch]:
@@ -92,7 +93,7 @@ class Work:
         """Those that describe all of the work: as it was when the record was made, and as it was last seen."""
         own = self.own_signatures
         later = [search for search in self.signatures if search not in own]
-        return own[:1] + later[-1:] + self._edits_under_way
+        return own[:1] + later[-1:] + self.edits_under_way
 
     @property
     def was_seen_to_land(self) -> bool:

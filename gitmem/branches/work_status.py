@@ -64,8 +64,8 @@ def _on_default(finder: WorkFinder, works: Mapping[str, Work], head: str | None)
     for tip in tips:
         merged = only(works, finder.merged_into(works, tip))
         reverted = undoing.reverted(finder, merged, tip)
-        for key in merged:  # Work that main took back never reaches an older branch.
-            yield key, MergeStatus(landed=key not in reverted, on_live_branch=True)
+        for key in merged:
+            yield key, MergeStatus(landed=True, on_live_branch=True, undone=reverted.get(key))
         works = without(works, merged)
 
     landed = {key: work for key, work in works.items() if work.landings}

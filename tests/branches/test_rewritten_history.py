@@ -206,15 +206,44 @@ def test_a_shallow_clone_forgets_a_revert_that_was_dropped(world, alice):
     assert seen(fresh_clone(world, "--depth=1")) == WITH_ADYEN
 
 
-def test_a_decision_on_main_rests_on_the_edits_that_were_under_way(alice, bob):
+def test_a_pushed_merge_that_the_host_drops_at_once_is_flagged(world, alice):
+    switch_to_adyen(alice)
+    world.remote.git("update-ref", "refs/heads/main", "main~")
+    assert seen(fresh_clone(world)) == WITHOUT_ADYEN
+
+
+def test_a_merge_that_the_host_refused_has_not_landed(world, alice):
+    world.remote.write({"hooks/update": '#!/bin/sh\ntest "$1" != refs/heads/main\n'})
+    (world.remote.path / "hooks/update").chmod(0o755)
+    alice.git("switch", "-qc", "adyen")
+    alice.commit(ADYEN)
+    alice.add("We use Adyen", kind="decision", about=["."])
+    alice.run("sh", "-c", "git switch main && git merge adyen && ! git push && git reset --hard origin/main")
+    alice.git("push", "-q", "origin", "adyen")
+    assert seen(alice) == seen(fresh_clone(world)) == {}
+
+
+def test_a_correction_in_reverted_work_stands_on_an_older_branch_too(solo):
+    wrong = solo.add("Wrong", on=[CAPTURE])
+    solo.git("branch", "older")
+    solo.git("switch", "-qc", "adyen")
+    solo.commit(ADYEN)
+    solo.api.revise(wrong, "Right")
+    solo.add("We use Adyen", kind="decision", about=["."])
+    solo.run("sh", "-c", "git switch main && git merge adyen && git revert --no-edit HEAD && git switch older")
+    assert seen(solo) == {"Right": "fresh"}
+
+
+@pytest.mark.parametrize("undo", ["git revert --no-edit HEAD && git push", "git reset --hard HEAD~ && git push -f"])
+def test_a_decision_on_main_rests_on_the_edits_that_were_under_way(world, alice, undo):
     alice.edit("src/pay.py", "round(price * 100)", "truncate_toward_zero(price * 100)")
     alice.add("We cut fractions off", kind="decision", about=["."])
     alice.commit()
     assert seen(alice) == {"We cut fractions off": "fresh"}
-    alice.git("revert", "--no-edit", "HEAD")
-    alice.git("push", "-q")
-    bob.git("pull", "-q")
-    assert seen(bob) == {"We cut fractions off": "stale"}
+    alice.run("sh", "-c", f"git push && {undo}")
+    assert seen(alice) == {"We cut fractions off": "stale"}
+    alice.api.sync()
+    assert seen(fresh_clone(world)) == {"We cut fractions off": "stale"}
 
 
 @pytest.mark.parametrize("missing", ["push", "fetch"])
