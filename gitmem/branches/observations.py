@@ -197,12 +197,13 @@ class Observer:
         works |= just_landed  # No record says yet that these have landed.
         undone = undoing.on_default(self._finder, works, tip)
         noted = undoing.recorded(self._finder, works, tip)
+        outdated = self._noted_at_dropped_commits(works, tip)
 
         changes: dict[tuple[Origin, Undoing], set[str]] = {}
-        for key in undone.keys() - noted.keys():
+        for key in undone.keys() - (noted.keys() - outdated):
             how, commit, time, whole, silent = undone[key]
             changes.setdefault((Origin(commit, time), Undoing((), how, whole, silent)), set()).add(key)
-        no_longer_undone = (noted.keys() | self._with_dropped_revert(works, tip)) - undone.keys()
+        no_longer_undone = (noted.keys() | outdated) - undone.keys()
         for key in self._finder.merged_into(only(works, no_longer_undone), tip):
             changes.setdefault((Origin(tip, ancestry.time_of(tip)), Undoing((), "redone")), set()).add(key)
         if not changes:
@@ -213,17 +214,15 @@ class Observer:
             for some in _in_batches(keys)
         ]
 
-    def _with_dropped_revert(self, works: Mapping[str, Work], tip: str) -> set[str]:
-        """Return the keys of the works that were last seen undone by a commit that has been force-pushed away."""
-        last = {key: work.undoings[-1] for key, work in works.items() if work.undoings}
-        undone_by = {
-            key: record.origin.commit
-            for key, record in last.items()
-            if record.origin.commit and record.undoing and record.undoing.how != "redone"
-        }
-        commits = set(undone_by.values())
+    def _noted_at_dropped_commits(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        """Return the keys of the works that were last seen undone or redone at a commit that was force-pushed away.
+
+        A shallow clone takes that commit to be in the part that is cut off, so it must be told again what holds.
+        """
+        noted_at = {key: work.undoings[-1].origin.commit for key, work in works.items() if work.undoings}
+        commits = {commit for commit in noted_at.values() if commit}
         gone = self._finder.rewrites.once_on_remote_default(commits - self._ancestry.contained(commits, tip))
-        return {key for key, commit in undone_by.items() if commit in gone}
+        return {key for key, commit in noted_at.items() if commit in gone}
 
 
 def _holding(commit: str, branch: str | None, searches: Sequence[SignatureSearch]) -> Origin:

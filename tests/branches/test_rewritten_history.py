@@ -198,12 +198,16 @@ def test_a_drop_reaches_shallow_clones_and_those_whose_main_is_outdated(world, a
     assert seen(bob) == seen(fresh_clone(world, "--depth=1")) == WITHOUT_ADYEN
 
 
-def test_a_shallow_clone_forgets_a_revert_that_was_dropped(world, alice):
+@pytest.mark.parametrize(("reverts", "expected"), [(1, WITH_ADYEN), (2, WITHOUT_ADYEN)])
+def test_a_shallow_clone_forgets_a_revert_that_was_dropped(world, alice, reverts, expected):
     switch_to_adyen(alice)
-    alice.run("sh", "-c", "git revert --no-edit -m1 HEAD && git push && git reset --hard HEAD~ && git push -f")
+    for _ in range(reverts):
+        alice.run("sh", "-c", "git revert --no-edit -m1 HEAD && git push")
+    time.sleep(1)  # Observations are ordered by the second in which they were made.
+    alice.run("sh", "-c", "git reset --hard HEAD~ && git push -f")
     refactor(alice)
     alice.git("push", "-q")
-    assert seen(fresh_clone(world, "--depth=1")) == WITH_ADYEN
+    assert seen(fresh_clone(world, "--depth=1")) == expected
 
 
 def test_a_pushed_merge_that_the_host_drops_at_once_is_flagged(world, alice):
