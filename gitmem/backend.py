@@ -22,7 +22,7 @@ from gitmem.repository import Repository
 if TYPE_CHECKING:
     from gitmem.operations.work_tree_choice import WorkTreeChooser
     from gitmem.results.agents import Asking, Outcome
-    from gitmem.results.history import Proposal
+    from gitmem.results.history import Check, Proposal
     from gitmem.results.learning import Learned
     from gitmem.results.memory import Context, Memory, Remembered
     from gitmem.results.review import Questions, Step
@@ -108,6 +108,12 @@ class Backend(Repository):
         from gitmem.operations.review.queue import proposals_on
 
         return self._run(lambda workspace: proposals_on(workspace, waiting, path), remind=False)
+
+    # Checking
+
+    def check_briefly(self, commits: str | None, *, staged: bool, fetch: bool, most_shown: int | None) -> Check:
+        """Do what `check` does, but read the changes of only so many stale memories. None stands for all."""
+        return self._check(commits, staged=staged, fetch=fetch, most_shown=most_shown)
 
     # Review by a model
 

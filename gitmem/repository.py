@@ -476,13 +476,16 @@ class Repository:
         In CI, and after a failed fetch, it fetches memory first and raises if it cannot. `staged` or `fetch=False`
         keeps it offline.
         """
+        return self._check(commits, staged=staged, fetch=fetch)
+
+    def _check(self, commits: str | None, *, staged: bool, fetch: bool, most_shown: int | None = None) -> gitmem.Check:
         from gitmem.operations.clone.ci import fetch_for_check
         from gitmem.operations.review import diff_check
 
         def run(workspace: Workspace) -> gitmem.Check:
             if fetch and not staged:
                 fetch_for_check(workspace, has_range=commits is not None)
-            return diff_check.check(workspace, commits, staged=staged)
+            return diff_check.check(workspace, commits, staged=staged, most_shown=most_shown)
 
         found = self._run(run)
         self._note_use("regression", found.regressions)

@@ -13,6 +13,7 @@ from gitmem.cli import options
 from gitmem.cli.connect import open_repository
 from gitmem.cli.render import forge
 from gitmem.cli.render.changes import check_lines, check_totals, diff_lines
+from gitmem.cli.render.explanation import MOST_EXPLAINED
 from gitmem.cli.render.memories import event_list
 from gitmem.cli.render.stats import stats_lines
 from gitmem.cli.terminal.output import note, show_json, show_lines, show_result, show_text
@@ -104,9 +105,10 @@ def check(
     it leaves stale. RANGE is as for `diff`; without it, staged and unstaged changes count too.
     In CI it fetches memory first, and fails if it cannot.
     """
-    result = open_repository().check(commits, staged=staged, fetch=not no_fetch)
     if form is None and os.environ.get("GITHUB_ACTIONS") == "true":
         form = "github"
+    most_shown = None if as_json or form in ("json", "github") else MOST_EXPLAINED
+    result = open_repository().check_briefly(commits, staged=staged, fetch=not no_fetch, most_shown=most_shown)
     if as_json or form == "json":
         show_json(result)
     elif form == "github":

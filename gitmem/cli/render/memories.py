@@ -144,7 +144,7 @@ def explained_list(memories: Sequence[Memory]) -> Iterator[str]:
         yield from (f"    {line}" for line in lines)
         if lines and number < len(memories):
             yield ""
-    if explained == MOST_EXPLAINED < sum(memory.state == "stale" for memory in memories):
+    if explained and sum(memory.state == "stale" for memory in memories) > MOST_EXPLAINED:
         yield paint("See what changed for the others with: git mem show ID", dim=True)
 
 

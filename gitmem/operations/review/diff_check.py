@@ -67,8 +67,11 @@ def _what_happened(before: ResolvedMemory, after: ResolvedMemory) -> _Happening 
     return "revised" if edited or list(before.competing_versions) != list(after.competing_versions) else "confirmed"
 
 
-def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
-    """Return the fixes and rules that a range breaks, the memories that it leaves stale, and those on its code."""
+def check(workspace: Workspace, typed: str | None, *, staged: bool, most_shown: int | None = None) -> Check:
+    """Return the fixes and rules that a range breaks, the memories that it leaves stale, and those on its code.
+
+    With `most_shown`, only so many stale memories come with what changed in their code.
+    """
     old, new = commit_range.sides(workspace, typed, only_staged=staged)
     before, after = old.resolver(workspace), new.resolver(workspace)
     changed = commit_range.changed_paths(old, new)
@@ -98,7 +101,7 @@ def check(workspace: Workspace, typed: str | None, *, staged: bool) -> Check:
         base=old.commit or "",
         changed=tuple(changed),
         regressions=shown_regressions,
-        stale=_public(_without(stale, regressions), new),
+        stale=_public(_without(stale, regressions), new, most_shown),
         governing=_public(governing, new),
         violations=_violations(workspace, old, new, changed, typed),
     )
@@ -162,13 +165,15 @@ def _fingerprint(checkout: Checkout, anchor: Anchor) -> str | None:
     return outline.fingerprint if outline else checkout.files.id(anchor.path)
 
 
-def _public(memories: Iterable[ResolvedMemory], side: Side) -> tuple[Memory, ...]:
+def _public(memories: Iterable[ResolvedMemory], side: Side, most_shown: int | None = None) -> tuple[Memory, ...]:
     """Return memories sorted by their code, the contradicted first.
 
     This goes to pull requests and CI logs, so private ones are left out.
     """
     ordered = worst_first(sorted(memories, key=lambda memory: (memory.checks.specs, memory.first_recorded)))
-    return tuple(convert.explained(side.checkout, [memory for memory in ordered if not memory.private], lines=True))
+    shared = [memory for memory in ordered if not memory.private]
+    shown = shared[:most_shown]
+    return (*convert.explained(side.checkout, shown, lines=True), *convert.memories(shared[len(shown) :]))
 
 
 def _without(memories: Iterable[ResolvedMemory], others: Iterable[ResolvedMemory]) -> list[ResolvedMemory]:
