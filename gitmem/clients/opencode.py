@@ -108,12 +108,18 @@ def _read(rows: Iterator[Row], recorder: Recorder) -> None:
         recorder.enter(string(row, "info", "path", "cwd") or string(row, "directory"))
         role = string(row, "info", "role") or string(row, "type")
         if role == "user":
-            recorder.say(role, string(row, "text"))
+            recorder.say(role, _as_typed(string(row, "text")))
         for part in [*objects(row, "parts"), *objects(row, "content")]:
             if part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored"):
-                recorder.say(role, string(part, "text"))
+                recorder.say(role, _as_typed(string(part, "text")))
             elif part.get("type") == "tool":
                 _read_tool(part, recorder)
+
+
+def _as_typed(message: str) -> str:
+    """Return a message without the quotes that `opencode run` puts around its argument. They would mark it pasted."""
+    is_wrapped = len(message) > 1 and message[0] == message[-1] == '"' and '"' not in message[1:-1].replace('\\"', "")
+    return message[1:-1].replace('\\"', '"') if is_wrapped else message
 
 
 def _read_tool(part: Row, recorder: Recorder) -> None:

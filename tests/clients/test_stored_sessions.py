@@ -45,7 +45,7 @@ def test_opencode_2_is_read_beside_the_tables_that_version_1_left(tmp_path, monk
     monkeypatch.setenv("OPENCODE_DB", str(tmp_path / "opencode.db"))
     state = {"input": {"command": "make"}, "content": [{"type": "text", "text": "No rule"}], "metadata": {"exit": 2}}
     messages = {
-        "user": {"text": SAID},
+        "user": {"text": f'"{SAID}"'},  # As `opencode run` stores it.
         "system": {"text": "Never mind"},
         "assistant": {"content": [{"type": "tool", "name": "shell", "state": state}]},
     }
