@@ -1,6 +1,7 @@
 """Turning a glob into a regular expression, by the rules of .gitignore and with braces for alternatives."""
 
 import re
+import warnings
 from collections.abc import Collection
 
 _MATCHES_NOTHING = "(?!)"
@@ -27,8 +28,9 @@ def translate(glob: str) -> str:
         joined = "|".join(f"(?:{pattern})" for pattern, included in patterns if included and isinstance(pattern, str))
         # In `a*b*c`, the first `b` is as good as any later one. An atomic group keeps the others from being tried.
         without_retries = re.sub(_STAR_BEFORE_ANOTHER, r"(?>[^/]*?\1)", joined)
-        return re.compile(without_retries or _MATCHES_NOTHING).pattern
-    except (ValueError, re.error):
+        with warnings.catch_warnings(action="error"):  # Python warns of a set such as `[a~~b]`.
+            return re.compile(without_retries or _MATCHES_NOTHING).pattern
+    except (ValueError, re.error, FutureWarning):
         return _MATCHES_NOTHING
 
 

@@ -1,19 +1,26 @@
-"""Anchors, transcripts, rule files, memory files and the credential scan."""
+"""Anchors, guards, transcripts, rule files, memory files and the credential scan."""
 
 import json
 
+from gitmem.guards.patterns import Pattern, SourceFile
 from gitmem.inference.infer import infer
 from gitmem.model.credentials import SecretScanner
+from gitmem.model.drafts import Draft, Forbidden
 from gitmem.model.records import Content
+from gitmem.operations.review import command_rules
 from gitmem.operations.write.add import AnchorBuilder
+from gitmem.operations.write.prepare import prepare
 from tests.fuzz import mutate
 from tests.fuzz.runner import Target
 from tests.learn.test_extract import LASTING
 from tests.support.documents import DECISION, RULES
 from tests.support.transcripts import SAMPLES
+from tests.support.world import PAY, PROJECT
 
 ANCHORS = ("src/pay.py::Gateway.capture", "src/pay.py:3-9", ":/docs/deploy.md::Deploy", "src/**/*.py", "src", "*.md")
 MENTION = "Never call `Gateway.capture` or to_cents() from src/ledger.py:2, docs/*.md or pay.py::RETRIES"
+PATTERNS = (("round($$$)", "round(1)"), ("$X as any", "a as any"), ('import "io/ioutil"', 'import "io/ioutil"'))
+SHELL_LINE = "cd web && A=1 npm install \"$(cat <<'E'\na\nE\n)\" | (sudo npm 'install'; true)"
 RULE_FILES = (
     ("CLAUDE.md", RULES),
     (".cursor/rules/a.mdc", f"---\ndescription: a\nglobs: *.py, src/*.{{py,h}}\n---\n- {MENTION}\n"),
@@ -49,6 +56,23 @@ def anchors(world):
         lambda rng: (mutate.text(rng, rng.choice(ANCHORS), rng.choice((3000, 100_000))), rng.random() < 0.6),
         lambda given: solo.in_workspace(lambda workspace: locate(workspace, *given)),
     )
+
+
+def guards(world):
+    solo = world.repository("solo", {**PROJECT, "a.ts": "let a: any = f(1)", "a.go": "package a", "a.yml": "a: 1"})
+    solo.add("Install with pnpm", forbid_command="npm install")
+
+    def make(rng):
+        pattern, example = rng.choice(PATTERNS)
+        mutated = mutate.text(rng, pattern, 400)
+        return mutated, rng.choice((example, mutated)), mutate.text(rng, SHELL_LINE)
+
+    def feed(workspace, pattern, example, line):
+        command_rules.for_line(workspace, line, str(solo.path))
+        prepare(workspace, Draft("Never do that", forbidden=Forbidden([pattern], [example])))
+        Pattern(pattern, example).places_in(SourceFile("src/pay.py", PAY.encode()))
+
+    return Target(make, lambda given: solo.in_workspace(lambda workspace: feed(workspace, *given)))
 
 
 def inference(world):

@@ -30,6 +30,7 @@ def _stocked(world):
     clone.git("switch", "-qc", "work")
     clone.edit("src/pay.py", "* 100", "* 100.0")
     clone.add("Cents are rounded", kind="fix", on=["src/pay.py::to_cents"])
+    clone.add("Never round", forbid="round($$$)", example="round(1)", forbid_command="npm install")
     api.revise(first, "Capture refuses zero amounts")
     clone.commit()
     clone.git("push", "-q", "origin", "work")
@@ -74,7 +75,7 @@ def _odd(rng, hint, value):
         name = rng.choice(deep if deep and rng.random() < 0.7 else hint._fields)
         return value._replace(**{name: _odd(rng, hint.__annotations__[name], getattr(value, name))})
     if typing.get_origin(hint) is tuple:
-        items = list(value)
+        items = list(value or ())
         item = _odd(rng, typing.get_args(hint)[0], items.pop(rng.randrange(len(items))) if items else None)
         return rng.choice(((), (item,), (*items, item), (*items, item), (item, item, *items)))
     if typing.get_args(hint):
@@ -91,7 +92,7 @@ def serve(clone, raws):
     commands = [
         *(["list", "--all"], ["list", "--json", "src"], ["list", "--where", "owner=ann"], ["log"], ["status"]),
         *(["context", "capture cents entries"], ["context", "--path", "src/pay.py"], ["review", "--json"]),
-        *(["show", "src/pay.py"], ["diff"], ["export"]),
+        *(["show", "src/pay.py"], ["diff"], ["check"], ["export"]),
         *(["show", memory] for memory in sorted(ids)[:SHOWN]),
     ]
     with chdir(clone.path):

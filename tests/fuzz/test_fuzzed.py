@@ -21,6 +21,7 @@ SAMPLE = {
     records.decoder: 500,
     records.commands: 1,
     readers.anchors: 10,
+    readers.guards: 10,
     readers.inference: 3,
     readers.transcripts: 8,
     readers.rule_files: 3,

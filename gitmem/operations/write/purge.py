@@ -45,8 +45,13 @@ def purge(workspace: Workspace, prefixes: Sequence[str], why: str | None) -> Pur
         workspace.warn(f"Also erased {memory[:SHORT_ID]}, which `merge` or `share` had joined to it")
     for short in (memory[:SHORT_ID] for memory in joined.spared):
         workspace.warn(f"Kept {short}, which was merged with it but has none of its words. Look: git mem show {short}")
-    reached, unreached = remote.publish_erasures(workspace) if shared_memories else ([], [])
-    return Purged(ids=tuple(histories), records=len(versions), remotes=tuple(reached), waiting=tuple(unreached))
+    erased_meanwhile = [memory for memory in named if memory not in histories]  # The fetch brought a teammate's purge.
+    for memory in erased_meanwhile:
+        workspace.warn(f"Someone else had just purged {memory[:SHORT_ID]}")
+    reached, unreached = remote.publish_erasures(workspace) if shared_memories or erased_meanwhile else ([], [])
+    return Purged(
+        ids=(*histories, *erased_meanwhile), records=len(versions), remotes=tuple(reached), waiting=tuple(unreached)
+    )
 
 
 def _identify_and_fetch(workspace: Workspace, prefixes: Sequence[str]) -> list[MemoryId]:

@@ -17,6 +17,7 @@ from gitmem.transfer.importers.wording import prose
 SOURCE_ENDINGS = tuple(ending for language in LANGUAGES if not language.is_data for ending in language.endings)
 
 _MAX_NAME = 500  # Characters. A longer run is data, not a citation.
+_MAX_SENTENCE = 2_000  # So is a longer sentence.
 
 # A sentence ends at its stop, before the next item of a list or row of a table, or with the text.
 _SENTENCE = r"(?s).+?(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?=[ \t]*(?:[-*+|]|\d+\.) )|\Z)"
@@ -123,7 +124,7 @@ def sentences_of(rule: ImportedRule) -> Iterator[tuple[int, str]]:
     texts = [(heading.line, prose(heading.text)) for heading in rule.headings] + [(rule.line, rule.prose or "")]
     for line, text in texts:
         for sentence in re.finditer(_SENTENCE, text):
-            if not re.search(_AWARE, sentence[0]):
+            if len(sentence[0]) <= _MAX_SENTENCE and not re.search(_AWARE, sentence[0]):
                 yield line if _is_json(rule) else line + text.count("\n", 0, sentence.start()), sentence[0]
 
 

@@ -71,6 +71,8 @@ _ITEM_MARK = r"^\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\] )?"  # A bullet or a numb
 _FEWEST_WORDS = 2
 _FEWEST_UNSPACED_CHARACTERS = 6  # For scripts that put no spaces between words.
 _CHARACTERS_PER_WORD = 2  # In those scripts.
+_MOST_COLUMNS = 30
+_LONGEST_COLUMN_NAME = 100
 _FEWEST_ITEM_WORDS = 4  # A list of shorter items is an enumeration, not a list of rules.
 _MAX_TAG = 60
 _MAX_DESCRIPTION = 160
@@ -244,7 +246,9 @@ def _independent_items(document: Document, block: SyntaxTreeNode, lead_in: str) 
 def _table_rows(document: Document, table: SyntaxTreeNode) -> list[_TextBlock]:
     """Return each row, read as `left: right`, or where that would not do, with the name of each column."""
     header, *body = (row for section in table.children for row in section.children)
-    names = [inline(cell).strip("*") for cell in header.children]
+    if len(header.children) > _MOST_COLUMNS:  # The parser fills every row up to the header's width.
+        return []
+    names = [inline(cell).strip("*")[:_LONGEST_COLUMN_NAME] for cell in header.children]
     is_plain = len(names) == 2 and re.fullmatch(_PLAIN_COLUMN, names[1]) and not is_negative(names[0])
     rows = []
     for row in body:

@@ -149,3 +149,12 @@ def test_an_id_that_was_purged_or_shared_is_not_taken_for_a_slip(solo):
     [shared] = solo.api.share(private)
     assert f"{purged[:8]} was purged by Dev" in solo.mem("show", purged[:8], check=False).err
     assert f"already shared, as {shared.id[:8]}" in solo.mem("share", private, check=False).err
+
+
+def test_purging_what_a_teammate_has_just_purged_says_that_it_is_gone_everywhere(alice, bob):
+    memory = alice.add("A secret")
+    alice.api.sync()
+    bob.api.sync()
+    alice.api.purge(memory)
+    purged = bob.api.purge(memory)
+    assert (purged.ids, purged.remotes, bob.texts()) == ((memory,), ("origin",), [])
