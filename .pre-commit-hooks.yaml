@@ -1,6 +1,6 @@
 - id: git-mem-check
   name: git mem check
-  description: Fail a commit that undoes a remembered fix, and show the memory that governs it.
+  description: Fail a commit that undoes a remembered fix or violates a guard, and show the memory that governs it.
   entry: git-mem check --staged
   language: python
   pass_filenames: false

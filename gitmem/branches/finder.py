@@ -168,7 +168,7 @@ class WorkFinder:
     # Whether a history holds a work
 
     def merged_into(self, works: Mapping[str, Work], tip: str) -> set[str]:
-        """Return the keys of the works that are in a commit's history. These are the four cases of rule 2."""
+        """Return the keys of the works that are in a commit's history. Rule 2 can hold in four ways."""
         if not works:
             return set()
         # 2a and 2b. One of its commits is an ancestor, or the history makes the same changes.

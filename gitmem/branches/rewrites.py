@@ -106,7 +106,9 @@ class Rewrites:
         works = {key: work for key, work in works.items() if not self.is_on_its_way(work)}
         found = self._with_traces({key: _of_last_commit(work) for key, work in works.items()}, tip)
         rest = without(works, found)
-        found |= {key for key, twins in self._twins(rest, tip).items() if self._is_rewritten(rest[key], twins)}
+        found |= {
+            key for key, copies in self._same_second_commits(rest, tip).items() if self._is_rewritten(rest[key], copies)
+        }
         return found | self._older_than_history(without(rest, found), tip)
 
     def _older_than_history(self, works: Mapping[str, Work], tip: str) -> set[str]:
@@ -126,10 +128,10 @@ class Rewrites:
     def wholly_gone(self, works: Mapping[str, Work], tip: str) -> set[str]:
         """Return the keys of the dropped works of which nothing is left, not even an amend or a squash of them."""
         partly_there = self._with_traces({key: work.all_signatures for key, work in works.items()}, tip)
-        twins, successors = self._twins(works, tip), self._successors(works, tip)
+        copies, successors = self._same_second_commits(works, tip), self._successors(works, tip)
         for key, work in works.items():
             paths = {change.path for search in work.all_signatures for change in search.signature.changes}
-            if any(not paths.isdisjoint(written) for written in (*twins.get(key, ()), successors.get(key, ()))):
+            if any(not paths.isdisjoint(written) for written in (*copies.get(key, ()), successors.get(key, ()))):
                 partly_there.add(key)
         return works.keys() - partly_there
 
@@ -153,7 +155,7 @@ class Rewrites:
             if any(sighting.telling or sighting.uncommon_lines for sighting in sightings)
         }
 
-    def _twins(self, works: Mapping[str, Work], tip: str) -> dict[str, list[Mapping[str, str]]]:
+    def _same_second_commits(self, works: Mapping[str, Work], tip: str) -> dict[str, list[Mapping[str, str]]]:
         """Return, for each work, what the commits of a history wrote that were made in the same second as its own.
 
         Filters keep both times of a commit. An amend or a rebase keeps the author's.
@@ -165,13 +167,13 @@ class Rewrites:
         ancestry.reach_back_to({commit for work in works.values() for commit in _before(work)}, [tip])
         times = {key: self._times_of(work) for key, work in works.items()}
         made_at = ancestry.table.made_at({time for some in times.values() for time in some})
-        twins = {}
+        copies = {}
         for key, work in works.items():
             eligible = ancestry.history(tip) & ~ancestry.history(*_before(work))
             numbers = [number for time in times[key] for number in made_at.get(time, ()) if holds(eligible, number)]
-            twins[key] = list(ancestry.table.ids(numbers).values()) if numbers else []
-        written = self._written({commit for commits in twins.values() for commit in commits})
-        return {key: [written[commit] for commit in commits] for key, commits in twins.items() if commits}
+            copies[key] = list(ancestry.table.ids(numbers).values()) if numbers else []
+        written = self._written({commit for commits in copies.values() for commit in commits})
+        return {key: [written[commit] for commit in commits] for key, commits in copies.items() if commits}
 
     def _times_of(self, work: Work) -> set[int]:
         known = self._ancestry.table.times(work.origin.work_commit) if work.origin.work_commit else ()
@@ -187,12 +189,12 @@ class Rewrites:
             self._cache.put(f"brought/{commit}", written[commit])
         return written
 
-    def _is_rewritten(self, work: Work, twins: list[Mapping[str, str]]) -> bool:
+    def _is_rewritten(self, work: Work, copies: list[Mapping[str, str]]) -> bool:
         """Return whether one of the commits that share a work's time is that work, as a filter left it."""
         changes = [change for search in work.all_signatures for change in search.signature.changes]
-        if not changes or not all(twins):  # Nothing more is known of the work, or the filter left an empty commit.
+        if not changes or not all(copies):  # Nothing more is known of the work, or the filter left an empty commit.
             return True
-        moved = {(posixpath.basename(path), blob) for written in twins for path, blob in written.items()}
+        moved = {(posixpath.basename(path), blob) for written in copies for path, blob in written.items()}
         if any((posixpath.basename(change.path), change.blob) in moved for change in changes):
             return True
         # A filter that moved every file also rewrote the commit at which the work began.

@@ -22,16 +22,18 @@ If no version of a memory applies by those rules, there is a last one:
 8. An orphan that holds. `fix` was deleted and is not known to have been merged. The last version of its memory is
    still served, with a label, if it is an `attempt` or its evidence matches.
 
-Two exceptions override them all:
+Two exceptions override rules 1 to 7:
 
 9. A discarded edit. A revision or a retirement was made on uncommitted code, that code is gone again, and the
    earlier code is back. Then the earlier version applies in its place.
 10. Undone work. The merge of `fix` was reverted, or a force-push dropped it. What rested on that work is taken back:
    the version that it replaced applies again. If there is none, or in doubt, it stays and is stale.
 
-"Matches" also asks that the memory's scopes still exist. A memory with no version that applies is `elsewhere`.
+"Matches" also asks that the memory's scopes still exist, except of a retirement.
+A memory with no version that applies is `elsewhere`.
 
-`git mem diff` asks what a history holds by itself. That is the `strict` reading, which leaves out rules 6 to 8.
+`git mem diff` asks what a history holds by itself. That is the `strict` reading.
+It leaves out rules 6 to 8, and gives rule 2 no benefit of the doubt.
 """
 
 from collections.abc import Mapping
@@ -203,10 +205,15 @@ class Rules:
             return False
         edit = self._history.confirmed(version)[-1]
         kind, origin = edit.content.kind, edit.record.origin
-        if not self._earlier_one_applies(edit) or (undone.silent and origin.follows_finished_work):
-            return False
+        if not self._earlier_one_applies(edit):
+            return False  # There is nothing to give way to.
+        if undone.silent and origin.follows_finished_work:
+            return False  # The edit may have nothing to do with that work, and the commit may be no revert.
         if self._earlier_code_is_here(edit):
-            return True
+            return True  # The earlier text is true again.
         if edit.content.on and kind not in _CHOICES and self._history.corrects(edit):
             return False  # The earlier text was wrong about code that the work never touched.
-        return undone.whole and (kind == "decision" or not origin.follows_finished_work)
+        if not undone.whole:
+            return False  # A part of the work may still be here, so the newer text stays, stale.
+        # What was recorded after its work had been pushed is only loosely tied to it, unless it is a decision.
+        return kind == "decision" or not origin.follows_finished_work

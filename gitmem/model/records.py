@@ -272,7 +272,7 @@ class Origin(NamedTuple):
     clone: str | None = None  # The random id of the clone that made it.
     line: str | None = None  # The branch's mark, which tells it from other branches of its name.
     cursor: str | None = None  # The position in HEAD's reflog.
-    witnesses: tuple[PatchSignature, ...] = ()
+    witnesses: tuple[PatchSignature, ...] = ()  # What the work had changed so far, to know it after a squash.
 
     @property
     def universal(self) -> bool:

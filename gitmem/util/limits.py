@@ -1,4 +1,4 @@
-"""Reading input that may be huge or endless. docs/guide.md lists these limits; `model.validate` has a record's."""
+"""Reading input that may be huge or endless. docs/reference.md lists these limits; `model.validate` has a record's."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ def stats_lines(stats: Stats, since: str | None) -> Iterator[str]:
         yield NO_MEMORY_YET
         return
     if stats.recorded_since is None:
-        yield "No use of memory has been recorded in this clone. Have it reach your agents with: git mem setup"
+        yield "No use of memory has been recorded in this clone. If no agent is set up yet, run: git mem setup"
         yield from _stale(stats)
         return
     first_day, _, _ = stats.recorded_since.partition("T")

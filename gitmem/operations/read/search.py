@@ -1,4 +1,4 @@
-"""Finding the memories that bear on a task."""
+"""`search` and `context`: finding the memories that bear on a task."""
 
 from __future__ import annotations
 

@@ -172,7 +172,7 @@ def test_the_report(solo):
         "         Go through them with: git mem review\n"
     )
     assert solo.mem("stats").out == (
-        f"No use of memory has been recorded in this clone. Have it reach your agents with: git mem setup\n{stale}"
+        f"No use of memory has been recorded in this clone. If no agent is set up yet, run: git mem setup\n{stale}"
     )
     log_of(solo).write_bytes(line("hook", 13, cents))
     assert solo.mem("stats").out.endswith(stale)  # It is too early to call the others unused.
