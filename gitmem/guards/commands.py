@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.model.commands import program_name, split_words
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # Programs that run the command which follows their own options, and those of the options that take a value.
 _WRAPPERS = {
@@ -22,6 +26,8 @@ _WRAPPERS = {
     "xargs": ("-I", "-n", "-P"),
 }
 _SETTING = r"-|\w+=|[0-9.]+[smh]?$"  # An option, a variable or a duration.
+_SECONDS_TO_PARSE = 0.5
+_BYTES_AT_ONCE = 1024
 
 
 class Command(NamedTuple):
@@ -39,11 +45,9 @@ class Command(NamedTuple):
 
 def simple_commands(line: str) -> Iterator[Command]:
     """Yield each command that a line would run, in order. What is only quoted, a comment or a here-document is none."""
-    from tree_sitter import Language, Node, Parser
-
     folder = ""
-    root = Parser(Language(_bash_grammar())).parse(f"{line}\n".encode(errors="replace")).root_node
-    stack: list[Node | str] = [root]
+    source = f"{line}\n".encode(errors="replace")
+    stack: list[Node | str] = [_parse(source)]
     while stack:
         node = stack.pop()
         if isinstance(node, str):  # A subshell's `cd` ends with it.
@@ -56,12 +60,27 @@ def simple_commands(line: str) -> Iterator[Command]:
             parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         else:
             parts = node.children if node.type in ("declaration_command", "unset_command") else []
-        words = [_unquoted((part.text or b"").decode(errors="replace")) for part in parts]
+        words = [_unquoted(source[part.start_byte : part.end_byte].decode(errors="replace")) for part in parts]
         while words:
             yield Command(words, folder)
             if words[0] in ("cd", "pushd") and len(words) == 2:
                 folder = os.path.join(folder, words[1])
             words = _wrapped_by(words)
+
+
+def _parse(source: bytes) -> Node:
+    """Return the syntax tree of a line, or of as much of it as there was time for.
+
+    A long run of syntax errors takes the parser minutes, and an agent would wait for that.
+    """
+    from tree_sitter import Language, Parser
+
+    deadline = time.process_time() + _SECONDS_TO_PARSE
+
+    def read(offset: int, _: object) -> bytes:
+        return source[offset : offset + _BYTES_AT_ONCE] if time.process_time() < deadline else b""
+
+    return Parser(Language(_bash_grammar())).parse(read).root_node
 
 
 def _bash_grammar() -> object:

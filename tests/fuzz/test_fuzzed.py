@@ -6,6 +6,7 @@ import os
 import pytest
 
 from gitmem import InvalidInputError, NotFoundError
+from gitmem.guards.commands import simple_commands
 from gitmem.inference import infer
 from gitmem.model import codec, sealing
 from gitmem.model.credentials import SecretScanner
@@ -58,8 +59,9 @@ RUN = 200_000
         "## Status\n" + "[" * RUN + "\n## Decision\nKeep amounts in cents",
         '{"text": "' + '\\"' * RUN,
         '{"text": ' + "/* " * RUN,
+        "## Never\n- Push" + " a" * RUN,
     ],
-    ids=["fence", "comment", "colons", "citations", "images", "globs", "status", "string", "json-comment"],
+    ids=["fence", "comment", "colons", "citations", "images", "globs", "status", "string", "json-comment", "item"],
 )
 def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
     def feed(data):
@@ -67,6 +69,18 @@ def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
 
     attempt(feed, text.encode(), HUNG)
     assert set(solo.texts()) <= {"Keep amounts in cents"}
+
+
+@pytest.mark.parametrize("piece", ["|", "<a>", ")a "])
+def test_a_shell_line_that_ends_in_a_long_run_of_errors_is_answered(piece):
+    found = []
+    attempt(lambda line: found.extend(simple_commands(line)), "npm install\nls " + piece * RUN * 2, HUNG)
+    assert found[0].words == ["npm", "install"]
+
+
+def test_a_command_after_a_long_here_document_is_found_whole():
+    line = "cat > a.txt <<'END'\n" + "d\u00e9j\u00e0 vu\n" * (RUN // 10) + "END\nnpm install " + "\u20ac" * 2000
+    assert [command.words for command in simple_commands(line)] == [["cat"], ["npm", "install", "\u20ac" * 2000]]
 
 
 @pytest.mark.parametrize("piece", [":/", "a/", "*/", "*", "a.", "::a"])

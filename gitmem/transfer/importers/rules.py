@@ -65,7 +65,7 @@ _NO_RULE = f"(?i){_DIRECTIVE}|{_ABOUT_THE_FILE}|{_ONLY_IMPORTS}|{_ONLY_A_LINK}|{
 _WORD = r"[^\W_]+"
 _ALL_BOLD = r"\*\*[^*.]{1,40}\*\*"
 _SENTENCE_LINE = r"[A-Z].*[.!]"
-_SENTENCE_OF_WORDS = r"(?s)[A-Z].* .*[.!]"
+_SENTENCE_OF_WORDS = r"(?s)[A-Z][^ ]* .*[.!]"
 _ITEM_MARK = r"^\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\] )?"  # A bullet or a number, and perhaps a check box.
 
 _FEWEST_WORDS = 2
