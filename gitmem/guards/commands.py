@@ -28,6 +28,7 @@ _WRAPPERS = {
 _SETTING = r"-|\w+=|[0-9.]+[smh]?$"  # An option, a variable or a duration.
 _SECONDS_TO_PARSE = 0.5
 _BYTES_AT_ONCE = 1024
+_LONGEST_WORD = 4096  # A longer one is no folder and no word of a guard, and is slow to unquote.
 
 
 class Command(NamedTuple):
@@ -98,7 +99,7 @@ def _bash_grammar() -> object:
 
 
 def _unquoted(word: str) -> str:
-    if not any(mark in word for mark in "'\"\\"):
+    if len(word) > _LONGEST_WORD or not any(mark in word for mark in "'\"\\"):
         return word
     return " ".join(split_words(word) or [word])
 

@@ -60,8 +60,21 @@ RUN = 200_000
         '{"text": "' + '\\"' * RUN,
         '{"text": ' + "/* " * RUN,
         "## Never\n- Push" + " a" * RUN,
+        "@" * RUN + " a",
     ],
-    ids=["fence", "comment", "colons", "citations", "images", "globs", "status", "string", "json-comment", "item"],
+    ids=[
+        "fence",
+        "comment",
+        "colons",
+        "citations",
+        "images",
+        "globs",
+        "status",
+        "string",
+        "json-comment",
+        "item",
+        "imports",
+    ],
 )
 def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
     def feed(data):

@@ -34,11 +34,13 @@ def for_line(workspace: Workspace, line: str, cwd: str) -> CommandRules:
 
     parsed = list(simple_commands(line))
     for memory in workspace.resolver().resolve(dict.fromkeys(suspects)):
-        in_reach = [one for one in parsed if memory.applies and _reaches(memory, one, cwd, workspace.repo.root)]
+        if not memory.applies:
+            continue
 
-        def is_run(text: str, in_reach: list[Command] = in_reach) -> bool:
+        def is_run(text: str, memory: ResolvedMemory = memory) -> bool:
             words = commands.split_words(text)
-            return bool(words) and any(one.begins_with(words) for one in in_reach)
+            folders = {one.folder for one in parsed if words and one.begins_with(words)}
+            return any(_reaches(memory, folder, cwd, workspace.repo.root) for folder in folders)
 
         broken = [guard for guard in memory.guards if guard.kind == "command" and is_run(guard.text)]
         if broken:
@@ -48,9 +50,9 @@ def for_line(workspace: Workspace, line: str, cwd: str) -> CommandRules:
     return found
 
 
-def _reaches(memory: ResolvedMemory, command: Command, cwd: str, root: str) -> bool:
+def _reaches(memory: ResolvedMemory, runs_in: str, cwd: str, root: str) -> bool:
     """Return whether a command runs in or above a memory's folders. A rule about `web/` does not hold in `api/`."""
-    folder = paths.relative(os.path.realpath(os.path.join(cwd, command.folder)), root)
+    folder = paths.relative(os.path.realpath(os.path.join(cwd, runs_in)), root)
     if all(paths.is_within(one, os.pardir) for one in (folder, paths.relative(os.path.realpath(cwd), root))):
         return False  # The agent only names a file of this repository.
     scopes = memory.checks.scopes

@@ -56,7 +56,7 @@ _CONTINUES = rf"(?i)\W*(?:{_EXPLAINING_LABEL}|{_POINTING_BACK}|{_LINKING_WORD})"
 _ABOUT_THE_FILE = (
     r"this (?:file|document) (?:provides|contains|gives|describes) .{0,40}(?:guidance|instructions|guidelines)"
 )
-_ONLY_IMPORTS = r"(?:@\S+\s*)+$"
+_ONLY_IMPORTS = r"(?:@\S++\s*)+$"
 _ONLY_A_LINK = r"!?\[[^\]]*\]\([^)]*\)\W*$"
 _INDEX_LINE = r"\[[^\]]*\]\([\w.-]+\.md\) [-\u2013\u2014] "  # As in "[Testing](testing.md) - how we test".
 _DIRECTIVE = r"\.\. "  # Of reStructuredText.
