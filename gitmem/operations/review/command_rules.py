@@ -12,7 +12,6 @@ from gitmem.operations.workspace import Workspace
 from gitmem.util import paths
 
 if TYPE_CHECKING:
-    from gitmem.guards.commands import Command
     from gitmem.state.resolved import ResolvedMemory
 
 
