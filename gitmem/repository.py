@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import gitmem
 from gitmem.errors import GitmemError, InvalidInputError
@@ -17,18 +17,19 @@ from gitmem.git.repo import Repo
 from gitmem.model.drafts import Draft, Forbidden, Revision
 from gitmem.model.records import Value
 from gitmem.operations import convert
-from gitmem.operations.read import search
 from gitmem.operations.settings import OPTIONS, Settings
 from gitmem.operations.workspace import Workspace, run_in_workspace
 from gitmem.operations.write.policy import Author
-from gitmem.recall.pack import Packed, Skip
-from gitmem.recall.rank import Ranking
 from gitmem.recall.tokens import estimate
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.store.usage import Usage
 from gitmem.sync import remotes
 from gitmem.util.progress import Progress
 from gitmem.util.text import summary
+
+if TYPE_CHECKING:
+    from gitmem.recall.pack import Packed, Skip
+    from gitmem.recall.rank import Ranking
 
 T = TypeVar("T")
 
@@ -114,6 +115,8 @@ class Repository:
         budget: int | None,
         skip_in: Callable[[Workspace], Skip | None] = lambda workspace: None,
     ) -> tuple[Packed, Ranking]:
+        from gitmem.operations.read import search
+
         packed, ranking = self._run(
             lambda workspace: search.context(workspace, task, _strings(paths), budget, skip_in(workspace))
         )
@@ -405,6 +408,8 @@ class Repository:
         self, query: str, *, paths: Sequence[str] = (), limit: int = 10, explain: bool = False
     ) -> list[gitmem.Memory]:
         """Return fresh and stale memories, best first. `explain` fills in their `ranking`."""
+        from gitmem.operations.read import search
+
         best, ranking = self._run(lambda workspace: search.search(workspace, query, _strings(paths), limit))
         found = convert.ranked(best, ranking, explain)
         self._note_use("search", found, _tokens(found))

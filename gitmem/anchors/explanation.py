@@ -70,7 +70,7 @@ class Effort:
             self._size_left -= size
             return True
         files, head = checkout.files, checkout.files.repo.head
-        if self._edits_left and head and isinstance(files, WorkFiles) and anchor.path in files.uncommitted:
+        if self._edits_left and head and isinstance(files, WorkFiles) and anchor.path in files.edited:
             held = Verifier(checkout.at(head)).holds_in_place(anchor)
             self._edits_left -= held
             return held

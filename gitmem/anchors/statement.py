@@ -135,7 +135,8 @@ class Statement(NamedTuple):
 def read(text: str) -> Statement:
     """Return a text's mentions. Links and fenced examples are left out."""
     text = re.sub(f"{_FENCED}|{_URL}", " ", text[:_MAX_TEXT]).replace("\u2019", "'")
-    text = re.sub(_EDGE_OF_UNSPACED_SCRIPT, " ", text)
+    if not text.isascii():  # That pattern is slow to compile.
+        text = re.sub(_EDGE_OF_UNSPACED_SCRIPT, " ", text)
     forbidden = list(_forbidden_spans(text))
     mentions: dict[str, Mention] = {}
     for at, mention in _mentions(text):

@@ -224,7 +224,10 @@ class Lookup:
 
     def evidence_paths(self) -> set[str]:
         """Return the files that memories name, as a whole or by a part."""
-        return set(self._paths("SELECT DISTINCT path FROM locations WHERE form IN ('file', 'symbol')"))
+        # DISTINCT would read every row, on every prompt. This steps from each path straight to the next.
+        next_path = "SELECT min(path) FROM locations WHERE form IN ('file', 'symbol') AND path >"
+        steps = f"{next_path} x'' UNION ALL SELECT ({next_path} found) FROM steps WHERE found NOT NULL"
+        return set(self._paths(f"WITH steps(found) AS ({steps}) SELECT found FROM steps WHERE found NOT NULL"))
 
     def has_symbols(self) -> bool:
         """Return whether any memory names a symbol."""

@@ -211,9 +211,10 @@ class StoredFiles(Files):
             if self._listing is not None or len(self._single_entries) >= _SINGLE_LOOKUPS:
                 return self.paths.get(path)
             listed = self.repo.git.attempt(*self._list_command, "--", literal(path))
+            if listed.code or listed.err:  # Only the whole listing tells an odd path from a damaged repository.
+                return self.paths.get(path)
             self._single_entries[path] = self._parse(listed.out).get(path)
-        # Only the whole listing tells a missing file from a failure.
-        return self._single_entries[path] or self.paths.get(path)
+        return self._single_entries[path]
 
     @cached_property
     def stamp(self) -> str:

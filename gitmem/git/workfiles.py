@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from gitmem.git.files import SUBMODULE, SYMLINK, File, Files, StoredFiles, grep_command, group_by_blob
@@ -54,6 +54,17 @@ class WorkFiles(Files):
         self.listed = True
         rows = split_fields(run_despite_filters(self.repo, *_STATUS, "--untracked-files=all"))
         return {row[3:]: row[:2] for row in rows if not row.endswith("/")}
+
+    @cached_property
+    def edited(self) -> Collection[str]:
+        """The files that differ from HEAD, without the untracked ones. Finding those takes git most of its time."""
+        self.listed = True
+        return {row[3:] for row in split_fields(run_despite_filters(self.repo, *_STATUS, "--untracked-files=no"))}
+
+    def edited_or_untracked(self, paths: Iterable[str]) -> list[str]:
+        """Return those of some files that differ from HEAD, or that git does not track."""
+        tracked = set(self.repo.git.fields("ls-files", "-z"))
+        return [path for path in paths if path in self.edited or (path not in tracked and self.is_file(path))]
 
     @cached_property
     def dirty(self) -> Mapping[str, bool]:

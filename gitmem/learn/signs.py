@@ -6,11 +6,13 @@ A sign only prompts a question, so these tests are looser than those for a propo
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from gitmem.learn.extract import commands, prose, typed
+from gitmem.learn.extract import prose, typed
 from gitmem.learn.extract.prose import has, opens
-from gitmem.learn.transcripts.turns import Turn
+
+if TYPE_CHECKING:
+    from gitmem.learn.transcripts.turns import Turn
 
 Sign = Literal["correction", "repair", "given-up"]
 
@@ -49,6 +51,8 @@ _GIVES_UP = (
 
 def of_a_lesson(turns: Sequence[Turn]) -> Sign | None:
     """Return the strongest sign that some turns hold a lesson, or None if they show none."""
+    from gitmem.learn.extract import commands
+
     if any(turn.role == "user" and in_prompt(turn.text) for turn in turns):
         return "correction"
     if _gives_up(turns):

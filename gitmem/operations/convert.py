@@ -15,7 +15,6 @@ from gitmem.anchors.verify import Verdict
 from gitmem.code.checkout import Checkout
 from gitmem.model.records import Anchor, Commit, Guard, MemoryId, Record
 from gitmem.operations.workspace import Workspace
-from gitmem.recall.rank import Ranking
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.progress import Progress, tracked
 from gitmem.util.text import summary
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from gitmem.operations.review.violations import Found
     from gitmem.operations.write.add import Stored
     from gitmem.recall.pack import Packed
+    from gitmem.recall.rank import Ranking
 
 # The log calls these two by the commands that write them.
 _ACTION_NAMES = {"retire": "forget", "erase": "purge"}

@@ -119,7 +119,7 @@ class OriginBuilder:
         """Add the signature of the edits that the default branch's next commit will have, if no other work is open."""
         if not origin.follows_finished_work:
             return origin
-        tracked = [path for path in self._files.uncommitted if not self._files.is_untracked(path)]
+        tracked = sorted(path for path in self._files.edited if not self._files.is_untracked(path))
         edits = self._signatures.of_uncommitted(self._files, tracked)
         return origin._replace(witnesses=(*origin.witnesses, edits), cursor=self._cursor) if edits.changes else origin
 

@@ -97,6 +97,23 @@ def test_the_users_edit_between_turns_is_not_the_agents(solo, cents):
     assert stop(solo) == ""
 
 
+@pytest.mark.parametrize("tracked", [True, False])
+def test_the_users_edit_between_two_sessions_is_not_the_agents(solo, tracked):
+    solo.api.configure("ask-at-end", True)
+    if not tracked:
+        solo.git("rm", "-q", "--cached", "src/pay.py")
+        solo.git("commit", "-qm", "Stop tracking it")
+    cents, capture = solo.add("Multiplies by 100", on=[CENTS])[:8], solo.add("Rejects 0", on=[CAPTURE])[:8]
+    fire(solo, "SessionStart", session="earlier")
+    time.sleep(0.02)
+    solo.edit("src/pay.py", "<= 0", "< 0")
+    fire(solo, "SessionStart")
+    prompt(solo)
+    edit(solo)
+    asked = stop(solo)
+    assert [memory in asked for memory in (cents, capture)] == [True, False]
+
+
 def test_the_users_edit_is_not_the_agents_even_in_the_same_file_or_after_a_request(solo, cents):
     capture, post = solo.add("Rejects 0", on=[CAPTURE])[:8], solo.add("Appends", on=[POST])[:8]
     prompt(solo, CORRECTION)
