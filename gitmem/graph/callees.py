@@ -5,7 +5,7 @@ This only ranks memories, so unlike a verdict it may go by sizes and times.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,10 +24,16 @@ if TYPE_CHECKING:
 Callees = dict[str, dict[str, bool]]
 
 
-def callees(checkout: Checkout, focus: Iterable[Anchor]) -> Callees:
-    """Return the symbols that these files and symbols use. Folders are passed over."""
+_MOST_BYTES_FOR_GUESSES = 500_000  # Parsing them takes about half a second, and a hook waits for that.
+
+
+def callees(checkout: Checkout, focus: Iterable[Anchor], with_memory: Callable[[], Collection[str]]) -> Callees:
+    """Return the symbols that these files and symbols use. Folders are passed over.
+
+    Where there is too much code to guess among, the files that `with_memory` returns are read first.
+    """
     found: Callees = {}
-    finder = _CalleeFinder(checkout)
+    finder = _CalleeFinder(checkout, with_memory)
     for anchor in focus:
         if not checkout.files.is_file(anchor.path):
             continue
@@ -48,15 +54,24 @@ class _CachedUses(NamedTuple):
 
 
 class _CalleeFinder:
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, with_memory: Callable[[], Collection[str]]) -> None:
         self._checkout = checkout
+        self._with_memory = with_memory
         self._files = WorkFiles(checkout.files.repo, checkout.files.objects)  # Its own, to see what the graph reads.
 
     @cached_property
     def _graph(self) -> Graph:
         from gitmem.graph.graph import Graph
 
-        return Graph(Checkout(self._files, self._checkout.reader, self._checkout.cache))
+        return Graph(Checkout(self._files, self._checkout.reader, self._checkout.cache), choose=self._worth_reading)
+
+    def _worth_reading(self, candidates: Sequence[str]) -> Iterator[str]:
+        with_memory, size = self._with_memory(), 0
+        for path in sorted(candidates, key=lambda path: path not in with_memory):
+            if size > _MOST_BYTES_FOR_GUESSES:
+                return
+            size += len(self._checkout.bytes_of(path))
+            yield path
 
     @cached_property
     def _packages_stamp(self) -> str:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -54,10 +55,20 @@ def within(name: str | None, symbol: str) -> bool:
 
 
 class Graph:
-    """Answers who uses what. The files in `unread` are left out: they define nothing and use nothing."""
+    """Answers who uses what. The files in `unread` are left out: they define nothing and use nothing.
 
-    def __init__(self, checkout: Checkout, progress: Progress | None = None, unread: Collection[str] = ()) -> None:
+    Where calls are matched by name, `choose` is given the files that may define them, and yields those to read.
+    """
+
+    def __init__(
+        self,
+        checkout: Checkout,
+        progress: Progress | None = None,
+        unread: Collection[str] = (),
+        choose: Callable[[Sequence[str]], Iterable[str]] = iter,
+    ) -> None:
         self._checkout = checkout
+        self._choose = choose
         self._progress = progress
         self._sources = Sources(checkout, unread)
         self.project_files = ProjectFiles(checkout)
@@ -88,7 +99,7 @@ class Graph:
         if family_of(path) in RESOLVED:
             near = [*self._resolver.modules.siblings(path), *imported_files(self._resolver, path, self._sources[path])]
         else:
-            near = [path, *self._possible_definers(path)]
+            near = [path, *islice(self._choose(self._possible_definers(path)), _MAX_FILES)]
         return NameGuesser({other: self._sources[other].symbols for other in near})
 
     def _possible_definers(self, path: str) -> Sequence[str]:
@@ -109,7 +120,7 @@ class Graph:
             return stem in used_names, len(own_folders.intersection(parts))
 
         mentioning = checkout.files.containing(sorted(used_names)[:_MAX_NAMES], language_of(path).related_endings)
-        found = sorted(mentioning, key=likeliness, reverse=True)[:_MAX_FILES]
+        found = sorted(mentioning, key=likeliness, reverse=True)
         checkout.cache.put(key, found, checkout.stamp)
         return found
 

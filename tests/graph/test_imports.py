@@ -14,7 +14,7 @@ CORE = {"packages/core/src/core/__init__.py": "", ORDERS: "def settle_order(orde
 
 def used_by(clone, path):
     def ask(workspace):
-        return callees(workspace.checkout, [Anchor(path)])
+        return callees(workspace.checkout, [Anchor(path)], workspace.index.evidence_paths)
 
     return run_in_workspace(Repo(str(clone.path)), print, 5, ask)
 

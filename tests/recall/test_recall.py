@@ -155,6 +155,15 @@ def test_a_gotcha_on_a_function_reaches_whoever_edits_its_caller(solo):
     assert solo.api.show("src/books.py").dependents == ("src/settle.py",)
 
 
+def test_where_there_is_too_much_code_to_guess_among_the_files_with_memory_are_read(solo, monkeypatch):
+    monkeypatch.setattr("gitmem.graph.callees._MOST_BYTES_FOR_GUESSES", 10)
+    files = {f"{name}.c": f"int settle_{name}(void) {{ return 1; }}\n" for name in ("apples", "pears", "plums")}
+    solo.commit({**files, "main.c": "int main(void) { return settle_apples() + settle_pears() + settle_plums(); }\n"})
+    solo.add("Plums are settled twice", on=["plums.c::settle_plums"])
+    assert texts(solo.api.context(paths=["main.c"]).memories) == ["Plums are settled twice"]
+    assert {call.path for call in solo.api.impact("apples.c::settle_apples").callers} == {"main.c"}
+
+
 def test_in_a_large_store_one_shared_word_is_not_enough_for_context(solo):
     words = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"]
     load(solo, [{"text": f"{a} {b} {c}", "about": ["src"]} for a in words for b in words for c in words])

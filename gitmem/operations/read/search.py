@@ -67,7 +67,7 @@ def ranking(
     if focus and index.count():
         from gitmem.graph.callees import callees
 
-        ranked.follow_calls(callees(workspace.checkout, focus[:_MAX_FILES_WITH_CALLS_FOLLOWED]))
+        ranked.follow_calls(callees(workspace.checkout, focus[:_MAX_FILES_WITH_CALLS_FOLLOWED], index.evidence_paths))
     if task.strip() and workspace.settings.name("model"):
         from gitmem.operations.read.semantic import similar
 
