@@ -62,7 +62,7 @@ class PartialGit(Git):
             if not commits or not self._fetch(self._missing("--no-walk", *commits)):
                 break
 
-    def fetch_files(self, objects: Objects, files: dict[str, str], path: str) -> None:
+    def fetch_files(self, files: dict[str, str], path: str) -> None:
         """Fetch a file, and with it the wanted ones and their recent versions. `files` has the blob of each path."""
         if not self._remotes:
             return
@@ -74,7 +74,7 @@ class PartialGit(Git):
         for change in history.raw_changes(listed):
             if change.path in paths and SUBMODULE not in (change.old_mode, change.new_mode):
                 blobs.update(oid for oid in (change.old_oid, change.new_oid) if history.unless_zeros(oid))
-        self._fetch(oid for oid in blobs if objects.size(oid) is None)
+        self._fetch(self._missing_among(blobs))
 
     def fetch_changes(self, objects: Objects, commits: Sequence[str], paths: Container[str] | None) -> None:
         """Fetch both sides of what some commits changed: in these paths, or with None in all."""
@@ -84,7 +84,7 @@ class PartialGit(Git):
         for change in history.changes_of(objects.repo, commits):
             if (paths is None or change.path in paths) and SUBMODULE not in (change.old_mode, change.new_mode):
                 blobs.update(oid for oid in (change.old_oid, change.new_oid) if history.unless_zeros(oid))
-        self._fetch(oid for oid in blobs if objects.size(oid) is None)
+        self._fetch(self._missing_among(blobs))
 
     def _fetch_recent_trees(self) -> None:
         if not self._has_recent_trees:
@@ -95,6 +95,12 @@ class PartialGit(Git):
         """Return the objects that a walk of `git rev-list` needs and this clone lacks."""
         listed = self._offline.maybe("rev-list", "--objects", "--no-object-names", "--missing=print", *walk, "--")
         return [row[1:] for row in (listed or "").split("\n") if row.startswith("?")]
+
+    def _missing_among(self, blobs: set[str]) -> set[str]:
+        """Return those blobs that this clone lacks. `git cat-file` would give up at each, and have to start again."""
+        options = ("--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
+        present = self._offline.attempt("rev-list", *options, stdin=as_lines(blobs)).out
+        return blobs.difference(present.decode().split())
 
     def _fetch(self, oids: Iterable[str]) -> bool:
         """Fetch objects from the first remote that answers, and return whether anything arrived."""
@@ -114,7 +120,7 @@ class PartialGit(Git):
 def fetch_files(objects: Objects, files: dict[str, str], path: str) -> None:
     """In a partial clone, fetch a file that is missing, together with others that are likely to be read next."""
     if isinstance(objects.repo.git, PartialGit):
-        objects.repo.git.fetch_files(objects, files, path)
+        objects.repo.git.fetch_files(files, path)
 
 
 def fetch_changes(objects: Objects, commits: Sequence[str], paths: Container[str] | None) -> None:
