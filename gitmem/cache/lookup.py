@@ -130,6 +130,10 @@ class Lookup:
         """Return the numbers of the records of these memories."""
         return self._column(f"SELECT number FROM records WHERE memory IN {LIST}", as_json_list(memories))
 
+    def numbers_of_records(self, records: Iterable[RecordId]) -> list[int]:
+        """Return the numbers of these records."""
+        return self._column(f"SELECT number FROM records WHERE id IN {LIST}", as_json_list(records))
+
     def numbers_of_kinds(self, kinds: Iterable[str]) -> set[int]:
         """Return the numbers of the versions of these kinds."""
         query = f"SELECT json_group_array(number) FROM records WHERE kind IN {LIST}"

@@ -82,6 +82,7 @@ class Ranking:
         self._comparer = Comparer(resolver, index)
         self._properties = Properties(resolver, index)
         self.hits: dict[MemoryId, Hit] = {}
+        self._gave_a_signal: set[int] = set()  # The numbers of those versions.
         self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
 
     @property
@@ -93,6 +94,7 @@ class Ranking:
 
     def add(self, row: IndexRow, source: SignalSource, signal: Signal) -> None:
         """Give a memory a signal. Of several from one source the strongest counts, and of its versions the latest."""
+        self._gave_a_signal.add(row.number)
         hit = self.hits.get(row.memory)
         if hit is None:
             hit = self.hits[row.memory] = Hit(row, {})
@@ -276,10 +278,13 @@ class Ranking:
             return True
         # The other signals cannot be checked again, so they count if they came from the present wording.
         has_other_signals = bool(hit.signals.keys() - {"background", "path", "words"})
-        worded_at = memory.history.wording(memory.version).record.created
-        if has_other_signals and hit.index_row.created >= worded_at:
+        if has_other_signals and self._present_wording_gave_a_signal(memory):
             return True
         return self._index.matches(memory.version.id, self._terms)
+
+    def _present_wording_gave_a_signal(self, memory: ResolvedMemory) -> bool:
+        worded_so = (one.id for one in memory.history.versions if one.content.text == memory.content.text)
+        return not self._gave_a_signal.isdisjoint(self._index.numbers_of_records(worded_so))
 
     def _is_in_force(self, memory: ResolvedMemory) -> bool:
         """Return False for a property that a nearer one overrides, and a relation to a memory that does not apply."""

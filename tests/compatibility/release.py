@@ -15,9 +15,11 @@ import zipfile
 
 import pytest
 
+from gitmem.git import version
 from tests.support.world import SOURCE_ROOT, Clone
 
 COMMIT = "452f35e53d19e1f1bcc910032713f9411d22bdec"
+OLDEST_GIT = (2, 36)  # The release needs `git cat-file --batch-command`.
 
 
 class Release:
@@ -29,6 +31,8 @@ class Release:
     @classmethod
     def extract(cls, folder):
         """Extract the release into `folder`, or skip the test if this checkout lacks its commit."""
+        if version.parse(subprocess.check_output(["git", "version"], text=True)) < OLDEST_GIT:
+            pytest.skip("the release does not work with this git")
         git = ["git", "-C", SOURCE_ROOT]
         if subprocess.run([*git, "cat-file", "-e", f"{COMMIT}^{{commit}}"], capture_output=True).returncode != 0:
             pytest.skip(f"the released commit {COMMIT[:7]} is absent, as in a shallow clone or an sdist")

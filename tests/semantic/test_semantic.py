@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ import gitmem
 from gitmem.operations.read import semantic as meaning
 from gitmem.semantic.model import EXAMPLE, Model
 from gitmem.semantic.vector_cache import MEMORIES, VectorCache
+from gitmem.util.text import timestamp
 from tests.support.plant import move_back_for_good
 
 HUB = Path(__file__).parents[2] / ".tools" / "hub"
@@ -235,7 +237,9 @@ def test_a_folder_in_the_work_tree_does_not_stand_in_for_a_hub_model(solo, folde
     assert gitmem.Repository(solo.path / "src").search_code(QUERY)[0].symbol == "Gateway.refund"
 
 
-def test_meaning_counts_in_search_and_context_for_the_text_in_force(repo):
+def test_meaning_counts_in_search_and_context_for_the_text_in_force(repo, monkeypatch):
+    now = timestamp(datetime.now(UTC))
+    monkeypatch.setattr("gitmem.operations.writer.timestamp", lambda _: now)  # Times cannot tell the versions apart.
     memory = repo.add(REFUNDS, about=["src"])
     repo.add(DEPLOYS, about=["src"])
     assert [found.id for found in repo.api.search(QUERY)] == [memory]
