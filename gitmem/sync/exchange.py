@@ -165,7 +165,7 @@ class Exchange:
                 self.fetch()
                 if self._remote_tip() == remote_tip:  # Not a lost race: the remote refuses.
                     self.failures.note("push", error.message)
-                    error.hint = refusal_hint(self._remote_ref, self._endpoint.remote)
+                    error.hint = refusal_hint(self._remote_ref, self._endpoint.remote, error.message)
                     raise
             if self.received > received:
                 on_received()
@@ -255,8 +255,10 @@ def signs_commits(repo: Repo) -> bool:
     return repo.enabled("commit.gpgsign")
 
 
-def refusal_hint(ref: str, remote: str) -> str:
+def refusal_hint(ref: str, remote: str, reason: str) -> str:
     """Return what may help when a host refuses the ref that holds memory."""
+    if "unpacker error" in reason:
+        return "The host could not store it, and may be out of space. Once that is mended, run: git mem sync"
     if ref == layout.BRANCH_REF:
         first = f"The host must allow pushes to the branch {layout.BRANCH}"
     else:

@@ -103,12 +103,13 @@ class Scene:
         state = self.state()
         assert state == self.new[0] or (state == self.old[0] and end != "done"), "neither the old state nor the new"
         assert self.published() in (self.old[1], self.new[1]), "the remote is neither old nor new"
-        assert self.clone.api.doctor() == []
+        assert [one for one in self.clone.api.doctor() if "may be out of space" not in one.fix] == []
         if state == self.old[0]:
             self.act()
         assert not self.secret or SECRET not in traces.in_state(self.clone), "purged, yet in the caches"
         self.clone.api.sync()
         assert (self.state(), self.published()) == (self.new[0], self.final)
+        assert end != "refused" or self.clone.api.doctor() == []
         assert not self.secret or SECRET not in traces.in_history(self.clone), "purged, yet in history"
         assert self.clone.rev(REFS[0]) == self.clone.rev(REFS[1])
         private = self.clone.path / ".git/gitmem/private.git"

@@ -115,7 +115,8 @@ def _check_refusal(workspace: Workspace, remote: str) -> Iterator[_Problem]:
     ref, tracking_ref = remotes.remote_ref(repo, remote), remotes.tracking_ref(repo, remote)
     reason = Failures(repo, remote, ref).reason("push")
     if reason and (index.missing_from(tracking_ref) or index.is_purge_pending(tracking_ref)):
-        yield _Problem("refspecs", f"{remote} refused the last push of {ref}: {reason}", refusal_hint(ref, remote))
+        problem = f"{remote} refused the last push of {ref}: {reason}"
+        yield _Problem("refspecs", problem, refusal_hint(ref, remote, reason))
 
 
 def _not_shared(repo: Repo) -> _Problem:
