@@ -61,6 +61,7 @@ RUN = 200_000
         '{"text": ' + "/* " * RUN,
         "## Never\n- Push" + " a" * RUN,
         "@" * RUN + " a",
+        "---\nglobs: " + "\u00e9/" * RUN + "*.py\n---\nKeep amounts in cents",
     ],
     ids=[
         "fence",
@@ -74,6 +75,7 @@ RUN = 200_000
         "json-comment",
         "item",
         "imports",
+        "folders",
     ],
 )
 def test_long_runs_in_an_imported_file_are_read_to_the_end(solo, text):
