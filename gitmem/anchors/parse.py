@@ -14,6 +14,7 @@ from gitmem.code.outline import Outline
 from gitmem.errors import InvalidInputError, NotFoundError
 from gitmem.git import links
 from gitmem.git.repo import Repo
+from gitmem.model import validate
 from gitmem.model.records import PROJECT, Anchor, Scope
 from gitmem.util import paths
 from gitmem.util.text import one_line, shell_word
@@ -27,6 +28,7 @@ def path_from_root(repo: Repo, typed: str) -> str:
     """Return a path that was typed in the current folder, as it is stored. As in git, `:/` stands for the root."""
     if "\0" in typed or not typed.strip():
         raise InvalidInputError(f"{typed!r} is not a path", hint="Name a file or a folder")
+    validate.check_typed([typed])
     if os.path.isabs(typed):
         path = _below_root(repo, _resolve_folders(typed))
     elif typed.startswith(":/"):

@@ -4,8 +4,6 @@ import re
 import warnings
 from collections.abc import Collection
 
-from gitmem.util.paths import LONGEST_PATH
-
 _MATCHES_NOTHING = "(?!)"
 _MAX_ALTERNATIVES = 64
 _MAX_STARS = 8  # Matching time grows with the power of their number.
@@ -23,7 +21,7 @@ def translate(glob: str) -> str:
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
     alternatives = _expand_braces(glob)
-    if alternatives is None or len(glob) > LONGEST_PATH or len(re.findall(r"\*+", glob)) > _MAX_STARS:
+    if alternatives is None or len(re.findall(r"\*+", glob)) > _MAX_STARS:
         return _MATCHES_NOTHING
     try:
         patterns = [GitIgnoreBasicPattern.pattern_to_regex(alternative) for alternative in alternatives]

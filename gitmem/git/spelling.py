@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gitmem.git.index_file import IndexFile
 from gitmem.git.repo import Repo
-from gitmem.util.paths import LONGEST_PATH, folders_of
+from gitmem.util.paths import folders_of
 
 
 class Spelling:
@@ -20,8 +20,6 @@ class Spelling:
 
     def of(self, path: str) -> str:
         """Return a path as the index spells it. What the index lacks of it is spelled as on the disk."""
-        if len(path) > LONGEST_PATH:
-            return path
         if path not in self._answers:
             is_right = not self._may_have_aliases(path) or self._index_file.surely_lists(path)
             self._answers[path] = path if is_right else self._respelled(path)

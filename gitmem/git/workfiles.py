@@ -15,9 +15,9 @@ from gitmem.git.objects import Objects, object_id, streamed_id
 from gitmem.git.process import split_fields
 from gitmem.git.repo import Repo
 from gitmem.util import system
-from gitmem.util.paths import LONGEST_PATH
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
+_LONGEST_LINK = 4096
 _PATHS_IN_A_CALL = 100
 _ABSENT = 0  # The mode of a path at which there is nothing.
 _CLOCK_TICK = 10_000_000  # Nanoseconds.
@@ -206,7 +206,7 @@ class WorkFiles(Files):
         if not stat.S_ISREG(mode) or self.repo.setting("core.symlinks") is None or self.repo.enabled("core.symlinks"):
             return False
         _, size, _ = self.signature(path)
-        file = self.read(path) if size <= LONGEST_PATH else None
+        file = self.read(path) if size <= _LONGEST_LINK else None
         # Git is asked only about a file that could be the text of a link.
         entry = self._index.entry(path) if file and file.data and b"\n" not in file.data else None
         return entry is not None and entry.mode == SYMLINK
@@ -231,8 +231,6 @@ class WorkFiles(Files):
 
     def _is_real_folder(self, folder: str) -> bool:
         """Return whether a folder exists, with no symbolic link on the way to it."""
-        if len(folder) > LONGEST_PATH:  # Only a text can name such a folder, and each of its parents would be kept.
-            return False
         unknown = []
         while folder not in self._real_folders:  # No recursion, since a path may be deeper than Python allows.
             unknown.append(folder)

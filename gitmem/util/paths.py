@@ -14,8 +14,6 @@ _BUILT_FILE = r"[._-](min|bundle|pb|pb2|pb2_grpc|gen|generated)\.\w+$"  # app.mi
 _NOT_OWN_WORK = rf"(^|/)({_EXAMPLE_FOLDERS}|{_VENDORED_FOLDERS}|{_BUILT_FOLDERS})/|{_BUILT_FILE}"
 _DOCUMENTATION_OR_LOCK_FILE = r"(?i)(?:^|/)docs?/|\.(?:md|rst|txt|lock)$"
 
-LONGEST_PATH = 4096  # Characters. No file has a longer one, so such a text is not looked up.
-
 
 def folders_of(path: str) -> Iterator[str]:
     """Yield the folders above a path, nearest first: `a/b` and then `a`, for `a/b/c.py`."""
