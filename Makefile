@@ -115,7 +115,7 @@ limits: $(VENV)/installed-dev ## Give every command input that is past its limit
 soak: $(VENV)/installed ## Let eight clones work at random, and kill some commands (options in SOAK_ARGS)
 	$(BIN)/python -m tests.soak $(SOAK_ARGS)
 
-##@ Benchmarks (docs/benchmarks.md has what they need, and the options for BENCH_ARGS)
+##@ Benchmarks (tests/bench/README.md has what they need; options go in BENCH_ARGS)
 .PHONY: bench bench-claims bench-prompts bench-staleness bench-recall bench-impact bench-map bench-sessions
 .PHONY: bench-rules bench-guards bench-aged bench-budget bench-budget-calibrate bench-browse browse-screenshot
 

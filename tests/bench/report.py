@@ -1,4 +1,4 @@
-"""Results as Markdown, ready for docs/benchmarks.md."""
+"""Results as tables in Markdown."""
 
 
 def share(part, whole):

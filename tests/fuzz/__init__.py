@@ -1,1 +1,1 @@
-"""Seeded fuzzing of everything that reads what others wrote. docs/benchmarks.md describes the method."""
+"""Seeded fuzzing of everything that reads what others wrote. tests/bench/README.md describes the method."""

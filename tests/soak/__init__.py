@@ -1,1 +1,1 @@
-"""A long, seeded run of mixed operations over many clones. docs/benchmarks.md gives the method."""
+"""A long, seeded run of mixed operations over many clones. tests/bench/README.md gives the method."""

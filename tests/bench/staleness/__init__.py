@@ -1,1 +1,1 @@
-"""Whether gitmem is right about staleness. docs/benchmarks.md gives the method."""
+"""Whether gitmem is right about staleness. tests/bench/README.md gives the method."""
