@@ -222,6 +222,9 @@ class Observer:
         noted_at = {key: work.undoings[-1].origin.commit for key, work in works.items() if work.undoings}
         commits = {commit for commit in noted_at.values() if commit}
         gone = self._finder.rewrites.once_on_remote_default(commits - self._ancestry.contained(commits, tip))
+        unknown = commits - self._ancestry.existing(commits)
+        if unknown and not self._finder.rewrites.is_behind:  # They came and went between two of this clone's fetches.
+            gone |= unknown
         return {key for key, commit in noted_at.items() if commit in gone}
 
 

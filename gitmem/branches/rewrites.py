@@ -37,10 +37,10 @@ class Rewrites:
             return False
         if not work.was_seen_to_land and self._branches.default in work.announced_on:
             return not self._was_on_remote_default(work)
-        return self._is_behind and not self._was_on_remote_default(work)
+        return self.is_behind and not self._was_on_remote_default(work)
 
     @cached_property
-    def _is_behind(self) -> bool:
+    def is_behind(self) -> bool:
         """Whether memory was fetched by itself, from a remote with code that this clone has not fetched."""
         heads = remote_heads.noted(self._repo)
         return bool(self._branches.default_tips()) and self._ancestry.existing(heads) != heads

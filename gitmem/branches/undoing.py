@@ -9,7 +9,7 @@ from gitmem.branches.finder import WorkFinder
 from gitmem.branches.rules import Undone
 from gitmem.branches.sightings import shows_every_file, shows_work
 from gitmem.branches.work import Work, commits_of, only, without
-from gitmem.git.history import announces_undoing, speaks_of_undoing
+from gitmem.git.history import announces_redoing, announces_undoing, speaks_of_undoing
 
 
 def reverted(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
@@ -37,7 +37,9 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
 
     taken_back = []  # Each key, with a signature that was taken back, and the last commit that did so.
     sure = set()
-    for (key, search), sightings in zip(asked, finder.search.sightings(questions, reverse=True), strict=True):
+    for (key, search), seen in zip(asked, finder.search.sightings(questions, reverse=True), strict=True):
+        # This work set three attempts, and a later one five. Doing that one again is no revert of this one.
+        sightings = [one for one in seen if one.files or not announces_redoing(_message_at(finder, one.commit))]
         if shows_work(sightings, search.signature):
             [revert] = ancestry.table.ids([max(sighting.commit for sighting in sightings)]).values()
             # Any rewriting of the code takes the work's lines out, also one that adds an undo button.
@@ -54,6 +56,11 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
             silent = not speaks_of_undoing(finder.message(revert))
             found[key] = Undone("reverted", revert, ancestry.time_of(revert), whole, silent)
     return found
+
+
+def _message_at(finder: WorkFinder, number: int) -> str:
+    [commit] = finder.ancestry.table.ids([number]).values()
+    return finder.message(commit)
 
 
 def _with_dropped_edits(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:

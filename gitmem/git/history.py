@@ -167,6 +167,11 @@ def announces_undoing(text: str) -> bool:
     return re.search(opening + _WORDS_OF_UNDOING, text, re.IGNORECASE | re.MULTILINE) is not None
 
 
+def announces_redoing(text: str) -> bool:
+    """Return whether a message opens as that of the revert of a revert does, such as `Reapply "Retry five times"`."""
+    return re.match(r'(\S+: )?(re-?(appl|land|do)|revert "revert)', text, re.IGNORECASE) is not None
+
+
 # Which files changed
 
 

@@ -61,7 +61,8 @@ def check(known, found, values):
     last = candidates[-1]
     spoke_of_its_work = known.function is None or last.value != values[known.function]
     if in_force and last is not in_force and spoke_of_its_work and _is_surely_undone(known, candidates, values):
-        assert shown is in_force, "what undone work replaced has not come back"
+        is_a_correction = known.function and shown.value == values[known.function]  # That outlives its work.
+        assert shown is in_force or is_a_correction, "what undone work replaced has not come back"
     if text is not None:
         holds = shown.value == values[known.function] if known.function else shown.task.state == "landed"
         assert found.state == ("fresh" if holds else "stale")

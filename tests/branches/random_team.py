@@ -4,6 +4,7 @@ import contextlib
 import random
 import re
 import shutil
+import time
 
 from tests.branches import oracle
 from tests.branches.oracle import Known, Said, Task
@@ -50,6 +51,8 @@ class Team:
 
     def step(self):
         """Do one thing, and check what someone sees afterwards."""
+        # A commit of the same second as a dropped one is taken for its rewriting. docs/branches.md has that limit.
+        time.sleep(1 - time.time() % 1)
         actions = [self.work_on_main] * 3 + [self.start_branch] * 4 + [self.land] * 5 + [self.abandon]
         actions += [self.revert] * 3 + [self.redo] * 3 + [self.drop] * 2 + [self.amend, self.filter] * 2
         while True:

@@ -113,6 +113,19 @@ def test_a_reverted_merge_takes_its_decisions_back_until_it_is_done_again(world,
     assert seen(alice) == seen(fresh_clone(world, "--depth=1")) == WITH_ADYEN
 
 
+def test_doing_later_work_on_the_same_line_again_is_no_revert_of_earlier_work(alice):
+    line = "ATTEMPTS = attempts_for(gateway, at_most={})\n"
+    alice.commit({"limits.py": line.format(1)})
+    alice.git("push", "-q")
+    alice.commit({"limits.py": line.format(3)})
+    decided = alice.add("We retry failed captures", kind="decision", about=["."])
+    alice.git("push", "-q")
+    alice.commit({"limits.py": line.format(5)})
+    for _ in range(4):
+        alice.git("revert", "--no-edit", "HEAD")
+        assert [(memory.id, memory.state) for memory in alice.api.memories()] == [(decided, "fresh")]
+
+
 def test_a_commit_that_restores_the_earlier_files_is_a_revert_whatever_it_says(alice):
     decided = switch_to_adyen(alice)
     alice.git("rm", "-q", *ADYEN)
