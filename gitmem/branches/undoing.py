@@ -7,7 +7,7 @@ from itertools import compress
 
 from gitmem.branches.finder import WorkFinder
 from gitmem.branches.rules import Undone
-from gitmem.branches.sightings import shows_every_file, shows_work
+from gitmem.branches.sightings import Sighting, shows_every_file, shows_work
 from gitmem.branches.work import Work, commits_of, only, without
 from gitmem.git.history import announces_redoing, announces_undoing, speaks_of_undoing
 
@@ -38,10 +38,9 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
     taken_back = []  # Each key, with a signature that was taken back, and the last commit that did so.
     sure = set()
     for (key, search), seen in zip(asked, finder.search.sightings(questions, reverse=True), strict=True):
-        # This work set three attempts, and a later one five. Doing that one again is no revert of this one.
-        sightings = [one for one in seen if one.files or not announces_redoing(_message_at(finder, one.commit))]
+        sightings = [one for one in seen if not _only_reapplies_other_work(finder, one)]
         if shows_work(sightings, search.signature):
-            [revert] = ancestry.table.ids([max(sighting.commit for sighting in sightings)]).values()
+            revert = _commit_numbered(finder, max(sighting.commit for sighting in sightings))
             # Any rewriting of the code takes the work's lines out, also one that adds an undo button.
             if shows_every_file(sightings, search.signature) or announces_undoing(finder.message(revert)):
                 sure.add((key, search))
@@ -58,9 +57,17 @@ def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) 
     return found
 
 
-def _message_at(finder: WorkFinder, number: int) -> str:
+def _only_reapplies_other_work(finder: WorkFinder, sighting: Sighting) -> bool:
+    """Return whether a commit takes a work's lines out only because it does some later work again.
+
+    Ana set three attempts, and Ben then five. Ben's commit is reverted, and then reapplied. That is no revert of Ana's.
+    """
+    return not sighting.files and announces_redoing(finder.message(_commit_numbered(finder, sighting.commit)))
+
+
+def _commit_numbered(finder: WorkFinder, number: int) -> str:
     [commit] = finder.ancestry.table.ids([number]).values()
-    return finder.message(commit)
+    return commit
 
 
 def _with_dropped_edits(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:

@@ -61,10 +61,14 @@ class WorkFiles(Files):
         self.listed = True
         return {row[3:] for row in split_fields(run_despite_filters(self.repo, *_STATUS, "--untracked-files=no"))}
 
+    @cached_property
+    def tracked(self) -> Collection[str]:
+        """The paths in the index. Listing only their names is much quicker than reading its entries."""
+        return set(self.repo.git.fields("ls-files", "-z"))
+
     def edited_or_untracked(self, paths: Iterable[str]) -> list[str]:
         """Return those of some files that differ from HEAD, or that git does not track."""
-        tracked = set(self.repo.git.fields("ls-files", "-z"))
-        return [path for path in paths if path in self.edited or (path not in tracked and self.is_file(path))]
+        return [path for path in paths if path in self.edited or (path not in self.tracked and self.is_file(path))]
 
     @cached_property
     def dirty(self) -> Mapping[str, bool]:

@@ -86,7 +86,7 @@ class ProjectFiles:
     def _tracked(self) -> Collection[str]:
         if not isinstance(self._files, WorkFiles):
             return self._files.paths
-        return set(self._files.repo.git.fields("ls-files", "-z"))
+        return self._files.tracked
 
     @cached_property
     def _untracked(self) -> Collection[str]:

@@ -82,7 +82,7 @@ class Ranking:
         self._comparer = Comparer(resolver, index)
         self._properties = Properties(resolver, index)
         self.hits: dict[MemoryId, Hit] = {}
-        self._gave_a_signal: set[int] = set()  # The numbers of those versions.
+        self._gave_a_signal: set[int] = set()  # The record number of each version that led to a hit.
         self.unranked = 0  # Memories that bear on the focus too, and are too many to be looked at.
 
     @property
