@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.environment import inherited_settings
 from tests.support.world import World
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """No test sees the developer's git settings, editor or repository."""
-    for name in list(os.environ):
-        if name.startswith(("GIT_", "GITMEM_", "GITHUB_", "XDG_")) or name in ("EDITOR", "VISUAL", "NO_COLOR", "EMAIL"):
-            monkeypatch.delenv(name)
+    """No test sees the developer's git settings, editor, agents or repository, or that it runs in CI."""
+    for name in inherited_settings():
+        monkeypatch.delenv(name)
     # Otherwise each of the thousands of processes compiles gitmem again.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     home = tmp_path / "home"

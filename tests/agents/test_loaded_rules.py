@@ -58,9 +58,7 @@ def test_a_rule_is_withheld_only_where_the_client_has_loaded_it(solo):
 
 
 @pytest.mark.parametrize(("lines_above", "loaded"), [(199, True), (200, False)])
-def test_only_the_top_of_claudes_notes_is_loaded(solo, monkeypatch, lines_above, loaded):
-    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
-    monkeypatch.delenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY", raising=False)
+def test_only_the_top_of_claudes_notes_is_loaded(solo, lines_above, loaded):
     solo.add(RULE, on=[CAPTURE])
     project = re.sub(r"[^A-Za-z0-9]", "-", str(solo.path))
     solo.write({f"../home/.claude/projects/{project}/memory/MEMORY.md": "note\n" * lines_above + RULE})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gitmem
 from tests.bench.downloads import run
+from tests.support.environment import inherited_settings
 
 
 def write(folder, files):
@@ -48,7 +49,7 @@ class Scratch:
 
 @contextmanager
 def repository(files):
-    for name in [name for name in os.environ if name.startswith(("GIT_", "GITMEM_"))]:
+    for name in inherited_settings():
         del os.environ[name]
     os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
     with folder_of({}) as path:

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from gitmem import Proposal
+from tests.support.environment import inherited_settings
 from tests.support.world import World
 
 GATEWAY = """\
@@ -96,7 +97,7 @@ def scratch():
     """A world in a temporary folder, in which git sees none of the user's settings."""
     saved = dict(os.environ)
     with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in saved if name.startswith(("GIT_", "GITMEM_", "XDG_"))]:
+        for name in inherited_settings():
             del os.environ[name]
         path = f"{Path(sys.executable).parent}{os.pathsep}{saved['PATH']}"
         os.environ.update(HOME=folder, GIT_CONFIG_NOSYSTEM="1", PATH=path)

@@ -42,8 +42,7 @@ def test_a_hook_and_a_transcript_agree_on_a_tool_call(solo, tmp_path, tool, argu
     assert (turn.role, turn.paths) == (role, ("src/pay.py",))
 
 
-def test_a_clients_own_notes_are_not_repeated_in_a_linked_worktree(solo, tmp_path, monkeypatch):
-    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+def test_a_clients_own_notes_are_not_repeated_in_a_linked_worktree(solo, tmp_path):
     project = re.sub(r"[^A-Za-z0-9]", "-", str(solo.path))
     solo.write({f"../home/.claude/projects/{project}/memory/MEMORY.md": "- Deploy only on weekdays\n"})
     solo.add("Use uv for everything")

@@ -29,11 +29,6 @@ def held_in(folder, *said):
     return session(project / "one.jsonl", *said, cwd=folder)
 
 
-@pytest.fixture(autouse=True)
-def default_folders(monkeypatch):
-    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
-
-
 @pytest.fixture
 def extractor(solo, tmp_path):
     """Sets an extractor that gives an answer, and returns the file that collects its prompts."""

@@ -173,9 +173,7 @@ def test_standard_input_and_what_is_no_transcript(monkeypatch):
 
 
 @pytest.fixture
-def root(tmp_path, monkeypatch):
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "OPENCODE_DB"):
-        monkeypatch.delenv(name, raising=False)
+def root(tmp_path):
     for folder in ("app/.git", "app/src", "app/nested/.git", "app-two/.git"):
         (tmp_path / folder).mkdir(parents=True)
     return tmp_path / "app"

@@ -15,6 +15,7 @@ from gitmem.operations.read import semantic as meaning
 from gitmem.semantic.model import EXAMPLE, Model
 from gitmem.semantic.vector_cache import MEMORIES, VectorCache
 from gitmem.util.text import timestamp
+from tests.support.environment import IN_CI
 from tests.support.plant import move_back_for_good
 
 HUB = Path(__file__).parents[2] / ".tools" / "hub"
@@ -35,7 +36,7 @@ def files():
     env = {**os.environ, "HF_HUB_CACHE": str(HUB)}
     done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True, timeout=600)
     if done.returncode:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop = pytest.fail if IN_CI else pytest.skip
         stop(f"{EXAMPLE} cannot be had: {done.stderr.strip().splitlines()[-1]}")
     return Model(*done.stdout.splitlines())
 

@@ -18,6 +18,7 @@ from itertools import cycle, groupby
 from pathlib import Path
 
 from tests.soak.team import Team
+from tests.support.environment import inherited_settings
 from tests.support.world import World
 
 # In 10,000 operations. Those that start a hook, or make every clone rebuild its cache, cost the most.
@@ -41,7 +42,7 @@ _ROOM = 4 << 30
 
 
 def isolate(root):
-    for name in [name for name in os.environ if name.startswith(("GIT_", "GITMEM_", "XDG_"))]:
+    for name in inherited_settings():
         del os.environ[name]
     (root / ".gitconfig").write_text(
         "[init]\n\tdefaultBranch = main\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n"

@@ -11,7 +11,7 @@ from gitmem.sync import remotes, separate
 from gitmem.sync.failures import Failures
 
 # Most services set the first. The others are of those that do not, or not in every version.
-_CI_VARIABLES = ("CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION", "CODEBUILD_CI")
+CI_VARIABLES = ("CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION", "CODEBUILD_CI")
 _PATIENCE = 6  # Times the `timeout` setting.
 _HINT = "Let this clone read the remote, or check against only the memory that is here with: --no-fetch"
 
@@ -45,7 +45,7 @@ def fetch_for_check(workspace: Workspace, *, has_range: bool) -> None:
 
 
 def _is_ci() -> bool:
-    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES)
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in CI_VARIABLES)
 
 
 def _sources(repo: Repo) -> list[str]:

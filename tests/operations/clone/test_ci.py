@@ -8,11 +8,6 @@ from tests.support.world import CAPTURE, GUARD
 RANGE = "HEAD^..HEAD"
 
 
-@pytest.fixture(autouse=True)
-def laptop(monkeypatch):
-    monkeypatch.delenv("CI", raising=False)
-
-
 def record_a_fix(clone):
     clone.edit("src/pay.py", GUARD, "")
     clone.commit()
