@@ -9,7 +9,16 @@ from gitmem.model.records import Origin, Record
 
 
 class Work:
-    """Where the work behind one origin went. It begins as what the records say, which every clone knows."""
+    """Where the work behind one origin went. It begins as what the records say, which every clone knows.
+
+    Each question about a work is asked with its own choice of patch signatures:
+
+        Has it arrived in this history?                 `signatures`
+        Is it still in a history that had it?           `all_signatures`
+        Does this commit take some of it back?          `revertible_signatures`
+        Does that take back all of it?                  `whole_signatures`
+        What did its author know of it at the time?     `own_signatures`
+    """
 
     def __init__(self, origin: Origin, observations: Collection[Record], default_branch: str | None) -> None:
         self.origin = origin

@@ -169,7 +169,8 @@ def announces_undoing(text: str) -> bool:
 
 def announces_redoing(text: str) -> bool:
     """Return whether a message opens as that of the revert of a revert does, such as `Reapply "Retry five times"`."""
-    return re.match(r'(\S+: )?(re-?(appl|land|do)|revert "revert)', text, re.IGNORECASE) is not None
+    words = r're-?(appl(y|ies|ied|ying)|land(s|ed|ing)?|do(es|ne|ing)?)|revert "revert'
+    return re.match(rf"(\S+: )?({words})\b", text, re.IGNORECASE) is not None
 
 
 # Which files changed

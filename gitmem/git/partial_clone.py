@@ -70,7 +70,7 @@ class PartialGit(Git):
         paths = {path, *self._wanted()}
         blobs = {files[name] for name in paths & files.keys()}
         commits = self._offline.attempt("rev-list", f"-{_COMMITS}", "HEAD", "--").out
-        listed = self._offline.attempt("diff-tree", "--stdin", "-rz", "--no-renames", stdin=commits).out
+        listed = self._offline.attempt("diff-tree", "--stdin", "-r", "-z", "--no-renames", stdin=commits).out
         for change in history.raw_changes(listed):
             if change.path in paths and SUBMODULE not in (change.old_mode, change.new_mode):
                 blobs.update(oid for oid in (change.old_oid, change.new_oid) if history.unless_zeros(oid))
