@@ -16,16 +16,17 @@ if TYPE_CHECKING:
 # Programs that run the command which follows their own options, and those of the options that take a value.
 _WRAPPERS = {
     "command": (),
-    "env": ("-u", "-C"),
+    "env": ("-u", "--unset", "-C", "--chdir"),
     "exec": (),
-    "nice": ("-n",),
+    "nice": ("-n", "--adjustment"),
     "nohup": (),
-    "sudo": ("-u", "-g"),
+    "sudo": ("-u", "--user", "-g", "--group"),
     "time": (),
-    "timeout": ("-k", "-s"),
-    "xargs": ("-I", "-n", "-P"),
+    "timeout": ("-k", "--kill-after", "-s", "--signal"),
+    "xargs": ("-I", "-n", "--max-args", "-P", "--max-procs"),
 }
 _SETTING = r"-|\w+=|[0-9.]+[smh]?$"  # An option, a variable or a duration.
+_CURRENT_FOLDER = r"^\$(?:PWD\b|\{PWD\}|\(pwd\))"
 _SECONDS_TO_PARSE = 0.5
 _BYTES_AT_ONCE = 1024
 _LONGEST_WORD = 4096  # A longer one is no folder and no word of a guard, and is slow to unquote.
@@ -35,27 +36,65 @@ class Command(NamedTuple):
     """A program with its arguments."""
 
     words: list[str]
-    folder: str  # Where it runs, after every `cd` before it. It is absolute, or starts from where the line began.
+    folder: str | None  # Where it runs, after every `cd` before it. None if only the shell can tell.
 
     def begins_with(self, words: Sequence[str]) -> bool:
         """Return whether it begins with these whole words. `npm` also stands for `/usr/bin/npm`."""
         program, *arguments = words
-        same_program = program_name(self.words[0]) == program_name(program)
-        return same_program and self.words[1 : len(words)] == arguments
+        return self._runs(program) and self.words[1 : len(words)] == arguments
+
+    def _runs(self, program: str) -> bool:
+        """Return whether its program is this one. `prod/deploy.sh` is neither `test/deploy.sh` nor one on the PATH."""
+        own = self.words[0]
+        if program_name(own) != program_name(program):
+            return False
+        if "/" not in program or program.startswith(("/", "~", "..")):
+            return True
+        folder = os.path.normpath(os.path.join(self.folder or "", os.path.dirname(own)))
+        wanted = os.path.normpath(os.path.dirname(program))
+        return "/" in own and (wanted == os.curdir or f"{os.sep}{folder}".endswith(f"{os.sep}{wanted}"))
 
 
-def simple_commands(line: str) -> Iterator[Command]:
+class _Folders(NamedTuple):
+    """Where a shell is, and where `cd -` and `popd` would take it. None is a folder that only the shell can tell."""
+
+    current: str | None
+    previous: str | None = None
+    pushed: tuple[str | None, ...] = ()
+
+    def after(self, words: Sequence[str]) -> _Folders:
+        """Return the same after a command, which is unchanged for most."""
+        program = words[0]
+        if program == "popd":
+            return _Folders(self.pushed[-1] if self.pushed else None, self.current, self.pushed[:-1])
+        if program not in ("cd", "pushd"):
+            return self
+        pushed = (*self.pushed, self.current) if program == "pushd" else self.pushed
+        return _Folders(self._named(words[-1] if len(words) > 1 else "~"), self.current, pushed)
+
+    def _named(self, word: str) -> str | None:
+        if word == "-":
+            return self.previous
+        path = os.path.expanduser(re.sub(_CURRENT_FOLDER, os.curdir, word.replace("\0", "")))
+        if "$" in path or "`" in path:
+            return None
+        if self.current is None:
+            return path if os.path.isabs(path) else None
+        return os.path.join(self.current, path)
+
+
+def simple_commands(line: str, cwd: str = "") -> Iterator[Command]:
     """Yield each command that a line would run, in order. What is only quoted, a comment or a here-document is none."""
-    folder = ""
+    folders = _Folders(cwd)
     source = f"{line}\n".encode(errors="replace")
-    stack: list[Node | str] = [_parse(source)]
+    stack: list[Node | _Folders] = [_parse(source)]
     while stack:
         node = stack.pop()
-        if isinstance(node, str):  # A subshell's `cd` ends with it.
-            folder = node
+        if isinstance(node, _Folders):  # A subshell's `cd` ends with it.
+            folders = node
             continue
         if node.type in ("subshell", "command_substitution"):
-            stack.append(folder)
+            stack.append(folders)
         stack += reversed(node.named_children)
         if node.type == "command":
             parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
@@ -63,9 +102,8 @@ def simple_commands(line: str) -> Iterator[Command]:
             parts = node.children if node.type in ("declaration_command", "unset_command") else []
         words = [_unquoted(source[part.start_byte : part.end_byte].decode(errors="replace")) for part in parts]
         while words:
-            yield Command(words, folder)
-            if words[0] in ("cd", "pushd") and len(words) == 2:
-                folder = os.path.join(folder, words[1])
+            yield Command(words, folders.current)
+            folders = folders.after(words)
             words = _wrapped_by(words)
 
 

@@ -7,19 +7,22 @@ Each old place accounts for one place after the change. They are paired from the
 3. The same line in any file.
 4. The same code in any file, unless it is a single token.
 5. A long piece of code that begins the same in the same file. Only its inside was edited.
-6. Nearly the same code in the same function, beside the same line. It was touched up where it stands.
+6. The same for a piece of two or three lines, if it is also in the same function, after the same line.
+7. Nearly the same code in the same function, beside the same line. It was touched up where it stands.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from gitmem.guards.patterns import Place, SourceFile, without_layout
 
 _LONG = 4  # Lines.
 _LONGEST_LINE = 400
+_MOST_COMPARED = 20  # A generated table may have thousands of places between blank lines.
 _NEARLY = 0.8  # The share of characters that two pieces of code have in common.
 _TELLING = 30  # Characters. In shorter code, the pattern alone makes up that share.
 
@@ -45,6 +48,11 @@ def _beginning(one: Sighting) -> Hashable:
     return (one.place.path, one.text()) if is_long else None
 
 
+def _beginning_in_place(one: Sighting) -> Hashable:
+    has_an_inside = one.place.last_line > one.place.line
+    return (one.place.path, one.place.owner, one.text(-1), one.text()) if has_an_inside else None
+
+
 _LIKENESSES: tuple[Callable[[Sighting], Hashable], ...] = (
     lambda one: (_in_function(one), one.text(-1), one.text(), one.text(1)),
     lambda one: (_in_function(one), one.text()),
@@ -52,6 +60,7 @@ _LIKENESSES: tuple[Callable[[Sighting], Hashable], ...] = (
     lambda one: (one.place.essence, one.text()),
     lambda one: None if one.place.is_one_token else one.place.essence,
     _beginning,
+    _beginning_in_place,
 )
 
 
@@ -62,18 +71,32 @@ def new_among(before: Sequence[Sighting], after: Sequence[Sighting]) -> list[Sig
         paired = Counter(map(likeness, old)) & Counter(map(likeness, new))
         del paired[None]
         old, new = _without(old, likeness, paired), _without(new, likeness, paired)
-    for one in list(new):
-        if earlier := next((other for other in old if _is_touched_up(other, one)), None):
-            old.remove(earlier)
-            new.remove(one)
-    return new
+    return _not_touched_up(old, new)
 
 
-def _is_touched_up(old: Sighting, new: Sighting) -> bool:
-    if (old.place.path, old.place.owner) != (new.place.path, new.place.owner) or len(old.place.essence) < _TELLING:
-        return False
-    if not any(old.text(offset) == new.text(offset) for offset in (-1, 1)):
-        return False
+def _not_touched_up(old: Sequence[Sighting], new: Sequence[Sighting]) -> list[Sighting]:
+    """Return the new sightings beside which no old one stood that is nearly the same."""
+    beside: dict[Hashable, list[Sighting]] = {}
+    for one in old:
+        for neighbour in _neighbours(one) if len(one.place.essence) >= _TELLING else ():
+            beside.setdefault(neighbour, []).append(one)
+    paired: set[Sighting] = set()
+    left = []
+    for one in new:
+        unpaired = (other for key in _neighbours(one) for other in beside.get(key, ()) if other not in paired)
+        if earlier := next((other for other in islice(unpaired, _MOST_COMPARED) if _is_alike(other, one)), None):
+            paired.add(earlier)
+        else:
+            left.append(one)
+    return left
+
+
+def _neighbours(one: Sighting) -> list[Hashable]:
+    """Return the lines before and after a sighting's first, each with its function."""
+    return [(one.place.path, one.place.owner, offset, one.text(offset)) for offset in (-1, 1)]
+
+
+def _is_alike(old: Sighting, new: Sighting) -> bool:
     from difflib import SequenceMatcher
 
     return SequenceMatcher(None, old.place.essence, new.place.essence).ratio() >= _NEARLY

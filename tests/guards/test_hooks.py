@@ -21,6 +21,7 @@ RULE = "Install with pnpm"
         ("make; (sudo -u me env A=1 npm \\\n install)", True),
         ("if true; then x=$(npm install); fi", True),
         ("npm.cmd install", True),
+        ("sudo --user root timeout --signal KILL 5 npm install", True),
         ("echo 'npm install' \"a && npm install\"", False),
         ("git commit -m \"$(cat <<'EOF'\nnpm install is banned\nEOF\n)\"", False),
         ("ls # ; npm install", False),
@@ -77,6 +78,46 @@ def test_a_rule_about_one_folder_does_not_stop_a_command_in_another(solo):
     solo.add(RULE, about=["src"], forbid_command="npm install")
     assert [bool(before(solo, f"cd {folder} && npm install")) for folder in ("src", ".", "docs")] == [True, True, False]
     assert before(solo, "(cd docs && ls); npm install")
+
+
+@pytest.mark.parametrize(
+    ("way", "is_stopped"),
+    [
+        ("cd docs && cd - && cd src", True),
+        ("pushd docs; popd; cd src", True),
+        ("cd $PWD/src", True),
+        ('cd "$(git rev-parse --show-toplevel)/src"', True),
+        ("cd src && cd - && cd docs", False),
+        ("cd $PWD/docs", False),
+    ],
+)
+def test_the_folder_of_a_command_is_followed_as_far_as_its_text_shows(solo, way, is_stopped):
+    solo.add(RULE, about=["src"], forbid_command="npm install")
+    assert bool(before(solo, f"{way} && npm install")) == is_stopped
+
+
+def test_a_rule_does_not_follow_a_command_into_another_repository(world, solo):
+    solo.add(RULE, forbid_command="npm install")
+    solo.git("worktree", "add", "-q", "../linked")
+    world.repository("other")
+    stopped = [bool(before(solo, f"cd {folder} && npm install")) for folder in ("../other", "../linked", "../home")]
+    assert stopped == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("guard", "line", "is_run"),
+    [
+        ("prod/deploy.sh", "./prod/deploy.sh now", True),
+        ("prod/deploy.sh", "cd prod && ./deploy.sh", True),
+        ("prod/deploy.sh", "staging/deploy.sh", False),
+        ("prod/deploy.sh", "nonprod/deploy.sh", False),
+        ("./test", "./test all", True),
+        ("./test", "test -f a", False),
+        ("/usr/bin/npm", "npm test", True),
+    ],
+)
+def test_a_guard_on_a_script_goes_by_its_folder_too(guard, line, is_run):
+    assert any(command.begins_with([guard]) for command in simple_commands(line, "/project")) == is_run
 
 
 @pytest.mark.parametrize("text", ["Never run `npm install`; use pnpm", "Do not run npm install here"])

@@ -6,6 +6,7 @@ import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from gitmem.git import worktrees
 from gitmem.model import commands
 from gitmem.model.records import PROJECT, Guard
 from gitmem.operations.workspace import Workspace
@@ -31,7 +32,7 @@ def for_line(workspace: Workspace, line: str, cwd: str) -> CommandRules:
         return found
     from gitmem.guards.commands import simple_commands
 
-    parsed = list(simple_commands(line))
+    parsed = list(simple_commands(line, cwd))
     for memory in workspace.resolver().resolve(dict.fromkeys(suspects)):
         if not memory.applies:
             continue
@@ -49,13 +50,19 @@ def for_line(workspace: Workspace, line: str, cwd: str) -> CommandRules:
     return found
 
 
-def _reaches(memory: ResolvedMemory, runs_in: str, cwd: str, root: str) -> bool:
-    """Return whether a command runs in or above a memory's folders. A rule about `web/` does not hold in `api/`."""
-    folder = paths.relative(os.path.realpath(os.path.join(cwd, runs_in)), root)
-    if all(paths.is_within(one, os.pardir) for one in (folder, paths.relative(os.path.realpath(cwd), root))):
-        return False  # The agent only names a file of this repository.
+def _reaches(memory: ResolvedMemory, runs_in: str | None, cwd: str, root: str) -> bool:
+    """Return whether a command runs in or above a memory's folders. A rule about `web/` does not hold in `api/`.
+
+    A command whose folder only the shell can tell, as after `cd "$DIR"`, may run anywhere.
+    """
+    folder = paths.relative(os.path.realpath(runs_in or cwd), root)
+    if paths.is_within(folder, os.pardir):
+        if paths.is_within(paths.relative(os.path.realpath(cwd), root), os.pardir):
+            return False  # The agent only names a file of this repository.
+        if worktrees.around(os.path.join(root, folder)):
+            return False  # Another work tree has its own rules.
     scopes = memory.checks.scopes
-    if memory.content.inferred or not scopes or any(scope.form != "folder" for scope in scopes):
+    if runs_in is None or memory.content.inferred or not scopes or any(scope.form != "folder" for scope in scopes):
         return True
     return folder == PROJECT or any(
         paths.is_within(folder, one.path) or paths.is_within(one.path, folder) for one in scopes
