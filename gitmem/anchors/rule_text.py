@@ -9,6 +9,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
+from gitmem.model.mood import qualifies
+
 # A fenced code block, up to its closing fence or the end of the text. It needs the multiline flag.
 FENCE = r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)"
 # Under such a heading or lead-in, an item alone would say the opposite of what is meant. The last are cross marks.
@@ -30,6 +32,7 @@ _UNSEEN = (
     r"|^[ \t]*</?[A-Za-z][^<>\n:@]*>[ \t]*$"  # A tag on a line of its own, which only wraps others.
 )
 _FRONT_MATTER = r"(?s)\s*---+[ \t]*\n[\w-]+:.*?\n---"
+_DESCRIPTION = r"(?m)^description:[ \t]*(?:[|>]-?\n)?(.*)"
 _QUOTE_MARKS = r"(?:\s*>(?!=))*\s*"
 _ITEM_MARKS = r"(?:(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s)?(?:>\s)?)*"
 _LINE = re.compile(rf"{_QUOTE_MARKS}(?P<item>{_ITEM_MARKS})(?P<text>.*)")
@@ -94,6 +97,8 @@ class RuleText:
         self._pieces: list[str] = []
         self._length = 0
         self._edges = {0}  # Where in `letters` a sentence, an item or a block begins or ends.
+        self._exceptions: set[int] = set()  # Where a sentence begins that qualifies the one before it.
+        self._block_start = 0
         self._line_starts: list[int] = []
         self._negated_lines: list[bool] = []
         self._read_lines()
@@ -120,19 +125,25 @@ class RuleText:
         return self._negated_lines[line - 1]
 
     def _places_of(self, letters: str) -> Iterator[int]:
-        """Yield where some letters stand as whole sentences. "Use tabs" is not found in "Never use tabs"."""
+        """Yield where some letters stand as whole sentences. "Use tabs" is not found in "Never use tabs".
+
+        Nor is it in "Use tabs. But only in Makefiles."
+        """
         at = self.letters.find(letters) if letters else -1
         while at >= 0:
-            if at in self._edges and at + len(letters) in self._edges:
+            end = at + len(letters)
+            if at in self._edges and end in self._edges and end not in self._exceptions:
                 yield at
             at = self.letters.find(letters, at + 1)
 
     def _read_lines(self) -> None:
-        negative_headings: dict[int, bool] = {}  # By level.
         paragraph = ""  # The lines so far of a paragraph that is outside any list.
         under_negative_label = in_fence = in_list = False
         front_matter = re.match(_FRONT_MATTER, self._text)
         first_of_body = front_matter[0].count("\n") + 1 if front_matter else 0
+        description = re.search(_DESCRIPTION, front_matter[0]) if front_matter else None
+        # By level. A description such as "Things to avoid" stands above all headings.
+        negative_headings = {0: is_negative(_SENTENCE_END.split(description[1])[0])} if description else {}
         for number, line in enumerate(self._text.split("\n")):
             parts = _LINE.match(line)
             assert parts
@@ -162,13 +173,17 @@ class RuleText:
         """Add a line's letters. `begins` and `ends` say whether it is apart from the line before, and the next."""
         if begins:
             self._edges.add(self._length)
+            self._block_start = self._length
         for number, sentence in enumerate(_SENTENCE_END.split(line)):
             if number:
                 self._edges.add(self._length)
+            if self._length > self._block_start and qualifies(sentence) and not _LABEL.search(sentence):
+                self._exceptions.add(self._length)
             self._pieces.append(_MARKS.sub("", sentence))
             self._length += len(self._pieces[-1])
         if ends:
             self._edges.add(self._length)
+            self._block_start = self._length
 
 
 def _is_row(text: str) -> bool:

@@ -17,6 +17,15 @@ NO_SUCH_THING = r"no\s(?![^.;]*\b(?:is|are|was|were|has|have|can|will)\b)"  # "N
 _CUSTOM = r"we (?:always|never|prefer|don't|do not|use|avoid)\b"
 _BEGINS_WITH_AN_ORDER = rf"(?i)[^\w`]*{_LEAD_IN}(?:{_IMPERATIVE}|{NO_SUCH_THING}|{_CUSTOM})"
 _OBLIGES = r"(?i)\b(?:should|shall|must)\b"
+_QUALIFIES = (
+    r"(?i)\W*(?:but|except|unless|however|only (?:if|when|in|for|on)|(?:the )?(?:one |only )?exceptions? (?:is|are)"
+    r"|exception(?=\W*:)|(?:this|that)(?: rule)? (?:only applies|applies only|does not apply|(?:is )?no longer))\b"
+)
+
+
+def qualifies(sentence: str) -> bool:
+    """Return whether a sentence takes back some of the one before it, as "Unless it is a hotfix" does."""
+    return re.match(_QUALIFIES, sentence) is not None
 
 
 def is_rule(kind: str, text: str) -> bool:

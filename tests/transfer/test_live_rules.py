@@ -22,6 +22,11 @@ LEGACY = "Releases are cut from the legacy branch"
         ("> Something else. Use `retries >= 3` with\n> Python 3.11. And more.", True),
         (f"Never do this:\n- One thing\n\nDo this:\n- {RULE}", True),
         (f"## Do's and don'ts\n### Do\n- {RULE}", True),
+        (f"- {RULE}.\n- But keep the timeouts short.", True),
+        (f"- {RULE}. But only on Windows.", False),
+        (f"{RULE}.\nThis rule no longer applies.", False),
+        (f"---\ndescription: Things to avoid\n---\n- {RULE}", False),
+        (f"---\ndescription: Networking. Not for the docs\n---\n- {RULE}", True),
         (f"- Never {RULE}", False),
         (f"- {RULE}\n  only on Windows", False),
         (f"- {RULE.replace('>', '<')}", False),
@@ -94,3 +99,14 @@ def test_rules_of_the_first_release_follow_their_file_too(solo):
     assert [(memory.text, memory.state) for memory in solo.api.memories()] == [(CENTS, "fresh")]
     assert len(load(solo).revised) == 1
     assert solo.texts() == [f"Deprecated: {CENTS}"]
+
+
+def test_a_rule_keeps_its_negation_from_front_matter_and_its_exception_from_the_next_line(solo):
+    avoided = "---\ndescription: Things to avoid\nalwaysApply: true\n---\n- Mock the database in tests\n"
+    solo.commit({".cursor/rules/tests.mdc": avoided, "AGENTS.md": "Indent with tabs.\nExcept in YAML files.\n"})
+    load(solo)
+    expected = ["Indent with tabs.\nExcept in YAML files.", "Things to avoid: Mock the database in tests"]
+    assert solo.texts() == expected
+    solo.edit(".cursor/rules/tests.mdc", "- Mock", "- Sleep to wait\n- Mock")
+    solo.edit("AGENTS.md", "Indent", "# Style\n\nIndent")
+    assert solo.texts() == expected

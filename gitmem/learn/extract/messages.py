@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from gitmem.learn.extract import prose, statements, typed
 from gitmem.learn.extract.prose import has, opens, word_count
 from gitmem.learn.extract.statements import Surroundings
+from gitmem.model.mood import qualifies
 from gitmem.results.history import Proposal
 
 _MIN_REASON_WORDS = 4
@@ -45,7 +46,8 @@ def statements_in(message: str, last_file: str | None) -> Iterator[Proposal]:
             why = following.rstrip(".!")
         # After another sentence, "it" may point at something in that one.
         text = prose.make_standalone(claim, None if number else last_file)
-        if text and _is_asserted(sentence, message) and len(prose.content_words(text)) >= _MIN_CONTENT_WORDS:
+        is_whole = _is_asserted(sentence, message) and not qualifies(following)
+        if text and is_whole and len(prose.content_words(text)) >= _MIN_CONTENT_WORDS:
             around = Surroundings(interjections, bool(why), corrects, in_a_task or _is_listed(sentence, message))
             kind = statements.kind_of(text, around)
             if kind:

@@ -14,6 +14,7 @@ from markdown_it.tree import SyntaxTreeNode
 from gitmem.anchors.rule_text import RuleText, is_negative
 from gitmem.clients import front_matter
 from gitmem.model.drafts import Draft
+from gitmem.model.mood import qualifies
 from gitmem.model.records import Source
 from gitmem.transfer.imported import Heading, ImportedRule
 from gitmem.transfer.importers import discovery, headings
@@ -122,8 +123,10 @@ def _subject_of_file(name: str, document: Document) -> list[Heading]:
     is_chosen_by_it = (
         not front_matter.always_applies(fields) and not front_matter.globs(fields) and "type" not in fields
     )
-    if description and (is_chosen_by_it or headings.is_condition(description)):
-        return [Heading(1, _SENTENCE_BREAK.split(description)[0][:_MAX_DESCRIPTION])]
+    first_sentence = _SENTENCE_BREAK.split(description)[0][:_MAX_DESCRIPTION]
+    negates = is_negative(first_sentence) and "type" not in fields  # That of a client's note only sums it up.
+    if description and (is_chosen_by_it or negates or headings.is_condition(description)):
+        return [Heading(1, first_sentence)]
     title = document.title
     if title is None:
         return []
@@ -173,7 +176,7 @@ class _Splitter:
         if items:
             self._take_items(items, label)
             return
-        if not (block.type in _EXAMPLES or label or re.match(_CONTINUES, self._document.source(block))):
+        if not (block.type in _EXAMPLES or label or _continues(self._document.source(block))):
             self._close_group()
         self._group.append(block)
 
@@ -202,6 +205,10 @@ class _Splitter:
         self._group = []
 
 
+def _continues(text: str) -> bool:
+    return re.match(_CONTINUES, text) is not None or qualifies(text)
+
+
 def _is_label(text: str) -> bool:
     """Return whether a paragraph only introduces what follows: it ends in a colon, or is a few words in bold."""
     ends_in_a_colon = text.rstrip("*_ ").endswith((":", "\uff1a"))
@@ -222,7 +229,7 @@ def _passages_of_group(document: Document, group: list[SyntaxTreeNode], above: t
         text = re.sub(r"(?m)^> ?", "", text)
     lines = text.split("\n")
     # Some files are just one sentence a line, which Markdown takes for a paragraph.
-    if all(re.fullmatch(_SENTENCE_LINE, line) and not re.match(_CONTINUES, line) for line in lines):
+    if all(re.fullmatch(_SENTENCE_LINE, line) and not _continues(line) for line in lines):
         return [_TextBlock(start + offset, line, above) for offset, line in enumerate(lines)]
     if is_one_block and _is_label(text) and not _SENTENCE_BREAK.search(text):
         return []
