@@ -12,6 +12,8 @@ from gitmem.code.outline import own_name
 from gitmem.model.records import Anchor, Citation
 
 _COMMENT_MARK = rb"(?:^|\s)(?:#|//+|/\*+)\s|^\s*\*\s"
+# Python's: a string that opens a file, or stands first after a line that ends in a colon.
+_DOCSTRING = rb"(?:\A|:[ \t\r]*\n)\s*+r?(\"\"\"|''')(?s:.*?)\1"
 _LONGEST_LINE = 400
 
 
@@ -54,7 +56,9 @@ def file_holds(checkout: Checkout, path: str, word: str) -> bool:
 
 
 def is_in_code(source: bytes, word: str) -> bool:
-    """Return whether a word stands outside the comments of some source. "# was PAY_SECRET" keeps no name alive."""
+    """Return whether a word stands outside comments and docstrings. "# was PAY_SECRET" keeps no name alive."""
+    if (b'"""' in source or b"'''" in source) and word.encode(errors="replace") in source:
+        source = re.sub(_DOCSTRING, b"\n", source)
     for at in positions_of(source, word):
         start = max(source.rfind(b"\n", 0, at) + 1, at - _LONGEST_LINE)
         if not re.search(_COMMENT_MARK, source[start:at]):

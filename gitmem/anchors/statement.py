@@ -54,7 +54,8 @@ _FORBIDS = (
     rf"|(?<=, )(?:never|not)\b|(?:prefer|favou?r)\b[^.;]*?\bover\b)|^\W*{NO_SUCH_THING}"
 )
 _CLAUSE_END = (
-    r"[;\n]|[.:,](?=\s+(?!or\b|and\b|`)|$)|\s(?:because|since|but|unless|use|so|when|in|inside|from|on)\s|\s-+\s"
+    r"[;\n]|[.:,](?=\s+(?!or\b|and\b|`)|$)|\s-+\s"
+    r"|\s(?:because|since|but|unless|use|so|when|in|inside|from|on|without|except|before|after|until|while|by)\s"
 )
 # The same is said of the names from the beginning of a clause up to one of these.
 _IS_FORBIDDEN = (

@@ -32,6 +32,7 @@ _TYPE_FIELDS = ("type", "return_type", "result", "returns")
 _DECLARES = r"parameter|declaration|definition|assignment|^(var|const)_spec$|^(function|const|static)_item$"
 _DEFINES_A_TYPE = r"^type_|alias"
 _LISTS_VALUES = rb"""Literal\[|['"]\s*\|\s*['"]"""
+_HOLDS_A_CALL = rb"Annotated\[[^(]*\("  # As in `Annotated[User, Depends(require_admin)]`, which is run.
 _FIELDS = ("field_declaration", "property_signature")
 _BEFORE_A_TYPE = (":", "->")
 _TYPE_ASSERTIONS = ("as_expression", "satisfies_expression", "non_null_expression")  # `x as T`, and `x!`.
@@ -100,10 +101,10 @@ def _declared_types(node: Node) -> Iterator[Node]:
 
 
 def _type_decides(declared: Node, declaration: Node | None) -> bool:
-    """Return whether a type is what its line is about: a list of values, a bare field's type, or a Go receiver."""
+    """Return whether a type is what its line is about: values, a call, a bare field's type, or a Go receiver."""
     if declaration is None:
         return False
-    if re.search(_LISTS_VALUES, declared.text or b""):
+    if re.search(_LISTS_VALUES, declared.text or b"") or re.search(_HOLDS_A_CALL, declared.text or b""):
         return True
     if declaration.type == "assignment":  # As in a Python dataclass.
         return declaration.child_by_field_name("right") is None

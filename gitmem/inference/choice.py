@@ -27,6 +27,8 @@ _NEARLY_AS_GOOD = 0.5
 _ADDS_ENOUGH = 0.08
 _AS_GOOD = 0.95
 
+_LITERAL = r"""\b(?:\d[\d_.]*|[Tt]rue|[Ff]alse|None|null|nil)\b|"[^"]*"|'[^']*'"""
+
 _THIN = 5  # Lines of code. Such a definition only declares something, or hands the work on.
 _WORTH_FOLLOWING = 0.2  # Of the best score.
 
@@ -106,6 +108,33 @@ def _doing_the_work(thin: Match, ranking: Ranking) -> list[Match]:
         if has_a_body and not names.isdisjoint(re.findall(r"\w+", _text_of(unit.code))):
             return [match]
     return []
+
+
+def lines_that_set(ranking: Ranking, statement: Statement) -> Iterator[tuple[Unit, Line]]:
+    """Yield for each name of a text the one line that sets it to a value of that text, such as `"LIMIT": 500,`.
+
+    A table of defaults shares few words with the text, so it ranks below the code that reads the setting.
+    """
+    for mention in statement.mentions:
+        if mention.form != "name" or mention.forbidden or not is_spelled_as_code(mention):
+            continue
+        name = mention.parts[-1]
+        said = _literals_or_words(statement.without([mention.word]).text)
+        assignment = re.compile(rf"""\W*{re.escape(name)}["']?\s*[:=](?!=)(.*)""")
+        found = [
+            (match.unit, line)
+            for match in ranking.matches
+            for line in (match.unit.code if match.is_cited else ())
+            if (value := assignment.match(line.text))
+            and said & _literals_or_words(" ".join(re.findall(_LITERAL, value[1])))
+        ]
+        if len(found) == 1:
+            yield found[0]
+
+
+def _literals_or_words(text: str) -> set[str]:
+    """Return the words and numbers of a text, so that `500_000` meets `500,000` and `True` meets `true`."""
+    return set(re.findall(r"\w+", re.sub(r"(?<=\d)[_,](?=\d)", "", text.lower())))
 
 
 def constants_used(unit: Unit, spans: Sequence[Span], in_file: Sequence[Unit], ranking: Ranking) -> Iterator[Unit]:

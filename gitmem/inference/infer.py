@@ -58,6 +58,10 @@ def infer(search: CodeSearch, text: str, kind: str, near: Collection[str] = ()) 
         on += _anchors(match.unit, lines)
         on += [Anchor(constant.path, constant.name) for constant in constants]
         watched += [match.unit, *constants]
+    for unit, line in () if is_order else choice.lines_that_set(ranking, statement):
+        if unit not in watched:
+            on += _anchors(unit, [(line.number, line.number)])
+            watched.append(unit)
     on = [anchor for anchor in on if not anchor.lines or holds_code(search.checkout, anchor)]
     runners_up = choice.runners_up(ranking, watched) if on else []
     inference = _with_places(on, places, files_are_evidence)

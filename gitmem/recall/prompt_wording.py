@@ -28,6 +28,7 @@ _PART_SHARE = 0.5  # For the parts of a name, where a memory lacks the whole.
 _PHRASE_WORTH = 0.5  # What two words gain by standing side by side in both the prompt and the memory.
 _SHARE_OF_A_SHORT_PROMPT = 0.5  # This is enough too, since such a prompt has little worth in all.
 _FEW_TOPICS = 2
+_FEW_MEMORIES = 2  # A word that more have, and most of the store, is not rare however small the store is.
 _SMALLEST_STORE = 50  # A smaller one is taken to be a part of one so large, or no word in it would be rare.
 
 _LEAST_IDF = 1e-6  # What SQLite gives a term that half of the rows have.
@@ -45,6 +46,7 @@ class PromptWording(Wording):
         counts = {term: len(rows) for term, rows in self._rows_with.items()}
         self._idf = {term: _idf(count, worded) for term, count in counts.items()}
         self._rareness = {term: _idf(count or 1, assumed) / _idf(1, assumed) for term, count in counts.items()}
+        self._in_most = {term for term, count in counts.items() if count > max(_FEW_MEMORIES, worded / 2)}
         self._worth = {term: self._rareness[term] * _share_of(term) for term in counts}
         self._name_of_part = _names_by_part(prompt)
         whole_words = {stem(term) for term in counts if term not in self._name_of_part}
@@ -68,7 +70,7 @@ class PromptWording(Wording):
         topics = [term for term in self._worth if not is_filler(term)]
         rows: set[int] = set()
         for term in topics:
-            if self._rareness[term] < _RARE and len(self._worth) > 1:
+            if (self._rareness[term] < _RARE or term in self._in_most) and len(self._worth) > 1:
                 continue
             if not is_common(term) and (term in names or self._subject == {term}):
                 with_name = set(self._rows_with[term])

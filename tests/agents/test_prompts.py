@@ -63,3 +63,9 @@ def test_a_match_far_below_the_best_is_left_out_unless_the_best_was_forgotten(so
     assert told(solo, prompt) == [best.text]
     solo.api.forget(best.id)
     assert told(solo, prompt) == ["Gift cards are green"]
+
+
+def test_a_word_that_most_of_a_small_store_has_is_not_rare(solo):
+    load(solo, ["The etag middleware hashes", "The timeout middleware throws", "The auth middleware answers 400"])
+    assert told(solo, "add a new middleware") == []
+    assert told(solo, "fix the etag") == ["The etag middleware hashes"]

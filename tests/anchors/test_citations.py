@@ -24,6 +24,9 @@ def add_unanchored(clone, text, **options):
         ("No order is taxed without USE_LEGACY_TAX", "USE_LEGACY_TAX"),
         ("To avoid rounding errors we keep USE_LEGACY_TAX on", "USE_LEGACY_TAX"),
         ("Never edit scripts/seed.sh", "scripts/seed.sh"),
+        ("Never deploy without scripts/seed.sh", "scripts/seed.sh"),
+        ("Don't run migrations before scripts/seed.sh", "scripts/seed.sh"),
+        ("Avoid rounding errors by setting USE_LEGACY_TAX", "USE_LEGACY_TAX"),
         ("The upload limit is 4096", "4096"),
         ('Support sees "quota exceeded" daily', "quota exceeded"),
         ("Run scripts/seed.sh after a reset", "scripts/seed.sh"),
@@ -110,3 +113,18 @@ def test_a_renamed_file_is_followed_unless_the_text_has_its_old_name(solo):
     silent, citing = (solo.add(text, on=["src/ledger.py"]) for text in ("It only appends", "ledger.py only appends"))
     solo.git("mv", "src/ledger.py", "src/book.py")
     assert (solo.state(silent), solo.api.get(citing).missing) == ("fresh", ("ledger.py",))
+
+
+@pytest.mark.parametrize(
+    ("source", "state"),
+    [
+        ('def tax():\n    """The tax.\n\n    USE_LEGACY_TAX was removed.\n    """\n', "stale"),
+        ('"""USE_LEGACY_TAX was removed."""\n', "stale"),
+        ('QUERY = """\n    SELECT USE_LEGACY_TAX\n"""\n', "fresh"),
+        ('def tax():\n    """The tax."""\n    return USE_LEGACY_TAX, """a"""\n', "fresh"),
+    ],
+)
+def test_a_docstring_keeps_no_name_alive(shop, source, state):
+    memory_id = add_unanchored(shop, "Staging has USE_LEGACY_TAX off")
+    shop.write({"settings.py": source})
+    assert shop.state(memory_id) == state

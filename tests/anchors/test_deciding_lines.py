@@ -115,3 +115,10 @@ def test_a_copy_that_was_there_all_along_is_no_move(jobs):
     memory = jobs.add("It gives up above ten", on=["job.py:8-9"])
     jobs.commit({"job.py": "import os\n"})
     assert jobs.state(memory) == "stale"
+
+
+def test_a_call_inside_a_type_counts(solo):
+    solo.commit({"api.py": "def wipe(user: Annotated[User, Depends(require_admin)]):\n    return erase()\n"})
+    memory_id = solo.add("Only admins can wipe the data", on=["api.py:1-2"])
+    solo.edit("api.py", "require_admin", "any_user")
+    assert solo.state(memory_id) == "stale"

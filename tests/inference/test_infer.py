@@ -220,3 +220,19 @@ def test_a_line_of_the_outbox_gets_its_deciding_lines_when_it_is_read(shop, tmp_
     [memory] = shop.api.add_jsonl(outbox.read_bytes())
     assert memory.basis == "inferred"
     assert memory.on[0].deciding
+
+
+@pytest.mark.parametrize("limit", ["500_000", "500,000"])
+def test_the_line_that_sets_a_named_key_to_the_cited_value_is_evidence(solo, limit):
+    others = "".join(f'    "OPTION_{number}": feature{number}_switch(),\n' for number in range(60))
+    reader = (
+        "def max_form_size(config):\n    # In bytes. Defaults to the setting.\n    return config['MAX_FORM_SIZE']\n"
+    )
+    solo.commit({"app.py": f'SETTINGS = {{\n{others}    "MAX_FORM_SIZE": 500_000,\n}}\n', "forms.py": reader})
+    memory_id = solo.add(f"MAX_FORM_SIZE defaults to {limit} bytes")
+    solo.edit("app.py", "feature7_switch()", "None")
+    assert solo.state(memory_id) == "fresh"
+    solo.edit("app.py", "500_000", "9")
+    assert [evidence.anchor for evidence in solo.api.get(memory_id).on if evidence.state == "changed"] == [
+        "app.py::SETTINGS"
+    ]
