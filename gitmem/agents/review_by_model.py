@@ -85,7 +85,7 @@ def _items_for(workspace: Workspace, ids: Sequence[str], reply: str | GitmemErro
 
 def plan(workspace: Workspace, items: Sequence[object], written: float | None) -> list[Step]:
     """Return what the items would do, or raise an error if any is wrong. `written` is the time of their file."""
-    return list(map(carry_out.step_for, answers.checked(workspace, items, written=written)))
+    return [carry_out.step_for(workspace, answer) for answer in answers.checked(workspace, items, written=written)]
 
 
 def settle(workspace: Workspace, items: Sequence[object]) -> list[Step]:

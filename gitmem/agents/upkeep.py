@@ -31,6 +31,7 @@ _SECONDS_BETWEEN_LESSONS = 20 * 60
 _MOST_LESSON_REQUESTS = 3
 _TOKENS = 1_500  # For the stale memories of one work tree.
 _MOST_BY_ID = 30  # Of those that do not fit. More than that are work for `review`.
+_MOST_UNDONE = 5
 _TRANSCRIPT_BYTES = 1024 * 1024  # How much of a transcript's end is read.
 
 _OPENING = "Before you finish, gitmem asks for some upkeep of this project's memory. It asks only once.\n"
@@ -40,6 +41,10 @@ Your edits changed the code behind the notes below. Settle each, with the tool o
 - Still true: `git mem confirm ID --via agent`
 - Partly false now: `git mem revise ID 'THE WHOLE NEW TEXT' --on FILE:FIRST-LAST --via agent`
 - No longer worth knowing: `git mem forget ID --via agent`
+"""
+_UNDONE = """
+Your edits undo the remembered fixes below, so `git mem check` will fail. Do not confirm or forget them. After your \
+answer, tell the user.
 """
 _BY_ID = "\nSettle these as well, after reading each with `git mem show ID`: {ids}\n"
 _SIGNS = {
@@ -94,7 +99,9 @@ def framed(requests: str) -> str:
 
 
 def _about_stale(notes: TurnNotes, workspace: Workspace, *, is_at_cwd: bool) -> str:
+    from gitmem.agents.guard_notices import rule
     from gitmem.agents.what_to_recall import Recaller
+    from gitmem.operations.review import undone_fixes
     from gitmem.operations.review.own_edits import left_stale
     from gitmem.recall.markdown import TITLE, footer
     from gitmem.util.markdown import code
@@ -105,15 +112,20 @@ def _about_stale(notes: TurnNotes, workspace: Workspace, *, is_at_cwd: bool) -> 
 
     root = workspace.repo.root
     stale = list(filter(is_for_the_agent, left_stale(workspace, notes.edits[root])))
+    undone = undone_fixes.among(workspace.resolver(), stale)
+    stale = [memory for memory in stale if memory not in undone]
     packed = Recaller(workspace).for_upkeep([memory.id for memory in stale], _TOKENS)
-    if not packed.recheck:
+    if not (packed.recheck or undone):
         return ""
     asked = [memory.id for memory in packed.recheck]
     left_out = [memory for memory in stale if memory.id not in asked][:_MOST_BY_ID]
-    asked += [memory.id for memory in left_out]
+    asked += [memory.id for memory in (*left_out, *undone)]
     notes.asked += asked
     text = "" if is_at_cwd else _IN_ANOTHER_TREE.format(root=code(root))
-    text += _SETTLE + packed.text.removeprefix(TITLE).removesuffix(footer(packed.omitted))
+    if undone:
+        text += _UNDONE + "".join(map(rule, undone[:_MOST_UNDONE]))
+    if packed.recheck or left_out:
+        text += _SETTLE + packed.text.removeprefix(TITLE).removesuffix(footer(packed.omitted))
     if left_out:
         text += _BY_ID.format(ids=" ".join(memory.short_id for memory in left_out))
     return _counted(workspace, "ask-stale", asked, text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from gitmem.results.memory import Guard, Memory, Violation
 
 FROM_A_FORK = "the fork "  # How the source of a proposal from `sync --from` begins.
+LINES_CHANGED = ", and its lines have changed since"  # How the source of a proposal ends that may be false by now.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,3 +62,8 @@ class Proposal:
 def is_from_a_stranger(proposal: Proposal) -> bool:
     """Return whether a proposal is the text of someone who cannot write to this repository."""
     return proposal.source.startswith(FROM_A_FORK)
+
+
+def has_outlived_its_lines(proposal: Proposal) -> bool:
+    """Return whether a proposal describes code that has changed while it waited."""
+    return proposal.source.endswith(LINES_CHANGED)

@@ -26,6 +26,15 @@ def visible(text: str) -> str:
     return re.sub(_HIDDEN, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def with_hidden_of(original: str, edited: str) -> str:
+    """Return an edit of `visible(original)`, with the characters back in it that were spelled out."""
+    for hidden in set("".join(re.findall(_HIDDEN, original))):
+        spelled = hidden.encode("unicode_escape").decode()
+        if spelled not in original:
+            edited = edited.replace(spelled, hidden)
+    return edited
+
+
 def is_blank(text: str) -> bool:
     """Return whether the text has nothing but spaces and invisible characters."""
     return re.fullmatch(rf"(?:\s|{_ALWAYS_HIDDEN}|{_JOINER})*+", text) is not None

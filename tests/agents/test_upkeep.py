@@ -7,7 +7,7 @@ import pytest
 
 from gitmem.agents.respond import respond
 from tests.support.hooks import fire
-from tests.support.world import CAPTURE, CENTS, POST
+from tests.support.world import CAPTURE, CENTS, GUARD, PAY, POST
 
 CORRECTION = "No, never use pip here; always use uv, because the lock file depends on it"
 LESSON = "Recording nothing is a good answer"
@@ -255,3 +255,18 @@ def test_an_agent_that_has_recorded_something_at_once_is_not_asked_for_a_lesson(
     prompt(solo, CORRECTION)
     solo.add("Use uv, never pip", kind="convention", via="agent")
     assert stop(solo) == ""
+
+
+def test_an_undone_fix_is_to_be_told_to_the_user_and_not_confirmed(solo, cents):
+    solo.edit("src/pay.py", GUARD, "")
+    solo.commit()
+    solo.commit({"src/pay.py": PAY}, "Refuse zero")
+    fix = solo.add("A zero amount was charged", commit="HEAD")
+    prompt(solo)
+    edit(solo, GUARD, "")
+    asked = stop(solo)
+    assert (f"[{fix[:8]}]" in asked, "tell the user" in asked, "git mem confirm" in asked) == (True, True, False)
+    prompt(solo)
+    edit(solo)
+    asked = stop(solo)
+    assert (fix[:8] in asked, cents in asked) == (False, True)

@@ -216,3 +216,30 @@ def test_a_pattern_that_is_also_code_is_literal_text_in_a_file_without_a_grammar
     solo.add("The old host is gone", forbid="old.example.com", example="old.example.com")
     solo.write({"notes.txt": "Deploy to old.example.com\n", "hosts.cfg": "a = 1\nhost = old.example.com\n"})
     assert blamed(solo) == [("hosts.cfg", 2), ("notes.txt", 1)]
+
+
+def test_editing_the_inside_of_a_short_old_violation_blames_nothing(solo):
+    handler = "def load():\n    try:\n        read()\n    except Exception:\n        {}\n"
+    solo.commit({"src/load.py": handler.format("pass")})
+    solo.add("Catch what you expect", forbid="except Exception: $$$", example=handler.format("pass"))
+    solo.write({"src/load.py": handler.format("return")})
+    assert blamed(solo) == []
+    solo.write({"src/load.py": handler.format("return") + handler.format("raise").replace("load", "save")})
+    assert blamed(solo) == [("src/load.py", 9)]
+
+
+def test_a_guard_keeps_its_reach_when_its_code_is_deleted(solo):
+    solo.commit({"src/show.py": OLD})
+    rule = solo.add(RULE, on=["src/show.py::other"], **PRINT)
+    solo.commit({"src/show.py": "TOTAL = 1\n"})
+    solo.api.confirm(rule)
+    solo.write({"src/show.py": "print(1)\n", "cli.py": "print(2)\n"})
+    assert blamed(solo) == [("src/show.py", 1)]
+
+
+def test_a_merge_does_not_narrow_a_guard(solo):
+    everywhere, narrow = solo.add(RULE, **PRINT), solo.add("Nothing is printed", on=["src/pay.py::to_cents"])
+    for order in ((everywhere, narrow), (narrow, everywhere)):
+        with pytest.raises(InvalidInputError, match="would cover fewer files"):
+            solo.api.merge(*order)
+    assert solo.api.merge(everywhere, solo.add("Use the logger", about=["."])).guards

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from gitmem import Proposal
 from tests.support.transcripts import claude_row, jsonl
 
 FLOATS = "Never use floats for money."
@@ -121,3 +122,19 @@ def test_a_lesson_is_tied_to_its_deciding_lines_wherever_they_move(solo, tmp_pat
     (memory,) = solo.json("learn", "--yes")
     solo.edit("retry.py", "= 5", "= 9")
     assert solo.state(memory["id"]) == "stale"
+
+
+def test_a_fact_whose_lines_changed_while_it_waited_is_not_accepted_unseen(solo):
+    solo.commit({"retry.py": "ATTEMPTS = 5\n"})
+    on = ("retry.py:1",)
+    solo.api.propose([Proposal(text="Capture makes 5 attempts", on=on), Proposal(text=FLOATS, on=on)])
+    solo.commit({"retry.py": "ATTEMPTS = 9\n"})
+    assert "left waiting, as the code has changed" in solo.mem("learn", "--yes").err
+    assert solo.texts() == [FLOATS]
+    assert "its lines have changed since" in solo.mem("review").out
+    assert "its lines have changed since" in solo.mem("review", "--prompt").out
+
+
+def test_a_rule_is_not_offered_without_its_exception(solo, tmp_path):
+    said = session(tmp_path / "one.jsonl", "Never push to main. Unless it is a hotfix.", FLOATS)
+    assert texts(solo.json("learn", said, "--dry-run")) == [FLOATS]

@@ -157,7 +157,8 @@ export function growingList(attributes, items, draw, first = 25) {
 }
 
 /** What a verdict is called for this memory or proposal. */
-export function verdictName({ state }, verdict) {
+export function verdictName({ state, action }, verdict) {
+  if (action === "forget" && verdict === "holds") return "Accept retiring";
   const own = { proposed: { holds: "Accept", retire: "Reject" }, retired: { holds: "Restore" } }[state];
   return own?.[verdict] ?? capital(verdict);
 }

@@ -11,7 +11,7 @@ from gitmem.cli.render.proposals import proposal_list
 from gitmem.cli.terminal import inputs
 from gitmem.cli.terminal.inputs import QUIT
 from gitmem.cli.terminal.output import note, report, show_json, show_lines, show_result
-from gitmem.results.history import is_from_a_stranger
+from gitmem.results.history import has_outlived_its_lines, is_from_a_stranger
 from gitmem.util.text import plural
 
 if TYPE_CHECKING:
@@ -44,20 +44,26 @@ def accept_new(
     """Accept every proposed new memory without asking.
 
     A change to a pinned memory is what a person must look at, so it is never accepted wholesale.
+    Nor is a fact whose lines have changed, since it would be stored as true of the new ones.
     """
-    new_ids = [proposal.id for proposal in proposals if not proposal.target]
+    new_ids = [proposal.id for proposal in proposals if not (proposal.target or has_outlived_its_lines(proposal))]
     accepted = repo.accept(*new_ids, private=private, everywhere=everywhere)
     if_none = "No new memory is waiting"
-    if proposals:
+    if any(proposal.target for proposal in proposals):
         if_none += ". Decide on the changes with: git mem review"
+    outdated = sum(map(has_outlived_its_lines, proposals))
+    if outdated:
+        if_none = "Nothing was accepted"
     show_result(accepted, memory_list(accepted), as_json=as_json, if_none=if_none)
+    if outdated:
+        note(f"{plural(outdated, 'proposal')} left waiting, as the code has changed. Decide with: git mem review")
 
 
 def list_waiting(proposals: Sequence[Proposal]) -> None:
     """Print proposals and leave them waiting, for when there is nobody to ask."""
     show_lines(proposal_list(proposals))
     advice = f"{plural(len(proposals), 'proposal')} waiting. Decide in a terminal with: git mem review"
-    if not all(proposal.target or is_from_a_stranger(proposal) for proposal in proposals):
+    if not all(one.target or is_from_a_stranger(one) or has_outlived_its_lines(one) for one in proposals):
         advice += ", or take the new ones: git mem learn --yes"
     note(advice)
 

@@ -18,7 +18,7 @@ from gitmem.operations.workspace import Workspace, id_digits
 from gitmem.operations.write import proposals
 from gitmem.operations.write.prepare import AnchorBuilder, tidy
 from gitmem.results.history import Proposal
-from gitmem.util.text import SHORT_ID, one_line
+from gitmem.util.text import SHORT_ID, one_line, with_hidden_of
 
 _SHAPE = 'Each item is like {"id": "84147b5a", "verdict": "holds"}, and may have "text", "on" and "why"'
 _ASK_AGAIN = "Ask again with: git mem review --prompt"
@@ -118,6 +118,8 @@ def _answer(workspace: Workspace, matter: Matter, fields: dict[str, Any], *, may
     if via == "agent" and verdict == "holds" and _is_reworded(matter, fields.get("text")):
         return Answer(matter, "unsure", why="The model said that it holds, yet gave another text")
     text = fields.get("text") if verdict == "revise" else None
+    if text and via == "human":
+        text = with_hidden_of(matter.text, text)
     named = fields.get("on", []) if verdict in ("holds", "revise") else []
     kind = matter.kind if isinstance(matter, Proposal) else matter.content.kind
     # Given only other lines, the text that a model has called false would pass for checked.

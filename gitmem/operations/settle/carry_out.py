@@ -13,6 +13,7 @@ from gitmem.operations.settle.answers import Answer
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import accept, edit, entities, proposals
 from gitmem.operations.write.policy import Author
+from gitmem.results.history import Proposal
 from gitmem.results.review import Step, StepAction
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.text import summary
@@ -21,29 +22,41 @@ _OF_A_MEMORY: dict[str, StepAction] = {"holds": "confirm", "revise": "revise", "
 _OF_A_PROPOSAL: dict[str, StepAction] = {"holds": "accept", "revise": "accept", "retire": "reject"}
 
 
-def step_for(answer: Answer) -> Step:
+def step_for(workspace: Workspace, answer: Answer) -> Step:
     """Return what an answer would do."""
     matter = answer.matter
     is_memory = isinstance(matter, ResolvedMemory)
     kind = matter.content.kind if isinstance(matter, ResolvedMemory) else matter.kind
     action = (_OF_A_MEMORY if is_memory else _OF_A_PROPOSAL).get(answer.verdict, "wait")
     why = answer.why
-    if action != "wait" and answer.via != "human" and (reason := _why_not_an_agent(answer)):
+    if action != "wait" and answer.via != "human" and (reason := _why_not_an_agent(workspace, answer)):
         action, why = "wait", reason
     on = tuple(spec.removeprefix(":/") for spec in answer.on)
     forbids = (*(answer.forbidden.patterns or ()), *(answer.forbidden.commands or ()))
     was = summary(kind, matter.text)
-    return Step(id=matter.id, action=action, was=was, text=answer.text, on=on, why=why, forbids=forbids)
+    step = Step(id=matter.id, action=action, was=was, text=answer.text, on=on, why=why, forbids=forbids)
+    if action == "accept" and isinstance(matter, Proposal) and matter.target:
+        [target] = workspace.find(matter.target)
+        return _as_a_change(step, matter, target)
+    return step
 
 
-def _why_not_an_agent(answer: Answer) -> str | None:
+def _as_a_change(step: Step, proposal: Proposal, target: ResolvedMemory) -> Step:
+    """Return the accepting of a proposed change as what it does to the memory, which is what a person approves."""
+    step = dataclasses.replace(step, was=summary(target.content.kind, target.text))
+    if proposal.action == "forget":
+        return dataclasses.replace(step, action="forget", why=proposal.why)
+    return dataclasses.replace(step, action="revise", text=step.text or proposal.text)
+
+
+def _why_not_an_agent(workspace: Workspace, answer: Answer) -> str | None:
     """Return why an answer has to wait for a person, or None if it need not."""
     matter = answer.matter
     if isinstance(matter, ResolvedMemory) and matter.content.pinned:
         return "It is pinned"
     if isinstance(matter, ResolvedMemory) and matter.state == "retired" and not matter.competing_versions:
         return "It has been forgotten"
-    return "Only a person may decide on it" if queue.needs_a_person(matter) else None
+    return "Only a person may decide on it" if queue.needs_a_person(workspace, matter) else None
 
 
 def carry_out(workspace: Workspace, answers: Sequence[Answer]) -> list[Step]:
@@ -51,7 +64,7 @@ def carry_out(workspace: Workspace, answers: Sequence[Answer]) -> list[Step]:
     steps = []
     with workspace.store.writing():
         for answer in answers:
-            step = step_for(answer)
+            step = step_for(workspace, answer)
             try:
                 if step.action != "wait":
                     _store(workspace, answer)

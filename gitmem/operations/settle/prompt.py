@@ -14,7 +14,7 @@ from gitmem.operations.settle.queue import Asked, Matter
 from gitmem.operations.workspace import Workspace
 from gitmem.recall.recheck import without_keys
 from gitmem.recall.tokens import estimate
-from gitmem.results.history import Proposal
+from gitmem.results.history import Proposal, has_outlived_its_lines
 from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.markdown import inline
 from gitmem.util.progress import tracked
@@ -101,7 +101,7 @@ class _Brief:
     def _proposal(self, proposal: Proposal) -> Iterator[str]:
         yield f"## {proposal.id[:SHORT_ID]} proposal for a {proposal.kind}"
         yield from _statement(proposal.text, proposal.why)
-        if proposal.evidence and proposal.evidence != proposal.text:
+        if has_outlived_its_lines(proposal) or (proposal.evidence and proposal.evidence != proposal.text):
             yield f"From {inline(proposal.source) or 'a session'}:"
             yield f"> {inline(proposal.evidence)}"
 

@@ -12,6 +12,7 @@ from gitmem.code.checkout import Checkout
 from gitmem.git.workfiles import now_for_files
 from gitmem.model.records import Anchor
 from gitmem.operations.review import queue as review
+from gitmem.operations.review import undone_fixes
 from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
 from gitmem.results.history import Proposal, is_from_a_stranger
@@ -40,7 +41,7 @@ def queue(workspace: Workspace, path: str | None, *, mine: bool) -> Queue:
     ordered = worst_first(sorted(doubtful, key=lambda memory: memory.checks.specs))
     due = [memory for memory in unchecked if _is_due(memory) and not memory.content.pinned]
     matters: list[Matter] = [*ordered, *waiting, *due]
-    for_a_model = [matter for matter in matters if not needs_a_person(matter)]
+    for_a_model = [matter for matter in matters if not needs_a_person(workspace, matter)]
     asked = read_asked(workspace)
     for_a_model.sort(key=lambda matter: matter.id in asked and asked[matter.id].was_unsure)
     return Queue(for_a_model, len(matters) - len(for_a_model))
@@ -53,10 +54,15 @@ def _is_due(memory: ResolvedMemory) -> bool:
     return not was_judged or datetime.fromisoformat(record.created) < datetime.now(UTC) - _UNCHECKED_AGAIN_AFTER
 
 
-def needs_a_person(matter: Matter) -> bool:
-    """Return whether something is a pin, a stranger's text, a guard to enforce, or an orphan."""
+def needs_a_person(workspace: Workspace, matter: Matter) -> bool:
+    """Return whether something is a pin, a stranger's text, a guard to enforce, an orphan, or a fix that is undone.
+
+    The text of such a fix is often still true, and confirming it would let `check` pass with the bug back.
+    """
     if isinstance(matter, Proposal):
         return bool(matter.target) or is_from_a_stranger(matter)
+    if undone_fixes.among(workspace.resolver(), [matter]):
+        return True
     only_an_orphan = matter.orphan and matter.state != "stale"
     only_a_guard = matter.has_unconfirmed_guards and not review.is_in_doubt(matter)
     return matter.content.pinned or bool(matter.history.unanswered) or only_an_orphan or only_a_guard

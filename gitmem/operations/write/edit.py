@@ -41,6 +41,7 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
                 raise _for_all(memories, pinned.propose_instead(workspace, "revise", memory, Revision()))
             if memory.competing_versions:
                 raise _in_conflict(memory)
+            _warn_if_undone(workspace, memory)
             content = _renewed(workspace, builder, memory, author)
             if author.via == "human" and memory.guards:
                 content = content._replace(guards=tuple(guard._replace(confirmed=True) for guard in memory.guards))
@@ -53,6 +54,14 @@ def confirm(workspace: Workspace, ids: Sequence[str], author: Author) -> list[Re
         for memory in memories:
             workspace.store.notices.keep(memory.id)
     return workspace.resolve([memory.id for memory in memories])
+
+
+def _warn_if_undone(workspace: Workspace, memory: ResolvedMemory) -> None:
+    if memory.content.kind == "fix":
+        from gitmem.operations.review import undone_fixes
+
+        if undone_fixes.among(workspace.resolver(), [memory]):
+            workspace.warn(f"The fix of {memory.short_id} is undone here. Once confirmed, it no longer fails `check`")
 
 
 def _for_all(memories: Sequence[ResolvedMemory], error: InvalidInputError) -> InvalidInputError:
@@ -239,8 +248,12 @@ def merge(workspace: Workspace, keep: str, others: Sequence[str], author: Author
                 on[anchor.spec] = anchor._replace(before=tuple(dict.fromkeys(others_too)))
         about = [scope for memory in memories for scope in renew.scopes(memory, required=memory is kept)]
 
-        content = _merged_content([memory.content for memory in memories])
-        writer.change("revise", kept, builder.attach(content, on.values(), about))
+        content = builder.attach(_merged_content([memory.content for memory in memories]), on.values(), about)
+        if content.guards:
+            from gitmem.operations.write.forbidding import check_reach_is_kept
+
+            check_reach_is_kept(workspace, memories, content)
+        writer.change("revise", kept, content)
         for memory in rest:
             _retire(workspace, writer, memory, MERGED_INTO + kept.short_id)
     return workspace.resolve([kept.id])[0]

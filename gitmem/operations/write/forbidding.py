@@ -11,6 +11,7 @@ from gitmem.model.commands import split_words
 from gitmem.model.drafts import Forbidden
 from gitmem.model.records import Content, Guard
 from gitmem.operations.workspace import Workspace
+from gitmem.state.resolved import ResolvedMemory
 from gitmem.util.text import one_line
 
 _PLACEHOLDER = r"\.\*|:\*|\\s|\$\$\$|^\^|^\$ |<\w+>|(^| )(\.\.\.|…)$"
@@ -113,6 +114,20 @@ def warn_of_idle_patterns(workspace: Workspace, content: Content) -> None:
                 check_patterns(workspace, content, Forbidden([guard.text], [guard.example or ""]))
             except InvalidInputError as error:
                 workspace.warn(f"{error.message}, so it matches nothing here")
+
+
+def check_reach_is_kept(workspace: Workspace, memories: Sequence[ResolvedMemory], merged: Content) -> None:
+    """Refuse a merge after which a guard would cover less than it does."""
+    from gitmem.operations.review.violations import Reach
+
+    checkout = workspace.checkout
+    covered = set(Reach.as_recorded(checkout, merged).among(checkout.files.paths))
+    for memory in memories:
+        if memory.guards and not covered.issuperset(Reach.of(checkout, memory).among(checkout.files.paths)):
+            raise InvalidInputError(
+                f"After this merge, the guard of {memory.short_id} would cover fewer files",
+                hint="Keep the memory with the guard as it is, and forget the other",
+            )
 
 
 def _mismatch(shown: str, languages: Sequence[str], is_in_example: bool) -> InvalidInputError:

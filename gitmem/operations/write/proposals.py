@@ -27,7 +27,7 @@ from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposed_lines
 from gitmem.operations.write.prepare import content_of, inferred
 from gitmem.recall import wording
-from gitmem.results.history import Proposal
+from gitmem.results.history import LINES_CHANGED, Proposal
 from gitmem.store.inbox import DECIDED, LINES, PROPOSALS
 
 # How the source of a proposal begins when it names a commit. A fix then guards that commit.
@@ -124,7 +124,7 @@ def inferred_names(workspace: Workspace, content: Content, near: Sequence[str] =
 def commit_of(proposal: Proposal) -> str | None:
     """Return the commit that a proposed fix is to guard, if its source names one."""
     names_a_commit = proposal.kind == "fix" and proposal.source.startswith(FROM_COMMIT)
-    return proposal.source.removeprefix(FROM_COMMIT) if names_a_commit else None
+    return proposal.source.removeprefix(FROM_COMMIT).removesuffix(LINES_CHANGED) if names_a_commit else None
 
 
 def _last_changed_in(workspace: Workspace, path: str) -> list[str]:

@@ -84,11 +84,12 @@ def without_lost_code(workspace: Workspace, memory: ResolvedMemory, content: Con
     """Return content with what is left of a memory's code, and warn if some is lost.
 
     If no evidence is left, the text is searched for again. Failing that, it is about the nearest path that remains.
+    A memory with guards is not searched for, since they would then reach the whole project.
     """
     on, about = evidence(workspace, memory, required=False), scopes(memory, required=False)
     if len(on) == len(memory.content.on) and bool(about) == bool(memory.content.about):
         return Prepared(content, on, about)
-    if memory.content.on and not on:
+    if memory.content.on and not on and not memory.guards:
         found = inferred(workspace, content, near=memory.checks.paths)
         content, on = found.content, found.on
     if not (on or about):

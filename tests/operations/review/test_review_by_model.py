@@ -6,8 +6,10 @@ import sys
 import pytest
 
 from gitmem import Proposal
+from gitmem.operations.settle import queue
+from gitmem.operations.write import proposals
 from tests.support.terminal import Terminal
-from tests.support.world import CAPTURE, CENTS, POST, REFUND
+from tests.support.world import CAPTURE, CENTS, GUARD, PAY, POST, REFUND
 
 
 @pytest.fixture
@@ -174,3 +176,45 @@ def test_evidence_that_a_confirmation_adds_can_make_a_memory_stale(solo):
     assert solo.api.confirm(memory)[0].on
     solo.edit("src/mills.py", "1000", "10")
     assert solo.state(memory) == "stale"
+
+
+def test_an_undone_fix_waits_for_a_person_who_is_warned(solo):
+    solo.edit("src/pay.py", GUARD, "")
+    solo.commit()
+    solo.commit({"src/pay.py": PAY}, "Refuse zero")
+    fix = solo.add("A zero amount was charged", commit="HEAD")
+    solo.edit("src/pay.py", GUARD, "")
+    asked = solo.mem("review", "--prompt")
+    assert (fix[:8] in asked.out, "1 need a person" in asked.err) == (False, True)
+    for verdict in ("holds", "retire"):
+        assert answer(solo, [{"id": fix, "verdict": verdict}], "--yes").out.endswith("1 left for you\n")
+    assert len(solo.api.check().regressions) == 1
+    assert "is undone here" in solo.mem("confirm", fix).err
+
+
+def answer_from_the_page(solo, matter_id, **fields):
+    def stamp(workspace):
+        waiting = [one for one in proposals.waiting(workspace) if one.id == matter_id]
+        return queue.stamp_of(workspace.checkout, *(waiting or workspace.find(matter_id)))
+
+    return answer(solo, [{"id": matter_id, "via": "human", "stamp": solo.in_workspace(stamp), **fields}], "--yes")
+
+
+@pytest.mark.parametrize(
+    ("change", "summary"),
+    [
+        (["forget"], "Retired (1):\n  {id}  Deploy on Mondays\n1 retired\n"),
+        (["revise", "Deploy daily"], "Revised (1):\n  {id}  Deploy on Mondays\n      now:  Deploy daily\n1 revised\n"),
+    ],
+)
+def test_accepting_a_proposed_change_is_summed_up_as_that_change(solo, change, summary):
+    pinned = solo.add("Deploy on Mondays", pinned=True)
+    solo.mem(change[0], pinned, *change[1:], "--via", "agent", check=False)
+    [proposal] = solo.api.proposals()
+    assert answer_from_the_page(solo, proposal.id, verdict="holds").out == summary.format(id=proposal.id[:8])
+
+
+def test_characters_that_the_page_spells_out_survive_a_revision(solo):
+    memory = solo.add("Soft\xadware is\u200b released")
+    answer_from_the_page(solo, memory, verdict="revise", text=r"Soft\xadware is\u200b released by \n")
+    assert solo.api.get(memory).text == "Soft\xadware is\u200b released by \\n"
