@@ -172,8 +172,7 @@ class WorkFinder:
         if not works:
             return set()
         # 2a and 2b. One of its commits is an ancestor, or the history makes the same changes.
-        holding = self._hold([(work, tip) for work in works.values()])
-        merged = {key for key, holds in zip(works, holding, strict=True) if holds}
+        merged = self._held_by(works, tip)
         landed = {key: work for key, work in without(works, merged).items() if work.landings}
         if landed:
             # 2c. This clone is shallow, and the work landed before its history begins.
@@ -182,6 +181,14 @@ class WorkFinder:
             # 2d. The default branch had it, and was rewritten.
             merged |= self.rewrites.surviving(without(landed, merged), tip)
         return merged
+
+    def seen_in(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        """Return what `merged_into` does, without what a shallow clone only presumes. Others may be told of these."""
+        return self._held_by(works, tip) if self._repo.shallow else self.merged_into(works, tip)
+
+    def _held_by(self, works: Mapping[str, Work], tip: str) -> set[str]:
+        holding = self._hold([(work, tip) for work in works.values()])
+        return {key for key, holds in zip(works, holding, strict=True) if holds}
 
     def _hold(self, pairs: Sequence[tuple[Work, str]]) -> list[bool]:
         """Return for each work and tip whether the tip's history has one of the work's commits or signatures."""

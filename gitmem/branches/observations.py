@@ -100,7 +100,7 @@ class Observer:
 
     def _landings(self, works: Mapping[str, Work]) -> Observations:
         tip = self._remote_default
-        landed = self._finder.merged_into(works, tip) if tip else set()
+        landed = self._finder.seen_in(works, tip) if tip else set()
         if tip and landed:
             yield from _observe("landed", Origin(tip, self._ancestry.time_of(tip), self._branches.default), landed)
 
@@ -115,7 +115,7 @@ class Observer:
         if not is_default and self._cache.get(slot, stamp):
             return []
         unrecorded = {key: work for key, work in works.items() if tip.commit not in work.recorded_commits}
-        carried = only(works, self._finder.merged_into(unrecorded, tip.commit))
+        carried = only(works, self._finder.seen_in(unrecorded, tip.commit))
         if is_default or (carried and self._branches.base(tip.commit) == tip.commit):
             found = list(self._held_by_default(tip, carried))
         else:

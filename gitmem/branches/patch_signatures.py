@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from gitmem.branches.sightings import added_lines, line_hash, patch_id, read_patch
+from gitmem.branches.sightings import MAX_SIGNED_FILES, added_lines, line_hash, patch_id, read_patch
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
 from gitmem.git.files import read_blob
@@ -18,7 +18,6 @@ from gitmem.git.workfiles import WorkFiles
 from gitmem.model.codec import reader
 from gitmem.model.records import Change, PatchSignature
 
-_MAX_FILES = 12
 _MAX_LATEST_LINES = 12
 _MAX_EARLIER_LINES = 6
 _COMMITS_SEARCHED = 5  # For the last one whose changes are still part of the work.
@@ -54,7 +53,7 @@ class PatchSignatures:
         changed = set(history.changed_paths(self._repo, base, tip))
         last_patches = self._last_commit_touching(changed, base, tip)
         # The last commit's files come first: they are what a branch shares least with the one that it is stacked on.
-        paths = list(dict.fromkeys([*(patch.path for patch in last_patches), *sorted(changed)]))[:_MAX_FILES]
+        paths = list(dict.fromkeys([*(patch.path for patch in last_patches), *sorted(changed)]))[:MAX_SIGNED_FILES]
         patches = history.diff(self._repo, base, tip, paths) if paths else []
         signature = self._sign(patches, last_patches)
         self._cache.put(key, signature)
@@ -72,7 +71,7 @@ class PatchSignatures:
         """Return the signature of what one commit did to a parent, as a cherry-pick would show it."""
         key = key_of("witness of commit", parent, commit)
         if self._cache.get(key) is None:
-            paths = sorted(history.changed_paths(self._repo, parent, commit))[:_MAX_FILES]
+            paths = sorted(history.changed_paths(self._repo, parent, commit))[:MAX_SIGNED_FILES]
             patches = history.diff(self._repo, parent, commit, paths) if paths else []
             self._cache.put(key, self._sign(patches, patches))
         signature: PatchSignature = reader(PatchSignature)(self._cache.get(key))
@@ -90,7 +89,7 @@ class PatchSignatures:
     def of_uncommitted(self, files: WorkFiles, paths: Collection[str]) -> PatchSignature:
         """Return the signature of the uncommitted changes to some files, as the next commit would show them."""
         head = self._repo.head
-        paths = sorted(paths)[:_MAX_FILES]
+        paths = sorted(paths)[:MAX_SIGNED_FILES]
         patches = history.uncommitted(self._repo, head, paths) if head and paths else []
         for path in paths:
             file = files.read(path) if files.is_untracked(path) else None

@@ -215,5 +215,5 @@ class Rules:
             return False  # The earlier text was wrong about code that the work never touched.
         if not undone.whole:
             return False  # A part of the work may still be here, so the newer text stays, stale.
-        # What was recorded after its work had been pushed is only loosely tied to it, unless it is a decision.
-        return kind == "decision" or not origin.follows_finished_work
+        # What was recorded after its work had been pushed may have nothing to do with it.
+        return not origin.follows_finished_work or (kind == "decision" and origin.edits_under_way is not None)

@@ -14,6 +14,7 @@ from gitmem.git.history import Patch
 from gitmem.model.codec import digest
 from gitmem.model.records import PatchSignature
 
+MAX_SIGNED_FILES = 12
 _MIN_LINE_LENGTH = 10  # Shorter lines are not even sampled.
 # A common line is one that two people may well add to a file, each for their own reasons.
 _UNCOMMON_LENGTH = 18

@@ -6,7 +6,7 @@ searched once, whichever branch it is on, and a search that is cut short goes on
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from gitmem.branches.ancestry import Ancestry
@@ -14,6 +14,7 @@ from gitmem.branches.sightings import ReadPatch, Sighting, read_patch, shows_wor
 from gitmem.cache.commits import CommitSet, compress, expand, holds, members
 from gitmem.cache.result_cache import ResultCache, key_of
 from gitmem.git import history
+from gitmem.git.history import Patch
 from gitmem.git.objects import Objects
 from gitmem.model.codec import pack_by_position
 from gitmem.model.records import PatchSignature
@@ -131,7 +132,7 @@ class SignatureFinder:
 
         number_of = {commit: number for number, commit in self._ancestry.table.ids(numbers).items()}
         seen: dict[_Progress, list[Sighting]] = {progress: [] for progress in concerned}
-        for commit, patches in history.patches_by_commit(self._repo, [*number_of], [*by_path], reverse=reverse):
+        for commit, patches in self._patches(number_of, by_path, reverse).items():
             number = number_of[commit]
             touched = {one for patch in patches for one in by_path.get(patch.path, ()) if holds(one.wanted, number)}
             read = {patch.path: read_patch(patch) for patch in patches} if touched else {}
@@ -142,6 +143,17 @@ class SignatureFinder:
         for progress, sightings in seen.items():  # Only now, so that an interruption leaves no commit half done.
             progress.sightings += sightings
             progress.searched |= progress.wanted & commits
+
+    def _patches(self, number_of: Mapping[str, int], paths: Collection[str], reverse: bool) -> dict[str, list[Patch]]:
+        """Return what each commit did to any of the paths, or with `reverse` what it undid."""
+        found = dict(history.patches_by_commit(self._repo, [*number_of], [*paths], reverse=reverse))
+        possible_reverts = self._ancestry.table.possible_reverts()
+        if reverts := [commit for commit, number in number_of.items() if holds(possible_reverts, number)]:
+            from gitmem.branches.named_reverts import patches_at_old_paths
+
+            for commit, patches in patches_at_old_paths(self._objects, reverts, paths, reverse=reverse):
+                found.setdefault(commit, []).extend(patches)
+        return found
 
     def _completed(
         self, sighting: Sighting, commit: str, patches: dict[str, ReadPatch], search: SignatureSearch

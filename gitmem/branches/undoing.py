@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping
 from itertools import compress
 
 from gitmem.branches.finder import WorkFinder
 from gitmem.branches.rules import Undone
-from gitmem.branches.sightings import Sighting, shows_every_file, shows_work
+from gitmem.branches.sightings import MAX_SIGNED_FILES, Sighting, shows_every_file, shows_work
+from gitmem.branches.signature_search import SignatureSearch
 from gitmem.branches.work import Work, commits_of, only, without
 from gitmem.git.history import announces_redoing, announces_undoing, speaks_of_undoing
 
@@ -20,8 +22,8 @@ def reverted(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[st
     found = _reverted_in_sight(finder, works, tip)
     found |= _with_dropped_edits(finder, without(works, found), tip)
     if finder.branches.repo.shallow:
-        found |= recorded(finder, without(works, found), tip)
-    return found
+        return found | recorded(finder, without(works, found), tip)
+    return found | _left_out_by_their_branch(finder, without(works, found), tip)
 
 
 def _reverted_in_sight(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
@@ -90,6 +92,44 @@ def _with_dropped_edits(finder: WorkFinder, works: Mapping[str, Work], tip: str)
     return found
 
 
+def _left_out_by_their_branch(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
+    """Return the works whose branch arrived without the last commit that they had when their records were made.
+
+    Ana records a decision, and then reverts its commit or drops it in a rebase. The rest of her branch is squashed.
+    She may only have renamed those files, so this is always a case of doubt.
+    """
+    suspects = {key: work for key, work in works.items() if _went_on_without_last_commit(work)}
+    if not suspects:
+        return {}
+    ancestors = finder.ancestry.contained({work.origin.commit or "" for work in suspects.values()}, tip)
+    suspects = {key: work for key, work in suspects.items() if work.origin.commit not in ancestors}
+    asked = [(key, one) for key, work in suspects.items() for one in _showing_it_is_there(work)]
+    kept = {key for key, _ in compress(asked, finder.search.appear([(search, tip) for _, search in asked]))}
+    return dict.fromkeys(without(suspects, kept), Undone("dropped", tip, finder.ancestry.time_of(tip), whole=False))
+
+
+def _showing_it_is_there(work: Work) -> list[SignatureSearch]:
+    """Return a work's signatures, without those of a branch that went on without it."""
+    if _went_on_without_last_commit(work):
+        return [search for search in work.signatures if _has_last_commit(search, work)]
+    return work.revertible_signatures
+
+
+def _went_on_without_last_commit(work: Work) -> bool:
+    """Return whether a work's branch was later seen with no change to the files of the commit of its record."""
+    origin = work.origin
+    if origin.trunk or not (origin.work_commit and origin.witnesses):
+        return False
+    lists_every_file = (one for one in work.signatures if len(one.signature.changes) < MAX_SIGNED_FILES)
+    return not all(_has_last_commit(one, work) for one in lists_every_file)
+
+
+def _has_last_commit(search: SignatureSearch, work: Work) -> bool:
+    """Return whether a signature has any file of the commit of a work's record, in whatever folder."""
+    names = {posixpath.basename(change.path) for change in work.origin.witnesses[-1].changes}
+    return any(posixpath.basename(change.path) in names for change in search.signature.changes)
+
+
 def recorded(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:
     """Return the works that another clone saw undone in this history, or in the part of it that is cut off."""
     observed = {key: work for key, work in works.items() if work.undoings}
@@ -110,7 +150,7 @@ def recorded(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[st
                 else:
                     found.pop(key, None)
     # No clone may have pushed since the work was done again. The files that are here tell.
-    asked = [(key, search._replace(after=None)) for key in found for search in works[key].revertible_signatures]
+    asked = [(key, search._replace(after=None)) for key in found for search in _showing_it_is_there(works[key])]
     again = finder.search.appear([(search, tip) for _, search in asked]) if cut_off_at is not None else []
     redone = {key for (key, _), appears in zip(asked, again, strict=False) if appears}
     return {key: undone for key, undone in found.items() if key not in redone}

@@ -101,7 +101,7 @@ ALTERED_CONTENT = "its content does not match its id"  # Why a record whose byte
 def what_was_undone(how: UndoingForm, revert: str | None) -> str:
     """Return a sentence on why a memory's work is no longer in the history."""
     if how == "dropped" or revert is None:
-        return "its work was dropped from the default branch, as by a reset or a force-push"
+        return "its work was dropped, as by a reset, a rebase or a force-push"
     return f"its work was reverted by {revert[:SHORT_COMMIT]}"
 
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.world import CAPTURE, CENTS, POST
+from tests.support.world import CAPTURE, CENTS, PAY, POST
 
 ADYEN = {"src/gateway.py": "def gateway():\n    return connect_to('adyen', with_backoff=True)\n"}
 
@@ -75,12 +75,12 @@ def test_after_a_filter_changed_code_makes_a_memory_stale(world, alice, options)
     assert seen(clone) == {"Multiplies": "stale", "We use Adyen": "fresh"}
 
 
-def switch_to_adyen(alice, *, on_main=False):
+def switch_to_adyen(alice, *, on_main=False, work=ADYEN):
     """Land work that revises one decision, forgets another, and makes a third. Return the third."""
     revised, forgotten = (alice.add(text, kind="decision", about=["."]) for text in ("We use Stripe", "No backoff"))
     if not on_main:
         alice.git("switch", "-qc", "adyen")
-    alice.commit(ADYEN, "Switch to Adyen")
+    alice.commit(work, "Switch to Adyen")
     alice.api.revise(revised, "We use Adyen")
     alice.api.forget(forgotten)
     decided = alice.add("Wrap every call", kind="decision", about=["."])
@@ -273,3 +273,69 @@ def test_a_commit_that_has_yet_to_arrive_was_not_dropped(alice, bob, missing):
         alice.git("push", "-q")
     bob.api.sync()
     assert (bob.state(decided), bob.api.get(decided).undone) == ("fresh", None)
+
+
+@pytest.mark.parametrize("undo", ["git revert --no-edit HEAD", "git reset --hard HEAD~"])
+def test_a_decision_revised_after_a_push_does_not_fall_with_the_last_commit(world, alice, undo):
+    revised = alice.add("We use Stripe", kind="decision", about=["."])
+    alice.commit({".env": "DEBUG_EVERYTHING = the line that must go\n"})
+    alice.git("push", "-q")
+    alice.api.revise(revised, "We use Adyen")
+    alice.run("sh", "-c", f"git push && {undo} && git push -f")
+    assert seen(alice) == seen(fresh_clone(world)) == {"We use Adyen": "stale"}
+
+
+def test_a_revert_is_seen_after_the_files_have_moved_and_so_is_its_reapplying(world, alice):
+    switch_to_adyen(alice, work={"src/pay.py": PAY.replace("self.send", "self.send_through_adyen", 1)})
+    alice.git("mv", "src", "lib")
+    alice.commit()
+    alice.git("revert", "--no-edit", "-m1", "HEAD~")
+    alice.git("push", "-q")
+    assert seen(alice) == seen(fresh_clone(world)) == WITHOUT_ADYEN
+    alice.git("revert", "--no-edit", "HEAD")
+    assert seen(alice) == WITH_ADYEN
+
+
+REPORT = {"src/report.py": "def report(orders):\n    return sum(order.total for order in orders)\n"}
+
+
+@pytest.mark.parametrize(
+    ("then", "expected"),
+    [
+        ("git revert --no-edit HEAD~", IN_DOUBT),
+        ("git rebase --onto main HEAD~", IN_DOUBT),
+        ("mkdir src/pay && git mv src/gateway.py src/pay && git commit -m Move", WITH_ADYEN),
+        ("echo 'CLIENT = Adyen.from_settings(settings)' > src/gateway.py && git commit -am Rework", WITH_ADYEN),
+    ],
+    ids=["reverted", "dropped", "moved", "reworked"],
+)
+def test_a_branch_that_lands_without_the_commit_of_a_decision_leaves_that_in_doubt(world, alice, then, expected):
+    revised = alice.add("We use Stripe", kind="decision", about=["."])
+    alice.git("switch", "-qc", "adyen")
+    alice.commit(ADYEN)
+    alice.api.revise(revised, "We use Adyen")
+    decided = alice.add("Wrap every call", kind="decision", about=["."])
+    alice.commit(REPORT)
+    alice.run("sh", "-c", f"{then} && git push origin adyen && git switch main && git merge --squash adyen")
+    alice.commit()
+    alice.run("sh", "-c", "git push origin main :adyen && git branch -D adyen && git mem sync")
+    assert seen(alice) == seen(fresh_clone(world)) == seen(fresh_clone(world, "--depth=1")) == expected
+    alice.api.confirm(decided)
+    alice.commit({"later.txt": "later\n"})
+    assert alice.state(decided) == "fresh"
+
+
+def test_a_shallow_clone_does_not_tell_others_that_a_refused_push_has_landed(world, alice, bob):
+    world.remote.write({"hooks/update": '#!/bin/sh\ntest "$1" != refs/heads/main\n'})
+    (world.remote.path / "hooks/update").chmod(0o755)
+    alice.commit(ADYEN)
+    alice.add("We use Adyen", kind="decision", about=["."])
+    alice.run(
+        "sh", "-c", "! git push && git switch -c adyen && git branch -f main origin/main && git push origin adyen"
+    )
+    (world.remote.path / "hooks/update").unlink()
+    bob.commit(REPORT)
+    bob.git("push", "-q")
+    assert seen(fresh_clone(world)) == {}
+    fresh_clone(world, "--depth=1").api.sync()
+    assert seen(fresh_clone(world)) == {}
