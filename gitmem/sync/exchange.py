@@ -78,8 +78,11 @@ class Exchange:
         """
         refs = (self._remote_ref, layout.BRANCH_REF, "HEAD")
         tips = network.remote_tips(self._repo, self._endpoint, refs, self._timeout())
-        if prefer_branch and layout.BRANCH_REF in tips:
-            self._remote_ref = layout.BRANCH_REF
+        if layout.BRANCH_REF in tips and self._remote_ref != layout.BRANCH_REF:
+            if prefer_branch:
+                self._remote_ref = layout.BRANCH_REF
+            else:
+                self._store.warn(f"{remotes.describe_move(self._endpoint.remote)}. Follow it with: git mem init")
         if tips.get(self._remote_ref) != self._remote_tip():
             self._catch_up(tips.get(self._remote_ref), tips.get("HEAD"))
         self.failures.clear("fetch")

@@ -90,6 +90,15 @@ def guess_remote_ref(repo: Repo, remote: str) -> str:
     return BRANCH_REF if repo.tip(f"refs/remotes/{remote}/{BRANCH}") else LOCAL_REF
 
 
+def left_behind(repo: Repo) -> list[str]:
+    """Return the remotes on which a teammate has run `init --branch`, while this clone still reads the old ref."""
+    return [name for name in reading(repo) if remote_ref(repo, name) != BRANCH_REF == guess_remote_ref(repo, name)]
+
+
+def describe_move(remote: str) -> str:
+    return f"Memory on {remote} now travels on the branch {BRANCH}, which this clone does not read"
+
+
 def tracking_ref(repo: Repo, remote: str) -> str:
     """Return the ref in this clone that a remote's memory is fetched into."""
     return f"{FETCHED_REFS}{_namespace(repo, remote)}/notes"

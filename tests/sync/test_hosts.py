@@ -55,3 +55,16 @@ def test_no_push_to_origin_can_leak_memory_that_has_its_own_remote(world, flags)
 
     alice.api.uninstall()
     assert ("zanzibar, from before" in alice.texts(), alice.mem("init", check=False).code) == (True, 1)
+
+
+def test_an_earlier_clone_is_told_that_memory_has_moved_to_its_branch(alice, bob):
+    known = alice.add("Known")
+    alice.git("push", "-q")
+    alice.api.init(branch=True)
+    alice.api.revise(known, "Corrected")
+    alice.commit({"more.txt": "more\n"})
+    alice.git("push", "-q")
+    for told in (bob.git("pull", "-q").err, bob.mem("sync").err, bob.mem("doctor", check=False).out):
+        assert all(part in told for part in ("now travels on the branch gitmem/notes", "git mem init"))
+    bob.api.init()
+    assert (bob.texts(), bob.api.doctor(), bob.mem("sync").err) == (["Corrected"], [], "")

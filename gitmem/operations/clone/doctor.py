@@ -103,6 +103,8 @@ def _check_remotes(workspace: Workspace) -> Iterator[_Problem]:
         if not remotes.has_refspec(repo, name):
             mend = partial(remotes.follow, repo, name, remotes.guess_remote_ref(repo, name))
             yield _Problem("refspecs", f"`git fetch {name}` does not bring its memory", "git mem init", mend)
+    for name in remotes.left_behind(repo):
+        yield _Problem("refspecs", remotes.describe_move(name), "git mem init")
     for name in repo.remotes:
         yield from _check_refspecs(repo, name)
     if separate.in_use(repo) and separate.leftovers(repo):

@@ -166,7 +166,8 @@ def _fetch_after_pull(workspace: Workspace) -> None:
             fetched_at = str(os.fstat(file.fileno()).st_mtime_ns)
     except OSError:
         return
-    if f"'{LOCAL_REF}'".encode() in fetched or cache.get("fetched", fetched_at):
+    has_memory = f"'{LOCAL_REF}'".encode() in fetched and not remotes.left_behind(repo)
+    if has_memory or cache.get("fetched", fetched_at):
         return
     cache.put("fetched", True, fetched_at)
     for name in remotes.reading(repo):
