@@ -1,5 +1,6 @@
 """The files that one call of a tool touched, each as an absolute path or as seen from the event's folder."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,8 @@ _MAX_RESULT_LINES = 1_000
 _MAX_FOUND = 100
 # The file at the start of a search's line: `a.py`, `a.py:12:text`, `File: a.py` or `<match path="a.py" line=12>`.
 _FOUND_FILE = r'\s*(?:File: |<match path="|- )?((?:[A-Za-z]:[\\/])?[^:"\0]{1,1000})'
+_COLOUR = r"\x1b\[[0-9;]*[mK]"
+_QUOTED_BY_GIT = r'"((?:[ !#-\[\]-~]|\\[0-3][0-7]{2}){1,1000})"'  # "caf\303\251.py"
 
 
 class Touched(NamedTuple):
@@ -84,10 +87,18 @@ def _matching(pattern: str, folder: str, cwd: str) -> list[str]:
     return [join(folder, path) for path in sorted(matches)]
 
 
+def _plain(line: str) -> str:
+    """Return a line of a search's result without colours, and without the quotes that git puts around odd names."""
+    if "\x1b" in line:
+        line = re.sub(_COLOUR, "", line)
+    quoted = re.match(_QUOTED_BY_GIT, line) if line.startswith('"') else None
+    return os.fsdecode(codecs.escape_decode(quoted[1].encode())[0]) if quoted else line
+
+
 def _files_in(result: Iterator[str], folders: Sequence[str], cwd: str) -> list[str]:
     """Return the files that the first lines of a search's result name. Each is looked for in the folders in turn."""
     lines = (line for text in result for line in text.split("\n", _MAX_RESULT_LINES))
-    starts = (re.match(_FOUND_FILE, line) for line in islice(lines, _MAX_RESULT_LINES))
+    starts = (re.match(_FOUND_FILE, _plain(line)) for line in islice(lines, _MAX_RESULT_LINES))
     found: list[str] = []
     for name in dict.fromkeys(start[1].strip() for start in starts if start):
         candidates = (join(folder, name) for folder in dict.fromkeys(folders))

@@ -192,6 +192,7 @@ def _folder_entered(command: str) -> str:
 def _folder_of_git(command: str) -> str:
     """Return the folder that `git -C FOLDER` runs in. Any other command names none."""
     arguments = _from_the_program(words(command)) if "-C" in command else []
+    arguments = [word for word in arguments if word != "--no-pager"]
     return _expanded("".join(arguments[2:3])) if arguments[:2] == ["git", "-C"] else ""
 
 

@@ -15,7 +15,7 @@ import filecmp
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gitmem.errors import InvalidInputError, NotFoundError
@@ -47,6 +47,8 @@ class WorkTreeChooser:
         around_start = worktrees.around(start)
         in_trees = {path: _locate(path, start, around_start) for path in paths}
         named = list(dict.fromkeys(tree for tree, _ in in_trees.values() if tree))
+        if around_start and around_start not in named and _crosses_an_edge(in_trees, around_start):
+            named.append(around_start)
         if len(named) > 1:
             raise InvalidInputError(f"Those paths lie in {_listed(named)}", hint="Make one call for each work tree")
         spelled = {path: spelling for path, (_, spelling) in in_trees.items()}
@@ -112,7 +114,8 @@ def _locate(typed: str, start: str, own: WorkTree | None) -> tuple[WorkTree | No
     if os.path.isabs(file):
         return worktrees.around(file), typed
     base = own.root if own else start
-    if not os.path.lexists(os.path.join(base, file)) and os.path.lexists(os.path.join(start, file)):
+    is_only_below_start = not os.path.lexists(os.path.join(base, file)) and os.path.lexists(os.path.join(start, file))
+    if is_only_below_start or (file.startswith(("./", "../")) and os.path.lexists(os.path.join(start, file))):
         base = start  # It was given from `cwd`, and not from the root.
     full = os.path.normpath(os.path.join(base, file))
     tree = worktrees.around(full)
@@ -120,6 +123,13 @@ def _locate(typed: str, start: str, own: WorkTree | None) -> tuple[WorkTree | No
     if tree is None or is_a_submodule_itself or (tree == own and base == tree.root):
         return None, typed
     return (None if tree == own else tree), os.path.join(base, typed)
+
+
+def _crosses_an_edge(in_trees: Mapping[str, tuple[WorkTree | None, str]], own: WorkTree) -> bool:
+    """Return whether one relative path leads into a submodule or a nested work tree, and another stays outside."""
+    relative = {_file_of(typed): tree for typed, (tree, _) in in_trees.items() if not os.path.isabs(typed)}
+    outside = (file for file, tree in relative.items() if tree is None and file != os.curdir)
+    return any(relative.values()) and any(os.path.lexists(os.path.join(own.root, file)) for file in outside)
 
 
 def _file_of(typed: str) -> str:

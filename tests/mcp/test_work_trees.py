@@ -102,9 +102,18 @@ def test_across_the_edge_of_a_submodule(world, solo, serve):
     call = serve(solo.path)
     assert call("remember", text="Gives a float", on="lib/half.py::half")["work_tree"] == str(solo.path / "lib")
     assert call("remember", text="Never edit it from here", about="lib")["about"] == ["lib"]
+    assert "Make one call for each" in call("remember", text="Uses halves", on=[CENTS, "lib/half.py"])["error"]
     told = fire(solo, "PostToolUse", tool_name="Read", tool_input={"file_path": "lib/half.py"})
     assert all(part in told for part in ("Gives a float", "Never edit it"))
     assert "Never edit it" in fire(Clone(solo.path / "lib"), "SessionStart", session="two")
+
+
+def test_a_path_that_begins_with_a_dot_starts_from_cwd(solo, serve):
+    solo.commit({"pay.py": "LIMIT = 1\n"})
+    call = serve(solo.path)
+    for path, meant in (("./pay.py", "src/pay.py"), ("../pay.py", "pay.py"), ("pay.py", "pay.py")):
+        stored = call("remember", text=f"Known by {path}", on=path, cwd=str(solo.path / "src"))
+        assert [evidence.anchor for evidence in solo.api.get(stored["id"]).on] == [meant]
 
 
 def test_a_session_in_a_subfolder_gets_its_rules(solo):
