@@ -12,8 +12,9 @@ from gitmem.code.outline import own_name
 from gitmem.model.records import Anchor, Citation
 
 _COMMENT_MARK = rb"(?:^|\s)(?:#|//+|/\*+)\s|^\s*\*\s"
-# Python's: a string that opens a file, or stands first after a line that ends in a colon.
-_DOCSTRING = rb"(?:\A|:[ \t\r]*\n)\s*+r?(\"\"\"|''')(?s:.*?)\1"
+# A string in triple quotes is a docstring if it stands first in a file, a function or a class of Python's.
+_BEFORE_A_DOCSTRING = rb"\A(?:\s*+#[^\n]*+)*+|(?:\)|\) -> [^\n]{1,200}|class \w+):[ \t\r]*\n"
+_LONG_STRING = rb"""(?P<before>(?:%s)\s*+r?)?(?P<quotes>"{3}|'{3})(?s:.*?)(?P=quotes)""" % _BEFORE_A_DOCSTRING
 _LONGEST_LINE = 400
 
 
@@ -58,7 +59,7 @@ def file_holds(checkout: Checkout, path: str, word: str) -> bool:
 def is_in_code(source: bytes, word: str) -> bool:
     """Return whether a word stands outside comments and docstrings. "# was PAY_SECRET" keeps no name alive."""
     if (b'"""' in source or b"'''" in source) and word.encode(errors="replace") in source:
-        source = re.sub(_DOCSTRING, b"\n", source)
+        source = re.sub(_LONG_STRING, lambda match: match[0] if match["before"] is None else match["before"], source)
     for at in positions_of(source, word):
         start = max(source.rfind(b"\n", 0, at) + 1, at - _LONGEST_LINE)
         if not re.search(_COMMENT_MARK, source[start:at]):

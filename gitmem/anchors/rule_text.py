@@ -18,6 +18,11 @@ _NEGATIVE = (
     r"(?i)\b(?:never|not|don['\u2019]?ts?|avoid\w*|forbidden|prohibited|banned|disallowed|discouraged|deprecated"
     r"|obsolete|outdated|no longer|anti-?patterns?|bad|wrong|incorrect|mistakes)\b|[\u274c\u26d4\U0001f6ab]"
 )
+# A file's description negates its rules only if it opens so. "Conventions, and common mistakes" does not.
+_OPENS_NEGATIVELY = (
+    r"(?i)\W*(?:\w+ (?:to avoid|not to|never to|to never)|never|do not|don['\u2019]?ts?|avoid|anti-?patterns?|forbidden"
+    r"|prohibited|banned|disallowed)\b"
+)
 _BOTH_WAYS = (
     r"(?i)\b(?:do['\u2019]?s?|good|right|correct|patterns) ?(?:and|&|vs\.?|/) ?[\w'\u2019-]+"  # "Dos and don'ts"
 )
@@ -68,6 +73,11 @@ def blank(text: str) -> str:
 def is_negative(heading: str) -> bool:
     """Return whether what stands under a heading or a lead-in is what not to do."""
     return re.search(_NEGATIVE, re.sub(_BOTH_WAYS, "", heading)) is not None
+
+
+def negates_its_file(description: str) -> bool:
+    """Return whether the description in a file's front matter says that all its rules are what not to do."""
+    return re.match(_OPENS_NEGATIVELY, description) is not None
 
 
 def letters_of(text: str) -> str:
@@ -143,7 +153,7 @@ class RuleText:
         first_of_body = front_matter[0].count("\n") + 1 if front_matter else 0
         description = re.search(_DESCRIPTION, front_matter[0]) if front_matter else None
         # By level. A description such as "Things to avoid" stands above all headings.
-        negative_headings = {0: is_negative(_SENTENCE_END.split(description[1])[0])} if description else {}
+        negative_headings = {0: negates_its_file(description[1])} if description else {}
         for number, line in enumerate(self._text.split("\n")):
             parts = _LINE.match(line)
             assert parts

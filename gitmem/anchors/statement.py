@@ -55,7 +55,7 @@ _FORBIDS = (
 )
 _CLAUSE_END = (
     r"[;\n]|[.:,](?=\s+(?!or\b|and\b|`)|$)|\s-+\s"
-    r"|\s(?:because|since|but|unless|use|so|when|in|inside|from|on|without|except|before|after|until|while|by)\s"
+    r"|\s(?:because|since|but|unless|use|so|when|in|inside|from|on|without|except|before|after|until|while)\s"
 )
 # The same is said of the names from the beginning of a clause up to one of these.
 _IS_FORBIDDEN = (
@@ -157,7 +157,9 @@ def may_forbid(text: str) -> bool:
 
 def _forbidden_spans(text: str) -> Iterator[tuple[int, int]]:
     for match in re.finditer(_FORBIDS, text):
-        end = re.compile(_CLAUSE_END).search(text, match.end())
+        # "Avoid timeouts by raising X" asks for X, while "Never build queries by calling X" forbids it.
+        clause_end = rf"{_CLAUSE_END}|\sby\s" if match[0].lower().endswith("avoid") else _CLAUSE_END
+        end = re.compile(clause_end).search(text, match.end())
         yield match.end(), end.start() if end else len(text)
     for match in re.finditer(_IS_FORBIDDEN, text):
         ends = [end.end() for end in re.finditer(r"[;\n]|\.\s", text[: max(0, match.start() - 2)])]

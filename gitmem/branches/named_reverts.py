@@ -8,8 +8,9 @@ What that revert took back at `pay.py` is what commit 1a2b3c4d did there.
 
 from __future__ import annotations
 
+import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitmem.git import history
 from gitmem.git.history import Patch
@@ -23,7 +24,7 @@ _LONGEST_CHAIN = 4  # A revert of a revert of a revert of a revert.
 def patches_at_old_paths(
     objects: Objects, commits: Iterable[str], paths: Collection[str], *, reverse: bool
 ) -> Iterator[tuple[str, list[Patch]]]:
-    """Yield what some commits did again at those of the paths that they lack. With `reverse`, what they took back."""
+    """Yield what some commits did again to files that were at these paths. With `reverse`, what they took back."""
     repeating: dict[tuple[str, str], list[str]] = {}
     for commit in commits:
         original, reverts = _original_of(objects, commit)
@@ -32,14 +33,16 @@ def patches_at_old_paths(
             repeating.setdefault((original, parent[1].decode()), []).append(commit)
     known = history.existing(objects.repo, {parent for _, parent in repeating})
 
-    changed: dict[str, list[str]] = {}
-    for change in history.changes_of(objects.repo, [" ".join(pair) for pair in repeating if pair[1] in known]):
-        if change.path in paths:
-            changed.setdefault(change.commit, []).append(change.path)
+    pairs = [" ".join(pair) for pair in repeating if pair[1] in known]
+    of_originals = _changed_by(objects, pairs)
+    of_reverts = _changed_by(objects, [commit for some in repeating.values() for commit in some])
     for (original, parent_id), reverting in repeating.items():
-        for commit in reverting if original in changed else ():
-            if gone := _absent_around(objects, commit, changed[original]):
-                yield commit, history.diff(objects.repo, parent_id, original, gone)
+        old = of_originals.get(original, set())
+        for commit in reverting:
+            new = of_reverts.get(commit, set())
+            elsewhere = {posixpath.basename(path) for path in new - old}  # A partial revert leaves some files alone.
+            if moved := [path for path in old - new if path in paths and posixpath.basename(path) in elsewhere]:
+                yield commit, history.diff(objects.repo, parent_id, original, moved)
 
 
 def _original_of(objects: Objects, commit: str) -> tuple[str, int]:
@@ -52,9 +55,9 @@ def _original_of(objects: Objects, commit: str) -> tuple[str, int]:
     return commit, 0
 
 
-def _absent_around(objects: Objects, commit: str, paths: Collection[str]) -> list[str]:
-    """Return the paths that exist neither before nor after a commit. For the others, its own patch tells."""
-    present = history.paths_present(objects.repo, f"{commit}^", paths)
-    rest = [path for path in paths if path not in present]
-    created = history.paths_present(objects.repo, commit, rest) if rest else ()
-    return [path for path in rest if path not in created]
+def _changed_by(objects: Objects, commits: Sequence[str]) -> dict[str, set[str]]:
+    """Return the paths that each commit changed. A commit may be followed by the parent to compare it with."""
+    changed: dict[str, set[str]] = {}
+    for change in history.changes_of(objects.repo, commits):
+        changed.setdefault(change.commit, set()).add(change.path)
+    return changed

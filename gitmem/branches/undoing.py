@@ -96,7 +96,7 @@ def _left_out_by_their_branch(finder: WorkFinder, works: Mapping[str, Work], tip
     """Return the works whose branch arrived without the last commit that they had when their records were made.
 
     Ana records a decision, and then reverts its commit or drops it in a rebase. The rest of her branch is squashed.
-    She may only have renamed those files, so this is always a case of doubt.
+    She may only have renamed and edited those files, so this is always a case of doubt.
     """
     suspects = {key: work for key, work in works.items() if _went_on_without_last_commit(work)}
     if not suspects:
@@ -125,9 +125,10 @@ def _went_on_without_last_commit(work: Work) -> bool:
 
 
 def _has_last_commit(search: SignatureSearch, work: Work) -> bool:
-    """Return whether a signature has any file of the commit of a work's record, in whatever folder."""
-    names = {posixpath.basename(change.path) for change in work.origin.witnesses[-1].changes}
-    return any(posixpath.basename(change.path) in names for change in search.signature.changes)
+    """Return whether a signature has any file of the commit of a work's record, by its name or its content."""
+    files = work.origin.witnesses[-1].changes
+    names, blobs = {posixpath.basename(file.path) for file in files}, {file.blob for file in files if file.blob}
+    return any(posixpath.basename(one.path) in names or one.blob in blobs for one in search.signature.changes)
 
 
 def recorded(finder: WorkFinder, works: Mapping[str, Work], tip: str) -> dict[str, Undone]:

@@ -185,11 +185,6 @@ def changed_paths(repo: Repo, old: str, new: str | None = None) -> list[str]:
     return repo.git.fields("diff-index", *options, old, "--")
 
 
-def paths_present(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:
-    """Return those of a few paths that a commit has. It reads no blob, which a partial clone may lack."""
-    return set(repo.git.fields("ls-tree", "-z", "--name-only", "--full-tree", commit, "--", *map(literal, paths)))
-
-
 def log_fields(repo: Repo, tip: str, options: Sequence[str], *, limit: int, timeout: float) -> list[str]:
     """Return the fields that `diff-tree -z` prints with these options, over the latest commits."""
     commits = repo.git.run("rev-list", "--no-merges", f"-{limit}", tip, "--")

@@ -44,15 +44,19 @@ class Command(NamedTuple):
         return self._runs(program) and self.words[1 : len(words)] == arguments
 
     def _runs(self, program: str) -> bool:
-        """Return whether its program is this one. `prod/deploy.sh` is neither `test/deploy.sh` nor one on the PATH."""
+        """Return whether its program is this one. `prod/deploy.sh` is not `test/deploy.sh`. In doubt it is."""
         own = self.words[0]
         if program_name(own) != program_name(program):
             return False
-        if "/" not in program or program.startswith(("/", "~", "..")):
-            return True
-        folder = os.path.normpath(os.path.join(self.folder or "", os.path.dirname(own)))
         wanted = os.path.normpath(os.path.dirname(program))
-        return "/" in own and (wanted == os.curdir or f"{os.sep}{folder}".endswith(f"{os.sep}{wanted}"))
+        if "/" not in program or program.startswith(("/", "~", "..", "$")):
+            return True
+        if "/" not in own:  # It comes from the PATH, which may have a `bin` of the project's, as for a virtualenv.
+            return os.path.basename(wanted).lower() in ("bin", ".bin")
+        if wanted == os.curdir or self.folder is None or "$" in own:
+            return True
+        folder = os.path.normpath(os.path.join(self.folder, os.path.dirname(own)))
+        return f"{os.sep}{folder}".endswith(f"{os.sep}{wanted}")
 
 
 class _Folders(NamedTuple):
@@ -101,9 +105,12 @@ def simple_commands(line: str, cwd: str = "") -> Iterator[Command]:
         else:
             parts = node.children if node.type in ("declaration_command", "unset_command") else []
         words = [_unquoted(source[part.start_byte : part.end_byte].decode(errors="replace")) for part in parts]
+        folder = folders.current
         while words:
-            yield Command(words, folders.current)
+            yield Command(words, folder)
             folders = folders.after(words)
+            if program_name(words[0]) == "env" and any(word.startswith(("-C", "--chdir")) for word in words):
+                folder = None
             words = _wrapped_by(words)
 
 

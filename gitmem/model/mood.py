@@ -18,7 +18,8 @@ _CUSTOM = r"we (?:always|never|prefer|don't|do not|use|avoid)\b"
 _BEGINS_WITH_AN_ORDER = rf"(?i)[^\w`]*{_LEAD_IN}(?:{_IMPERATIVE}|{NO_SUCH_THING}|{_CUSTOM})"
 _OBLIGES = r"(?i)\b(?:should|shall|must)\b"
 _QUALIFIES = (
-    r"(?i)\W*(?:but|except|unless|however|only (?:if|when|in|for|on)|(?:the )?(?:one |only )?exceptions? (?:is|are)"
+    r"(?i)\W*(?:but|except|unless|however|only (?:if|when)|(?:the )?(?:one |only )?exceptions? (?:is|are)"
+    r"|only (?:in|for|on)(?=(?: \S+){1,3}\s*$)"  # "Only in Makefiles", but not "Only in CI are slow tests run".
     r"|exception(?=\W*:)|(?:this|that)(?: rule)? (?:only applies|applies only|does not apply|(?:is )?no longer))\b"
 )
 

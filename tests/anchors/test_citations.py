@@ -52,6 +52,7 @@ def test_what_is_cited_and_gone_contradicts_the_memory(shop, text, missing):
         ("Read the tax from the region instead of `USE_LEGACY_TAX`", {}),
         ("Do not depend on `USE_LEGACY_TAX`", {}),
         ("Never enable USE_LEGACY_TAX", {}),
+        ("Never hide rounding errors by setting USE_LEGACY_TAX", {}),
         ("New code must not read USE_LEGACY_TAX", {}),
         ("Nobody should set USE_LEGACY_TAX", {}),
         ("`USE_LEGACY_TAX` is deprecated, do not use it", {}),
@@ -120,6 +121,9 @@ def test_a_renamed_file_is_followed_unless_the_text_has_its_old_name(solo):
     [
         ('def tax():\n    """The tax.\n\n    USE_LEGACY_TAX was removed.\n    """\n', "stale"),
         ('"""USE_LEGACY_TAX was removed."""\n', "stale"),
+        ('# A licence.\nclass Tax:\n    """USE_LEGACY_TAX was removed."""\n', "stale"),
+        ('HELP = """\nOptions (all):\n"""\nUSE_LEGACY_TAX = 5\ndef f():\n    """Do it."""\n', "fresh"),
+        ('QUERIES = {\n    "tax":\n        """SELECT USE_LEGACY_TAX"""\n}\n', "fresh"),
         ('QUERY = """\n    SELECT USE_LEGACY_TAX\n"""\n', "fresh"),
         ('def tax():\n    """The tax."""\n    return USE_LEGACY_TAX, """a"""\n', "fresh"),
     ],

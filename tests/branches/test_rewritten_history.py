@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.world import CAPTURE, CENTS, PAY, POST
+from tests.support.world import CAPTURE, CENTS, LEDGER, PAY, POST
 
 ADYEN = {"src/gateway.py": "def gateway():\n    return connect_to('adyen', with_backoff=True)\n"}
 
@@ -296,6 +296,14 @@ def test_a_revert_is_seen_after_the_files_have_moved_and_so_is_its_reapplying(wo
     assert seen(alice) == WITH_ADYEN
 
 
+def test_a_revert_of_one_of_two_moved_files_brings_no_earlier_decision_back(alice):
+    work = {"src/pay.py": PAY.replace("self.send", "self.send_through_adyen"), "src/ledger.py": LEDGER + "DEBUG = 1\n"}
+    switch_to_adyen(alice, work=work)
+    alice.run("sh", "-c", "git mv src lib && git commit -m Move && git revert -n adyen && git checkout HEAD lib/pay.py")
+    alice.git("commit", "--no-edit")
+    assert seen(alice) == WITH_ADYEN
+
+
 REPORT = {"src/report.py": "def report(orders):\n    return sum(order.total for order in orders)\n"}
 
 
@@ -305,9 +313,10 @@ REPORT = {"src/report.py": "def report(orders):\n    return sum(order.total for 
         ("git revert --no-edit HEAD~", IN_DOUBT),
         ("git rebase --onto main HEAD~", IN_DOUBT),
         ("mkdir src/pay && git mv src/gateway.py src/pay && git commit -m Move", WITH_ADYEN),
+        ("git mv src/gateway.py src/adyen.py && git commit -m Rename", WITH_ADYEN),
         ("echo 'CLIENT = Adyen.from_settings(settings)' > src/gateway.py && git commit -am Rework", WITH_ADYEN),
     ],
-    ids=["reverted", "dropped", "moved", "reworked"],
+    ids=["reverted", "dropped", "moved", "renamed", "reworked"],
 )
 def test_a_branch_that_lands_without_the_commit_of_a_decision_leaves_that_in_doubt(world, alice, then, expected):
     revised = alice.add("We use Stripe", kind="decision", about=["."])

@@ -100,8 +100,8 @@ def test_a_rule_does_not_follow_a_command_into_another_repository(world, solo):
     solo.add(RULE, forbid_command="npm install")
     solo.git("worktree", "add", "-q", "../linked")
     world.repository("other")
-    stopped = [bool(before(solo, f"cd {folder} && npm install")) for folder in ("../other", "../linked", "../home")]
-    assert stopped == [False, True, True]
+    folders = ("../other", "../other/absent", "../linked", "../home")
+    assert [bool(before(solo, f"cd {folder}; npm install")) for folder in folders] == [False, True, True, True]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,11 @@ def test_a_rule_does_not_follow_a_command_into_another_repository(world, solo):
         ("prod/deploy.sh", "cd prod && ./deploy.sh", True),
         ("prod/deploy.sh", "staging/deploy.sh", False),
         ("prod/deploy.sh", "nonprod/deploy.sh", False),
+        ("prod/deploy.sh", 'cd "$ROOT" && cd prod && ./deploy.sh', True),
+        ("prod/deploy.sh", '"$PROD"/deploy.sh', True),
+        ("prod/deploy.sh", "env -C prod ./deploy.sh", True),
+        (".venv/bin/pip", "source .venv/bin/activate && pip list", True),
+        ("$HOME/bin/wipe", "~/bin/wipe", True),
         ("./test", "./test all", True),
         ("./test", "test -f a", False),
         ("/usr/bin/npm", "npm test", True),

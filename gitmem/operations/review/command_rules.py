@@ -59,7 +59,7 @@ def _reaches(memory: ResolvedMemory, runs_in: str | None, cwd: str, root: str) -
     if paths.is_within(folder, os.pardir):
         if paths.is_within(paths.relative(os.path.realpath(cwd), root), os.pardir):
             return False  # The agent only names a file of this repository.
-        if worktrees.around(os.path.join(root, folder)):
+        if runs_in and os.path.isdir(runs_in) and worktrees.around(runs_in):
             return False  # Another work tree has its own rules.
     scopes = memory.checks.scopes
     if runs_in is None or memory.content.inferred or not scopes or any(scope.form != "folder" for scope in scopes):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
-from gitmem.anchors.rule_text import RuleText, is_negative
+from gitmem.anchors.rule_text import RuleText, is_negative, negates_its_file
 from gitmem.clients import front_matter
 from gitmem.model.drafts import Draft
 from gitmem.model.mood import qualifies
@@ -124,7 +124,7 @@ def _subject_of_file(name: str, document: Document) -> list[Heading]:
         not front_matter.always_applies(fields) and not front_matter.globs(fields) and "type" not in fields
     )
     first_sentence = _SENTENCE_BREAK.split(description)[0][:_MAX_DESCRIPTION]
-    negates = is_negative(first_sentence) and "type" not in fields  # That of a client's note only sums it up.
+    negates = negates_its_file(description) and "type" not in fields  # That of a client's note only sums it up.
     if description and (is_chosen_by_it or negates or headings.is_condition(description)):
         return [Heading(1, first_sentence)]
     title = document.title
