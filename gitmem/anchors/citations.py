@@ -13,8 +13,8 @@ from gitmem.model.records import Anchor, Citation
 
 _COMMENT_MARK = rb"(?:^|\s)(?:#|//+|/\*+)\s|^\s*\*\s"
 # A string in triple quotes is a docstring if it stands first in a file, a function or a class of Python's.
-_BEFORE_A_DOCSTRING = rb"\A(?:\s*+#[^\n]*+)*+|(?:\)|\) -> [^\n]{1,200}|class \w+):[ \t\r]*\n"
-_LONG_STRING = rb"""(?P<before>(?:%s)\s*+r?)?(?P<quotes>"{3}|'{3})(?s:.*?)(?P=quotes)""" % _BEFORE_A_DOCSTRING
+_TOP_OF_A_FILE = rb"(?:\s*+#[^\n]*+)*+\s*+r?"
+_END_OF_A_HEADER = rb"(?:\)|\) -> [^\n]+|class \w+):[ \t\r]*\n\s*+r?\Z"
 _LONGEST_LINE = 400
 
 
@@ -58,12 +58,19 @@ def file_holds(checkout: Checkout, path: str, word: str) -> bool:
 
 def is_in_code(source: bytes, word: str) -> bool:
     """Return whether a word stands outside comments and docstrings. "# was PAY_SECRET" keeps no name alive."""
-    if (b'"""' in source or b"'''" in source) and word.encode(errors="replace") in source:
-        source = re.sub(_LONG_STRING, lambda match: match[0] if match["before"] is None else match["before"], source)
     for at in positions_of(source, word):
         start = max(source.rfind(b"\n", 0, at) + 1, at - _LONGEST_LINE)
-        if not re.search(_COMMENT_MARK, source[start:at]):
+        if not re.search(_COMMENT_MARK, source[start:at]) and not _is_in_docstring(source, at):
             return True
+    return False
+
+
+def _is_in_docstring(source: bytes, at: int) -> bool:
+    for quotes in (b'"""', b"'''"):
+        opening = source.rfind(quotes, 0, at)
+        if opening >= 0 and source.count(quotes, 0, opening) % 2 == 0:
+            before = source[max(0, opening - _LONGEST_LINE) : opening]
+            return bool(re.search(_END_OF_A_HEADER, before) or re.compile(_TOP_OF_A_FILE).fullmatch(source, 0, opening))
     return False
 
 
