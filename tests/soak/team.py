@@ -114,7 +114,8 @@ class Team:
         try:
             member.api.get(memory)
         except gitmem.NotFoundError:
-            assert name == "purge", f"{memory} is gone"
+            heard_of_a_purge = name in ("sync", "push") and memory in self.model.everything.erased
+            assert name == "purge" or heard_of_a_purge, f"{memory} is gone"
             self._erased(member, memory)
         if result is None or (name == "push" and "[rejected]" in result[2]):
             return
