@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
 from gitmem.git import history
 from gitmem.git.history import Patch
@@ -34,12 +34,12 @@ def patches_at_old_paths(
     known = history.existing(objects.repo, {parent for _, parent in repeating})
 
     pairs = [" ".join(pair) for pair in repeating if pair[1] in known]
-    of_originals = _changed_by(objects, pairs)
-    of_reverts = _changed_by(objects, [commit for some in repeating.values() for commit in some])
+    of_originals = history.blobs_written(objects.repo, pairs)
+    of_reverts = history.blobs_written(objects.repo, [commit for some in repeating.values() for commit in some])
     for (original, parent_id), reverting in repeating.items():
-        old = of_originals.get(original, set())
+        old = set(of_originals.get(original, ()))
         for commit in reverting:
-            new = of_reverts.get(commit, set())
+            new = set(of_reverts.get(commit, ()))
             elsewhere = {posixpath.basename(path) for path in new - old}  # A partial revert leaves some files alone.
             if moved := [path for path in old - new if path in paths and posixpath.basename(path) in elsewhere]:
                 yield commit, history.diff(objects.repo, parent_id, original, moved)
@@ -53,11 +53,3 @@ def _original_of(objects: Objects, commit: str) -> tuple[str, int]:
             return commit, reverts
         [commit] = named
     return commit, 0
-
-
-def _changed_by(objects: Objects, commits: Sequence[str]) -> dict[str, set[str]]:
-    """Return the paths that each commit changed. A commit may be followed by the parent to compare it with."""
-    changed: dict[str, set[str]] = {}
-    for change in history.changes_of(objects.repo, commits):
-        changed.setdefault(change.commit, set()).add(change.path)
-    return changed

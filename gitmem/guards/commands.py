@@ -44,13 +44,13 @@ class Command(NamedTuple):
         return self._runs(program) and self.words[1 : len(words)] == arguments
 
     def _runs(self, program: str) -> bool:
-        """Return whether its program is this one. `prod/deploy.sh` is not `test/deploy.sh`. In doubt it is."""
+        """Return whether its program is this one. `prod/deploy.sh` is not `test/deploy.sh`. In doubt, say yes."""
         own = self.words[0]
         if program_name(own) != program_name(program):
             return False
-        wanted = os.path.normpath(os.path.dirname(program))
         if "/" not in program or program.startswith(("/", "~", "..", "$")):
             return True
+        wanted = os.path.normpath(os.path.dirname(program))
         if "/" not in own:  # It comes from the PATH, which may have a `bin` of the project's, as for a virtualenv.
             return os.path.basename(wanted).lower() in ("bin", ".bin")
         if wanted == os.curdir or self.folder is None or "$" in own:

@@ -114,8 +114,8 @@ def _locate(typed: str, start: str, own: WorkTree | None) -> tuple[WorkTree | No
     if os.path.isabs(file):
         return worktrees.around(file), typed
     base = own.root if own else start
-    is_only_below_start = not os.path.lexists(os.path.join(base, file)) and os.path.lexists(os.path.join(start, file))
-    if is_only_below_start or (file.startswith(("./", "../")) and os.path.lexists(os.path.join(start, file))):
+    is_from_the_root = not file.startswith(("./", "../")) and os.path.lexists(os.path.join(base, file))
+    if not is_from_the_root and os.path.lexists(os.path.join(start, file)):
         base = start  # It was given from `cwd`, and not from the root.
     full = os.path.normpath(os.path.join(base, file))
     tree = worktrees.around(full)

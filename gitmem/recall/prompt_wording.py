@@ -28,7 +28,7 @@ _PART_SHARE = 0.5  # For the parts of a name, where a memory lacks the whole.
 _PHRASE_WORTH = 0.5  # What two words gain by standing side by side in both the prompt and the memory.
 _SHARE_OF_A_SHORT_PROMPT = 0.5  # This is enough too, since such a prompt has little worth in all.
 _FEW_TOPICS = 2
-_FEW_MEMORIES = 2  # A word that more have, and most of the store, is not rare however small the store is.
+_FEW_MEMORIES = 2  # A word is not rare if more memories than this have it, and they are over half the store.
 _SMALLEST_STORE = 50  # A smaller one is taken to be a part of one so large, or no word in it would be rare.
 
 _LEAST_IDF = 1e-6  # What SQLite gives a term that half of the rows have.

@@ -92,10 +92,12 @@ def guess_remote_ref(repo: Repo, remote: str) -> str:
 
 def left_behind(repo: Repo) -> list[str]:
     """Return the remotes on which a teammate has run `init --branch`, while this clone still reads the old ref."""
-    return [name for name in reading(repo) if remote_ref(repo, name) != BRANCH_REF == guess_remote_ref(repo, name)]
+    with_the_branch = (name for name in reading(repo) if guess_remote_ref(repo, name) == BRANCH_REF)
+    return [name for name in with_the_branch if remote_ref(repo, name) != BRANCH_REF]
 
 
 def describe_move(remote: str) -> str:
+    """Return what to tell the user of a remote that has left this clone behind."""
     return f"Memory on {remote} now travels on the branch {BRANCH}, which this clone does not read"
 
 

@@ -56,7 +56,7 @@ def _why_not_an_agent(workspace: Workspace, answer: Answer) -> str | None:
         return "It is pinned"
     if isinstance(matter, ResolvedMemory) and matter.state == "retired" and not matter.competing_versions:
         return "It has been forgotten"
-    return "Only a person may decide on it" if queue.needs_a_person(workspace, matter) else None
+    return "Only a person may decide on it" if queue.needs_a_person(workspace.resolver(), matter) else None
 
 
 def carry_out(workspace: Workspace, answers: Sequence[Answer]) -> list[Step]:

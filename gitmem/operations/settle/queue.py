@@ -17,6 +17,7 @@ from gitmem.operations.workspace import Workspace
 from gitmem.operations.write import proposals
 from gitmem.results.history import Proposal, is_from_a_stranger
 from gitmem.state.resolved import ResolvedMemory, worst_first
+from gitmem.state.resolver import MemoryResolver
 from gitmem.store.inbox import ASKED
 
 _UNCHECKED_AGAIN_AFTER = timedelta(days=90)
@@ -41,7 +42,8 @@ def queue(workspace: Workspace, path: str | None, *, mine: bool) -> Queue:
     ordered = worst_first(sorted(doubtful, key=lambda memory: memory.checks.specs))
     due = [memory for memory in unchecked if _is_due(memory) and not memory.content.pinned]
     matters: list[Matter] = [*ordered, *waiting, *due]
-    for_a_model = [matter for matter in matters if not needs_a_person(workspace, matter)]
+    resolver = workspace.resolver()
+    for_a_model = [matter for matter in matters if not needs_a_person(resolver, matter)]
     asked = read_asked(workspace)
     for_a_model.sort(key=lambda matter: matter.id in asked and asked[matter.id].was_unsure)
     return Queue(for_a_model, len(matters) - len(for_a_model))
@@ -54,14 +56,14 @@ def _is_due(memory: ResolvedMemory) -> bool:
     return not was_judged or datetime.fromisoformat(record.created) < datetime.now(UTC) - _UNCHECKED_AGAIN_AFTER
 
 
-def needs_a_person(workspace: Workspace, matter: Matter) -> bool:
+def needs_a_person(resolver: MemoryResolver, matter: Matter) -> bool:
     """Return whether something is a pin, a stranger's text, a guard to enforce, an orphan, or a fix that is undone.
 
     The text of such a fix is often still true, and confirming it would let `check` pass with the bug back.
     """
     if isinstance(matter, Proposal):
         return bool(matter.target) or is_from_a_stranger(matter)
-    if undone_fixes.among(workspace.resolver(), [matter]):
+    if undone_fixes.among(resolver, [matter]):
         return True
     only_an_orphan = matter.orphan and matter.state != "stale"
     only_a_guard = matter.has_unconfirmed_guards and not review.is_in_doubt(matter)
